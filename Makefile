@@ -1,0 +1,59 @@
+# A front for CMake. Everything is built in build/.
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+BUILD := build/main
+
+# Code for this machine's GPUs, or with none, for the oldest that cuout supports.
+GPUS := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | grep -x '[0-9.]*' | tr -d . | sort -u | paste -sd';')
+
+# configure(options)
+configure = cmake -S . -B $(BUILD) --log-level=WARNING '-DCMAKE_CUDA_ARCHITECTURES=$(or $(GPUS),75)' $(1) $(CMAKE_OPTIONS)
+build = cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
+ctest = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
+
+.PHONY: all demo test test-gpu soak sanitize-gpu bench install clean tools
+
+all: tools
+	cmake -S . -B build/library --log-level=WARNING -DCUOUT_TESTS=OFF $(CMAKE_OPTIONS)
+	cmake --build build/library -j $(JOBS) -- --no-print-directory
+
+tools:
+	@scripts/need-packages gcc:gcc g++:g++ cmake:cmake
+
+install: all
+	cmake --install build/library --prefix '$(PREFIX)'
+
+demo: tools
+	$(call configure,-DCUOUT_HOST_TESTS=OFF)
+	$(build) demo
+	$(BUILD)/examples/demo build/demo.txt
+
+test: tools
+	@scripts/need-packages /usr/include/cmocka.h:libcmocka-dev /usr/share/i18n/locales/de_DE:locales
+	$(call configure,-DCUOUT_HOST_TESTS=ON)
+	$(build)
+	$(ctest) -j 4
+
+# The rest need a GPU, and nothing from the network.
+test-gpu:
+	$(call configure,-DCUOUT_HOST_TESTS=OFF)
+	$(build)
+	$(ctest) -j 4 -L gpu $(CTEST_OPTIONS)
+
+soak:
+	$(call configure,-DCUOUT_HOST_TESTS=OFF)
+	$(build) soak faults
+	cd $(BUILD) && tests/gpu/soak a_billion_messages && tests/gpu/faults fifty_faults
+
+sanitize-gpu:
+	$(call configure,-DCUOUT_HOST_TESTS=OFF)
+	$(build) delivery formats hazards
+	cd $(BUILD)/tests/gpu && $(CURDIR)/tests/gpu/sanitize
+
+bench:
+	$(call configure,-DCUOUT_HOST_TESTS=OFF)
+	$(build) bench
+	cd $(BUILD) && bench/bench $(if $(FILE),'$(abspath $(FILE))')
+
+clean:
+	rm -rf build

@@ -1,0 +1,229 @@
+/* Measures cuout and the built-in printf side by side. `bench [FILE]` writes to FILE, or else to /dev/null. */
+#define HARNESS_NO_MAIN
+#include "../tests/gpu/harness.cuh"
+#include "resources.hpp"
+#include "wgmma.hpp"
+
+#define LINE(thread, block) "thread %d block %d value %f\n", (int)(thread), (int)(block), (thread)*0.37
+
+enum : unsigned { BLOCK = 256, BUILT_IN_FLOOD = 1 << 20, FITS_RING = 3 << 18, FLOOD = 1 << 24, CALLS = 64 };
+
+static const char *destination = "/dev/null";
+static FILE *report; /* the real stdout; descriptor 1 is the built-in printf's */
+
+template <bool BuiltIn> static __global__ void flood()
+{
+    if (BuiltIn)
+        printf(LINE(thread_id(), blockIdx.x));
+    else
+        cuout_printf(LINE(thread_id(), blockIdx.x));
+}
+
+template <bool BuiltIn> static __global__ void time_calls(long long *cycles)
+{
+    long long start = clock64();
+    for (unsigned i = 0; i < CALLS; i++) {
+        if (BuiltIn)
+            printf(LINE(i, blockIdx.x));
+        else
+            cuout_printf(LINE(i, blockIdx.x));
+    }
+    *cycles = (clock64() - start) / CALLS;
+}
+
+static __device__ unsigned long long nanoseconds()
+{
+    unsigned long long time;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+    return time;
+}
+
+/* Times each message until the callback's answer is back on the GPU, which is a little longer than to the callback. */
+static __global__ void ping(cuout_handle handle, volatile int *answered, int count, unsigned pause_ns,
+                            double *microseconds)
+{
+    for (int i = 0; i < count; i++) {
+        for (unsigned long long until = nanoseconds() + pause_ns + i * 37u % 100 * (pause_ns / 1000);
+             nanoseconds() < until;)
+            continue;
+        unsigned long long start = nanoseconds();
+        cuout_fprintf(handle, LINE(i, 0));
+        while (*answered <= i && nanoseconds() - start < 1000000000)
+            continue;
+        microseconds[i] = (nanoseconds() - start) / 1e3;
+    }
+}
+
+static double median(std::vector<double> values)
+{
+    std::sort(values.begin(), values.end());
+    return values[values.size() / 2];
+}
+
+/* After one run that does not count. */
+template <class Measure> static double median_of(int runs, Measure measure)
+{
+    std::vector<double> values;
+    for (int run = 0; run <= runs; run++)
+        values.push_back(measure());
+    return median({values.begin() + 1, values.end()});
+}
+
+static void send_stdout_to(const char *path)
+{
+    CHECK(freopen(path, "w", stdout));
+}
+
+static cuout_output *start(int workers, const char *path = destination)
+{
+    cuout_config config = CUOUT_CONFIG_INIT;
+    cuout_output *out;
+    config.workers = workers;
+    OK(cuout_init(&config));
+    OK(cuout_attach());
+    OK(cuout_open_path(&out, path, nullptr));
+    OK(cuout_set_default(out));
+    return out;
+}
+
+/* Lines a second, from the launch until the last byte has been written. */
+template <bool BuiltIn> static double flood_rate(unsigned lines)
+{
+    unsigned long long before = BuiltIn ? 0 : stats_of(nullptr).delivered;
+    double start = seconds();
+    flood<BuiltIn><<<lines / BLOCK, BLOCK>>>();
+    OK(BuiltIn ? cudaDeviceSynchronize() || fflush(stdout) : cuout_sync(nullptr));
+    double rate = lines / (seconds() - start);
+    if (!BuiltIn)
+        SAME(stats_of(nullptr).delivered - before, lines);
+    return rate;
+}
+
+template <bool BuiltIn> static double kernel_rate()
+{
+    double ms = time_on_gpu([] { flood<BuiltIn><<<FITS_RING / BLOCK, BLOCK>>>(); });
+    OK(BuiltIn ? fflush(stdout) : cuout_flush());
+    return FITS_RING / ms * 1e3;
+}
+
+template <bool BuiltIn> static double call_cycles()
+{
+    static long long *cycles = mapped<long long>();
+    time_calls<BuiltIn><<<1, 1>>>(cycles);
+    OK(cudaDeviceSynchronize());
+    return *cycles;
+}
+
+static double latency(int count, unsigned pause_ns)
+{
+    volatile int *answered = mapped<int>();
+    double *microseconds = mapped<double>(count);
+    auto answer = [&](const cuout_message &) { *answered = *answered + 1; };
+    cuout_output *out = open_callback(answer);
+    ping<<<1, 1>>>(handle_of(out), answered, count, pause_ns, microseconds);
+    OK(cuout_close(out));
+    SAME(*answered, count);
+    return median({microseconds, microseconds + count});
+}
+
+static void check_flood(const TempFile &file)
+{
+    std::vector<std::string> got = lines_of(file.text()), want;
+    for (unsigned thread = 0; thread < BUILT_IN_FLOOD; thread++) {
+        char line[100];
+        want.emplace_back(line, snprintf(line, sizeof line, LINE(thread, thread / BLOCK)) - 1);
+    }
+    std::sort(got.begin(), got.end());
+    std::sort(want.begin(), want.end());
+    CHECK(got == want);
+}
+
+static void check_both()
+{
+    TempFile ours, theirs;
+    start(0, ours.path.c_str());
+    flood_rate<false>(BUILT_IN_FLOOD);
+    OK(cuout_shutdown());
+    check_flood(ours);
+    send_stdout_to(theirs.path.c_str());
+    flood_rate<true>(BUILT_IN_FLOOD);
+    check_flood(theirs);
+    send_stdout_to(destination);
+}
+
+static void row(const char *workload, int threads, double built_in, double ours, const char *unit, double ratio)
+{
+    fprintf(report, "%-42s %7d %10.2f %10.2f  %-10s %7.1fx\n", workload, threads, built_in, ours, unit, ratio);
+    fflush(report);
+}
+
+static void compare_floods(int default_workers)
+{
+    double built_in = median_of(3, [] { return flood_rate<true>(BUILT_IN_FLOOD); });
+    for (int workers : {1, 0}) {
+        start(workers);
+        double ours = median_of(5, [] { return flood_rate<false>(FLOOD); });
+        OK(cuout_shutdown());
+        row(workers ? "flood, end to end, one rendering thread" : "flood, end to end, default settings",
+            workers ? workers : default_workers, built_in / 1e6, ours / 1e6, "M lines/s", ours / built_in);
+    }
+}
+
+static void compare_calls(int workers)
+{
+    start(0);
+    double built_in = median_of(3, kernel_rate<true>), ours = median_of(11, kernel_rate<false>);
+    row("flood that fits the ring, kernel time", workers, built_in / 1e6, ours / 1e6, "M calls/s", ours / built_in);
+    built_in = median_of(5, call_cycles<true>);
+    ours = median_of(11, call_cycles<false>);
+    row("one call in one thread", workers, built_in, ours, "cycles", built_in / ours);
+    if (has_wgmma()) {
+        double times[3];
+        for (int site = 0; site < 3; site++)
+            times[site] = median_of(11, [=] { return time_on_gpu([=] { launch_pipeline(site); }); });
+        row("wgmma pipeline, a site that never runs", workers, times[1], times[2], "ms", times[1] / times[2]);
+        fprintf(report, "%-42s %29.2f  ms\n", "  the same with no site", times[0]);
+    }
+    fprintf(report, "\ncall to callback and back, busy: %.1f us", latency(2001, 0));
+    fprintf(report, "; from idle: %.0f us\n", latency(41, 50000000));
+    OK(cuout_shutdown());
+}
+
+/* First, while the heap holds nothing that cuout could reuse. Gives the default number of workers. */
+static int measure_resources()
+{
+    double before = resident_mib();
+    start(0);
+    sleep_ms(200);
+    double idle = resident_mib() - before, cpu = cpu_seconds(), since = seconds();
+    sleep_ms(3000);
+    fprintf(report, "idle: %.2f%% of a core, %.1f MiB\n", 100 * (cpu_seconds() - cpu) / (seconds() - since), idle);
+    for (unsigned lines : {(unsigned)FLOOD, 10 * FLOOD})
+        fprintf(report, "peak in a flood of %u lines: %.1f MiB\n", lines,
+                peak_resident_mib([=] { flood_rate<false>(lines); }) - before);
+    int workers = threads_named("cuout-worker");
+    OK(cuout_shutdown());
+    return workers;
+}
+
+int main(int count, char **words)
+{
+    cudaDeviceProp gpu;
+    int driver;
+    if (cudaGetDeviceProperties(&gpu, 0) != cudaSuccess) {
+        fputs("bench: there is no GPU to measure\n", stderr);
+        return 77;
+    }
+    destination = count > 1 ? words[1] : destination;
+    report = fdopen(dup(1), "w");
+    OK(cudaDriverGetVersion(&driver));
+    OK(cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 1 << 30));
+    fprintf(report, "%s, driver for CUDA %d.%d, %u CPU threads, writing to %s\n\n", gpu.name, driver / 1000,
+            driver % 1000 / 10, std::thread::hardware_concurrency(), destination);
+    int workers = measure_resources();
+    check_both();
+    fprintf(report, "both print all of a flood as snprintf does\n\n%-42s %7s %10s %10s  %-10s %8s\n",
+            "workload (medians)", "threads", "built-in", "cuout", "unit", "ratio");
+    compare_floods(workers);
+    compare_calls(workers);
+}

@@ -1,0 +1,15 @@
+# Each example is a test too: it must print what is given here.
+function(add_example name prints)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE cuout::cuout Threads::Threads)
+  add_test(NAME example.${name} COMMAND ${name})
+  set_tests_properties(example.${name} PROPERTIES LABELS gpu PASS_REGULAR_EXPRESSION "${prints}" TIMEOUT 60)
+  if(NOT name STREQUAL demo)
+    set_tests_properties(example.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "cuout: no (NVIDIA driver|usable GPU)")
+  endif()
+endfunction()
+
+add_example(demo "hello to the default output\n1048576 lines .* 0 were lost.\n[0-9]+ bytes went to memory:\n(  a note[^\n]*\n)+$" demo.cu)
+add_example(two_streams "^.refine, thread 0. residual 1.00e-03\n.refine, thread 1. residual 5.00e-04\nThe stringstream holds:\nsolver: thread 0\nsolver: thread 1\n$" two_streams.cu)
+add_example(file_per_kernel "are whole" file_per_kernel.cu)
+add_example(split "^hello from thread 0\nhello from thread 1\nand hello from plain C\n$" split/main.c split/kernel.cu)

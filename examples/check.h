@@ -1,0 +1,13 @@
+/* The examples' error handling. */
+#pragma once
+
+#include <cuout.h>
+#include <stdlib.h>
+
+static inline void check(int status)
+{
+    if (status < 0) {
+        fprintf(stderr, "%s\n", cuout_last_error());
+        exit(1);
+    }
+}

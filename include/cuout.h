@@ -1,0 +1,205 @@
+/* cuout: standard output for CUDA kernels. Valid as C11 and C++17; under nvcc and NVRTC it adds the device side. */
+#ifndef CUOUT_H
+#define CUOUT_H
+
+#define CUOUT_VERSION_MAJOR 0
+#define CUOUT_VERSION_MINOR 1
+#define CUOUT_VERSION_PATCH 0
+
+#include "cuout/types.h" /* the statuses, the limits and cuout_handle */
+
+/*
+ * The calls that print, in device code and host code alike. Each takes a format and its arguments, and gives 0 or a
+ * negative status. With CUOUT_ERR_LOST this message was still sent: the output has lost others.
+ */
+#define cuout_printf(...) CUOUT_DETAIL_PRINT(0, 0, CUOUT_DETAIL_DEFAULT, __VA_ARGS__)
+#define cuout_fprintf(handle, ...) CUOUT_DETAIL_PRINT(0, 0, handle, __VA_ARGS__)
+
+/* For a wrapper function, which passes on its caller's file and line. */
+#define cuout_fprintf_at(handle, file, line, ...) CUOUT_DETAIL_PRINT_AT(handle, file, line, __VA_ARGS__)
+
+/* Where the condition is false: reports it to the default output, then traps (aborts, on the host). Ignores NDEBUG. */
+#define cuout_assert(condition, ...) \
+    ((condition)                     \
+         ? (void)0                   \
+         : cuout_detail_trap(CUOUT_DETAIL_PRINT(CUOUT_SITE_ASSERT, #condition, CUOUT_DETAIL_DEFAULT, __VA_ARGS__)))
+
+/* The same report with no trap. Gives 1 where the condition holds, else 0. */
+#define cuout_check(condition, ...) \
+    cuout_detail_truth(             \
+        (condition) ? 1 : (CUOUT_DETAIL_PRINT(CUOUT_SITE_CHECK, #condition, CUOUT_DETAIL_DEFAULT, __VA_ARGS__), 0))
+
+#ifndef __CUDACC_RTC__
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct CUlib_st;    /* CUlibrary, cudaLibrary_t */
+struct CUmod_st;    /* CUmodule */
+struct CUstream_st; /* CUstream, cudaStream_t */
+
+typedef struct cuout_output cuout_output; /* a destination, owned by the host */
+
+#define CUOUT_FOREVER (-1) /* as a time in milliseconds */
+
+/* Hears what cuout would otherwise say on stderr. It runs as an output's callback does, under the same rules. */
+typedef void (*cuout_error_callback)(void *user, int status, const char *text);
+
+/* The structs below start with their size so that they can grow. A zero field means its default. */
+
+typedef struct cuout_config {
+    size_t struct_size;
+    size_t ring_bytes;    /* per context: 64 KiB to 1 GiB, rounded up to a power of two. 16 MiB. */
+    int workers;          /* threads that render at once, up to 256. Two fewer than the cores, from 1 to 12. */
+    int watchdog_wait_ms; /* how long a sink may hold a kernel on a GPU that has a display watchdog. 500. */
+    cuout_error_callback on_error;
+    void *on_error_user;
+} cuout_config;
+#define CUOUT_CONFIG_INIT                         \
+    {                                             \
+        sizeof(cuout_config), 0, 0, 0, NULL, NULL \
+    }
+
+/* What an output does when its sink lags and its backlog is full. */
+enum cuout_overflow { CUOUT_WAIT = 0, CUOUT_DROP = 1 };
+
+typedef struct cuout_options {
+    size_t struct_size;
+    int overflow;         /* a cuout_overflow */
+    int timeout_ms;       /* how long the sink may stand still. 10,000 for a callback, else CUOUT_FOREVER. */
+    size_t backlog_bytes; /* text that may wait for the sink. 32 MiB. */
+    size_t memory_bytes;  /* the most that a memory output holds. 1 GiB. */
+} cuout_options;
+#define CUOUT_OPTIONS_INIT                         \
+    {                                              \
+        sizeof(cuout_options), CUOUT_WAIT, 0, 0, 0 \
+    }
+
+/* accepted = delivered + dropped + pending at every moment, and a flush leaves nothing older pending. */
+typedef struct cuout_stats {
+    size_t struct_size;
+    unsigned long long accepted;      /* messages that have come out of a ring */
+    unsigned long long delivered;     /* ... and reached the sink whole */
+    unsigned long long dropped;       /* ... and never will */
+    unsigned long long pending;       /* ... and are on their way */
+    unsigned long long bytes;         /* in the delivered messages */
+    unsigned long long refused;       /* calls that sent nothing: past a limit, or with a NULL format */
+    unsigned long long format_errors; /* markers printed where a format and its arguments disagree */
+    unsigned long long held_back;     /* failed asserts that were counted and not shown */
+    /* These belong to no output, and only cuout_get_totals gives them. */
+    unsigned long long stale;      /* messages for a closed or foreign handle; they count as dropped too */
+    unsigned long long unattached; /* calls made where cuout was not attached */
+    unsigned long long unfinished; /* places where a fault or exit cut a call short (a lower bound) */
+    unsigned long long damaged;    /* places where a ring was overwritten */
+} cuout_stats;
+#define CUOUT_STATS_INIT                                        \
+    {                                                           \
+        sizeof(cuout_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 \
+    }
+
+enum cuout_kind { CUOUT_KIND_TEXT = 0, CUOUT_KIND_ASSERT = 1, CUOUT_KIND_CHECK = 2 };
+
+/* The text of one call, and where it came from. Only cuout makes these. */
+typedef struct cuout_message {
+    size_t struct_size;
+    const char *bytes; /* followed by a NUL */
+    size_t size;
+    const char *file;
+    const char *function;
+    int line;
+    int kind;                   /* a cuout_kind */
+    int device;                 /* CUDA's ordinal; -1 for host code */
+    unsigned multiprocessor;    /* %smid */
+    unsigned block[3];          /* blockIdx */
+    unsigned thread[3];         /* threadIdx; for host code, thread[0] numbers the threads from 1 */
+    unsigned long long launch;  /* %gridid: counts a context's launches, and repeats across a graph's replays */
+    unsigned long long time_ns; /* since 1970, by the clock of the processor that made the call */
+} cuout_message;
+
+/* Calls are serial and in order, on a thread of cuout's. A non-zero return is the output's sticky error. */
+typedef int (*cuout_callback)(void *user, const cuout_message *message);
+
+/* Each call returns 0 or a negative status, and is thread-safe. NULL for a config or options means the defaults. */
+
+/* What the calling thread's last failure was, and what to do about it. */
+CUOUT_API const char *cuout_last_error(void);
+
+/* Optional, and touches no GPU. Counted: each needs a cuout_shutdown. The first configuration wins. */
+CUOUT_API int cuout_init(const cuout_config *config);
+/* The last one waits for launched work, closes every output and stops cuout's threads. A program may leave it out. */
+CUOUT_API int cuout_shutdown(void);
+
+/* The one call needed: after choosing a device, before launching. */
+CUOUT_API int cuout_attach(void);
+/* For NVRTC and driver-API code that prints without a handle. Both attach the current context too. */
+CUOUT_API int cuout_attach_module(struct CUmod_st *module);
+CUOUT_API int cuout_attach_library(struct CUlib_st *library);
+
+/* Returns when what is published has reached its sink. Waits for no kernel, and calls no CUDA. */
+CUOUT_API int cuout_flush(void);
+CUOUT_API int cuout_flush_timeout(int timeout_ms);
+/* Waits for the stream, then flushes, also where the kernel faulted. */
+CUOUT_API int cuout_sync(struct CUstream_st *stream);
+
+/* Each output is released by cuout_close. A FILE or descriptor is borrowed: the caller closes it afterwards. */
+CUOUT_API int cuout_open_path(cuout_output **out, const char *path, const cuout_options *options);
+CUOUT_API int cuout_open_stdio(cuout_output **out, FILE *file, const cuout_options *options);
+CUOUT_API int cuout_open_fd(cuout_output **out, int fd, const cuout_options *options);
+CUOUT_API int cuout_open_memory(cuout_output **out, const cuout_options *options);
+CUOUT_API int cuout_open_callback(cuout_output **out, cuout_callback callback, void *user,
+                                  const cuout_options *options);
+
+/* Ends the output in stream order, without waiting. It stays readable. */
+CUOUT_API int cuout_finish(cuout_output *out, struct CUstream_st *stream);
+/*
+ * Waits for the output's finish or, with none, for launched work; reports sink errors and loss. After
+ * CUOUT_ERR_TIMEOUT or CUOUT_ERR_STATE the output is still open. After anything else it is gone.
+ */
+CUOUT_API int cuout_close(cuout_output *out);
+CUOUT_API int cuout_close_timeout(cuout_output *out, int timeout_ms);
+
+/* For the current context, attaching it. The handle works in host code too, and also where there is no GPU. */
+CUOUT_API int cuout_get_handle(cuout_output *out, cuout_handle *handle);
+/* Waits for launched work, then switches. NULL is the initial default. */
+CUOUT_API int cuout_set_default(cuout_output *out);
+CUOUT_API int cuout_get_default(cuout_output **out);
+
+/* Flushes the output and shows all its text, followed by a NUL, until the next view, clear or close. */
+CUOUT_API int cuout_memory_view(cuout_output *out, const char **bytes, size_t *size);
+/* Discards what the last view showed and keeps what has come since; with no view since the last clear, everything. */
+CUOUT_API int cuout_memory_clear(cuout_output *out);
+
+CUOUT_API int cuout_get_stats(cuout_output *out, cuout_stats *stats);
+CUOUT_API int cuout_get_totals(cuout_stats *stats); /* over all outputs, closed ones too */
+
+/* The first failed cuout_assert; with none, the first failed cuout_check; else NULL. Valid until shutdown. */
+CUOUT_API int cuout_get_failure(const cuout_message **failure);
+
+/* For a variadic wrapper in host code. As with vfprintf, the format alone says what the arguments are. */
+CUOUT_API int cuout_vfprintf_at(cuout_handle handle, const char *file, int line, const char *format, va_list arguments);
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+static inline struct CUstream_st *cuout_detail_stream(struct CUstream_st *stream)
+{
+    return stream ? stream : (struct CUstream_st *)0x2; /* CU_STREAM_PER_THREAD */
+}
+#define cuout_sync(stream) cuout_sync(cuout_detail_stream(stream))
+#define cuout_finish(out, stream) cuout_finish(out, cuout_detail_stream(stream))
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+#endif /* __CUDACC_RTC__ */
+
+#ifdef __cplusplus
+#include "cuout/detail/site.hpp"
+#else
+#include "cuout/detail/site.h"
+#endif
+
+#endif

@@ -1,0 +1,99 @@
+/* Turns a C++ argument into the value that travels: its wire type, and its bytes. NVRTC has no <type_traits>. */
+#ifndef CUOUT_DETAIL_VALUE_HPP
+#define CUOUT_DETAIL_VALUE_HPP
+
+#include "../wire.h"
+
+#ifndef __CUDACC_RTC__
+#include <string.h>
+#endif
+
+/* Their bits travel as they are, so these work without their headers, and under __CUDA_NO_HALF_CONVERSIONS__. */
+struct __half;
+struct __nv_bfloat16;
+struct __nv_fp8_e4m3;
+struct __nv_fp8_e5m2;
+
+namespace cuout_detail
+{
+
+template <char Type, class Bits> struct value {
+    static constexpr char type = Type;
+    Bits bits;
+};
+
+/* The overloads of `travel` do what passing to printf would: small integers and plain enums promote to int. */
+#define CUOUT_TRAVELS(From, type, Bits)                \
+    CUOUT_BOTH inline value<type, Bits> travel(From x) \
+    {                                                  \
+        return {(Bits)x};                              \
+    }
+CUOUT_TRAVELS(int, CUOUT_TYPE_I32, int)
+CUOUT_TRAVELS(unsigned, CUOUT_TYPE_U32, unsigned)
+CUOUT_TRAVELS(long, sizeof(long) == 8 ? CUOUT_TYPE_I64 : CUOUT_TYPE_I32, long)
+CUOUT_TRAVELS(unsigned long, sizeof(long) == 8 ? CUOUT_TYPE_U64 : CUOUT_TYPE_U32, unsigned long)
+CUOUT_TRAVELS(long long, CUOUT_TYPE_I64, long long)
+CUOUT_TRAVELS(unsigned long long, CUOUT_TYPE_U64, unsigned long long)
+CUOUT_TRAVELS(float, CUOUT_TYPE_F32, float)
+CUOUT_TRAVELS(double, CUOUT_TYPE_F64, double)
+#if defined(__CUDACC_RTC__) ? defined(__CUDACC_RTC_INT128__) : defined(__SIZEOF_INT128__)
+CUOUT_TRAVELS(__int128_t, CUOUT_TYPE_I128, __int128_t)
+CUOUT_TRAVELS(__uint128_t, CUOUT_TYPE_U128, __uint128_t)
+#endif
+#undef CUOUT_TRAVELS
+
+template <class A, class B> constexpr bool same = false;
+template <class A> constexpr bool same<A, A> = true;
+template <class T> constexpr bool is_long_double = same<T, long double>;
+template <class T> constexpr bool is_pointer = false;
+template <class T> constexpr bool is_pointer<T *> = true;
+template <class T, class... Any>
+constexpr bool points_to = (... || (same<T, Any *> || same<T, const Any *> || same<T, volatile Any *> ||
+                                    same<T, const volatile Any *>));
+
+/* A class such as std::integral_constant, which converts to one built-in type by itself. */
+template <class T, class = void> constexpr bool promotes = false;
+template <class T> constexpr bool promotes<T, decltype(void(+*(T *)0))> = !__is_class(decltype(+*(T *)0));
+
+template <char Type, class T> CUOUT_BOTH inline value<Type, cuout_u32> small_real(const T &x)
+{
+    cuout_u32 bits = 0;
+    memcpy(&bits, &x, sizeof x);
+    return {bits};
+}
+
+template <class T> CUOUT_BOTH inline auto capture(const T &x)
+{
+    if constexpr (points_to<T, char, signed char, unsigned char> || same<T, decltype(nullptr)>)
+        return value<CUOUT_TYPE_STRING, cuout_chunk>{cuout_string_chunk((const void *)x, 1)};
+    else if constexpr (points_to<T, wchar_t>)
+        return value<CUOUT_TYPE_STRING, cuout_chunk>{cuout_string_chunk((const void *)x, sizeof(wchar_t))};
+    else if constexpr (is_pointer<T>)
+        return value<CUOUT_TYPE_POINTER, cuout_u64>{(cuout_u64)x};
+    else if constexpr (same<T, __half>)
+        return small_real<CUOUT_TYPE_F16>(x);
+    else if constexpr (same<T, __nv_bfloat16>)
+        return small_real<CUOUT_TYPE_BF16>(x);
+    else if constexpr (same<T, __nv_fp8_e4m3>)
+        return small_real<CUOUT_TYPE_E4M3>(x);
+    else if constexpr (same<T, __nv_fp8_e5m2>)
+        return small_real<CUOUT_TYPE_E5M2>(x);
+    else if constexpr (is_long_double<T>)
+#ifdef __CUDA_ARCH__
+        return travel((double)x); /* which is all that a long double is in device code */
+#else
+        return value<CUOUT_TYPE_LONG_DOUBLE, T>{x};
+#endif
+    else if constexpr (__is_enum(T))
+        return travel((__underlying_type(T))x);
+    else if constexpr (!__is_class(T))
+        return travel(x);
+    else if constexpr (promotes<T>)
+        return capture(+x);
+    else
+        return travel(static_cast<float>(x)); /* other libraries' small floats; any other class cannot be printed */
+}
+
+} // namespace cuout_detail
+
+#endif

@@ -1,0 +1,237 @@
+/* The device side: the lane primitives in PTX, the module's binding, and its registration. <cuout.h> includes this. */
+#ifndef CUOUT_DEVICE_CUH
+#define CUOUT_DEVICE_CUH
+
+#include "detail/entry.h"
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 750
+#error "cuout: needs sm_75 or later: compile with -arch=sm_75 or higher"
+#endif
+
+/* Without -rdc each translation unit is a module. With it, the units that are linked together share one binding. */
+#if defined(__CUDACC_RDC__) && defined(__GNUC__)
+__attribute__((visibility("hidden"))) inline __device__ cuout_binding cuout_binding_v1; /* not across shared objects */
+#elif defined(__CUDACC_RDC__)
+inline __device__ cuout_binding cuout_binding_v1;
+#elif defined(__CUDACC_RTC__)
+__device__ cuout_binding cuout_binding_v1;
+#else
+static __device__ cuout_binding cuout_binding_v1;
+#endif
+
+#ifdef __CUDA_ARCH__
+#define CUOUT_INLINE static __device__ __forceinline__
+#define CUOUT_ROLLED _Pragma("unroll 1")
+
+/* One copy serves a module's sites. But under -rdc ptxas serialises wgmma around any call (measured: C7510). */
+#if defined(__CUDACC_RDC__) && defined(__CUDA_ARCH_FEAT_SM90_ALL)
+#define CUOUT_HELPER CUOUT_INLINE
+#else
+#define CUOUT_HELPER [[maybe_unused]] static __device__ __noinline__
+#endif
+
+CUOUT_INLINE cuout_u32 cuout_lane_index()
+{
+    cuout_u32 lane;
+    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    return lane;
+}
+
+CUOUT_INLINE cuout_u32 cuout_lanes_active()
+{
+    return __activemask();
+}
+
+CUOUT_INLINE cuout_u32 cuout_lanes_count(cuout_u32 lanes)
+{
+    return __popc(lanes);
+}
+
+CUOUT_INLINE cuout_u32 cuout_lanes_first(cuout_u32 lanes)
+{
+    return __ffs(lanes) - 1;
+}
+
+/* The next four wait for all of `lanes`. Only the last orders memory. */
+CUOUT_INLINE cuout_u32 cuout_lanes_share(cuout_u32 lanes, cuout_u32 value, cuout_u32 from)
+{
+    return __shfl_sync(lanes, value, from);
+}
+
+CUOUT_INLINE cuout_u32 cuout_lanes_vote(cuout_u32 lanes, int yes)
+{
+    return __ballot_sync(lanes, yes);
+}
+
+CUOUT_INLINE cuout_u32 cuout_lanes_match(cuout_u32 lanes, cuout_u64 value)
+{
+    return __match_any_sync(lanes, value);
+}
+
+CUOUT_INLINE void cuout_lanes_sync(cuout_u32 lanes)
+{
+    __syncwarp(lanes);
+}
+
+/*
+ * Loads are relaxed, since an acquire would empty the multiprocessor's L1 under the user's kernel. What must follow a
+ * load is a store or atomic that depends on its value, and a GPU does not speculate those.
+ */
+CUOUT_INLINE cuout_u64 cuout_lane_load(const cuout_u64 *word)
+{
+    cuout_u64 value;
+    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+    return value;
+}
+
+/* May give an old value, from L1. */
+CUOUT_INLINE cuout_u64 cuout_lane_peek(const cuout_u64 *word)
+{
+    cuout_u64 value;
+    asm volatile("ld.relaxed.cta.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+    return value;
+}
+
+CUOUT_INLINE cuout_u64 cuout_lane_load_limit(const cuout_board *board)
+{
+    cuout_u64 value;
+    asm volatile("ld.relaxed.sys.u64 %0, [%1];" : "=l"(value) : "l"(&board->limit) : "memory");
+    return value;
+}
+
+CUOUT_INLINE cuout_u32 cuout_lane_load_news(const cuout_u32 *news)
+{
+    cuout_u32 value;
+    asm volatile("ld.relaxed.sys.u32 %0, [%1];" : "=r"(value) : "l"(news) : "memory");
+    return value;
+}
+
+/* The three atomics have the device's scope. */
+CUOUT_INLINE cuout_u64 cuout_lane_add(cuout_u64 *word, cuout_u64 amount)
+{
+    __builtin_assume(__isGlobal(word));
+    return atomicAdd(word, amount);
+}
+
+CUOUT_INLINE void cuout_lane_raise(cuout_u64 *word, cuout_u64 value)
+{
+    __builtin_assume(__isGlobal(word));
+    atomicMax(word, value);
+}
+
+CUOUT_INLINE cuout_u64 cuout_lane_swap_if(cuout_u64 *word, cuout_u64 expected, cuout_u64 value)
+{
+    __builtin_assume(__isGlobal(word));
+    return atomicCAS(word, expected, value);
+}
+
+CUOUT_INLINE void cuout_lane_store_chunk(cuout_chunk *to, cuout_chunk chunk)
+{
+    asm volatile("st.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(chunk.word[0]), "r"(chunk.word[1]),
+                 "r"(chunk.word[2]), "r"(chunk.word[3])
+                 : "memory");
+}
+
+/* Without the release, the commit can reach the host before the frame does (measured: 54 torn in 8 million). */
+CUOUT_INLINE void cuout_lane_commit(unsigned char *commit)
+{
+    asm volatile("st.release.sys.u8 [%0], %1;" ::"l"(commit), "r"((cuout_u32)CUOUT_COMMITTED) : "memory");
+}
+
+CUOUT_INLINE void cuout_lane_nap(cuout_u32 nanoseconds)
+{
+    __nanosleep(nanoseconds);
+}
+
+CUOUT_INLINE cuout_u64 cuout_lane_time()
+{
+    cuout_u64 time;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+    return time;
+}
+
+/* Fills in who is calling. A warp holds consecutive threads of its block, so one index serves all its lanes. */
+CUOUT_INLINE void cuout_lane_locate(cuout_header *header)
+{
+    asm volatile("mov.u64 %0, %%gridid;" : "=l"(header->launch));
+    asm volatile("mov.u32 %0, %%smid;" : "=r"(header->multiprocessor));
+    header->thread = (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) - cuout_lane_index();
+    header->shape = blockDim.x | blockDim.y << 16;
+    header->block_x = blockIdx.x;
+    header->block_yz = blockIdx.y | blockIdx.z << 16;
+}
+
+#include "detail/producer.h"
+
+/* A module that is bound trusts only its own port: another context's address would fault here. */
+CUOUT_HELPER int cuout_device_send(cuout_u64 handle, cuout_site *site, const char *function, cuout_chunk *row,
+                                   cuout_u32 packed_layout)
+{
+    cuout_u64 bound = cuout_binding_v1.port, named = handle >> 32 << CUOUT_PORT_ALIGNMENT_BITS;
+    cuout_port *port = (cuout_port *)(bound ? bound : named);
+    if (!port || port->magic != CUOUT_WIRE_MAGIC) {
+        atomicAdd(&cuout_binding_v1.missed, 1ull);
+        return CUOUT_ERR_UNATTACHED;
+    }
+    cuout_layout layout = {(unsigned char)packed_layout, (unsigned char)(packed_layout >> 8),
+                           (unsigned char)(packed_layout >> 16)};
+    int status = named && named != (cuout_u64)port ? CUOUT_ERR_HANDLE : CUOUT_OK;
+    return cuout_send(port, (cuout_u32)handle, site, function, row, layout, status);
+}
+#endif /* __CUDA_ARCH__ */
+
+#ifndef __CUDACC_RTC__
+namespace cuout_detail
+{
+
+/* Leaves the program's cudaGetLastError clean if it was clean. */
+template <class Call> static int quietly(Call call)
+{
+    bool clean = cudaPeekAtLastError() == cudaSuccess;
+    cudaError_t error = call();
+    if (error != cudaSuccess && clean)
+        cudaGetLastError();
+    return error;
+}
+
+static int find_binding(void **address)
+{
+    return quietly([=] { return cudaGetSymbolAddress(address, cuout_binding_v1); });
+}
+
+static int use_device()
+{
+    return quietly([] {
+        int device = 0;
+        cudaError_t error = cudaGetDevice(&device);
+        return error == cudaSuccess ? cudaSetDevice(device) : error;
+    });
+}
+
+static int peek_error()
+{
+    return cudaPeekAtLastError();
+}
+
+namespace
+{
+struct registration {
+    cuout_unit unit;
+    explicit registration(cuout_unit of) : unit(of)
+    {
+        cuout_detail_register(&unit);
+    }
+    ~registration()
+    {
+        cuout_detail_unregister(&unit);
+    }
+};
+} // namespace
+
+/* A static object, because a constructor function would run before CUDA has registered this unit. */
+static registration this_unit({CUOUT_WIRE_MAGIC, find_binding, use_device, peek_error});
+
+} // namespace cuout_detail
+#endif
+
+#endif

@@ -1,0 +1,224 @@
+/* Keeps a port in each context, and does what cuout needs there without touching the program's own streams. */
+#include "cuda/context.h"
+
+#include "os/error.h"
+
+#include <stdlib.h>
+
+#define PORT_ALIGNMENT (UINT64_C(1) << CUOUT_PORT_ALIGNMENT_BITS)
+
+cuo_mutex cuo_cuda_lock = CUO_MUTEX_INIT;
+
+static struct context *contexts;
+
+struct context *cuo_contexts(void)
+{
+    return cuo_load(&contexts);
+}
+
+void cuo_contexts_after_fork(void)
+{
+    contexts = NULL;
+    cuo_cuda_lock = (cuo_mutex)CUO_MUTEX_INIT;
+}
+
+/* By id, since a new context can have an old one's handle. */
+struct context *cuo_context_find(void)
+{
+    unsigned long long id;
+    struct context *context = cuo_contexts();
+    if (context && cuo_cu.CtxGetId(NULL, &id))
+        return NULL;
+    while (context && context->id != id)
+        context = context->next;
+    return context;
+}
+
+static CUresult identify(struct context *context)
+{
+    int watchdog = 0;
+    CUresult result = cuo_cu.CtxGetCurrent(&context->handle);
+    if (!result)
+        result = cuo_cu.CtxGetId(NULL, &context->id);
+    if (!result)
+        result = cuo_cu.CtxGetDevice(&context->device);
+    if (!result)
+        result = cuo_cu.DeviceGetAttribute(&watchdog, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, context->device);
+    context->watchdog = watchdog;
+    return result;
+}
+
+static CUresult make_port(struct context *context)
+{
+    CUdeviceptr memory;
+    CUresult result = cuo_cu.MemAlloc(&memory, sizeof(cuout_port) + PORT_ALIGNMENT);
+    if (result)
+        return result;
+    context->port = (memory + PORT_ALIGNMENT - 1) / PORT_ALIGNMENT * PORT_ALIGNMENT;
+    if (context->port >> CUOUT_PORT_ALIGNMENT_BITS >> 32) /* a handle has room for a 48-bit address */
+        result = CUDA_ERROR_NOT_SUPPORTED;
+    if (!result)
+        result = cuo_cu.PointerGetAttribute(&context->port_buffer_id, CU_POINTER_ATTRIBUTE_BUFFER_ID, context->port);
+    if (!result)
+        result = cuo_context_write(context, context->port, &(uint32_t){0}, sizeof(uint32_t));
+    if (result)
+        cuo_cu.MemFree(memory);
+    return result;
+}
+
+int cuo_context_meet(struct context **context)
+{
+    if ((*context = cuo_context_find()))
+        return CUOUT_OK;
+    struct context *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return cuo_out_of_memory();
+    CUresult result = identify(fresh);
+    if (!result)
+        result = cuo_cu.StreamCreate(&fresh->stream, CU_STREAM_NON_BLOCKING);
+    if (!result && (result = make_port(fresh)))
+        cuo_cu.StreamDestroy(fresh->stream);
+    if (result) {
+        free(fresh);
+        return cuo_driver_check(result, "cannot set up in the current context");
+    }
+    fresh->next = contexts;
+    cuo_store(&contexts, fresh);
+    *context = fresh;
+    return CUOUT_OK;
+}
+
+/* Asks after the port, since a destroyed context's handle may dangle. No buffer id is used twice in a process. */
+bool cuo_context_exists(struct context *context)
+{
+    if (cuo_load(&context->gone))
+        return false;
+    unsigned long long id = 0;
+    CUresult result = cuo_cu.PointerGetAttribute(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID, context->port);
+    if (result == CUDA_ERROR_INVALID_VALUE || (!result && id != context->port_buffer_id))
+        cuo_store(&context->gone, true);
+    return !cuo_load(&context->gone);
+}
+
+bool cuo_context_has_faulted(struct context *context)
+{
+    struct visit visit = cuo_context_visit(context->handle);
+    CUresult result = cuo_cu.StreamQuery(context->stream);
+    cuo_context_leave(visit);
+    /* cuda.h numbers the errors of a kernel's own making from 700 to 719, and has others among them. */
+    return result >= CUDA_ERROR_ILLEGAL_ADDRESS && result <= CUDA_ERROR_LAUNCH_FAILED;
+}
+
+struct visit cuo_context_visit(CUcontext handle)
+{
+    struct visit visit = {CU_STREAM_CAPTURE_MODE_RELAXED, cuo_cu.CtxPushCurrent(handle) == CUDA_SUCCESS};
+    cuo_cu.ThreadExchangeStreamCaptureMode(&visit.mode);
+    return visit;
+}
+
+void cuo_context_leave(struct visit visit)
+{
+    CUcontext left;
+    cuo_cu.ThreadExchangeStreamCaptureMode(&visit.mode);
+    if (visit.entered)
+        cuo_cu.CtxPopCurrent(&left);
+}
+
+CUresult cuo_context_read(const struct context *context, void *to, CUdeviceptr from, size_t bytes)
+{
+    CUresult result = cuo_cu.MemcpyDtoHAsync(to, from, bytes, context->stream);
+    return result ? result : cuo_cu.StreamSynchronize(context->stream);
+}
+
+CUresult cuo_context_write(const struct context *context, CUdeviceptr to, const void *from, size_t bytes)
+{
+    CUresult result = cuo_cu.MemcpyHtoDAsync(to, from, bytes, context->stream);
+    return result ? result : cuo_cu.StreamSynchronize(context->stream);
+}
+
+/* The magic goes last, because a running kernel may be looking. */
+static CUresult fill_port(const struct context *context, const struct ring *ring, CUdeviceptr address)
+{
+    static cuout_port port; /* too large for a stack; cuo_cuda_lock guards it */
+    cuo_ring_describe(ring, address, &port);
+    size_t rest = offsetof(cuout_port, tag), heard = offsetof(cuout_port, heard);
+    CUresult result = cuo_cu.MemsetD8Async(context->port + heard, 0, sizeof port.heard, context->stream);
+    if (!result)
+        result = cuo_context_write(context, context->port + rest, (const char *)&port + rest, heard - rest);
+    return result ? result : cuo_context_write(context, context->port, &port.magic, sizeof port.magic);
+}
+
+/* The mapping is cuout's own and only registered: memory from cuMemHostAlloc would vanish at a reset, under its reader.
+ */
+int cuo_context_open_port(struct context *context, const struct ring *ring)
+{
+    CUresult result = cuo_cu.MemHostRegister(ring->mapping, ring->mapping_bytes, CU_MEMHOSTREGISTER_DEVICEMAP);
+    if (result)
+        return cuo_driver_check(result, "cannot pin the ring's host memory (a smaller ring may fit)");
+    CUdeviceptr address;
+    context->tag = ring->tag;
+    result = cuo_cu.MemHostGetDevicePointer(&address, ring->mapping, 0);
+    if (!result)
+        result = fill_port(context, ring, address);
+    if (result)
+        cuo_context_release_ring(ring);
+    return cuo_driver_check(result, "cannot give the ring to the device");
+}
+
+void cuo_context_close_port(const struct context *context)
+{
+    cuo_context_write(context, context->port, &(uint32_t){0}, sizeof(uint32_t));
+}
+
+void cuo_context_release_ring(const struct ring *ring)
+{
+    cuo_cu.MemHostUnregister(ring->mapping);
+}
+
+void cuo_context_forget_news(const struct context *context, uint32_t slot)
+{
+    uint64_t none = 0;
+    cuo_context_write(context, context->port + offsetof(cuout_port, heard) + slot * sizeof none, &none, sizeof none);
+}
+
+int cuo_context_mark(const struct context *context, CUstream stream, uint64_t *mark, CUevent *event)
+{
+    CUresult result = cuo_cu.EventCreate(event, CU_EVENT_DISABLE_TIMING);
+    if (!result) {
+        result = cuo_cu.MemcpyDtoHAsync(mark, context->port + offsetof(cuout_port, head), sizeof *mark, stream);
+        if (!result)
+            result = cuo_cu.EventRecord(*event, stream);
+        if (result)
+            cuo_cu.EventDestroy(*event);
+    }
+    return cuo_driver_check(result, "cannot put the finish into the stream");
+}
+
+static int synchronize(void *argument)
+{
+    struct visit visit = cuo_context_visit(((struct context *)argument)->handle);
+    CUresult result = visit.entered ? cuo_cu.CtxSynchronize() : CUDA_SUCCESS;
+    cuo_context_leave(visit);
+    return result == CUDA_ERROR_CONTEXT_IS_DESTROYED || result == CUDA_ERROR_DEINITIALIZED ? CUDA_SUCCESS : (int)result;
+}
+
+int cuo_context_wait(struct context *context, uint64_t deadline)
+{
+    int result;
+    if (deadline == CUO_NEVER)
+        result = synchronize(context);
+    else if (!cuo_errand_run(&context->waiter, synchronize, context, deadline, &result))
+        return cuo_fail(CUOUT_ERR_TIMEOUT, "timed out while work on device %d was still running", context->device);
+    return cuo_driver_check((CUresult)result, "launched work failed");
+}
+
+int cuo_context_wait_event(CUevent event, uint64_t deadline)
+{
+    CUresult result = deadline == CUO_NEVER ? cuo_cu.EventSynchronize(event) : cuo_cu.EventQuery(event);
+    for (; result == CUDA_ERROR_NOT_READY; result = cuo_cu.EventQuery(event)) {
+        if (cuo_now() >= deadline)
+            return cuo_fail(CUOUT_ERR_TIMEOUT, "timed out before the stream reached the output's finish");
+        cuo_sleep(100 * CUO_US);
+    }
+    return cuo_driver_check(result, "work before the output's finish failed");
+}

@@ -1,0 +1,73 @@
+/* The CUDA contexts that cuout has met, and the port that it keeps in each. */
+#ifndef CUO_CONTEXT_H
+#define CUO_CONTEXT_H
+
+#include "cuda/driver.h"
+#include "os/errand.h"
+#include "ring/ring.h"
+
+/*
+ * A record is never freed, and its port lasts as long as its context: modules and handles hold the port's address, and
+ * after a shutdown they must find it closed, not gone.
+ */
+struct context {
+    struct context *next;
+    CUcontext handle;
+    unsigned long long id;
+    int device;
+    bool watchdog;
+    CUstream stream; /* private and non-blocking, so that it waits for no kernel and spoils no capture */
+    CUdeviceptr port;
+    unsigned long long port_buffer_id;
+    struct errand waiter;
+    uint32_t tag; /* of its latest ring; under cuo_cuda_lock */
+
+    /* Written under cuo_cuda_lock, and atomic. */
+    void *source;     /* the runtime's, while a ring is attached */
+    uint64_t settled; /* see units.c */
+    bool gone;
+};
+
+/* Held to change contexts, units and bindings. That can wait on kernels, so the drain never takes it. */
+extern cuo_mutex cuo_cuda_lock;
+
+/* The newest record. Needs no lock. */
+struct context *cuo_contexts(void);
+void cuo_contexts_after_fork(void);
+
+/* The current context's record, or NULL. Needs no lock. */
+struct context *cuo_context_find(void);
+/* The same, making the record if need be. Under the lock, and a visit. */
+int cuo_context_meet(struct context **context);
+
+/* False once it has been reset or destroyed, when its handle must not be used. */
+bool cuo_context_exists(struct context *context);
+/* A fault is for good: nothing more will run in the context. */
+bool cuo_context_has_faulted(struct context *context);
+
+/* Makes `handle` current, and allows cuout's calls beside a stream capture, until cuo_context_leave. */
+struct visit {
+    CUstreamCaptureMode mode;
+    bool entered;
+};
+struct visit cuo_context_visit(CUcontext handle);
+void cuo_context_leave(struct visit visit);
+
+/* The rest of these need a visit to the context, but for cuo_context_wait. */
+CUresult cuo_context_read(const struct context *context, void *to, CUdeviceptr from, size_t bytes);
+CUresult cuo_context_write(const struct context *context, CUdeviceptr to, const void *from, size_t bytes);
+
+/* Opens the port onto `ring`. Undone by cuo_context_close_port and, once no kernel can be writing, ..._release_ring. */
+int cuo_context_open_port(struct context *context, const struct ring *ring);
+void cuo_context_close_port(const struct context *context);
+void cuo_context_release_ring(const struct ring *ring);
+void cuo_context_forget_news(const struct context *context, uint32_t slot);
+
+/* In stream order: copies the port's head to `mark`, in the ring, and then completes `*event`. */
+int cuo_context_mark(const struct context *context, CUstream stream, uint64_t *mark, CUevent *event);
+
+/* Wait for all launched work, or for an event. CUOUT_ERR_TIMEOUT at the deadline, CUOUT_ERR_CUDA after a fault. */
+int cuo_context_wait(struct context *context, uint64_t deadline);
+int cuo_context_wait_event(CUevent event, uint64_t deadline);
+
+#endif

@@ -1,0 +1,72 @@
+/* Loads libcuda at run time, so that a program starts where there is none. */
+#include "cuda/driver.h"
+
+#include "os/error.h"
+#include "os/os.h"
+
+#include <string.h>
+
+struct driver cuo_cu;
+
+static char problem[256]; /* empty once the driver is loaded */
+
+static void load(void)
+{
+#define ENTRY(name, version) {"cu" #name, &cuo_cu.name},
+    static const struct {
+        const char *name;
+        void *field;
+    } entries[] = {CUO_DRIVER_CALLS(ENTRY)};
+
+    void *address = cuo_library_symbol("libcuda.so.1", "cuGetProcAddress_v2", problem, sizeof problem);
+    PFN_cuGetProcAddress_v12000 find;
+    memcpy(&find, &address, sizeof find);
+    for (size_t i = 0; !*problem && i < sizeof entries / sizeof *entries; i++) {
+        if (find(entries[i].name, &address, 12000, CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) || !address)
+            snprintf(problem, sizeof problem, "libcuda.so.1 has no %s", entries[i].name);
+        memcpy(entries[i].field, &address, sizeof address);
+    }
+}
+
+bool cuo_driver_load(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    cuo_once(load, &once);
+    return !*problem;
+}
+
+bool cuo_driver_is_started(void)
+{
+    CUcontext context;
+    return cuo_driver_load() && cuo_cu.CtxGetCurrent(&context) == CUDA_SUCCESS;
+}
+
+CUcontext cuo_driver_context(void)
+{
+    CUcontext context;
+    unsigned long long id;
+    /* After cudaDeviceReset the context is still current, but has no id. */
+    return cuo_driver_load() && !cuo_cu.CtxGetCurrent(&context) && context &&
+                   cuo_cu.CtxGetId(NULL, &id) != CUDA_ERROR_CONTEXT_IS_DESTROYED
+               ? context
+               : NULL;
+}
+
+int cuo_driver_start(void)
+{
+    if (!cuo_driver_load())
+        return cuo_fail(CUOUT_ERR_NO_GPU, "no NVIDIA driver for CUDA 12 or later: %s", problem);
+    return cuo_driver_check(cuo_cu.Init(0), "no usable GPU (see nvidia-smi and CUDA_VISIBLE_DEVICES)")
+               ? CUOUT_ERR_NO_GPU
+               : CUOUT_OK;
+}
+
+int cuo_driver_check(CUresult result, const char *doing)
+{
+    if (result == CUDA_SUCCESS)
+        return CUOUT_OK;
+    const char *name = NULL, *words = NULL;
+    if (cuo_cu.GetErrorName(result, &name) || cuo_cu.GetErrorString(result, &words))
+        return cuo_fail(CUOUT_ERR_CUDA, "%s: CUDA error %d", doing, (int)result);
+    return cuo_fail(CUOUT_ERR_CUDA, "%s: %s (%s)", doing, words, name);
+}

@@ -1,0 +1,77 @@
+/* What cuout needs of the system: threads, locks, clocks, mappings, files and libraries. */
+#ifndef CUO_OS_H
+#define CUO_OS_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* Times are in nanoseconds. */
+#define CUO_US UINT64_C(1000)
+#define CUO_MS UINT64_C(1000000)
+#define CUO_NEVER UINT64_MAX
+
+/* These work on plain words, which the wire's structs must have. */
+#define cuo_load(word) __atomic_load_n(word, __ATOMIC_ACQUIRE)
+#define cuo_store(word, value) __atomic_store_n(word, value, __ATOMIC_RELEASE)
+#define cuo_add(word, amount) __atomic_fetch_add(word, amount, __ATOMIC_ACQ_REL)
+#define cuo_swap(word, value) __atomic_exchange_n(word, value, __ATOMIC_ACQ_REL)
+#define cuo_swap_if(word, expected, value) \
+    __atomic_compare_exchange_n(word, expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
+
+typedef pthread_mutex_t cuo_mutex;
+typedef pthread_cond_t cuo_cond;
+typedef pthread_rwlock_t cuo_rwlock;
+typedef pthread_t cuo_thread;
+#define CUO_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+#define CUO_COND_INIT PTHREAD_COND_INITIALIZER
+#define CUO_RWLOCK_INIT PTHREAD_RWLOCK_INITIALIZER
+
+void cuo_lock(cuo_mutex *mutex);
+void cuo_unlock(cuo_mutex *mutex);
+void cuo_wait_until(cuo_cond *cond, cuo_mutex *mutex, uint64_t deadline);
+void cuo_signal(cuo_cond *cond);
+void cuo_broadcast(cuo_cond *cond);
+void cuo_lock_shared(cuo_rwlock *lock);
+void cuo_lock_sole(cuo_rwlock *lock);
+void cuo_unlock_either(cuo_rwlock *lock);
+void cuo_once(void (*call)(void), pthread_once_t *once);
+
+/* Gives 0 or an errno. The thread takes none of the program's signals, and no SIGPIPE of its own. */
+int cuo_thread_start(cuo_thread *thread, const char *name, void *(*run)(void *), void *argument);
+void cuo_thread_join(cuo_thread thread);
+void cuo_thread_detach(cuo_thread thread);
+int cuo_core_count(void);
+void cuo_yield(void);
+void cuo_sleep(uint64_t duration);
+
+uint64_t cuo_now(void); /* monotonic */
+uint64_t cuo_wall_time(void);
+uint64_t cuo_deadline(int timeout_ms); /* CUO_NEVER for a negative timeout */
+
+/* Zeroed pages that a forked child does not get. NULL, with errno, where there are none. */
+void *cuo_map(size_t bytes, bool huge);
+void cuo_unmap(void *mapping, size_t bytes);
+
+/* These give 0 or an errno. */
+int cuo_file_create(const char *path, bool keep_contents, int *fd);
+int cuo_file_check(int fd);                                                       /* is it open for writing? */
+int cuo_file_write_some(int fd, const char *bytes, size_t size, size_t *written); /* waits, also on a non-blocking fd */
+int cuo_file_close(int fd);
+int cuo_stream_fd(FILE *stream); /* negative where it has none */
+void cuo_stream_lock(FILE *stream);
+void cuo_stream_unlock(FILE *stream);
+
+void *cuo_library_symbol(const char *library, const char *symbol, char *problem, size_t capacity);
+void cuo_stay_loaded(void); /* cuout's code outlives a dlclose of whatever holds it, as its threads do */
+void cuo_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
+/* Where the main thread calls this and later exits, `call` runs before any atexit handler or static destructor. */
+void cuo_before_exit(void (*call)(void *));
+char **cuo_environment(void);
+
+/* snprintf in the C locale, whatever the program has set. */
+int cuo_format_in_c_locale(char *out, size_t capacity, const char *format, ...);
+
+#endif

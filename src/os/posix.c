@@ -1,0 +1,260 @@
+/* os.h for Linux with glibc. */
+#include "os/os.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SECOND (1000 * CUO_MS)
+
+static struct timespec to_timespec(uint64_t time)
+{
+    return (struct timespec){(time_t)(time / SECOND), (long)(time % SECOND)};
+}
+
+void cuo_lock(cuo_mutex *mutex)
+{
+    pthread_mutex_lock(mutex);
+}
+
+void cuo_unlock(cuo_mutex *mutex)
+{
+    pthread_mutex_unlock(mutex);
+}
+
+void cuo_wait_until(cuo_cond *cond, cuo_mutex *mutex, uint64_t deadline)
+{
+    struct timespec until = to_timespec(deadline);
+    if (deadline == CUO_NEVER)
+        pthread_cond_wait(cond, mutex);
+    else
+        pthread_cond_clockwait(cond, mutex, CLOCK_MONOTONIC, &until);
+}
+
+void cuo_signal(cuo_cond *cond)
+{
+    pthread_cond_signal(cond);
+}
+
+void cuo_broadcast(cuo_cond *cond)
+{
+    pthread_cond_broadcast(cond);
+}
+
+void cuo_lock_shared(cuo_rwlock *lock)
+{
+    pthread_rwlock_rdlock(lock);
+}
+
+void cuo_lock_sole(cuo_rwlock *lock)
+{
+    pthread_rwlock_wrlock(lock);
+}
+
+void cuo_unlock_either(cuo_rwlock *lock)
+{
+    pthread_rwlock_unlock(lock);
+}
+
+void cuo_once(void (*call)(void), pthread_once_t *once)
+{
+    pthread_once(once, call);
+}
+
+int cuo_thread_start(cuo_thread *thread, const char *name, void *(*run)(void *), void *argument)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}; /* a callback's own stay its own */
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    int error = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!error)
+        pthread_setname_np(*thread, name);
+    return error;
+}
+
+void cuo_thread_join(cuo_thread thread)
+{
+    pthread_join(thread, NULL);
+}
+
+void cuo_thread_detach(cuo_thread thread)
+{
+    pthread_detach(thread);
+}
+
+int cuo_core_count(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? CPU_SETSIZE : CPU_COUNT(&allowed);
+}
+
+void cuo_yield(void)
+{
+    sched_yield();
+}
+
+void cuo_sleep(uint64_t duration)
+{
+    struct timespec time = to_timespec(duration);
+    nanosleep(&time, NULL);
+}
+
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+uint64_t cuo_now(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+uint64_t cuo_wall_time(void)
+{
+    return read_clock(CLOCK_REALTIME);
+}
+
+uint64_t cuo_deadline(int timeout_ms)
+{
+    return timeout_ms < 0 ? CUO_NEVER : cuo_now() + (uint64_t)timeout_ms * CUO_MS;
+}
+
+void *cuo_map(size_t bytes, bool huge)
+{
+    void *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    madvise(mapping, bytes, MADV_DONTFORK); /* copy-on-write would part the parent from the pages that the GPU has */
+    madvise(mapping, bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    return mapping;
+}
+
+void cuo_unmap(void *mapping, size_t bytes)
+{
+    munmap(mapping, bytes);
+}
+
+int cuo_file_create(const char *path, bool keep_contents, int *fd)
+{
+    /* With O_APPEND, two writers of one file add to it in turn and overwrite nothing. */
+    do
+        *fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | (keep_contents ? 0 : O_TRUNC), 0666);
+    while (*fd < 0 && errno == EINTR);
+    return *fd < 0 ? errno : 0;
+}
+
+int cuo_file_check(int fd)
+{
+    int flags = fcntl(fd, F_GETFL);
+    return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? EBADF : 0;
+}
+
+int cuo_file_write_some(int fd, const char *bytes, size_t size, size_t *written)
+{
+    for (;;) {
+        ssize_t count = write(fd, bytes, size);
+        if (count > 0) {
+            *written = (size_t)count;
+            return 0;
+        }
+        if (count == 0)
+            return ENOSPC;
+        if (errno == EAGAIN)
+            poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1);
+        else if (errno != EINTR)
+            return errno;
+    }
+}
+
+int cuo_file_close(int fd)
+{
+    return close(fd) && errno != EINTR ? errno : 0;
+}
+
+int cuo_stream_fd(FILE *stream)
+{
+    return fileno(stream);
+}
+
+void cuo_stream_lock(FILE *stream)
+{
+    flockfile(stream);
+}
+
+void cuo_stream_unlock(FILE *stream)
+{
+    funlockfile(stream);
+}
+
+void *cuo_library_symbol(const char *library, const char *symbol, char *problem, size_t capacity)
+{
+    void *loaded = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+    void *address = loaded ? dlsym(loaded, symbol) : NULL;
+    if (!address)
+        snprintf(problem, capacity, "%s", dlerror());
+    return address;
+}
+
+static const char inside_cuout;
+
+void cuo_stay_loaded(void)
+{
+    Dl_info self;
+    if (dladdr(&inside_cuout, &self) && !dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
+        dlerror(); /* cuout is in the program itself, which stays anyway */
+}
+
+void cuo_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
+{
+    pthread_atfork(before, in_parent, in_child);
+}
+
+/* glibc's support for C++ thread_local. NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+int __cxa_thread_atexit_impl(void (*call)(void *), void *argument, const void *in_library);
+
+void cuo_before_exit(void (*call)(void *))
+{
+    static _Thread_local bool asked;
+    if (!asked && gettid() == getpid())
+        __cxa_thread_atexit_impl(call, NULL, &inside_cuout);
+    asked = true;
+}
+
+char **cuo_environment(void)
+{
+    return environ;
+}
+
+static locale_t c_locale;
+
+static void make_c_locale(void)
+{
+    c_locale = newlocale(LC_ALL_MASK, "C", NULL);
+}
+
+int cuo_format_in_c_locale(char *out, size_t capacity, const char *format, ...)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_c_locale);
+    locale_t before = uselocale(c_locale);
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vsnprintf(out, capacity, format, arguments);
+    va_end(arguments);
+    uselocale(before);
+    return size;
+}

@@ -1,0 +1,72 @@
+/* Decimal digits, eight at a time. Each function may write up to CUO_SLACK bytes past the end that it returns. */
+#ifndef CUO_DIGITS_H
+#define CUO_DIGITS_H
+
+#include <stdint.h>
+#include <string.h>
+
+enum { CUO_SLACK = 32 };
+
+typedef __uint128_t cuo_u128;
+
+extern const uint64_t cuo_powers_of_ten[20];
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the wire and these digits are little-endian");
+
+/* The digits of a value under 10^8 as bytes from 0 to 9, the first one lowest. Halves, quarters, then eighths. */
+static inline uint64_t cuo_eight_digits(uint32_t value)
+{
+    uint64_t halves = value / 10000 | (uint64_t)(value % 10000) << 32;
+    uint64_t hundreds = halves * 10486 >> 20 & 0x0000007f0000007fu;
+    uint64_t quarters = hundreds | (halves - hundreds * 100) << 16;
+    uint64_t tens = quarters * 103 >> 10 & 0x000f000f000f000fu;
+    return tens | (quarters - tens * 10) << 8;
+}
+
+/* The last `count` of those eight, from 1 to 8. */
+static inline char *cuo_put_last(char *out, uint64_t digits, int count)
+{
+    uint64_t text = (digits | 0x3030303030303030u) >> 8 * (8 - count);
+    memcpy(out, &text, sizeof text);
+    return out + count;
+}
+
+static inline char *cuo_put_under_1e8(char *out, uint32_t value)
+{
+    uint64_t digits = cuo_eight_digits(value);
+    return cuo_put_last(out, digits, 8 - __builtin_ctzll(digits | UINT64_C(1) << 56) / 8);
+}
+
+/* Exactly `count` digits, from 1 to 20, with leading zeros. */
+static inline char *cuo_put_padded(char *out, uint64_t value, int count)
+{
+    if (count > 16) {
+        out = cuo_put_last(out, cuo_eight_digits((uint32_t)(value / 10000000000000000u)), count - 16);
+        value %= 10000000000000000u;
+        count = 16;
+    }
+    if (count > 8) {
+        out = cuo_put_last(out, cuo_eight_digits((uint32_t)(value / 100000000)), count - 8);
+        value %= 100000000;
+        count = 8;
+    }
+    return cuo_put_last(out, cuo_eight_digits((uint32_t)value), count);
+}
+
+static inline char *cuo_put_unsigned(char *out, uint64_t value)
+{
+    if (value < 100000000)
+        return cuo_put_under_1e8(out, (uint32_t)value);
+    if (value < 10000000000000000u)
+        return cuo_put_padded(cuo_put_under_1e8(out, (uint32_t)(value / 100000000)), value % 100000000, 8);
+    return cuo_put_padded(cuo_put_under_1e8(out, (uint32_t)(value / 10000000000000000u)), value % 10000000000000000u,
+                          16);
+}
+
+static inline char *cuo_put_signed(char *out, int64_t value)
+{
+    *out = '-';
+    return cuo_put_unsigned(out + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+#endif

@@ -1,0 +1,168 @@
+/* Padding, strings, and the conversions of integers, characters and pointers. */
+#include "render/field.h"
+
+#include <float.h>
+
+const uint64_t cuo_powers_of_ten[20] = {1u,
+                                        10u,
+                                        100u,
+                                        1000u,
+                                        10000u,
+                                        100000u,
+                                        1000000u,
+                                        10000000u,
+                                        100000000u,
+                                        1000000000u,
+                                        10000000000u,
+                                        100000000000u,
+                                        1000000000000u,
+                                        10000000000000u,
+                                        100000000000000u,
+                                        1000000000000000u,
+                                        10000000000000000u,
+                                        100000000000000000u,
+                                        1000000000000000000u,
+                                        10000000000000000000u};
+
+enum { MOST_DIGITS = 48 }; /* 128 bits in octal, with a sign and a prefix */
+
+static size_t most(int number)
+{
+    return number == CUOUT_NUMBER_STAR ? CUOUT_MAX_WIDTH : number < 0 ? 0 : (size_t)number;
+}
+
+size_t cuo_field_bound(const cuout_conversion *c, char type)
+{
+    if (c->family == CUOUT_FAMILY_STRING)
+        return most(c->width) + sizeof "(null)";
+    size_t whole_part = c->family != CUOUT_FAMILY_REAL   ? 0
+                        : type == CUOUT_TYPE_LONG_DOUBLE ? LDBL_MAX_10_EXP
+                                                         : DBL_MAX_10_EXP;
+    return most(c->width) + most(c->precision) + whole_part + MOST_DIGITS;
+}
+
+static char *repeat(char *out, char c, size_t count)
+{
+    if (count)
+        memset(out, c, count);
+    return out + count;
+}
+
+static char *copy(char *out, struct span text)
+{
+    if (text.size)
+        memcpy(out, text.bytes, text.size);
+    return out + text.size;
+}
+
+char *cuo_put_field(char *out, const cuout_conversion *c, struct span prefix, size_t zeros, struct span body, bool fill)
+{
+    size_t size = prefix.size + zeros + body.size, gap = most(c->width) > size ? most(c->width) - size : 0;
+    bool left = c->flags & CUOUT_FLAG_LEFT;
+    out = repeat(out, ' ', left || fill ? 0 : gap);
+    out = copy(out, prefix);
+    out = repeat(out, '0', zeros + (fill && !left ? gap : 0));
+    out = copy(out, body);
+    return repeat(out, ' ', left ? gap : 0);
+}
+
+static char *put_text(char *out, const cuout_conversion *c, struct span text)
+{
+    return cuo_put_field(out, c, (struct span){0}, 0, text, false);
+}
+
+char *cuo_put_string(char *out, const cuout_conversion *c, struct span string)
+{
+    bool cut = c->precision >= 0;
+    if (!string.bytes)
+        string = (struct span){"(null)", cut && c->precision < 6 ? 0 : 6};
+    if (cut && string.size > (size_t)c->precision)
+        string.size = (size_t)c->precision;
+    return put_text(out, c, string);
+}
+
+static cuo_u128 extend(cuo_u128 bits, unsigned width, bool is_signed)
+{
+    unsigned spare = 128 - width;
+    return is_signed ? (cuo_u128)((__int128_t)(bits << spare) >> spare) : bits << spare >> spare;
+}
+
+static unsigned bits_of_type(char type)
+{
+    return cuo_is_address(type) ? 64 : cuout_type_bytes(type) * 8;
+}
+
+cuo_u128 cuo_load_integer(char type, const void *value)
+{
+    uint32_t narrow;
+    uint64_t wide;
+    cuo_u128 widest;
+    switch (bits_of_type(type)) {
+    case 32:
+        memcpy(&narrow, value, sizeof narrow);
+        return extend(narrow, 32, cuo_is_signed(type));
+    case 64:
+        memcpy(&wide, value, sizeof wide);
+        return extend(wide, 64, cuo_is_signed(type));
+    default:
+        memcpy(&widest, value, sizeof widest);
+        return widest;
+    }
+}
+
+static unsigned bits_of_length(char length)
+{
+    return length == 'H' ? 8 : length == 'h' ? 16 : !length ? 32 : length == 'l' ? sizeof(long) * 8 : 64;
+}
+
+/* Zero has no digits here: the precision supplies its 0. */
+static struct span spell(char digits[MOST_DIGITS + CUO_SLACK], cuo_u128 value, char letter)
+{
+    char *end = digits + MOST_DIGITS, *start = end;
+    if (letter == 'd' || letter == 'i' || letter == 'u') {
+        if (value && value <= UINT64_MAX)
+            return (struct span){digits, (size_t)(cuo_put_unsigned(digits, (uint64_t)value) - digits)};
+        for (; value; value /= 10)
+            *--start = (char)('0' + (int)(value % 10));
+    } else {
+        const char *figures = letter == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
+        unsigned step = letter == 'o' ? 3 : 4;
+        for (; value; value >>= step)
+            *--start = figures[(unsigned)value & ((1u << step) - 1)];
+    }
+    return (struct span){start, (size_t)(end - start)};
+}
+
+static char *put_number(char *out, const cuout_conversion *c, cuo_u128 magnitude, bool negative)
+{
+    char digits[MOST_DIGITS + CUO_SLACK], prefix[3];
+    struct span body = spell(digits, magnitude, c->letter);
+    size_t least = c->precision < 0 ? 1 : (size_t)c->precision, zeros = least > body.size ? least - body.size : 0;
+    bool pointer = c->letter == 'p', alternative = c->flags & CUOUT_FLAG_ALT;
+    char *end = c->letter == 'd' || c->letter == 'i' || pointer ? copy(prefix, cuo_sign(c, negative)) : prefix;
+    if (pointer || (alternative && magnitude && (c->letter == 'x' || c->letter == 'X')))
+        end = copy(end, (struct span){c->letter == 'X' ? "0X" : "0x", 2});
+    if (alternative && c->letter == 'o' && !zeros)
+        zeros = 1;
+    return cuo_put_field(out, c, (struct span){prefix, (size_t)(end - prefix)}, zeros, body,
+                         c->flags & CUOUT_FLAG_ZERO && c->precision < 0);
+}
+
+char *cuo_put_integer(char *out, const cuout_conversion *c, char type, const void *value)
+{
+    cuo_u128 bits = cuo_load_integer(type, value);
+    if (c->family == CUOUT_FAMILY_CHARACTER) {
+        char character = (char)(c->length == 'l' && bits >= 0x80 ? '?' : bits);
+        return put_text(out, c, (struct span){&character, 1});
+    }
+    if (c->family == CUOUT_FAMILY_POINTER)
+        return (uint64_t)bits ? put_number(out, c, (uint64_t)bits, false) : put_text(out, c, (struct span){"(nil)", 5});
+
+    /* A value no wider than its conversion takes is cut and signed as C does. A wider one prints whole. */
+    unsigned asked = bits_of_length(c->length), given = bits_of_type(type);
+    bool wider = given > 32 && given > asked;
+    bool is_signed = (c->letter == 'd' || c->letter == 'i') && (!wider || cuo_is_signed(type));
+    bits = extend(bits, wider ? given : asked, is_signed);
+    bool negative = is_signed && bits >> 127;
+    return put_number(out, c, negative ? -bits : bits, negative);
+}

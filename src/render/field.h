@@ -1,0 +1,59 @@
+/* One value as one conversion prints it, byte for byte as glibc does in the C locale. */
+#ifndef CUO_FIELD_H
+#define CUO_FIELD_H
+
+#include "render/digits.h"
+#include "ring/frame.h"
+
+#include <cuout/detail/conversion.h>
+
+/*
+ * Each of these writes at `out` and returns the new end. The conversion has no star left in it, and is not too wide.
+ * `value` is the bytes of an argument of that type. The caller has made room for cuo_field_bound and CUO_SLACK.
+ */
+char *cuo_put_integer(char *out, const cuout_conversion *c, char type, const void *value); /* also %c and %p */
+char *cuo_put_real(char *out, const cuout_conversion *c, char type, const void *value);
+char *cuo_put_string(char *out, const cuout_conversion *c, struct span string); /* needs the string's size too */
+
+/* %.Nf with no flag or width. NULL, with nothing written that matters, where cuo_put_real must do it. */
+char *cuo_put_fixed(char *out, double value, int precision);
+
+/* The most that a conversion prints, whatever its stars turn out to be, and not counting a string's own bytes. */
+size_t cuo_field_bound(const cuout_conversion *c, char type);
+
+/* Lays out a sign or prefix, `zeros` zeros and a body within the width; `fill` asks for zeros in place of spaces. */
+char *cuo_put_field(char *out, const cuout_conversion *c, struct span prefix, size_t zeros, struct span body,
+                    bool fill);
+
+/* An integer or pointer argument, widened by its own signedness. */
+cuo_u128 cuo_load_integer(char type, const void *value);
+
+static inline bool cuo_is_signed(char type)
+{
+    return type == CUOUT_TYPE_I32 || type == CUOUT_TYPE_I64 || type == CUOUT_TYPE_I128;
+}
+
+static inline bool cuo_is_integer(char type)
+{
+    return cuo_is_signed(type) || type == CUOUT_TYPE_U32 || type == CUOUT_TYPE_U64 || type == CUOUT_TYPE_U128;
+}
+
+static inline bool cuo_is_address(char type)
+{
+    return type == CUOUT_TYPE_POINTER || type == CUOUT_TYPE_STRING;
+}
+
+static inline bool cuo_is_real(char type)
+{
+    return type == CUOUT_TYPE_F64 || type == CUOUT_TYPE_F32 || type == CUOUT_TYPE_F16 || type == CUOUT_TYPE_BF16 ||
+           type == CUOUT_TYPE_E4M3 || type == CUOUT_TYPE_E5M2 || type == CUOUT_TYPE_LONG_DOUBLE;
+}
+
+/* The sign that a number gets, if any. */
+static inline struct span cuo_sign(const cuout_conversion *c, bool negative)
+{
+    const char *sign = negative ? "-" : c->flags & CUOUT_FLAG_PLUS ? "+" : c->flags & CUOUT_FLAG_SPACE ? " " : "";
+    return (struct span){sign, *sign != 0};
+}
+
+#endif

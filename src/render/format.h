@@ -1,0 +1,42 @@
+/* A format, parsed once against its site's argument types into steps that the renderer runs for each message. */
+#ifndef CUO_FORMAT_H
+#define CUO_FORMAT_H
+
+#include "os/buffer.h"
+#include "ring/frame.h"
+
+#include <cuout/detail/conversion.h>
+
+/* Where a value lies in a row. */
+struct slot {
+    char type;
+    uint8_t chunk, offset;
+};
+
+/* The common conversions with no flag or width have an action of their own. */
+enum action { DO_END, DO_I32, DO_U32, DO_I64, DO_U64, DO_FIXED_F32, DO_FIXED_F64, DO_ANY };
+
+/* Literal text, then one conversion. */
+struct step {
+    size_t text_size;
+    enum action action;
+    struct slot value, width, precision; /* the last two for stars */
+    cuout_conversion conversion;
+};
+
+/* Starts zeroed, and is released by cuo_format_free. */
+struct format {
+    struct buffer steps; /* the last one is DO_END */
+    struct buffer text;  /* the steps' literal text in turn, with markers in place, and CUO_SLACK after it */
+    size_t bound;        /* the most that one message takes, with slack, apart from its strings' own bytes */
+    uint32_t errors;     /* markers in each message */
+};
+
+/* The slot of each of `types`, then one of CUOUT_TYPE_END. */
+void cuo_find_slots(const char *types, struct slot *slots);
+
+/* Replaces what `format` held. `arguments` ends with CUOUT_TYPE_END. False where there is no memory. */
+bool cuo_format_parse(struct format *format, const char *text, const struct slot *arguments);
+void cuo_format_free(struct format *format);
+
+#endif

@@ -1,0 +1,228 @@
+/* Runs a parsed format over each row of a frame. */
+#include "render/render.h"
+
+#include "render/field.h"
+
+/* One lane's row. */
+struct row {
+    const struct item *item;
+    const char *first_chunk;
+    size_t stride;       /* from one of its chunks to the next */
+    size_t string_bytes; /* that the frame can still account for: overwritten lengths must not multiply it */
+};
+
+static inline const void *value_in(const struct row *row, struct slot slot)
+{
+    return row->first_chunk + slot.chunk * row->stride + slot.offset;
+}
+
+static struct span string_in(struct row *row, struct slot slot, struct page *page)
+{
+    struct span string;
+    if (!cuo_frame_string(row->item->chunks, row->item->cells, value_in(row, slot), &string) ||
+        string.size > row->string_bytes) {
+        page->damaged++;
+        return (struct span){"[damaged]", sizeof "[damaged]" - 1};
+    }
+    row->string_bytes -= string.size;
+    return string;
+}
+
+static int star_in(const struct row *row, struct slot slot)
+{
+    uint32_t words[2] = {0};
+    memcpy(words, value_in(row, slot), cuout_type_bytes(slot.type));
+    return cuout_star_of(slot.type, words[0], words[1]);
+}
+
+/* The producer refuses a star that is too wide, so one that is here has been overwritten. */
+static cuout_conversion resolve_stars(const struct row *row, const struct step *step, struct page *page)
+{
+    cuout_conversion c = step->conversion;
+    int width = c.width == CUOUT_NUMBER_STAR ? star_in(row, step->width) : c.width < 0 ? 0 : c.width;
+    int precision = c.precision == CUOUT_NUMBER_STAR ? star_in(row, step->precision) : c.precision;
+    if (cuout_too_wide(c.family, width, precision)) {
+        page->damaged++;
+        width = precision = 0;
+    }
+    c.flags |= width < 0 ? CUOUT_FLAG_LEFT : 0;
+    c.width = abs(width);
+    c.precision = precision < 0 ? CUOUT_NUMBER_NONE : precision;
+    return c;
+}
+
+/* A string can move the page's text. NULL where there is no memory. */
+static char *put_any(char *out, struct row *row, const struct step *step, size_t bound, struct page *page)
+{
+    cuout_conversion c = resolve_stars(row, step, page);
+    if (c.family == CUOUT_FAMILY_REAL)
+        return cuo_put_real(out, &c, step->value.type, value_in(row, step->value));
+    if (c.family != CUOUT_FAMILY_STRING)
+        return cuo_put_integer(out, &c, step->value.type, value_in(row, step->value));
+    struct span string = string_in(row, step->value, page);
+    page->text.size = (size_t)(out - page->text.bytes);
+    if (!cuo_buffer_reserve(&page->text, string.size + bound))
+        return NULL;
+    return cuo_put_string(page->text.bytes + page->text.size, &c, string);
+}
+
+#define LOAD(Type, bytes) (*(Type *)memcpy(&(Type){0}, bytes, sizeof(Type)))
+
+static inline bool put_row(struct row *row, const struct format *format, struct page *page)
+{
+    if (!cuo_buffer_reserve(&page->text, format->bound))
+        return false;
+    char *out = page->text.bytes + page->text.size;
+    const char *text = format->text.bytes;
+    for (const struct step *step = (const void *)format->steps.bytes;; step++) {
+        size_t text_size = step->text_size;
+        if (text_size <= CUO_SLACK)
+            memcpy(out, text, CUO_SLACK); /* a fixed size needs no call */
+        else
+            memcpy(out, text, text_size);
+        out += text_size;
+        text += text_size;
+
+        const void *value = value_in(row, step->value);
+        int places = step->conversion.precision < 0 ? 6 : step->conversion.precision;
+        char *end = NULL;
+        switch (step->action) {
+        case DO_END:
+            page->text.size = (size_t)(out - page->text.bytes);
+            page->format_errors += format->errors;
+            return true;
+        case DO_I32:
+            end = cuo_put_signed(out, LOAD(int32_t, value));
+            break;
+        case DO_U32:
+            end = cuo_put_unsigned(out, LOAD(uint32_t, value));
+            break;
+        case DO_I64:
+            end = cuo_put_signed(out, LOAD(int64_t, value));
+            break;
+        case DO_U64:
+            end = cuo_put_unsigned(out, LOAD(uint64_t, value));
+            break;
+        case DO_FIXED_F32:
+            end = cuo_put_fixed(out, LOAD(float, value), places);
+            break;
+        case DO_FIXED_F64:
+            end = cuo_put_fixed(out, LOAD(double, value), places);
+            break;
+        case DO_ANY:
+            break;
+        }
+        out = end ? end : put_any(out, row, step, format->bound, page);
+        if (!out)
+            return false;
+    }
+}
+
+/* The format that came with this row. Neighbours nearly always have the same one, so the last is kept parsed. */
+static const struct format *format_in(struct renderer *renderer, struct row *row, struct page *page)
+{
+    const struct site *site = row->item->site;
+    const struct slot *arguments = site->slots + cuout_leading_values(site->wire.flags);
+    struct span text = string_in(row, arguments[-1], page);
+    struct buffer *kept = &renderer->text;
+    if (renderer->site == site && kept->size == text.size + 1 &&
+        (!text.size || !memcmp(kept->bytes, text.bytes, text.size)))
+        return &renderer->format;
+    renderer->site = NULL;
+    kept->size = 0;
+    if (!cuo_buffer_append(kept, text.bytes, text.size) || !cuo_buffer_append(kept, "", 1) ||
+        !cuo_format_parse(&renderer->format, kept->bytes, arguments))
+        return NULL;
+    renderer->site = site;
+    return &renderer->format;
+}
+
+static bool put_failure_heading(const struct origin *origin, uint32_t lane, struct page *page)
+{
+    const struct site *site = origin->site;
+    size_t room = strlen(site->wire.file) + strlen(site->function) + strlen(site->wire.expression) + 256;
+    if (!cuo_buffer_reserve(&page->text, room))
+        return false;
+    char who[128];
+    cuout_message at;
+    cuo_locate_lane(&origin->header, lane, &at);
+    if (origin->device < 0)
+        snprintf(who, sizeof who, "host thread %u", at.thread[0]);
+    else
+        snprintf(who, sizeof who, "block (%u,%u,%u), thread (%u,%u,%u)", at.block[0], at.block[1], at.block[2],
+                 at.thread[0], at.thread[1], at.thread[2]);
+    page->text.size += (size_t)snprintf(
+        page->text.bytes + page->text.size, room, "%s:%d: %s: %s: %s `%s` failed: ", site->wire.file, site->wire.line,
+        site->function, who, site->wire.flags & CUOUT_SITE_ASSERT ? "assertion" : "check", site->wire.expression);
+    return true;
+}
+
+/* A message that needs more than its site's format: one that brought its format or place along, or a failure. */
+static bool put_unusual_row(struct renderer *renderer, struct row *row, uint32_t lane, struct page *page)
+{
+    const struct site *site = row->item->site;
+    uint32_t flags = site->wire.flags;
+    bool failure = flags & (CUOUT_SITE_ASSERT | CUOUT_SITE_CHECK);
+    struct origin origin = cuo_origin_of(row->item);
+    origin.header.lanes = 1u << lane;
+    if (page->separate && flags & CUOUT_SITE_LOCATED) {
+        struct span file = string_in(row, site->slots[0], page);
+        origin.line = LOAD(int32_t, value_in(row, site->slots[1]));
+        if (!cuo_page_add_origin(page, origin, &file))
+            return false;
+    }
+    const struct format *format = flags & CUOUT_SITE_RUN_FORMAT ? format_in(renderer, row, page) : &site->format;
+    if (!format || (failure && !put_failure_heading(&origin, lane, page)) || !put_row(row, format, page))
+        return false;
+    return !failure || page->text.bytes[page->text.size - 1] == '\n' || cuo_buffer_append(&page->text, "\n", 1);
+}
+
+struct origin cuo_origin_of(const struct item *item)
+{
+    struct origin origin = {.site = item->site, .device = item->device, .line = item->site->wire.line};
+    memcpy(&origin.header, item->chunks, sizeof origin.header);
+    origin.header.lanes = item->lanes;
+    for (uint32_t extra = cuo_lane_count(item->lanes) - item->count; extra; extra--)
+        origin.header.lanes &= ~(0x80000000u >> __builtin_clz(origin.header.lanes));
+    return origin;
+}
+
+static bool put_rows(struct renderer *renderer, const struct item *item, struct page *page)
+{
+    const struct site *site = item->site;
+    if (!cuo_buffer_reserve(&page->ends, item->count * sizeof(uint32_t)))
+        return false;
+    if (page->separate && !(site->wire.flags & CUOUT_SITE_LOCATED) &&
+        !cuo_page_add_origin(page, cuo_origin_of(item), NULL))
+        return false;
+    uint32_t *ends = (void *)(page->ends.bytes + page->ends.size), lanes = item->lanes;
+    struct row row = {item, (const char *)(item->chunks + CUOUT_HEADER_CHUNKS),
+                      (size_t)cuo_lane_count(lanes) * CUOUT_CHUNK_BYTES, (size_t)item->cells * CUOUT_CELL_BYTES};
+    for (uint32_t i = 0; i < item->count; i++, lanes &= lanes - 1, row.first_chunk += CUOUT_CHUNK_BYTES) {
+        bool done = site->wire.flags ? put_unusual_row(renderer, &row, (uint32_t)__builtin_ctz(lanes), page)
+                                     : put_row(&row, &site->format, page);
+        if (!done || (page->separate && !cuo_buffer_append(&page->text, "", 1)))
+            return false;
+        ends[i] = (uint32_t)page->text.size;
+    }
+    page->ends.size += item->count * sizeof(uint32_t);
+    return page->text.size <= UINT32_MAX;
+}
+
+bool cuo_render(struct renderer *renderer, const struct item *item, struct page *page)
+{
+    size_t text = page->text.size, ends = page->ends.size, origins = page->origins.size;
+    if (put_rows(renderer, item, page))
+        return true;
+    page->text.size = text;
+    page->ends.size = ends;
+    page->origins.size = origins;
+    return false;
+}
+
+void cuo_renderer_free(struct renderer *renderer)
+{
+    cuo_buffer_free(&renderer->text);
+    cuo_format_free(&renderer->format);
+    renderer->site = NULL;
+}

@@ -1,0 +1,30 @@
+/* Turns the rows of a frame into text on a page. */
+#ifndef CUO_RENDER_H
+#define CUO_RENDER_H
+
+#include "render/page.h"
+
+/* A checked message frame that is still in its ring. */
+struct item {
+    const cuout_chunk *chunks;
+    const struct site *site;
+    uint32_t cells;
+    uint32_t lanes;
+    uint32_t count; /* how many of those lanes to render, from the first */
+    int device;
+};
+
+/* One thread's memory of the last format that came with a message. Starts zeroed; released by cuo_renderer_free. */
+struct renderer {
+    const struct site *site;
+    struct buffer text;
+    struct format format;
+};
+
+/* Adds all of the item's messages or, where there is no memory, none. */
+bool cuo_render(struct renderer *renderer, const struct item *item, struct page *page);
+void cuo_renderer_free(struct renderer *renderer);
+
+struct origin cuo_origin_of(const struct item *item);
+
+#endif

@@ -1,0 +1,173 @@
+/* Finds a ring's finished frames, in order and past holes, and trusts no byte of it. */
+#include "ring/ring.h"
+
+/* Once a commit byte is set it is the reader's, which keeps its own notes there. */
+enum { SEEN = CUOUT_COMMITTED + 1, TAKEN };
+
+enum { WORD = sizeof(uint64_t), STRIDE = 8 * WORD, PREFETCH_FRAMES = 8 };
+
+static unsigned char *commit_at(const struct ring *ring, uint64_t position)
+{
+    return &ring->commits[position & (ring->cells - 1)];
+}
+
+static const cuout_chunk *frame_at(const struct ring *ring, uint64_t position)
+{
+    return ring->data + (position & (ring->cells - 1)) * CUOUT_CELL_CHUNKS;
+}
+
+static uint64_t window_end(const struct ring *ring)
+{
+    return ring->freed + ring->cells;
+}
+
+static bool read_header(const struct ring *ring, uint64_t position, struct frame *frame)
+{
+    const volatile cuout_header *shared = (const void *)frame_at(ring, position); /* each word is read once */
+    cuout_header h = {.cells = shared->cells,
+                      .output = shared->output,
+                      .site = shared->site,
+                      .lanes = shared->lanes,
+                      .kind = shared->kind};
+    *frame = (struct frame){frame_at(ring, position), position, h.cells, h.kind, h.output, h.site, h.lanes};
+    return shared->seal == cuout_seal((uint32_t)position, &h) && h.lanes && h.cells && h.cells <= ring->cells / 4 &&
+           position + h.cells <= window_end(ring) && h.kind >= CUOUT_FRAME_MESSAGE && h.kind <= CUOUT_FRAME_REFUSAL;
+}
+
+/* `position` is a multiple of STRIDE. */
+static bool stride_is_clear(const struct ring *ring, uint64_t position)
+{
+    typedef uint64_t __attribute__((may_alias)) eight_commits;
+    const eight_commits *words = (const void *)commit_at(ring, position);
+    uint64_t any = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < STRIDE / WORD; i++)
+        any |= __atomic_load_n(&words[i], __ATOMIC_RELAXED);
+    return !any;
+}
+
+/* The first position from `position` on whose commit byte is set, or `end`. */
+static uint64_t next_set(const struct ring *ring, uint64_t position, uint64_t end)
+{
+    while (position < end && !cuo_load(commit_at(ring, position)))
+        position += position % STRIDE == 0 && stride_is_clear(ring, position) ? STRIDE : 1;
+    return position < end ? position : end;
+}
+
+static size_t read_ahead(struct ring *ring, struct frame *frames, size_t capacity)
+{
+    size_t count = 0;
+    while (count < capacity && (ring->ahead = next_set(ring, ring->ahead, ring->ahead_end)) < ring->ahead_end) {
+        unsigned char *commit = commit_at(ring, ring->ahead);
+        if (cuo_load(commit) != SEEN || !read_header(ring, ring->ahead, &frames[count])) {
+            ring->ahead++;
+            continue;
+        }
+        cuo_store(commit, TAKEN);
+        ring->taken_ahead++;
+        ring->ahead += frames[count++].cells;
+    }
+    return count;
+}
+
+size_t cuo_ring_read(struct ring *ring, struct frame *frames, size_t capacity)
+{
+    size_t count = read_ahead(ring, frames, capacity);
+    while (count < capacity && ring->cursor < window_end(ring)) {
+        unsigned char commit = cuo_load(commit_at(ring, ring->cursor));
+        bool taken = commit == TAKEN && ring->taken_ahead;
+        if ((commit != CUOUT_COMMITTED && !taken) || !read_header(ring, ring->cursor, &frames[count]))
+            break;
+        uint64_t cells = frames[count].cells, guess = ring->cursor + PREFETCH_FRAMES * cells;
+        if (cuo_load(commit_at(ring, guess))) /* each header is a cache miss, and frames tend to be alike */
+            __builtin_prefetch(frame_at(ring, guess));
+        ring->cursor += cells;
+        ring->taken_ahead -= taken;
+        count += !taken;
+    }
+    return count;
+}
+
+/*
+ * A set commit byte with no header under it is a stray write, which the real frame will mend, or a frame that has been
+ * overwritten. If it lasts, the cursor goes on to the next good frame.
+ */
+static void pass_damage(struct ring *ring, uint64_t now)
+{
+    struct frame frame;
+    uint64_t end = window_end(ring), position = ring->cursor;
+    if (position == end || !cuo_load(commit_at(ring, position)) || read_header(ring, position, &frame))
+        return;
+    if (ring->stuck_at != position) {
+        ring->stuck_at = position;
+        ring->stuck_since = now;
+        ring->damaged++;
+    }
+    if (now - ring->stuck_since < CUO_RING_PATIENCE)
+        return;
+    do
+        position = next_set(ring, position + 1, end);
+    while (position < end && !read_header(ring, position, &frame));
+    if (position < end)
+        ring->cursor = position;
+}
+
+/*
+ * Goes from the far end back to the cursor. A call that happened before another has the lower position, and was
+ * published first: so whatever must precede a frame that is seen here is seen too, later in this same pass.
+ */
+void cuo_ring_look_ahead(struct ring *ring, uint64_t now)
+{
+    pass_damage(ring, now);
+    bool stray = false;
+    ring->ahead = ring->ahead_end = ring->cursor;
+    for (uint64_t position = window_end(ring); position > ring->cursor;) {
+        if (position % STRIDE == 0 && stride_is_clear(ring, position - STRIDE)) {
+            position -= STRIDE;
+            continue;
+        }
+        unsigned char *commit = commit_at(ring, --position), value = cuo_load(commit);
+        if (!value || (value == TAKEN && ring->taken_ahead))
+            continue;
+        stray |= value > SEEN;
+        cuo_store(commit, SEEN);
+        if (ring->ahead_end <= position)
+            ring->ahead_end = position + 1;
+    }
+    ring->damaged += stray;
+}
+
+bool cuo_ring_free_before(struct ring *ring, uint64_t position)
+{
+    if (position > ring->cursor)
+        position = ring->cursor;
+    bool moves = position > ring->freed;
+    while (ring->freed < position) {
+        uint64_t to_wrap = ring->cells - (ring->freed & (ring->cells - 1)), wanted = position - ring->freed;
+        uint64_t cells = wanted < to_wrap ? wanted : to_wrap;
+        memset(commit_at(ring, ring->freed), 0, cells);
+        ring->freed += cells;
+    }
+    /* The release keeps the clearing, and every read of these cells, before their next use. This also mends a stray
+     * write. */
+    if (cuo_load(&ring->board->limit) != window_end(ring))
+        cuo_store(&ring->board->limit, window_end(ring));
+    return moves;
+}
+
+uint64_t cuo_ring_count_unfinished(const struct ring *ring)
+{
+    uint64_t count = 0, end = window_end(ring);
+    for (uint64_t position = ring->cursor; position < end;) {
+        struct frame frame;
+        bool committed = cuo_load(commit_at(ring, position));
+        if (read_header(ring, position, &frame)) {
+            count += !committed;
+            position += frame.cells;
+        } else {
+            position = next_set(ring, position + 1, end);
+            count += !committed && position < end;
+        }
+    }
+    return count;
+}

@@ -1,0 +1,99 @@
+/* The public calls that connect device code: attaching contexts, modules and units, and making handles. */
+#include "runtime/devices.h"
+#include "runtime/life.h"
+
+int cuout_attach(void)
+{
+    struct context *context;
+    int status = cuo_enter();
+    if (status)
+        return status;
+    status = cuo_devices_attach(&context);
+    cuo_leave();
+    if (status || !cuo_units_chose_no_device())
+        return status;
+    int devices = 0;
+    cuo_cu.DeviceGetCount(&devices);
+    return cuo_fail(CUOUT_ERR_NO_GPU,
+                    "the program chose a device that does not exist (cudaErrorInvalidDevice is pending): there %s %d, "
+                    "numbered from 0. "
+                    "Device %d, which is still current, is attached",
+                    devices == 1 ? "is" : "are", devices, context->device);
+}
+
+static int attach_code(CUmodule module, CUlibrary library)
+{
+    struct context *context;
+    int status = cuo_enter();
+    if (status)
+        return status;
+    if (!(status = cuo_devices_attach(&context))) {
+        CUdeviceptr binding;
+        cuo_lock(&cuo_cuda_lock);
+        struct visit visit = cuo_context_visit(context->handle);
+        CUresult result = module ? cuo_cu.ModuleGetGlobal(&binding, NULL, module, CUOUT_BINDING_NAME)
+                                 : cuo_cu.LibraryGetGlobal(&binding, NULL, library, CUOUT_BINDING_NAME);
+        if (result == CUDA_ERROR_NOT_FOUND)
+            status = cuo_fail(CUOUT_ERR_INVALID,
+                              "the code has no " CUOUT_BINDING_NAME "; compile it with this version's <cuout.h>");
+        else if (!(status =
+                       cuo_driver_check(result, "cannot look into the code; was it loaded in the current context?")))
+            status = cuo_bind_module(context, binding);
+        cuo_context_leave(visit);
+        cuo_unlock(&cuo_cuda_lock);
+    }
+    cuo_leave();
+    return status;
+}
+
+int cuout_attach_module(struct CUmod_st *module)
+{
+    return module ? attach_code(module, NULL) : cuo_fail(CUOUT_ERR_INVALID, "the module is NULL");
+}
+
+int cuout_attach_library(struct CUlib_st *library)
+{
+    return library ? attach_code(NULL, library) : cuo_fail(CUOUT_ERR_INVALID, "the library is NULL");
+}
+
+int cuout_get_handle(cuout_output *out, cuout_handle *handle)
+{
+    struct output *own;
+    struct context *context = NULL;
+    int status = handle ? cuo_enter_output(out, &own) : cuo_fail(CUOUT_ERR_INVALID, "the place for the handle is NULL");
+    if (status)
+        return status;
+    /* A program with no device code and no context is not made to start a GPU. */
+    if (cuo_units_exist() || cuo_driver_context())
+        status = cuo_devices_attach(&context);
+    if (status == CUOUT_ERR_NO_GPU) {
+        status = CUOUT_OK;
+        context = NULL;
+    }
+    if (!status) {
+        handle->bits = (context ? context->port >> CUOUT_PORT_ALIGNMENT_BITS << 32 : 0) | own->id;
+        cuo_lock(&cuo.lock);
+        own->anywhere |= !context || (own->context && own->context != context);
+        own->context = context;
+        cuo_unlock(&cuo.lock);
+    }
+    cuo_leave_output(own);
+    return status;
+}
+
+void cuout_detail_register(const cuout_unit *unit)
+{
+    if (unit->magic != CUOUT_WIRE_MAGIC) {
+        fputs("cuout: some CUDA code was compiled with headers that are newer than this libcuout, and will print "
+              "nothing\n",
+              stderr);
+        return;
+    }
+    cuo_hook_into_process();
+    cuo_units_add(unit);
+}
+
+void cuout_detail_unregister(const cuout_unit *unit)
+{
+    cuo_units_remove(unit, !cuo_load(&cuo.exiting));
+}

@@ -1,0 +1,293 @@
+/* An output's queue of batches: counts every message in and out of it, and decides between waiting and dropping. */
+#include "runtime/backlog.h"
+
+#include "runtime/source.h"
+
+/* A batch is large enough that the lock is rarely taken, and small enough that its page stays in a core's cache. */
+enum { BATCH_BYTES = 64 << 10, LEAST_BATCHES_IN_RING = 16 };
+
+/* A batch behind a busy one may grow for this long, so that a slow sink's backlog is not a page for each message. */
+#define GROWING_TIME (10 * CUO_MS)
+
+static size_t item_count(const struct batch *batch)
+{
+    return batch->items.size / sizeof(struct item);
+}
+
+static bool is_full(const struct batch *batch)
+{
+    return batch->frame_bytes >= BATCH_BYTES || batch->frame_bytes * LEAST_BATCHES_IN_RING >= cuo.settings.ring_bytes;
+}
+
+static void insert(struct output *out, struct batch *before, struct batch *batch)
+{
+    struct batch **link = before ? &before->next : &out->first;
+    batch->next = *link;
+    *link = batch;
+    if (!batch->next)
+        out->last = batch;
+    if (!out->busy.after)
+        cuo_list_append(&cuo.busy, &out->busy);
+    if (batch->stage != BATCH_QUEUED)
+        return;
+    cuo.batches_queued++;
+    if (!out->unrendered || batch->number <= out->unrendered->number)
+        out->unrendered = batch;
+}
+
+static void add_page(struct output *out, const char *line, const struct origin *origin, int status)
+{
+    struct batch *batch = malloc(sizeof *batch);
+    struct page page = {.separate = out->sink->separate, .status = status};
+    out->stats.accepted++;
+    if (!batch || !cuo_page_add_line(&page, line, origin)) {
+        out->stats.dropped++;
+        cuo_page_free(&page);
+        free(batch);
+        return;
+    }
+    *batch = (struct batch){.stage = BATCH_RENDERED, .number = cuo.batches_made++, .messages = 1, .page = page};
+    out->stats.pending++;
+    out->backlog += cuo_page_footprint(&page);
+    insert(out, out->last, batch);
+}
+
+/* Notices are an output like any other, so that neither a blocked stderr nor the program's callback holds the drain. */
+void cuo_notify(int status, const char *format, ...)
+{
+    char text[CUO_ERROR_BYTES], line[sizeof text + sizeof "cuout: \n"];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    snprintf(line, sizeof line, "cuout: %s%s", text, cuo.notices.sink->separate ? "" : "\n");
+    if (cuo.notices.backlog < cuo.notices.policy.backlog_bytes)
+        add_page(&cuo.notices, line, NULL, status);
+}
+
+void cuo_report_incident(int status)
+{
+    cuo_problem_keep(&cuo.incident, status);
+    cuo_notify(status, "%s", cuo_error_text());
+}
+
+static void drop(struct output *out, uint64_t messages, const char *why)
+{
+    out->stats.dropped += messages;
+    if (!messages || out->lost || out == &cuo.notices)
+        return;
+    out->lost = true;
+    cuo_post_news(out);
+    if (!out->failure.status)
+        cuo_notify(CUOUT_ERR_LOST, "dropping messages for %.700s: %s", out->sink->name, why);
+}
+
+static void drop_pending(struct output *out, uint64_t messages, const char *why)
+{
+    out->stats.pending -= messages;
+    drop(out, messages, why);
+}
+
+void cuo_backlog_turn_away(struct output *out, uint64_t messages, const char *why)
+{
+    out->stats.accepted += messages;
+    drop(out, messages, why);
+}
+
+void cuo_backlog_add_line(struct output *out, const char *line, const struct origin *origin)
+{
+    add_page(out, line, origin, CUOUT_OK);
+}
+
+static void release(struct batch *batch)
+{
+    cuo_source_let_go(batch);
+    cuo_buffer_free(&batch->items);
+    free(batch);
+}
+
+static struct batch *make_batch(struct source *source, uint64_t position, uint64_t number, const void *items,
+                                size_t bytes)
+{
+    struct batch *batch = calloc(1, sizeof *batch);
+    if (!batch || !cuo_buffer_append(&batch->items, items, bytes)) {
+        free(batch);
+        return NULL;
+    }
+    batch->number = number;
+    batch->position = position;
+    cuo_source_hold(source, batch);
+    return batch;
+}
+
+void cuo_backlog_add(struct output *out, struct source *source, const struct item *item, uint64_t position,
+                     uint64_t now)
+{
+    struct batch *batch = out->last;
+    if (out->shedding) {
+        cuo_backlog_turn_away(out, item->count, out->shedding);
+        return;
+    }
+    /* A frame that fills a hole can lie before the batch, which does not hold the ring that far back. */
+    bool joins = batch && batch->stage == BATCH_QUEUED && batch->source == source && !is_full(batch) &&
+                 position >= batch->position && cuo_buffer_append(&batch->items, item, sizeof *item);
+    if (!joins) {
+        if (!(batch = make_batch(source, position, cuo.batches_made++, item, sizeof *item))) {
+            cuo_backlog_turn_away(out, item->count, "the system has no more memory");
+            return;
+        }
+        batch->made_at = now;
+        insert(out, out->last, batch);
+    }
+    batch->frame_bytes += (size_t)item->cells * CUOUT_CELL_BYTES;
+    batch->messages += item->count;
+    out->stats.accepted += item->count;
+    out->stats.pending += item->count;
+}
+
+bool cuo_backlog_can_write(const struct output *out)
+{
+    return !out->writing && out->first->stage == BATCH_RENDERED;
+}
+
+bool cuo_backlog_can_render(const struct output *out, uint64_t now)
+{
+    const struct batch *batch = out->unrendered;
+    if (!batch || batch == out->first) /* the first must go on whatever the backlog, which is all behind it */
+        return batch;
+    return out->backlog < out->policy.backlog_bytes &&
+           (batch->next || is_full(batch) || now >= batch->made_at + GROWING_TIME);
+}
+
+struct batch *cuo_backlog_start_render(struct output *out)
+{
+    struct batch *batch = out->unrendered;
+    batch->stage = BATCH_RENDERING;
+    cuo.batches_queued--;
+    while (out->unrendered && out->unrendered->stage != BATCH_QUEUED)
+        out->unrendered = out->unrendered->next;
+    return batch;
+}
+
+static void split(struct output *out, struct batch *batch, size_t items)
+{
+    const struct item *rest = (const struct item *)(const void *)batch->items.bytes + items;
+    size_t count = item_count(batch) - items;
+    struct batch *second = make_batch(batch->source, batch->position, batch->number, rest, count * sizeof *rest);
+    if (!second)
+        return;
+    for (size_t i = 0; i < count; i++)
+        second->messages += rest[i].count;
+    second->frame_bytes = BATCH_BYTES; /* so that it takes no more */
+    batch->messages -= second->messages;
+    insert(out, batch, second);
+}
+
+void cuo_backlog_end_render(struct output *out, struct batch *batch, size_t items)
+{
+    if (items < item_count(batch))
+        split(out, batch, items);
+    cuo_source_let_go(batch);
+    cuo_buffer_free(&batch->items);
+    drop_pending(out, batch->messages - cuo_page_count(&batch->page), "the system has no more memory");
+    batch->messages = cuo_page_count(&batch->page);
+    batch->stage = BATCH_RENDERED;
+    out->backlog += cuo_page_footprint(&batch->page);
+    out->stats.format_errors += batch->page.format_errors;
+    if (batch->page.damaged && !cuo.totals.damaged)
+        cuo_report_incident(
+            cuo_fail(CUOUT_ERR_DAMAGED, "a message was overwritten in its ring; look for a write out of bounds"));
+    cuo.totals.damaged += batch->page.damaged;
+}
+
+const struct page *cuo_backlog_start_write(struct output *out, uint64_t now)
+{
+    out->writing = true;
+    out->moved_at = now;
+    return &out->first->page;
+}
+
+static void fail(struct output *out, int status)
+{
+    cuo_problem_keep(&out->failure, status);
+    if (out != &cuo.notices)
+        cuo_report_incident(status);
+}
+
+struct page cuo_backlog_end_write(struct output *out, int status, size_t taken)
+{
+    struct batch *batch = out->first;
+    struct page page = batch->page;
+    if (status && status != CUOUT_ERR_LIMIT)
+        fail(out, status);
+    out->stats.pending -= taken;
+    out->stats.delivered += taken;
+    out->stats.bytes += cuo_page_end(&page, taken) - (page.separate ? taken : 0);
+    drop_pending(out, batch->messages - taken, cuo_error_text());
+
+    out->writing = false;
+    out->backlog -= cuo_page_footprint(&page);
+    out->first = batch->next;
+    if (!out->first) {
+        out->last = NULL;
+        out->full_since = 0;
+        cuo_list_remove(&out->busy);
+    }
+    release(batch);
+    cuo_broadcast(&cuo.progress);
+    return page;
+}
+
+bool cuo_backlog_is_stalled(const struct output *out, uint64_t now)
+{
+    return out->writing && now > out->moved_at && now - out->moved_at >= out->policy.timeout;
+}
+
+/* Why an output whose backlog is full will not wait, or NULL where it will. */
+static const char *reason_to_shed(struct output *out, uint64_t now)
+{
+    if (out->policy.drops)
+        return "it cannot keep up, and its overflow is set to drop";
+    if (cuo_backlog_is_stalled(out, now))
+        return "it has stood still for its timeout, with a full backlog";
+    /* A watchdog times the whole kernel, so here a sink that moves, but slowly, must run out of time too. */
+    if (!out->full_since && out->unrendered && out->unrendered->source->watchdog)
+        out->full_since = now;
+    if (out->full_since && now > out->full_since && now - out->full_since >= cuo.settings.watchdog_wait)
+        return "it cannot keep up, and the display's watchdog would kill a kernel that waited longer";
+    return NULL;
+}
+
+/* Drops every queued batch but the output's first. */
+static void shed(struct output *out, const char *why)
+{
+    uint64_t messages = 0;
+    struct batch *kept = out->first;
+    for (struct batch *batch; (batch = kept->next);) {
+        if (batch->stage != BATCH_QUEUED) {
+            kept = batch;
+            continue;
+        }
+        messages += batch->messages;
+        kept->next = batch->next;
+        cuo.batches_queued--;
+        release(batch);
+    }
+    out->last = kept;
+    out->unrendered = out->first->stage == BATCH_QUEUED ? out->first : NULL;
+    drop_pending(out, messages, why);
+}
+
+void cuo_backlog_review(struct output *out, uint64_t now)
+{
+    uint64_t progress = cuo_load(&out->sink->progress);
+    if (progress != out->progress_seen) {
+        out->progress_seen = progress;
+        out->moved_at = now;
+    }
+    out->shedding = out->failure.status                         ? "its sink has failed"
+                    : out->backlog >= out->policy.backlog_bytes ? reason_to_shed(out, now)
+                                                                : NULL;
+    if (out->shedding && out->unrendered)
+        shed(out, out->shedding);
+}

@@ -1,0 +1,37 @@
+/* An output's queue of batches, and what happens when its sink cannot keep up. All of these are under the lock. */
+#ifndef CUO_BACKLOG_H
+#define CUO_BACKLOG_H
+
+#include "runtime/state.h"
+
+/* Takes in the messages of one frame, or drops and counts them. */
+void cuo_backlog_add(struct output *out, struct source *source, const struct item *item, uint64_t position,
+                     uint64_t now);
+/* Takes in a message of cuout's own. */
+void cuo_backlog_add_line(struct output *out, const char *line, const struct origin *origin);
+/* Counts messages that have come out of a ring and cannot be taken in. */
+void cuo_backlog_turn_away(struct output *out, uint64_t messages, const char *why);
+
+/* What a worker could do for this output now. */
+bool cuo_backlog_can_write(const struct output *out);
+bool cuo_backlog_can_render(const struct output *out, uint64_t now);
+
+struct batch *cuo_backlog_start_render(struct output *out);
+/* The batch's page holds its first `items` items. The rest become a batch of their own. */
+void cuo_backlog_end_render(struct output *out, struct batch *batch, size_t items);
+
+const struct page *cuo_backlog_start_write(struct output *out, uint64_t now);
+/* Takes a failure's text from the last error. Gives the page, for reuse. */
+struct page cuo_backlog_end_write(struct output *out, int status, size_t taken);
+
+/* Notes the sink's progress, and starts or stops dropping as the output's policy says. */
+void cuo_backlog_review(struct output *out, uint64_t now);
+/* Has the sink stood still for the output's timeout? */
+bool cuo_backlog_is_stalled(const struct output *out, uint64_t now);
+
+/* Says something, once, on stderr or to the error callback. */
+void cuo_notify(int status, const char *format, ...) CUOUT_LIKE_PRINTF(2);
+/* Says the last error in that way, and keeps it for the next flush to return. */
+void cuo_report_incident(int status);
+
+#endif

@@ -1,0 +1,152 @@
+/* Gives CUDA contexts their rings, waits for their work, and takes the rings away again. */
+#include "runtime/devices.h"
+
+#include "runtime/backlog.h"
+#include "runtime/drain.h"
+#include "runtime/source.h"
+
+static void retire(struct source *source)
+{
+    cuo_lock(&cuo.lock);
+    cuo_drain_retire(source);
+    cuo_unlock(&cuo.lock);
+}
+
+void cuo_devices_reap(bool after_error)
+{
+    for (struct context *context = cuo_contexts(); context; context = context->next) {
+        if (!cuo_load(&context->source) ||
+            (cuo_context_exists(context) && !(after_error && cuo_context_has_faulted(context))))
+            continue;
+        cuo_lock(&cuo_cuda_lock);
+        struct source *source = cuo_swap(&context->source, NULL);
+        cuo_unlock(&cuo_cuda_lock);
+        if (source)
+            retire(source);
+    }
+}
+
+static int give_ring(struct context *context)
+{
+    struct source *source;
+    int status = cuo_source_create(&source, context->device, context->watchdog);
+    if (status)
+        return status;
+    cuo_lock(&cuo.lock);
+    cuo_source_add(source); /* first, so that the drain is reading by the time a kernel can write */
+    cuo_unlock(&cuo.lock);
+    status = cuo_context_open_port(context, &source->ring);
+    if (status)
+        retire(source);
+    else
+        cuo_store(&context->source, source);
+    return status;
+}
+
+static int find_current(CUcontext *handle)
+{
+    if ((*handle = cuo_driver_context()))
+        return CUOUT_OK;
+    int status = cuo_driver_start();
+    if (!status)
+        status = cuo_units_use_device();
+    if (!status && !(*handle = cuo_driver_context()))
+        return cuo_fail(CUOUT_ERR_NO_GPU,
+                        "no CUDA context is current on this thread; call cudaSetDevice or cuCtxSetCurrent first");
+    return status;
+}
+
+int cuo_devices_attach(struct context **context)
+{
+    *context = cuo_context_find();
+    if (*context && cuo_load(&(*context)->source) && cuo_units_are_settled(*context))
+        return CUOUT_OK;
+    CUcontext handle;
+    int status = find_current(&handle);
+    if (status)
+        return status;
+    cuo_devices_reap(false); /* what an old context said comes before what its successor says */
+
+    cuo_lock(&cuo_cuda_lock);
+    struct visit visit = cuo_context_visit(handle);
+    status = cuo_context_meet(context);
+    if (!status && !(*context)->source)
+        status = give_ring(*context);
+    if (!status)
+        cuo_units_bind(*context);
+    cuo_context_leave(visit);
+    cuo_unlock(&cuo_cuda_lock);
+    return status;
+}
+
+int cuo_devices_wait(struct context *only, uint64_t deadline)
+{
+    struct problem problem = {0};
+    struct context *current = only ? NULL : cuo_context_find();
+    if (!only && !current && cuo_units_exist() && cuo_driver_context()) {
+        cuo_lock(&cuo_cuda_lock); /* its kernels may be printing into nothing, which the caller is about to ask */
+        struct visit visit = cuo_context_visit(cuo_driver_context());
+        cuo_context_meet(&current);
+        cuo_context_leave(visit);
+        cuo_unlock(&cuo_cuda_lock);
+    }
+    for (struct context *context = cuo_contexts(); context; context = context->next) {
+        bool wanted = only ? context == only : context == current || cuo_load(&context->source);
+        int status = wanted && cuo_context_exists(context) ? cuo_context_wait(context, deadline) : CUOUT_OK;
+        if (status == CUOUT_ERR_TIMEOUT)
+            return status;
+        cuo_problem_keep(&problem, status);
+    }
+    cuo_devices_reap(problem.status);
+    return cuo_problem_raise(&problem);
+}
+
+void cuo_devices_forget_default(void)
+{
+    for (struct context *context = cuo_contexts(); context; context = context->next) {
+        if (cuo_load(&context->source) && cuo_context_exists(context)) {
+            struct visit visit = cuo_context_visit(context->handle);
+            cuo_context_forget_news(context, 0);
+            cuo_context_leave(visit);
+        }
+    }
+}
+
+int cuo_describe_misses(struct misses misses)
+{
+    return cuo_fail(
+        CUOUT_ERR_UNATTACHED,
+        "%llu message%s lost on device %d, where cuout was not attached; call cuout_attach() after choosing "
+        "the device and before launching",
+        (unsigned long long)misses.count, misses.count == 1 ? " was" : "s were", misses.device);
+}
+
+int cuo_devices_report_misses(void)
+{
+    struct misses misses = cuo_units_collect_misses();
+    if (!misses.count)
+        return CUOUT_OK;
+    int status = cuo_describe_misses(misses);
+    cuo_lock(&cuo.lock);
+    cuo.totals.unattached += misses.count;
+    cuo_notify(status, "%s", cuo_error_text());
+    cuo_unlock(&cuo.lock);
+    return status;
+}
+
+void cuo_devices_detach(void)
+{
+    for (struct context *context = cuo_contexts(); context; context = context->next) {
+        cuo_lock(&cuo_cuda_lock);
+        struct source *source = cuo_swap(&context->source, NULL);
+        cuo_unlock(&cuo_cuda_lock);
+        if (!source)
+            continue;
+        struct visit visit = cuo_context_visit(context->handle);
+        cuo_context_close_port(context);
+        cuo_cu.CtxSynchronize(); /* another thread may have launched since the wait */
+        cuo_context_release_ring(&source->ring);
+        cuo_context_leave(visit);
+        retire(source);
+    }
+}

@@ -1,0 +1,28 @@
+/* Gives CUDA contexts their rings, waits for their work, and takes the rings away again. Without the lock. */
+#ifndef CUO_DEVICES_H
+#define CUO_DEVICES_H
+
+#include "cuda/units.h"
+#include "runtime/state.h"
+
+/* Attaches the current context, starting the CUDA runtime's own where none is current. */
+int cuo_devices_attach(struct context **context);
+
+/* Waits for launched work in one context, or with NULL in the current one and all that are attached. */
+int cuo_devices_wait(struct context *only, uint64_t deadline);
+
+/* Retires the ring of each context that is gone and, `after_error`, of each that has faulted. */
+void cuo_devices_reap(bool after_error);
+
+/* Reports, once, calls that found no ring: as a notice, and as CUOUT_ERR_UNATTACHED. */
+int cuo_devices_report_misses(void);
+/* Only sets the error for them. */
+int cuo_describe_misses(struct misses misses);
+
+/* After a change of default: what a device has heard of the old one must not be held against the new. */
+void cuo_devices_forget_default(void);
+
+/* After a wait for launched work: leaves no context attached. */
+void cuo_devices_detach(void);
+
+#endif

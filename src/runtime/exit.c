@@ -1,0 +1,35 @@
+/* The end of the process. The threads go on: a kernel that is still printing must not block CUDA's own teardown. */
+#include "runtime/exit.h"
+
+#include "runtime/backlog.h"
+#include "runtime/devices.h"
+#include "runtime/drain.h"
+#include "runtime/flush.h"
+#include "runtime/table.h"
+
+void cuo_exit_report(bool running)
+{
+    if (!running) { /* a program that forgot cuout_attach may never have called cuout at all */
+        struct misses misses = cuo_units_collect_misses();
+        if (misses.count && cuo_describe_misses(misses))
+            fprintf(stderr, "%s\n", cuout_last_error());
+        return;
+    }
+    cuo_devices_report_misses();
+    cuo_lock(&cuo.lock);
+    cuo_drain_sweep();
+    if (cuo_await_batches(NULL, CUO_NEVER))
+        cuo_notify(CUOUT_ERR_LOST, "at exit: %s", cuo_error_text());
+    for (int slot = 0; slot < CUOUT_OUTPUT_SLOTS; slot++)
+        if (cuo.outputs[slot] && cuo_output_outcome(cuo.outputs[slot]))
+            cuo_notify(CUOUT_ERR_LOST, "at exit: %s", cuo_error_text());
+    cuo_await_batches(&cuo.notices, CUO_NEVER);
+    cuo_unlock(&cuo.lock);
+}
+
+void cuo_exit_flush_again(void)
+{
+    cuo_lock(&cuo.lock);
+    cuo_flush(NULL, CUO_NEVER);
+    cuo_unlock(&cuo.lock);
+}

@@ -1,0 +1,74 @@
+/* Waiting for published messages to reach their sinks. */
+#include "runtime/flush.h"
+
+#include "runtime/backlog.h"
+#include "runtime/drain.h"
+#include "runtime/workers.h"
+
+#define STALL_CHECK_PERIOD (10 * CUO_MS)
+
+static bool owes(const struct output *out, uint64_t horizon)
+{
+    return out != cuo_in_sink && out->first && out->first->number < horizon;
+}
+
+/* An output that still owes a batch from before `horizon`: one that is moving, if there is one. */
+static const struct output *find_debtor(const struct output *only, uint64_t horizon, uint64_t now)
+{
+    if (only)
+        return owes(only, horizon) ? only : NULL;
+    const struct output *stalled = NULL;
+    CUO_FOR_EACH (link, &cuo.busy) {
+        const struct output *out = CUO_OWNER(link, struct output, busy);
+        if (owes(out, horizon) && !cuo_backlog_is_stalled(out, now))
+            return out;
+        stalled = owes(out, horizon) ? out : stalled;
+    }
+    return stalled;
+}
+
+static int await(const struct output *only, uint64_t deadline)
+{
+    uint64_t horizon = cuo.batches_made;
+    cuo_workers_wake(cuo_now());
+    for (;;) {
+        uint64_t now = cuo_now();
+        const struct output *out = find_debtor(only, horizon, now);
+        if (!out)
+            return CUOUT_OK;
+        if (now >= deadline || cuo_backlog_is_stalled(out, now))
+            return cuo_fail(CUOUT_ERR_TIMEOUT, "timed out with %llu messages still waiting for %.700s%s",
+                            out->stats.pending, out->sink->name,
+                            now >= deadline ? "" : ", which has stood still for its timeout");
+        cuo_wait_until(&cuo.progress, &cuo.lock,
+                       deadline - now < STALL_CHECK_PERIOD ? deadline : now + STALL_CHECK_PERIOD);
+    }
+}
+
+int cuo_await_batches(const struct output *only, uint64_t deadline)
+{
+    struct problem problem = {0};
+    cuo_problem_keep(&problem, await(only, deadline));
+    await(&cuo.notices, deadline); /* a blocked stderr is not this output's failure */
+    return cuo_problem_raise(&problem);
+}
+
+int cuo_flush(const struct output *only, uint64_t deadline)
+{
+    cuo_drain_scan();
+    return cuo_await_batches(only, deadline);
+}
+
+int cuo_raise_incident(void)
+{
+    int status = cuo_problem_raise(&cuo.incident);
+    cuo.incident.status = CUOUT_OK;
+    return status;
+}
+
+int cuo_refuse_in_callback(const char *call)
+{
+    return cuo_in_sink ? cuo_fail(CUOUT_ERR_STATE,
+                                  "%s cannot be called from a callback, since it would wait for that callback", call)
+                       : CUOUT_OK;
+}

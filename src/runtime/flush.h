@@ -1,0 +1,22 @@
+/* Waiting for published messages to reach their sinks. These are under the lock, which they let go of meanwhile. */
+#ifndef CUO_FLUSH_H
+#define CUO_FLUSH_H
+
+#include "runtime/state.h"
+
+/*
+ * Waits for the batches that one output, or with NULL every output, has now; then for the notices. CUOUT_ERR_TIMEOUT
+ * at the deadline, or where a sink has stood still for its own timeout. It never waits for the caller's own sink.
+ */
+int cuo_await_batches(const struct output *only, uint64_t deadline);
+
+/* A scan, then that wait. */
+int cuo_flush(const struct output *only, uint64_t deadline);
+
+/* Gives the first incident since the last call, if any. */
+int cuo_raise_incident(void);
+
+/* Fails with CUOUT_ERR_STATE inside a callback, where `call` would wait for itself. Needs no lock. */
+int cuo_refuse_in_callback(const char *call);
+
+#endif

@@ -1,0 +1,126 @@
+/* Calls from host code. A CPU thread is a warp of one lane, and runs the same producer as a GPU does. */
+#include "runtime/host_send.h"
+
+#include "cuda/context.h"
+#include "runtime/flush.h"
+#include "runtime/host_lane.h"
+#include "runtime/life.h"
+#include "runtime/source.h"
+
+#define cuout_lane_index() 0u
+#define cuout_lanes_active() 1u
+#define cuout_lanes_share(lanes, value, from) ((void)(lanes), (void)(from), value)
+#define cuout_lanes_vote(lanes, yes) ((void)(lanes), (cuout_u32)(yes))
+#define cuout_lanes_match(lanes, value) (lanes)
+#define cuout_lanes_sync(lanes) ((void)0)
+
+static void cuout_lane_locate(cuout_header *header)
+{
+    static uint32_t threads;
+    static _Thread_local uint32_t number;
+    if (!number)
+        number = cuo_add(&threads, 1) + 1;
+    header->thread = number;
+}
+
+#include <cuout/detail/producer.h>
+
+static int make_source(struct source **place)
+{
+    struct source *source;
+    int status = cuo_source_create_for_cpu(&source, -1, false);
+    if (status)
+        return status;
+    cuo_lock(&cuo.lock);
+    bool first = !*place;
+    if (first) {
+        cuo_source_add(source);
+        cuo_store(place, source);
+    }
+    cuo_unlock(&cuo.lock);
+    if (!first)
+        cuo_source_destroy(source);
+    return CUOUT_OK;
+}
+
+static bool is_our_port(uint64_t address)
+{
+    const struct context *context = cuo_contexts();
+    while (context && context->port != address)
+        context = context->next;
+    return context || !address;
+}
+
+/* Host code can know exactly what a device only hears of now and then. */
+static int verdict(uint32_t output)
+{
+    uint32_t news = cuo_load(&cuo.news[cuo_slot_of(output)]);
+    return !news || (news ^ output) >= CUOUT_OUTPUT_SLOTS ? CUOUT_ERR_HANDLE : cuout_verdict(news, output);
+}
+
+static int explain(int status)
+{
+    switch (status) {
+    case CUOUT_ERR_HANDLE:
+        return cuo_fail(status,
+                        "the handle's output is closed or finished, or the handle is not from this copy of cuout");
+    case CUOUT_ERR_LOST:
+        return cuo_fail(status, "the output has lost messages; cuout_get_stats counts them");
+    case CUOUT_ERR_LIMIT:
+        return cuo_fail(status,
+                        "a call takes at most 64 arguments, a width or precision of 4096, and strings that fit a "
+                        "quarter of the ring (%zu KiB)",
+                        cuo.settings.ring_bytes / 4 >> 10);
+    case CUOUT_ERR_INVALID:
+        return cuo_fail(status, "the format is NULL");
+    default:
+        return status;
+    }
+}
+
+int cuo_host_send(cuout_handle handle, const cuout_site *wire, const char *function, cuout_chunk *row, int refusal)
+{
+    int status = cuo_enter();
+    if (status)
+        return status;
+    /* Callbacks have a ring of their own: the program's can be full of frames that are waiting for that callback. */
+    int ring = cuo_in_sink != NULL;
+    struct site *site = cuo_site_find(wire, function);
+    if (!site)
+        status = cuo_out_of_memory();
+    else if (!cuo_load(&cuo.host_sources[ring]))
+        status = make_source(&cuo.host_sources[ring]);
+    if (!status) {
+        uint32_t output = (uint32_t)handle.bits;
+        if (!is_our_port(handle.bits >> 32 << CUOUT_PORT_ALIGNMENT_BITS))
+            refusal = CUOUT_ERR_HANDLE;
+        int before = verdict(output);
+        status = cuout_send(cuo_load(&cuo.host_sources[ring])->port, output, &site->for_host[ring], function, row,
+                            site->layout, refusal);
+        if (!refusal && status != CUOUT_ERR_LIMIT && status != CUOUT_ERR_INVALID)
+            status = before;
+        if (cuo_load(&cuo.exiting) && !cuo_in_sink) { /* there may be no later flush */
+            cuo_lock(&cuo.lock);
+            cuo_flush(NULL, CUO_NEVER);
+            cuo_unlock(&cuo.lock);
+        }
+        explain(status);
+    }
+    cuo_leave();
+    return status;
+}
+
+int cuout_detail_send(cuout_handle handle, const cuout_site *site, const char *function, cuout_chunk *row)
+{
+    return cuo_host_send(handle, site, function, row, CUOUT_OK);
+}
+
+void cuout_detail_abort(void)
+{
+    if (cuo_enter_if_running()) {
+        cuo_lock(&cuo.lock);
+        cuo_flush(NULL, CUO_NEVER);
+        cuo_unlock(&cuo.lock);
+    }
+    abort();
+}

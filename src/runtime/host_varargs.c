@@ -1,0 +1,112 @@
+/* Packs a C function's variable arguments into a row: by the types that the macro noted, or else by the format. */
+#include "runtime/host_send.h"
+
+#include <cuout/detail/conversion.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+union value {
+    unsigned narrow;
+    unsigned long long wide;
+    __uint128_t widest;
+    double real;
+    long double long_real;
+    cuout_chunk string;
+};
+
+/* Can change the type to the one that travels. */
+static union value take(char *type, va_list *arguments)
+{
+    union value value;
+    memset(&value, 0, sizeof value);
+    if (*type == CUOUT_TYPE_F64) {
+        value.real = va_arg(*arguments, double);
+    } else if (*type == CUOUT_TYPE_LONG_DOUBLE) {
+        value.long_real = va_arg(*arguments, long double);
+    } else if (*type == CUOUT_TYPE_POINTER || *type == CUOUT_TYPE_STRING || *type == CUOUT_DETAIL_WIDE_STRING) {
+        const void *address = va_arg(*arguments, const void *);
+        value.string = cuout_string_chunk(address, *type == CUOUT_DETAIL_WIDE_STRING ? sizeof(wchar_t) : 1);
+        if (*type != CUOUT_TYPE_POINTER || !address) /* C's NULL is a void pointer, and as good as any under %s */
+            *type = CUOUT_TYPE_STRING;
+    } else if (cuout_type_bytes(*type) == sizeof value.widest) {
+        value.widest = va_arg(*arguments, __uint128_t);
+    } else if (cuout_type_bytes(*type) == sizeof value.wide) {
+        value.wide = va_arg(*arguments, unsigned long long);
+    } else {
+        value.narrow = va_arg(*arguments, unsigned);
+    }
+    return value;
+}
+
+/* `site` has the types of the arguments alone. */
+static int send(cuout_handle handle, cuout_site site, const char *function, const char *format, va_list *arguments)
+{
+    union value values[CUOUT_MAX_VALUES];
+    cuout_chunk row[CUOUT_MAX_VALUES];
+    bool too_many = site.types[CUOUT_MAX_ARGUMENTS];
+    size_t count = 0;
+    if (too_many)
+        memset(site.types, 0, sizeof site.types);
+    if (site.flags & CUOUT_SITE_RUN_FORMAT) {
+        memmove(site.types + 1, site.types, CUOUT_MAX_ARGUMENTS);
+        site.types[0] = CUOUT_TYPE_STRING;
+        values[count++].string = cuout_string_chunk(format, 1);
+    } else {
+        site.format = format;
+    }
+    for (; site.types[count]; count++)
+        values[count] = take(&site.types[count], arguments);
+
+    cuout_layout layout = cuout_lay_out(site.types);
+    cuout_place place = cuout_first_place(layout.strings);
+    memset(row, 0, layout.chunks * sizeof *row);
+    for (size_t i = 0; i < count; i++)
+        memcpy((char *)row + cuout_next_place(&place, site.types[i]), &values[i], cuout_type_bytes(site.types[i]));
+    return cuo_host_send(handle, &site, function, row, too_many ? CUOUT_ERR_LIMIT : CUOUT_OK);
+}
+
+int cuout_detail_print(cuout_handle handle, const cuout_site *site, const char *function, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int status = send(handle, *site, function, format, &arguments);
+    va_end(arguments);
+    return status;
+}
+
+static char type_for(const cuout_conversion *c)
+{
+    bool wide = c->length == 'l' ? sizeof(long) == 8 : c->length && c->length != 'h' && c->length != 'H';
+    switch (c->family) {
+    case CUOUT_FAMILY_INTEGER:
+        return wide ? CUOUT_TYPE_I64 : CUOUT_TYPE_I32;
+    case CUOUT_FAMILY_REAL:
+        return c->length == 'L' ? CUOUT_TYPE_LONG_DOUBLE : CUOUT_TYPE_F64;
+    case CUOUT_FAMILY_CHARACTER:
+        return CUOUT_TYPE_I32;
+    case CUOUT_FAMILY_STRING:
+        return (char)(c->length == 'l' ? (int)CUOUT_DETAIL_WIDE_STRING : (int)CUOUT_TYPE_STRING);
+    default:
+        return CUOUT_TYPE_POINTER;
+    }
+}
+
+int cuout_vfprintf_at(cuout_handle handle, const char *file, int line, const char *format, va_list arguments)
+{
+    cuout_site site = {.file = file, .line = line, .flags = CUOUT_SITE_RUN_FORMAT};
+    cuout_conversion c;
+    size_t count = 0; /* ends at most three past the limit, which `types` has room for */
+    for (const char *at = format; at && count <= CUOUT_MAX_ARGUMENTS && cuout_next_conversion(&at, &c);) {
+        if (c.width == CUOUT_NUMBER_STAR)
+            site.types[count++] = CUOUT_TYPE_I32;
+        if (c.precision == CUOUT_NUMBER_STAR)
+            site.types[count++] = CUOUT_TYPE_I32;
+        site.types[count++] = type_for(&c);
+    }
+    va_list copy;
+    va_copy(copy, arguments);
+    int status = send(handle, site, NULL, format, &copy);
+    va_end(copy);
+    return status;
+}

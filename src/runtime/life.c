@@ -1,0 +1,301 @@
+/* The runtime's start and stop, and its fresh start in a forked child. */
+#include "runtime/life.h"
+
+#include "runtime/backlog.h"
+#include "runtime/devices.h"
+#include "runtime/drain.h"
+#include "runtime/exit.h"
+#include "runtime/failure.h"
+#include "runtime/flush.h"
+#include "runtime/source.h"
+#include "runtime/workers.h"
+
+/* Calls share this lock; starting and stopping take it alone. Callbacks need none: the stop waits for their threads. */
+static cuo_rwlock life_lock = CUO_RWLOCK_INIT;
+static enum { STOPPED, RUNNING, FORKED /* the outputs are there, and the threads are not */ } life;
+static unsigned inits;
+
+static void reset_queues(void)
+{
+    cuo.sources = NULL;
+    memset(cuo.host_sources, 0, sizeof cuo.host_sources);
+    cuo_list_init(&cuo.busy);
+    cuo_list_init(&cuo.finishing);
+    cuo.batches_queued = 0;
+    cuo.totals = (cuout_stats){0};
+    cuo.incident.status = CUOUT_OK;
+    cuo_failures_forget();
+}
+
+static void before_fork(void)
+{
+    cuo_lock(&cuo.lock);
+    cuo_lock(&cuo_memory_lock);
+}
+
+static void after_fork_in_parent(void)
+{
+    cuo_unlock(&cuo_memory_lock);
+    cuo_unlock(&cuo.lock);
+}
+
+static void forget_parents_text(struct output *out)
+{
+    *out = (struct output){.id = out->id,
+                           .sink = out->sink,
+                           .policy = out->policy,
+                           .failure = out->failure,
+                           .life = out->life ? OUTPUT_ENDED : OUTPUT_OPEN};
+    cuo_post_news(out);
+}
+
+/* The child keeps the outputs, as it keeps its FILEs. The rings, the queued text and the contexts are the parent's. */
+static void after_fork_in_child(void)
+{
+    after_fork_in_parent();
+    life_lock = (cuo_rwlock)CUO_RWLOCK_INIT;
+    cuo.progress = (cuo_cond)CUO_COND_INIT;
+    cuo_in_sink = NULL;
+    cuo_errands_after_fork();
+    cuo_contexts_after_fork();
+    if (life == STOPPED)
+        return;
+    life = FORKED;
+    reset_queues();
+    forget_parents_text(&cuo.notices);
+    for (int slot = 0; slot < CUOUT_OUTPUT_SLOTS; slot++)
+        if (cuo.outputs[slot])
+            forget_parents_text(cuo.outputs[slot]);
+}
+
+bool cuo_enter_if_running(void)
+{
+    if (cuo_in_sink)
+        return true;
+    cuo_lock_shared(&life_lock);
+    if (life == RUNNING)
+        return true;
+    cuo_unlock_either(&life_lock);
+    return false;
+}
+
+void cuo_leave(void)
+{
+    if (!cuo_in_sink)
+        cuo_unlock_either(&life_lock);
+}
+
+/* Later than the other exit hooks, for what the program's static destructors have launched and synchronised. */
+__attribute__((destructor)) static void at_unload(void)
+{
+    if (cuo_enter_if_running()) {
+        cuo_exit_flush_again();
+        cuo_leave();
+    }
+}
+
+static void at_exit(void)
+{
+    if (cuo_swap(&cuo.exiting, true))
+        return;
+    bool running = cuo_enter_if_running();
+    cuo_exit_report(running);
+    if (running)
+        cuo_leave();
+}
+
+/* By the time of an atexit handler the program's statics can be gone, and CUDA too, and with it the count of misses. */
+static void before_exit(void *unused)
+{
+    (void)unused;
+    at_exit();
+}
+
+static void hook_once(void)
+{
+    cuo_stay_loaded();
+    cuo_at_fork(before_fork, after_fork_in_parent, after_fork_in_child);
+    atexit(at_exit);
+}
+
+void cuo_hook_into_process(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    cuo_once(hook_once, &once);
+    cuo_before_exit(before_exit);
+}
+
+static int open_own_outputs(void)
+{
+    static bool opened_before; /* a second run in one process adds to the first one's file */
+    const struct settings *settings = &cuo.settings;
+    struct sink *sink;
+    int status = settings->stream ? cuo_sink_open_stdio(&sink, settings->stream)
+                                  : cuo_sink_open_path(&sink, settings->path, opened_before);
+    if (status)
+        return cuo_fail(status, "CUOUT_OUTPUT: %s", cuo_error_text());
+    opened_before |= !settings->stream;
+    if ((status = cuo_table_add(&cuo.initial, sink, settings->policy)))
+        return status;
+    cuo.current = cuo.initial;
+    cuo.initial->anywhere = true;
+    cuo_post_news(cuo.initial);
+
+    cuo.notices = (struct output){0};
+    cuo_policy_read(&cuo.notices.policy, NULL, true);
+    status = settings->on_error
+                 ? cuo_sink_open_error_callback(&cuo.notices.sink, settings->on_error, settings->on_error_user)
+                 : cuo_sink_open_stdio(&cuo.notices.sink, stderr);
+    if (status)
+        cuo_table_remove(cuo.initial);
+    return status;
+}
+
+static int start_threads(void)
+{
+    int status = cuo_workers_start();
+    if (!status && (status = cuo_drain_start()))
+        cuo_workers_stop();
+    return status;
+}
+
+static int close_outputs(void)
+{
+    struct problem problem = {0};
+    cuo.current = NULL;
+    for (int slot = 0; slot < CUOUT_OUTPUT_SLOTS; slot++)
+        if (cuo.outputs[slot])
+            cuo_problem_keep(&problem, cuo_table_remove(cuo.outputs[slot]));
+    cuo_sink_close(cuo.notices.sink);
+    return cuo_problem_raise(&problem);
+}
+
+/* Under life_lock, alone. */
+static int start(const cuout_config *config)
+{
+    if (life == RUNNING)
+        return CUOUT_OK;
+    int status = CUOUT_OK;
+    if (life == STOPPED) {
+        reset_queues();
+        if ((status = cuo_settings_read(&cuo.settings, config)) || (status = open_own_outputs()))
+            return status;
+    }
+    if ((status = start_threads())) {
+        if (life == STOPPED)
+            close_outputs();
+        return status;
+    }
+    cuo_lock(&cuo.lock);
+    for (size_t index = 0; life == STOPPED && cuo_find_misspelt_variable(&index);)
+        cuo_notify(CUOUT_ERR_INVALID, "%s", cuo_error_text());
+    life = RUNNING;
+    cuo_unlock(&cuo.lock);
+    return CUOUT_OK;
+}
+
+int cuo_enter(void)
+{
+    static bool told;
+    while (!cuo_enter_if_running()) {
+        cuo_hook_into_process();
+        cuo_lock_sole(&life_lock);
+        int status = start(NULL);
+        cuo_unlock_either(&life_lock);
+        /* This may be a cuout_printf, whose status nobody reads. */
+        if (status && !cuo_swap(&told, true))
+            fprintf(stderr, "%s\n", cuout_last_error());
+        if (status)
+            return status;
+    }
+    return CUOUT_OK;
+}
+
+int cuo_enter_output(cuout_output *named, struct output **out)
+{
+    int status = cuo_enter();
+    if (!status && (status = cuo_table_use(named, out)))
+        cuo_leave();
+    return status;
+}
+
+void cuo_leave_output(struct output *out)
+{
+    cuo_table_let_go(out);
+    cuo_leave();
+}
+
+int cuout_init(const cuout_config *config)
+{
+    int status = cuo_config_check(config);
+    if (status)
+        return status;
+    if (cuo_enter_if_running()) {
+        cuo_add(&inits, 1);
+        cuo_leave();
+        return CUOUT_OK;
+    }
+    cuo_hook_into_process();
+    cuo_lock_sole(&life_lock);
+    if (!(status = start(config)))
+        cuo_add(&inits, 1);
+    cuo_unlock_either(&life_lock);
+    return status;
+}
+
+/* Callbacks can print, so this goes on until a scan finds nothing more; then nothing can add any. */
+static int run_dry(void)
+{
+    int status = CUOUT_OK;
+    cuo_lock(&cuo.lock);
+    for (uint64_t made = ~cuo.batches_made; !status && (made != cuo.batches_made || !cuo_list_is_empty(&cuo.busy));) {
+        made = cuo.batches_made;
+        status = cuo_flush(NULL, CUO_NEVER);
+    }
+    cuo_unlock(&cuo.lock);
+    return status;
+}
+
+/* Under life_lock, alone. */
+static int stop(void)
+{
+    struct problem problem = {0};
+    cuo_problem_keep(&problem, cuo_devices_wait(NULL, CUO_NEVER));
+    cuo_problem_keep(&problem, cuo_devices_report_misses());
+    cuo_devices_detach();
+    int status = run_dry();
+    if (status)
+        return status; /* a worker is stuck in a sink, so nothing can be freed */
+    cuo_drain_stop();
+    cuo_workers_stop();
+    cuo_problem_keep(&problem, close_outputs());
+    cuo_problem_keep(&problem, cuo_raise_incident());
+    reset_queues();
+    life = STOPPED;
+    return cuo_problem_raise(&problem);
+}
+
+/* Takes one init away, unless that would be the last. */
+static bool has_other_users(void)
+{
+    unsigned count = cuo_load(&inits);
+    while (count > 1 && !cuo_swap_if(&inits, &count, count - 1))
+        continue;
+    return count > 1;
+}
+
+int cuout_shutdown(void)
+{
+    int status = cuo_refuse_in_callback("cuout_shutdown");
+    if (status || has_other_users())
+        return status;
+    cuo_lock_sole(&life_lock);
+    if (life != STOPPED && !has_other_users()) {
+        if (!(status = start(NULL)))
+            status = stop();
+        if (life == STOPPED)
+            cuo_store(&inits, 0);
+    }
+    cuo_unlock_either(&life_lock);
+    return status;
+}

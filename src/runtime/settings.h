@@ -1,0 +1,41 @@
+/* Checks the program's configuration and options, and fills their gaps from CUOUT_ variables and the defaults. */
+#ifndef CUO_SETTINGS_H
+#define CUO_SETTINGS_H
+
+#include "os/error.h"
+#include "os/os.h"
+
+enum { CUO_MOST_WORKERS = 256 };
+
+struct policy {
+    bool drops;
+    uint64_t timeout; /* or CUO_NEVER */
+    size_t backlog_bytes, memory_bytes;
+};
+
+struct settings {
+    size_t ring_bytes;
+    int workers;
+    uint64_t watchdog_wait;
+    cuout_error_callback on_error;
+    void *on_error_user;
+
+    /* The initial default output: a stream, or else this path. */
+    FILE *stream;
+    char path[4096];
+    struct policy policy;
+};
+
+int cuo_config_check(const cuout_config *config);
+int cuo_settings_read(struct settings *settings, const cuout_config *config);
+int cuo_policy_read(struct policy *policy, const cuout_options *options, bool program_can_block);
+
+/* Sets the last error, and gives true, for the next variable from *index on whose name looks like a slip for ours. */
+bool cuo_find_misspelt_variable(size_t *index);
+
+/* A public struct may be from an older or newer header. `least` is its size in the first release. */
+int cuo_check_size(size_t given, size_t least, const char *type, const char *initialiser);
+
+#define CUO_SIZE_THROUGH(Type, member) (offsetof(Type, member) + sizeof(((Type *)0)->member))
+
+#endif

@@ -1,0 +1,122 @@
+/*
+ * The runtime's shared state.
+ *
+ * The drain thread reads frames from each source's ring and queues them, in batches, on their outputs. Workers render
+ * batches in parallel, which frees the ring, and write each output's pages in order, one worker at a time. Pages that
+ * wait for a slow sink are the output's backlog. When that is full its batches stay unrendered and hold the ring, or
+ * are dropped.
+ *
+ * Everything here is under `cuo.lock` unless it says otherwise. Nobody holds that lock while rendering, or in a sink,
+ * CUDA or the program's code.
+ */
+#ifndef CUO_STATE_H
+#define CUO_STATE_H
+
+#include "render/render.h"
+#include "ring/ring.h"
+#include "runtime/list.h"
+#include "runtime/settings.h"
+#include "sink/sink.h"
+
+struct context;
+struct CUevent_st;
+
+/* A ring, and whoever writes to it. */
+struct source {
+    struct source *next; /* atomic: the drain walks these without the lock, and is alone in removing them */
+    struct ring ring;    /* the drain's, but for its board's news and its finish marks */
+    struct site_ids ids; /* the drain's */
+    int device;          /* -1 for host code */
+    bool watchdog;
+    cuout_port *port; /* for host code; a device's is in its context */
+
+    struct link holders; /* the batches that still need the ring, by position */
+    uint64_t held;       /* the first one's position, or CUO_NEVER; atomic */
+    enum { SOURCE_LIVE, SOURCE_DEAD, SOURCE_SWEEPING, SOURCE_SWEPT } life;
+    uint64_t damage_told;
+};
+
+struct batch {
+    struct batch *next;
+    enum { BATCH_QUEUED, BATCH_RENDERING, BATCH_RENDERED } stage;
+    uint64_t number; /* in order of making, over all outputs; the rest of a split batch keeps it */
+    uint64_t made_at;
+    uint64_t messages;
+
+    struct source *source; /* until it is rendered */
+    struct link holding;
+    uint64_t position; /* of its first frame */
+    struct buffer items;
+    size_t frame_bytes;
+
+    struct page page;
+};
+
+struct output {
+    uint32_t id; /* also the value of its cuout_output pointer, so that a closed one is harmless; 0 for the notices */
+    struct sink *sink;
+    struct policy policy;
+    cuout_stats stats;
+    struct problem failure; /* sticky */
+    bool lost;
+
+    struct batch *first, *last;
+    struct batch *unrendered; /* the first that is queued */
+    struct link busy;         /* while it has batches */
+    size_t backlog;
+    bool writing;
+    const char *shedding;   /* why new frames are dropped, while they are */
+    uint64_t progress_seen; /* of the sink */
+    uint64_t moved_at;      /* when that last changed */
+    uint64_t full_since;    /* when its backlog first held a ring that is under a watchdog, or 0 */
+
+    unsigned users; /* calls that are using it without the lock */
+    bool closing;
+    struct context *context; /* where its handle was used, unless `anywhere` */
+    bool anywhere;
+
+    enum { OUTPUT_OPEN, OUTPUT_FINISHING, OUTPUT_DUE, OUTPUT_ENDED } life;
+    struct link finishing;        /* while finishing or due */
+    struct source *finish_source; /* whose ring has the finish mark */
+    struct context *finish_context;
+    struct CUevent_st *finish_event;
+};
+
+extern struct runtime {
+    cuo_mutex lock;
+    cuo_cond progress;        /* a scan or a batch is done, or an output has one user fewer */
+    struct settings settings; /* fixed while it runs */
+
+    struct source *sources;
+    struct source *host_sources[CUO_HOST_RINGS]; /* atomic */
+
+    struct output *outputs[CUOUT_OUTPUT_SLOTS];
+    uint32_t news[CUOUT_OUTPUT_SLOTS]; /* atomic; each ring's board has a copy */
+    struct output *initial, *current;  /* defaults */
+    struct output notices;
+    struct link busy, finishing;
+    uint64_t batches_made;
+    size_t batches_queued;
+
+    cuout_stats totals;      /* of closed outputs, and of none */
+    struct problem incident; /* for the next flush to report */
+    bool told_stale;
+    bool exiting; /* atomic */
+} cuo;
+
+/* The output whose sink this thread is in. The program's code only sees it set in a callback. */
+extern _Thread_local struct output *cuo_in_sink;
+
+static inline uint32_t cuo_slot_of(uint32_t id)
+{
+    return id % CUOUT_OUTPUT_SLOTS;
+}
+
+/* The open output with this id, where 0 is the default; or NULL. */
+static inline struct output *cuo_output_of(uint32_t id)
+{
+    struct output *out = id ? cuo.outputs[cuo_slot_of(id)] : cuo.current;
+    return out && (!id || out->id == id) ? out : NULL;
+}
+
+#endif

@@ -1,0 +1,121 @@
+/* The table of open outputs. An id is not used again before four billion more, so an old one is known to be old. */
+#include "runtime/table.h"
+
+#include "cuda/context.h"
+#include "runtime/route.h"
+#include "runtime/source.h"
+
+/* Ids start from the clock, so that those of another copy of cuout in the process are all but sure to be foreign. */
+static uint32_t first_id;
+static uint64_t ids_given;
+
+static uint32_t find_free_id(void)
+{
+    if (!first_id)
+        first_id = (uint32_t)(cuo_now() * 0x9e3779b97f4a7c15u >> 32) | 1;
+    for (int tries = 0; tries < CUOUT_OUTPUT_SLOTS; tries++) {
+        uint32_t id = first_id + (uint32_t)ids_given++;
+        if (cuo_slot_of(id) && !cuo.outputs[cuo_slot_of(id)])
+            return id;
+    }
+    return 0;
+}
+
+int cuo_table_add(struct output **out, struct sink *sink, struct policy policy)
+{
+    struct output *fresh = calloc(1, sizeof *fresh);
+    if (!fresh) {
+        cuo_sink_close(sink);
+        return cuo_out_of_memory();
+    }
+    sink->timed = policy.timeout != CUO_NEVER;
+    fresh->sink = sink;
+    fresh->policy = policy;
+    cuo_lock(&cuo.lock);
+    uint32_t id = fresh->id = find_free_id();
+    if (id) {
+        cuo.outputs[cuo_slot_of(id)] = fresh;
+        cuo_post_news(fresh);
+    }
+    cuo_unlock(&cuo.lock);
+    if (!id) {
+        cuo_sink_close(sink);
+        free(fresh);
+        return cuo_fail(CUOUT_ERR_LIMIT, "%d outputs are open, which is the limit; close some", CUOUT_OUTPUT_SLOTS - 1);
+    }
+    *out = fresh;
+    return CUOUT_OK;
+}
+
+void cuo_add_stats(cuout_stats *sum, const cuout_stats *stats)
+{
+    sum->accepted += stats->accepted;
+    sum->delivered += stats->delivered;
+    sum->dropped += stats->dropped;
+    sum->pending += stats->pending;
+    sum->bytes += stats->bytes;
+    sum->refused += stats->refused;
+    sum->format_errors += stats->format_errors;
+    sum->held_back += stats->held_back;
+}
+
+int cuo_output_outcome(const struct output *out)
+{
+    const cuout_stats *stats = &out->stats;
+    if (out->failure.status)
+        return cuo_fail(out->failure.status, "%.900s; %llu of %llu messages were lost", out->failure.text,
+                        stats->dropped, stats->accepted);
+    if (stats->dropped)
+        return cuo_fail(CUOUT_ERR_LOST, "%llu of %llu messages for %.700s were dropped", stats->dropped,
+                        stats->accepted, out->sink->name);
+    if (stats->refused)
+        return cuo_fail(CUOUT_ERR_LOST, "%llu calls for %.700s were refused, being past a limit or having no format",
+                        stats->refused, out->sink->name);
+    return CUOUT_OK;
+}
+
+int cuo_table_remove(struct output *out)
+{
+    struct problem problem = {0};
+    cuo_lock(&cuo.lock);
+    cuo_route_end(out);
+    cuo.outputs[cuo_slot_of(out->id)] = NULL;
+    cuo_add_stats(&cuo.totals, &out->stats);
+    cuo_problem_keep(&problem, cuo_output_outcome(out));
+    if (out->failure.status && !strcmp(out->failure.text, cuo.incident.text))
+        cuo.incident.status = CUOUT_OK; /* this close reports it, so the next flush need not */
+    while (out->users)
+        cuo_wait_until(&cuo.progress, &cuo.lock, CUO_NEVER);
+    cuo_unlock(&cuo.lock);
+    if (out->finish_event && cuo_context_exists(out->finish_context))
+        cuo_cu.EventDestroy(out->finish_event);
+    cuo_problem_keep(&problem, cuo_sink_close(out->sink));
+    free(out);
+    return cuo_problem_raise(&problem);
+}
+
+int cuo_table_use(cuout_output *named, struct output **out)
+{
+    uintptr_t id = (uintptr_t)named;
+    if (!id)
+        return cuo_fail(CUOUT_ERR_INVALID, "the output is NULL");
+    cuo_lock(&cuo.lock);
+    *out = id <= UINT32_MAX ? cuo_output_of((uint32_t)id) : NULL;
+    bool was_ours = id <= UINT32_MAX && (uint32_t)id - first_id < ids_given;
+    if (*out)
+        (*out)->users++;
+    cuo_unlock(&cuo.lock);
+    if (*out)
+        return CUOUT_OK;
+    return cuo_fail(CUOUT_ERR_HANDLE, "%s",
+                    was_ours ? "the output is closed"
+                             : "the output did not come from a cuout_open call of this copy of cuout");
+}
+
+void cuo_table_let_go(struct output *out)
+{
+    cuo_lock(&cuo.lock);
+    if (!--out->users)
+        cuo_broadcast(&cuo.progress);
+    cuo_unlock(&cuo.lock);
+}

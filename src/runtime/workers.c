@@ -1,0 +1,217 @@
+/* The threads that render batches and write pages. They start as work appears, and as others get stuck in sinks. */
+#include "runtime/workers.h"
+
+#include "runtime/backlog.h"
+
+enum {
+    MOST_THREADS = 1024,
+    PAGE_TEXT = 256 << 10, /* a batch that renders to more is split, so that wide fields cannot swell a backlog */
+    SMALL_TEXT = 32 << 10, /* less than this is copied out of the worker's page */
+    MOST_SPARE_PAGES = 256
+};
+
+#define SPIN_TIME (250 * CUO_US) /* waking a sleeping thread takes longer than the rest of a message's trip */
+#define STUCK_TIME (5 * CUO_MS)
+
+struct worker {
+    cuo_thread thread;
+    uint64_t in_sink_since; /* or 0 */
+    bool stuck;
+};
+
+static struct pool {
+    cuo_cond wake;
+    int count, idle, stuck;
+    bool spinning, stopping;
+    uint64_t offers; /* atomic: the spinning worker watches it without the lock */
+    int spare_count;
+    struct page spare[MOST_SPARE_PAGES];
+    struct worker workers[MOST_THREADS];
+} pool;
+
+static bool is_standard(const struct page *page)
+{
+    return page->text.capacity >= SMALL_TEXT && page->text.capacity <= (size_t)2 * PAGE_TEXT;
+}
+
+static void recycle(struct page page)
+{
+    cuo_page_clear(&page);
+    if (is_standard(&page) && pool.spare_count < MOST_SPARE_PAGES)
+        pool.spare[pool.spare_count++] = page;
+    else
+        cuo_page_free(&page);
+}
+
+void cuo_workers_trim(void)
+{
+    while (pool.spare_count)
+        cuo_page_free(&pool.spare[--pool.spare_count]);
+}
+
+static size_t render_items(struct renderer *renderer, const struct batch *batch, struct page *page)
+{
+    const struct item *items = (const void *)batch->items.bytes;
+    size_t count = batch->items.size / sizeof *items, done = 0;
+    for (; done < count && page->text.size < PAGE_TEXT; done++) {
+        if (done + 2 < count) /* the GPU wrote these, so no cache of this core has them */
+            for (size_t cell = 0; cell < items[done + 2].cells && cell < 16; cell++)
+                __builtin_prefetch(items[done + 2].chunks + cell * CUOUT_CELL_CHUNKS);
+        cuo_render(renderer, &items[done], page); /* what it cannot add, the batch's count will show */
+    }
+    return done;
+}
+
+static void render(struct output *out, struct batch *batch, struct renderer *renderer)
+{
+    struct page page = pool.spare_count ? pool.spare[--pool.spare_count] : (struct page){0};
+    page.separate = out->sink->separate;
+    cuo_unlock(&cuo.lock);
+
+    size_t items = render_items(renderer, batch, &page);
+    bool copied = page.text.size < SMALL_TEXT && cuo_page_copy(&batch->page, &page);
+    if (!copied) {
+        cuo_page_free(&batch->page);
+        batch->page = page;
+    }
+
+    cuo_lock(&cuo.lock);
+    if (copied)
+        recycle(page);
+    cuo_backlog_end_render(out, batch, items);
+}
+
+static void deliver(struct output *out, const struct page *page, struct worker *self)
+{
+    bool failed = out->failure.status;
+    cuo_unlock(&cuo.lock);
+
+    size_t taken = 0;
+    cuo_in_sink = out;
+    int status = failed ? CUOUT_OK : out->sink->write(out->sink, page, &taken);
+    cuo_in_sink = NULL;
+
+    cuo_lock(&cuo.lock);
+    pool.stuck -= self->stuck;
+    self->stuck = false;
+    self->in_sink_since = 0;
+    recycle(cuo_backlog_end_write(out, status, taken));
+}
+
+static struct output *find_job(uint64_t now)
+{
+    if (pool.count - pool.idle - pool.stuck >= cuo.settings.workers)
+        return NULL;
+    CUO_FOR_EACH (link, &cuo.busy) {
+        struct output *out = CUO_OWNER(link, struct output, busy);
+        if (cuo_backlog_can_write(out) || cuo_backlog_can_render(out, now))
+            return out;
+    }
+    return NULL;
+}
+
+static void do_job(struct output *out, uint64_t now, struct worker *self, struct renderer *renderer)
+{
+    pool.idle--;
+    cuo_list_remove(&out->busy); /* to the back, so that outputs take turns */
+    cuo_list_append(&cuo.busy, &out->busy);
+    if (cuo_backlog_can_write(out)) {
+        const struct page *page = cuo_backlog_start_write(out, now);
+        self->in_sink_since = now;
+        cuo_workers_wake(now);
+        deliver(out, page, self);
+    } else {
+        struct batch *batch = cuo_backlog_start_render(out);
+        cuo_workers_wake(now);
+        render(out, batch, renderer);
+    }
+    cuo_backlog_review(out, cuo_now());
+    pool.idle++;
+}
+
+static void spin(uint64_t until)
+{
+    uint64_t offers = cuo_load(&pool.offers);
+    pool.spinning = true;
+    cuo_unlock(&cuo.lock);
+    while (cuo_load(&pool.offers) == offers && cuo_now() < until)
+        cuo_yield();
+    cuo_lock(&cuo.lock);
+    pool.spinning = false;
+}
+
+static void *work(void *argument)
+{
+    struct renderer renderer = {0};
+    uint64_t spin_until = 0;
+    cuo_lock(&cuo.lock);
+    while (!pool.stopping) {
+        uint64_t now = cuo_now();
+        struct output *out = find_job(now);
+        if (out) {
+            do_job(out, now, argument, &renderer);
+            spin_until = cuo_now() + SPIN_TIME;
+        } else if (now < spin_until && !pool.spinning) {
+            spin(spin_until);
+        } else {
+            cuo_wait_until(&pool.wake, &cuo.lock, CUO_NEVER);
+        }
+    }
+    cuo_unlock(&cuo.lock);
+    cuo_renderer_free(&renderer);
+    return NULL;
+}
+
+static int add_worker(void)
+{
+    struct worker *worker = &pool.workers[pool.count];
+    *worker = (struct worker){0};
+    int error = cuo_thread_start(&worker->thread, "cuout-worker", work, worker);
+    pool.count += !error;
+    pool.idle += !error;
+    return error;
+}
+
+void cuo_workers_wake(uint64_t now)
+{
+    if (!find_job(now))
+        return;
+    if (pool.spinning)
+        cuo_add(&pool.offers, 1);
+    else if (pool.idle)
+        cuo_signal(&pool.wake);
+    else if (pool.count < MOST_THREADS && !pool.stopping)
+        add_worker(); /* if that fails, the job waits for a worker that exists */
+}
+
+void cuo_workers_review(uint64_t now)
+{
+    for (int i = 0; i < pool.count; i++) {
+        struct worker *worker = &pool.workers[i];
+        if (worker->in_sink_since && !worker->stuck && now >= worker->in_sink_since + STUCK_TIME) {
+            worker->stuck = true;
+            pool.stuck++;
+        }
+    }
+}
+
+int cuo_workers_start(void)
+{
+    cuo_lock(&cuo.lock);
+    memset(&pool, 0, offsetof(struct pool, spare)); /* after a fork this forgets the parent's */
+    pool.wake = (cuo_cond)CUO_COND_INIT;
+    int error = add_worker();
+    cuo_unlock(&cuo.lock);
+    return error ? cuo_fail(CUOUT_ERR_MEMORY, "cannot start a thread: %s", strerror(error)) : CUOUT_OK;
+}
+
+void cuo_workers_stop(void)
+{
+    cuo_lock(&cuo.lock);
+    pool.stopping = true;
+    cuo_broadcast(&pool.wake);
+    cuo_unlock(&cuo.lock);
+    for (int i = 0; i < pool.count; i++)
+        cuo_thread_join(pool.workers[i].thread);
+    cuo_workers_trim();
+}

@@ -1,0 +1,106 @@
+/* Sinks for a path, a descriptor and a stdio stream. None keeps a buffer: what it has taken survives a SIGKILL. */
+#include "sink/sink.h"
+
+#include <errno.h>
+
+enum { TIMED_WRITE_BYTES = 4096 }; /* a longer write to a slow pipe would look like no progress */
+
+struct file_sink {
+    struct sink sink;
+    int fd; /* negative for a stream that has none */
+    FILE *stream;
+    char name[];
+};
+
+static int write_to_fd(struct file_sink *file, const struct buffer *text, size_t *done)
+{
+    while (*done < text->size) {
+        size_t size = text->size - *done, written;
+        int error =
+            cuo_file_write_some(file->fd, text->bytes + *done,
+                                file->sink.timed && size > TIMED_WRITE_BYTES ? TIMED_WRITE_BYTES : size, &written);
+        if (error)
+            return error;
+        *done += written;
+        cuo_add(&file->sink.progress, 1);
+    }
+    return 0;
+}
+
+/* The program's own text goes first. Ours then goes round stdio, which loses text on EINTR and EAGAIN. */
+static int write_to_stream(struct file_sink *file, const struct buffer *text, size_t *done)
+{
+    int error = 0;
+    cuo_stream_lock(file->stream);
+    errno = 0;
+    if (file->fd >= 0) {
+        fflush(file->stream);
+        error = write_to_fd(file, text, done);
+    } else if ((text->size && fwrite(text->bytes, 1, text->size, file->stream) < text->size) || fflush(file->stream)) {
+        error = errno ? errno : EIO;
+    }
+    cuo_stream_unlock(file->stream);
+    return error;
+}
+
+static int write_page(struct sink *sink, const struct page *page, size_t *taken)
+{
+    struct file_sink *file = (struct file_sink *)sink;
+    size_t done = 0;
+    int error = file->stream ? write_to_stream(file, &page->text, &done) : write_to_fd(file, &page->text, &done);
+    *taken = error ? cuo_page_count_within(page, done) : cuo_page_count(page);
+    return error ? cuo_fail(CUOUT_ERR_IO, "cannot write to %.700s: %s", sink->name, strerror(error)) : CUOUT_OK;
+}
+
+static int close_file(struct sink *sink)
+{
+    int error = cuo_file_close(((struct file_sink *)sink)->fd);
+    return error ? cuo_fail(CUOUT_ERR_IO, "cannot close %.700s: %s", sink->name, strerror(error)) : CUOUT_OK;
+}
+
+static int create(struct sink **sink, const char *name, int fd, FILE *stream)
+{
+    size_t size = strlen(name) + 1;
+    struct file_sink *file = malloc(sizeof *file + size);
+    if (!file)
+        return cuo_out_of_memory();
+    file->sink = (struct sink){.write = write_page, .name = memcpy(file->name, name, size)};
+    file->fd = fd;
+    file->stream = stream;
+    *sink = &file->sink;
+    return CUOUT_OK;
+}
+
+int cuo_sink_open_path(struct sink **sink, const char *path, bool keep_contents)
+{
+    if (!path || !*path)
+        return cuo_fail(CUOUT_ERR_INVALID, "the path is %s", path ? "empty" : "NULL");
+    int fd, error = cuo_file_create(path, keep_contents, &fd);
+    if (error)
+        return cuo_fail(CUOUT_ERR_IO, "cannot open %.700s: %s", path, strerror(error));
+    int status = create(sink, path, fd, NULL);
+    if (status)
+        cuo_file_close(fd);
+    else
+        (*sink)->release = close_file;
+    return status;
+}
+
+int cuo_sink_open_fd(struct sink **sink, int fd)
+{
+    char name[32];
+    snprintf(name, sizeof name, "descriptor %d", fd);
+    return cuo_file_check(fd) ? cuo_fail(CUOUT_ERR_INVALID, "%s is not open for writing", name)
+                              : create(sink, name, fd, NULL);
+}
+
+int cuo_sink_open_stdio(struct sink **sink, FILE *stream)
+{
+    if (!stream)
+        return cuo_fail(CUOUT_ERR_INVALID, "the FILE is NULL");
+    int fd = cuo_stream_fd(stream);
+    bool standard = stream == stdout || stream == stderr; /* a program may have closed these and never print to them */
+    if (fd >= 0 && !standard && cuo_file_check(fd))
+        return cuo_fail(CUOUT_ERR_INVALID, "the FILE is not open for writing");
+    return create(sink, stream == stdout ? "stdout" : stream == stderr ? "stderr" : "a stdio stream", fd, stream);
+}

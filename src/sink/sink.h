@@ -1,0 +1,45 @@
+/* Where an output's pages go. One thread at a time writes to a sink. */
+#ifndef CUO_SINK_H
+#define CUO_SINK_H
+
+#include "os/error.h"
+#include "os/os.h"
+#include "render/page.h"
+
+struct sink {
+    /*
+     * Sets how many of the page's messages it took whole. Gives CUOUT_ERR_LIMIT where it has no room for the rest just
+     * now; any other failure is final. Either sets the last error.
+     */
+    int (*write)(struct sink *sink, const struct page *page, size_t *taken);
+    int (*release)(struct sink *sink); /* may be NULL */
+    const char *name;                  /* for messages */
+    bool separate;                     /* see struct page */
+    bool timed;                        /* its progress is watched, so it should show some often */
+    uint64_t progress;                 /* goes up as a write goes on; atomic */
+};
+
+/* Each sink is released by cuo_sink_close. */
+int cuo_sink_open_path(struct sink **sink, const char *path, bool keep_contents);
+int cuo_sink_open_fd(struct sink **sink, int fd);
+int cuo_sink_open_stdio(struct sink **sink, FILE *stream);
+int cuo_sink_open_memory(struct sink **sink, size_t limit);
+int cuo_sink_open_callback(struct sink **sink, cuout_callback callback, void *user);
+int cuo_sink_open_error_callback(struct sink **sink, cuout_error_callback callback, void *user);
+
+static inline int cuo_sink_close(struct sink *sink)
+{
+    int status = sink->release ? sink->release(sink) : CUOUT_OK;
+    free(sink);
+    return status;
+}
+
+/* Fails for a sink of another kind. The two after it need a memory sink, and may run beside a write. */
+int cuo_memory_check(const struct sink *sink);
+int cuo_memory_view(struct sink *sink, const char **bytes, size_t *size);
+void cuo_memory_clear(struct sink *sink);
+
+/* Guards every memory sink, so that a fork can hold them all still. */
+extern cuo_mutex cuo_memory_lock;
+
+#endif

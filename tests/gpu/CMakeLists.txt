@@ -1,0 +1,30 @@
+# Tests that need a GPU, and those that need only nvcc. None needs more than the toolkit.
+
+# Makes a test of each CASE in `source`.
+function(add_cases program source)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  file(STRINGS ${source} cases REGEX "^CASE\\(")
+  list(TRANSFORM cases REPLACE "^CASE\\((.*)\\)$" "\\1")
+  target_link_libraries(${program} PRIVATE cuout Threads::Threads ${CMAKE_DL_LIBS})
+  foreach(case ${cases})
+    add_test(NAME ${program}.${case} COMMAND ${program} ${case})
+    set_tests_properties(${program}.${case} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 150)
+  endforeach()
+endfunction()
+
+foreach(name delivery lifetime formats hazards faults soak nvrtc hopper per_thread)
+  add_executable(${name} ${name}.cu)
+  add_cases(${name} ${name}.cu)
+endforeach()
+target_compile_options(formats PRIVATE --extended-lambda -fmad=false)
+target_compile_options(per_thread PRIVATE --default-stream=per-thread)
+target_compile_definitions(nvrtc PRIVATE CUOUT_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(nvrtc PRIVATE CUDA::nvrtc)
+
+add_executable(hopper_rdc hopper.cu)
+add_cases(hopper_rdc hopper.cu)
+set_target_properties(hopper_rdc PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+set_target_properties(hopper hopper_rdc PROPERTIES CUDA_ARCHITECTURES 90a-real)
+
+add_subdirectory(linking)
+add_subdirectory(../compile compile)

@@ -1,0 +1,55 @@
+/* A program made of several files and libraries. It is built plainly, with -rdc, and with -G. */
+#include "../harness.cuh"
+#include "shared_site.cuh"
+
+extern "C" void in_other_file();
+extern "C" void in_static_library();
+extern "C" void in_shared_library();
+
+static __global__ void speak()
+{
+    say_name("in_main");
+}
+
+CASE(every_file_and_library_prints_after_one_attach)
+{
+    DefaultMemory memory;
+    speak<<<1, 1>>>();
+    OK(cudaDeviceSynchronize());
+    in_other_file();
+    in_static_library();
+    in_shared_library();
+    std::string want = "in_main\nin_other_file\nin_static_library\nin_shared_library\n";
+    for (int load = 0; load < 2; load++) {
+        void *plugin = dlopen(PLUGIN, RTLD_NOW);
+        CHECK(plugin);
+        ((void (*)())dlsym(plugin, "in_plugin"))();
+        ((void (*)())dlsym(plugin, "in_plugins_other_file"))();
+        OK(dlclose(plugin));
+        want += "in_plugin\nin_plugins_other_file\n";
+    }
+    SAME(memory.take(), want);
+    say_name("on the host");
+    SAME(memory.take(), "on the host\n");
+    OK(cuout_shutdown());
+}
+
+CASE(a_library_logs_on_its_own_and_is_unloaded)
+{
+    OK(cuout_init(nullptr));
+    DefaultMemory memory;
+    for (const char *path : {LOGGER, LOGGER_WITH_OWN_CUOUT}) {
+        std::string logged;
+        speak<<<1, 1>>>();
+        void *library = dlopen(path, RTLD_NOW);
+        CHECK(library);
+        OK(((int (*)(std::string *))dlsym(library, "run_logger"))(&logged));
+        OK(dlclose(library));
+        std::string line = logged.substr(logged.rfind(' ') + 1);
+        HAS(logged, "logger.cu:" + line + ": line " + line);
+        speak<<<1, 1>>>();
+        SAME(memory.take(), "in_main\nin_main\n");
+    }
+    CHECK(!dlopen(LOGGER, RTLD_NOW | RTLD_NOLOAD));
+    OK(cuout_shutdown());
+}

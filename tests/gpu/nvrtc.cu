@@ -1,0 +1,84 @@
+/* Code that NVRTC compiles and the driver API loads. */
+#include "harness.cuh"
+
+#include <nvrtc.h>
+
+static const char source[] = R"(
+#include <cuout.h>
+extern "C" __global__ void speak(cuout_handle handle, const char *format)
+{
+    const char variable[] = "%d not a literal\n";
+    cuout_fprintf(handle, "%d %s %.1f\n", 1, "literal", 0.5f);
+    cuout_fprintf(handle, variable, 2);
+    cuout_check(!format, "%s", format);
+}
+)";
+
+static std::string compile(const char *text, const char *option = "-DNOTHING")
+{
+    nvrtcProgram program;
+    size_t size;
+    const char *options[] = {"-I" CUOUT_INCLUDE_DIR, "-arch=compute_75", option};
+    OK(nvrtcCreateProgram(&program, text, "speak.cu", 0, nullptr, nullptr));
+    nvrtcResult result = nvrtcCompileProgram(program, 3, options);
+    OK(nvrtcGetProgramLogSize(program, &size));
+    std::string log(size, 0);
+    OK(nvrtcGetProgramLog(program, &log[0]));
+    SAME(log.c_str(), "");
+    OK(result);
+    OK(nvrtcGetPTXSize(program, &size));
+    std::string ptx(size, 0);
+    OK(nvrtcGetPTX(program, &ptx[0]));
+    return ptx;
+}
+
+static CUmodule load(const std::string &ptx)
+{
+    CUmodule module;
+    OK(cudaSetDevice(0));
+    OK(DRIVER(cuModuleLoadData)(&module, ptx.c_str()));
+    return module;
+}
+
+static std::string speak(CUmodule module, cuout_handle handle, const Memory &memory)
+{
+    CUfunction function;
+    const char *format = nullptr;
+    void *arguments[] = {&handle, &format};
+    OK(DRIVER(cuModuleGetFunction)(&function, module, "speak"));
+    OK(DRIVER(cuLaunchKernel)(function, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
+    return memory.take();
+}
+
+static const char spoken[] = "1 literal 0.5\n2 not a literal\n";
+
+CASE(a_module_needs_only_a_handle)
+{
+    Memory memory;
+    SAME(speak(load(compile(source)), memory.handle(), memory), spoken);
+}
+
+CASE(an_attached_module_needs_no_handle)
+{
+    DefaultMemory memory;
+    for (const char *option : {"-DNOTHING", "-G", "-rdc=true", "-std=c++20"}) {
+        CUmodule module = load(compile(source, option));
+        OK(cuout_attach_module(module));
+        SAME(speak(module, {}, memory), spoken);
+        OK(DRIVER(cuModuleUnload)(module));
+    }
+    SAME(cuout_attach_module(load(compile("__global__ void silent() {}"))), CUOUT_ERR_INVALID);
+    HAS(cuout_last_error(), "<cuout.h>");
+}
+
+CASE(an_attached_library_needs_no_handle)
+{
+    DefaultMemory memory;
+    CUlibrary library;
+    CUmodule module;
+    std::string ptx = compile(source);
+    OK(DRIVER(cuLibraryLoadData)(&library, ptx.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+    OK(cuout_attach_library(library));
+    OK(DRIVER(cuLibraryGetModule)(&module, library));
+    SAME(speak(module, {}, memory), spoken);
+}

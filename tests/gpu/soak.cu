@@ -1,0 +1,35 @@
+/* Many checksummed messages of mixed size, through a small ring and the default one, to several outputs at once. */
+#include "traffic.cuh"
+
+enum { OUTPUTS = 8, THREADS = 1 << 15 };
+
+static unsigned long long soak(size_t ring_bytes, unsigned rounds)
+{
+    start_with_ring(ring_bytes);
+    const char *letters = device_pattern();
+    std::vector<Ledger *> ledgers;
+    for (int i = 0; i < OUTPUTS; i++) {
+        ledgers.push_back(new Ledger(THREADS));
+        chatter<<<THREADS / 256, 256, 0, new_stream()>>>(handle_of(ledgers[i]->out), letters, 0, rounds);
+    }
+    for (Ledger *ledger : ledgers)
+        ledger->close_after(rounds);
+    cuout_stats totals = stats_of(nullptr);
+    SAME(totals.delivered, 1ull * OUTPUTS * THREADS * rounds);
+    SAME(totals.damaged, 0);
+    OK(cuout_shutdown());
+    printf("%llu messages, %llu bytes, through a ring of %zu KiB\n", totals.delivered, totals.bytes, ring_bytes >> 10);
+    fflush(stdout);
+    return totals.delivered;
+}
+
+CASE(a_short_soak)
+{
+    soak(65536, 8);
+    soak(16 << 20, 128);
+}
+
+CHILD(a_billion_messages)
+{
+    CHECK(soak(65536, 128) + soak(1 << 20, 896) + soak(16 << 20, 3072) >= 1000000000);
+}

@@ -1,0 +1,86 @@
+/* Checksummed messages of mixed size, and a ledger that notices one that is lost, doubled, torn or out of order. */
+#pragma once
+
+#include "harness.cuh"
+
+#include <charconv>
+
+enum { PATTERN = 4000 };
+
+__host__ __device__ inline unsigned checksum(unsigned thread, unsigned round)
+{
+    unsigned x = (thread * 0x9e3779b1u ^ round) * 0x85ebca6bu;
+    x = (x ^ x >> 15) * 0xc2b2ae35u;
+    return x ^ x >> 13;
+}
+
+/* Mostly short, and now and then too long for a whole warp's to share a small ring's frame. */
+__host__ __device__ inline unsigned text_length(unsigned sum)
+{
+    return sum % 4096 == 1 ? sum / 4096 % PATTERN : sum % 16 == 0 ? sum / 16 % 200 : sum / 16 % 16;
+}
+
+inline const std::string &pattern()
+{
+    static const std::string text = [] {
+        std::string letters;
+        for (unsigned i = 0; i < PATTERN; i++)
+            letters += (char)('a' + checksum(i, 0) % 26);
+        return letters;
+    }();
+    return text;
+}
+
+inline const char *device_pattern()
+{
+    char *copy;
+    OK(cudaMalloc(&copy, PATTERN + 1));
+    OK(cudaMemcpy(copy, pattern().c_str(), PATTERN + 1, cudaMemcpyHostToDevice));
+    OK(cudaStreamSynchronize(nullptr));
+    return copy;
+}
+
+/* Two sites with different rows, so that a warp splits between them. */
+__device__ inline int say(cuout_handle handle, const char *letters, unsigned thread, unsigned round)
+{
+    unsigned sum = checksum(thread, round);
+    const char *text = letters + PATTERN - text_length(sum);
+    if (sum >> 28)
+        return cuout_fprintf(handle, "%u %u %u %s\n", thread, round, sum, text);
+    return cuout_fprintf(handle, "%llu %lld %.0f %.*s%c", (unsigned long long)thread, (long long)round, (double)sum,
+                         PATTERN, text, '\n');
+}
+
+[[maybe_unused]] static __global__ void chatter(cuout_handle handle, const char *letters, unsigned first_round,
+                                                unsigned rounds)
+{
+    for (unsigned round = first_round; round < first_round + rounds; round++)
+        say(handle, letters, thread_id(), round);
+}
+
+struct Ledger {
+    std::vector<unsigned> next; /* per thread, the round that must come next */
+    const std::string &letters = pattern();
+    cuout_output *out = open_callback(*this);
+
+    explicit Ledger(size_t threads) : next(threads) {}
+
+    void operator()(const cuout_message &message)
+    {
+        unsigned field[3] = {};
+        const char *at = message.bytes, *end = at + message.size;
+        for (unsigned &number : field)
+            at = std::from_chars(at, end, number).ptr + 1;
+        auto [thread, round, sum] = field;
+        size_t length = text_length(sum);
+        if (thread >= next.size() || round != next[thread]++ || sum != checksum(thread, round) ||
+            at + length + 1 != end || memcmp(at, &letters[PATTERN - length], length) || end[-1] != '\n')
+            fail(__FILE__, __LINE__, "wrong, or out of turn: " + std::string(message.bytes));
+    }
+
+    void close_after(unsigned rounds)
+    {
+        OK(cuout_close(out));
+        SAME(std::count(next.begin(), next.end(), rounds), next.size());
+    }
+};
