@@ -1,0 +1,27 @@
+# libFuzzer targets. CTest runs each briefly from its seeds; for a longer hunt, run one by hand on the same directory.
+
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+if(CMAKE_C_FLAGS MATCHES "-fsanitize=") # the build has chosen its own
+  set(sanitizers "")
+endif()
+
+# The library's sources again, since libFuzzer steers by their coverage.
+add_library(fuzz_decoder STATIC decoder.c $<TARGET_PROPERTY:cuout_objects,SOURCES>)
+target_include_directories(fuzz_decoder SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_include_directories(fuzz_decoder PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(fuzz_decoder PUBLIC ${sanitizers} -fsanitize=fuzzer-no-link)
+target_link_libraries(fuzz_decoder PUBLIC ${sanitizers} -fsanitize=fuzzer-no-link Threads::Threads ${CMAKE_DL_LIBS})
+
+add_executable(fuzz_seeds seeds.c)
+target_link_libraries(fuzz_seeds PRIVATE fuzz_decoder)
+add_test(NAME fuzz.clear_corpus COMMAND ${CMAKE_COMMAND} -E rm -rf corpus_format corpus_frames)
+add_test(NAME fuzz.seeds_render_as_meant COMMAND fuzz_seeds)
+set_tests_properties(fuzz.clear_corpus fuzz.seeds_render_as_meant PROPERTIES LABELS fuzz TIMEOUT 60 FIXTURES_SETUP corpus)
+set_tests_properties(fuzz.seeds_render_as_meant PROPERTIES DEPENDS fuzz.clear_corpus)
+
+foreach(name format frames)
+  add_executable(fuzz_${name} ${name}.c)
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_decoder -fsanitize=fuzzer)
+  add_test(NAME fuzz.${name} COMMAND fuzz_${name} -seed=1 -max_total_time=10 -max_len=4096 -timeout=20 corpus_${name})
+  set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz TIMEOUT 120 FIXTURES_REQUIRED corpus)
+endforeach()

@@ -1,0 +1,179 @@
+/* Runs the parser, reader and renderer as the runtime does, on one thread. Only this file uses their internals. */
+#include "decoder.h"
+
+#include "render/render.h"
+#include "ring/ring.h"
+
+#define CUOUT_INLINE static inline
+#define CUOUT_HELPER static
+#define CUOUT_ROLLED
+#include <cuout/detail/row.h>
+
+#define REQUIRE(condition) \
+    ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: not so: %s\n", __FILE__, __LINE__, #condition), abort()))
+
+static struct buffer text; /* the start of all that the input rendered */
+
+static void keep(const char *bytes, size_t size)
+{
+    if (text.size < 4096)
+        REQUIRE(cuo_buffer_append(&text, bytes, size));
+}
+
+static const char *kept(void)
+{
+    REQUIRE(cuo_buffer_append(&text, "", 1));
+    text.size = 0;
+    return text.bytes;
+}
+
+/* A sanitizer sees no bounds inside a ring, so a frame is read from a block of exactly its size. */
+static cuout_chunk *copy_frame(const void *chunks, uint32_t cells)
+{
+    size_t bytes = (size_t)cells * CUOUT_CELL_BYTES;
+    cuout_chunk *copy = malloc(bytes);
+    REQUIRE(copy);
+    return memcpy(copy, chunks, bytes);
+}
+
+/* Renders for a file and for a callback, which must agree. Gives the places found damaged. */
+static uint64_t render(struct renderer *renderer, const struct item *item)
+{
+    struct page joined = {0}, separate = {.separate = true};
+    struct page_cursor cursor = {0};
+    cuout_message message;
+    REQUIRE(cuo_render(renderer, item, &joined) && cuo_render(renderer, item, &separate));
+    REQUIRE(cuo_page_count(&joined) == item->count && cuo_page_end(&joined, item->count) == joined.text.size);
+    for (size_t i = 0; i < item->count; i++) {
+        size_t start = cuo_page_end(&joined, i), size = cuo_page_end(&joined, i + 1) - start;
+        REQUIRE(cuo_page_next(&separate, &cursor, &message) && !message.bytes[message.size]);
+        REQUIRE(strlen(message.file) + strlen(message.function) < 2 * CUO_RING_MIN_BYTES);
+        REQUIRE(separate.damaged || (message.size == size && !memcmp(message.bytes, joined.text.bytes + start, size)));
+    }
+    REQUIRE(!cuo_page_next(&separate, &cursor, &message));
+    keep(joined.text.bytes, joined.text.size);
+    uint64_t damaged = joined.damaged;
+    cuo_page_free(&joined);
+    cuo_page_free(&separate);
+    return damaged;
+}
+
+const char *decode_format(const uint8_t *input, size_t size)
+{
+    static const char types[] = "iulmno45hbfdeps";
+    char *format = strndup((const char *)input, size);
+    REQUIRE(format);
+    struct site site = {.wire = {.format = format, .file = "", .expression = ""}, .function = ""};
+    const uint8_t *values[CUOUT_MAX_ARGUMENTS];
+    size_t count = 0;
+    for (size_t at = strlen(format) + 1; at + VALUE_BYTES < size && count < CUOUT_MAX_ARGUMENTS;
+         at += 1 + VALUE_BYTES) {
+        const char *type = memchr(types, input[at], sizeof types - 1);
+        site.wire.types[count] = *(type ? type : &types[input[at] % (sizeof types - 1)]);
+        values[count++] = input + at + 1;
+    }
+    site.layout = cuout_lay_out(site.wire.types);
+    cuo_find_slots(site.wire.types, site.slots);
+    REQUIRE(cuo_format_parse(&site.format, format, site.slots));
+
+    cuout_chunk chunks[2 * CUOUT_HEADER_CHUNKS + 2 * CUOUT_MAX_ARGUMENTS] = {0}, *row = chunks + CUOUT_HEADER_CHUNKS;
+    uint32_t used = CUOUT_HEADER_CHUNKS + site.layout.chunks;
+    for (size_t i = 0; i < count; i++) {
+        struct slot slot = site.slots[i];
+        memcpy((char *)&row[slot.chunk] + slot.offset, values[i], cuout_type_bytes(slot.type));
+        if (slot.type == CUOUT_TYPE_STRING) {
+            uint32_t length = (uint32_t)strnlen((const char *)values[i], VALUE_BYTES);
+            row[slot.chunk] = (cuout_chunk){{length || values[i][1], 0, length, used}};
+            memcpy(&chunks[used++], values[i], VALUE_BYTES);
+        }
+    }
+    uint32_t cells = (used + CUOUT_CELL_CHUNKS - 1) / CUOUT_CELL_CHUNKS;
+    cuout_chunk *frame = copy_frame(chunks, cells);
+    uint64_t damaged = render(&(struct renderer){0}, &(struct item){frame, &site, cells, 1, 1, 0});
+    /* What a producer would send must not look overwritten, and a format with no conversion is itself. */
+    REQUIRE(cuout_scan_row(&site.wire, row, site.layout.strings) || !damaged);
+    const char *made = kept();
+    REQUIRE(strchr(format, '%') || !strcmp(made, format));
+    cuo_format_free(&site.format);
+    free(frame);
+    free(format);
+    return made;
+}
+
+struct reader {
+    struct ring ring;
+    struct site_ids ids;
+    struct renderer renderer;
+    uint64_t now;
+};
+
+static void take(struct reader *reader, struct frame frame)
+{
+    const struct ring *ring = &reader->ring;
+    REQUIRE(frame.position >= ring->freed && frame.position + frame.cells <= ring->freed + ring->cells);
+    REQUIRE((const void *)(frame.chunks + (size_t)frame.cells * CUOUT_CELL_CHUNKS) <= (const void *)ring->commits);
+    cuout_chunk *copy = copy_frame(frame.chunks, frame.cells);
+    frame.chunks = copy;
+    if (frame.kind == CUOUT_FRAME_DEFINITION)
+        cuo_site_ids_define(&reader->ids, &frame);
+    const struct site *site = frame.kind == CUOUT_FRAME_MESSAGE ? cuo_site_ids_find(&reader->ids, &frame) : NULL;
+    if (site)
+        render(&reader->renderer, &(struct item){copy, site, frame.cells, frame.lanes, cuo_lane_count(frame.lanes), 0});
+    free(copy);
+}
+
+static void read_all(struct reader *reader)
+{
+    struct frame frames[3];
+    for (size_t count; (count = cuo_ring_read(&reader->ring, frames, 3));)
+        for (size_t i = 0; i < count; i++)
+            take(reader, frames[i]);
+}
+
+static void visit(struct reader *reader, bool looks_ahead)
+{
+    read_all(reader);
+    if (looks_ahead) {
+        cuo_ring_look_ahead(&reader->ring, reader->now += CUO_RING_PATIENCE);
+        read_all(reader);
+    }
+    cuo_ring_free_before(&reader->ring, CUO_NEVER);
+}
+
+const char *decode_frames(const uint8_t *input, size_t size)
+{
+    struct reader reader = {0};
+    struct ring *ring = &reader.ring;
+    uint32_t first;
+    if (size < sizeof first)
+        return "";
+    memcpy(&first, input, sizeof first);
+    REQUIRE(!cuo_ring_create(ring, CUO_RING_MIN_BYTES, false));
+    uint64_t position = ring->freed = ring->cursor = first;
+    unsigned char *hole = NULL;
+    for (size_t at = sizeof first; at + CUOUT_CELL_BYTES < size; at += 1 + CUOUT_CELL_BYTES, position++) {
+        uint8_t control = input[at];
+        size_t cell = position % ring->cells;
+        cuout_header header;
+        memcpy(&header, input + at + 1, sizeof header);
+        if (control & CELL_SEAL)
+            header.seal = cuout_seal((uint32_t)position, &header);
+        memcpy(ring->data + cell * CUOUT_CELL_CHUNKS, &header, sizeof header);
+        if (cell < ring->cells / 4) /* where a frame that started near the end has it */
+            memcpy(ring->data + (ring->cells + cell) * CUOUT_CELL_CHUNKS, &header, sizeof header);
+        ring->commits[cell] = control & CELL_COMMIT;
+        if (control & CELL_FILL_HOLE && hole)
+            *hole = CUOUT_COMMITTED;
+        if (control & CELL_SEAL && !(control & CELL_COMMIT))
+            hole = &ring->commits[cell];
+        if (control & CELL_READ)
+            visit(&reader, control & CELL_LOOK_AHEAD);
+    }
+    visit(&reader, true);
+    visit(&reader, true);
+    REQUIRE(cuo_ring_count_unfinished(ring) <= ring->cells);
+    cuo_renderer_free(&reader.renderer);
+    cuo_site_ids_free(&reader.ids);
+    cuo_ring_destroy(ring);
+    return kept();
+}

@@ -1,0 +1,23 @@
+/* What the fuzzers' inputs mean. Both functions abort where the library breaks a promise, and give the text made. */
+#ifndef DECODER_H
+#define DECODER_H
+
+#include <cuout/wire.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The format, a NUL, and then each argument: a wire type and VALUE_BYTES, which for a string are its characters. */
+enum { VALUE_BYTES = 16 };
+const char *decode_format(const uint8_t *input, size_t size);
+
+/* The ring's position as a uint32_t, and then each cell from there on: a byte of these bits, and the cell's own. */
+enum {
+    CELL_COMMIT = 7,      /* its commit byte */
+    CELL_SEAL = 8,        /* mends its seal, which no mutation would find */
+    CELL_READ = 16,       /* the reader then runs, */
+    CELL_LOOK_AHEAD = 32, /* looks past holes, */
+    CELL_FILL_HOLE = 64   /* and before that, the last sealed cell that was left uncommitted is committed */
+};
+const char *decode_frames(const uint8_t *input, size_t size);
+
+#endif

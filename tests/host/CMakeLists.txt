@@ -1,0 +1,49 @@
+# Tests that need no GPU. Each CASE is a CTest test, and so has a process, and a cuout, of its own.
+
+option(CUOUT_FUZZ "Build the libFuzzer targets, which need clang" OFF)
+
+find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+
+add_library(host_support STATIC support.c)
+target_include_directories(host_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(host_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(host_support PUBLIC ${CMOCKA_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# `cases_in` is the file that has the CASEs. The libraries to link follow it.
+function(add_host_program name source cases_in)
+  add_executable(host_${name} ${source})
+  target_link_libraries(host_${name} PRIVATE host_support ${ARGN})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${cases_in})
+  file(STRINGS ${cases_in} cases REGEX "^CASE\\(")
+  list(TRANSFORM cases REPLACE "^CASE\\((.*)\\)$" "\\1")
+  foreach(case ${cases})
+    add_test(NAME host.${name}.${case} COMMAND host_${name} ${case})
+    set_tests_properties(host.${name}.${case} PROPERTIES LABELS host SKIP_RETURN_CODE 77 TIMEOUT 120)
+  endforeach()
+endfunction()
+
+foreach(name formats outputs callbacks lifetime process asserts bad_input environment overflow sinks limits)
+  add_host_program(${name} ${name}.c ${name}.c cuout)
+endforeach()
+add_host_program(formats_cxx formats_cxx.cpp formats.c cuout)
+add_host_program(renderer renderer.cpp renderer.cpp cuout)
+
+add_library(host_simulator STATIC simulator.c)
+target_link_libraries(host_simulator PRIVATE cuout_objects host_support)
+foreach(name warps holes)
+  add_host_program(${name} ${name}.c ${name}.c host_simulator)
+endforeach()
+
+set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
+file(MAKE_DIRECTORY ${locales})
+add_test(NAME host.make_locale COMMAND localedef -i de_DE -f UTF-8 ${locales}/de_DE.UTF-8)
+set_tests_properties(host.make_locale PROPERTIES LABELS host TIMEOUT 120 FIXTURES_SETUP comma_locale)
+set_tests_properties(host.formats.the_point_ignores_the_locale host.formats_cxx.the_point_ignores_the_locale
+                     PROPERTIES FIXTURES_REQUIRED comma_locale ENVIRONMENT LOCPATH=${locales})
+
+if(CUOUT_FUZZ AND CMAKE_C_COMPILER_ID MATCHES Clang)
+  add_subdirectory(../fuzz fuzz)
+elseif(CUOUT_FUZZ)
+  message(WARNING "CUOUT_FUZZ needs clang, so the fuzzers are left out")
+endif()

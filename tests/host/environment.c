@@ -1,0 +1,172 @@
+/* The CUOUT_ variables, as people type and mistype them. */
+#include "support.h"
+
+#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* A refusal states the limit in force, which is a quarter of the ring. */
+static void ring_is(const char *value, size_t ring_bytes, const char *quarter)
+{
+    setenv("CUOUT_RING_SIZE", value, 1);
+    start(ring_bytes, 0, 0);
+    FAILS(cuout_printf("%*d", 5000, 0), CUOUT_ERR_LIMIT, quarter);
+    FAILS(cuout_shutdown(), CUOUT_ERR_LOST, "refused");
+}
+
+CASE(a_ring_size_takes_any_case_spacing_and_unit)
+{
+    for (const char *const *value = LIST("1048576", "1048576B", "1024k", "1024 KB", "1M", "1m", "1mb", "1MiB",
+                                         " 1 mib ", "1M\r", "\t1M\n", "600K");
+         *value; value++)
+        ring_is(*value, 0, "(256 KiB)");
+    for (const char *const *value = LIST("", " ", "\r"); *value; value++)
+        ring_is(*value, 0, "(4096 KiB)");
+    ring_is("64K", 0, "(16 KiB)");
+    ring_is("1M", SMALL_RING, "(16 KiB)");
+}
+
+static void accepted(const char *name, const char *value)
+{
+    setenv(name, value, 1);
+    OK(cuout_init(NULL));
+    OK(cuout_shutdown());
+    unsetenv(name);
+}
+
+CASE(the_other_variables_do_too)
+{
+    for (const char *const *value = LIST("1", " 4 ", "256\r", ""); *value; value++)
+        accepted("CUOUT_WORKERS", *value);
+    for (const char *const *value = LIST("500ms", "500 MS", "2s", "2 sec\r", "1min", "forever", " Forever\r", "");
+         *value; value++) {
+        accepted("CUOUT_TIMEOUT", *value);
+        accepted("CUOUT_WATCHDOG_WAIT", *value);
+    }
+    for (const char *const *value = LIST("1", "256M", "2 gib\r", "1024G", ""); *value; value++)
+        accepted("CUOUT_BACKLOG", *value);
+    for (const char *const *value = LIST("wait", "DROP", " Drop\r", ""); *value; value++)
+        accepted("CUOUT_OVERFLOW", *value);
+}
+
+static void refused(const char *name, const char *value, const char *remedy)
+{
+    char cause[200];
+    snprintf(cause, sizeof cause, "%s is \"%s\"", name, value);
+    setenv(name, value, 1);
+    FAILS(cuout_init(NULL), CUOUT_ERR_INVALID, cause);
+    CONTAINS(cuout_last_error(), remedy);
+    unsetenv(name);
+}
+
+CASE(a_bad_value_is_named_with_what_would_do)
+{
+    for (const char *const *value = LIST("big", "0", "64", "63K", "2G", "-1M", "1.5M", "1MM", "M", "0x100000",
+                                         "18446744073710600192", "17592186044417M");
+         *value; value++)
+        refused("CUOUT_RING_SIZE", *value, "64K to 1G");
+    for (const char *const *value = LIST("0", "257", "-1", "four", "4x", "4 4", "4294967297"); *value; value++)
+        refused("CUOUT_WORKERS", *value, "1 to 256");
+    for (const char *const *value = LIST("10", "0s", "-1s", "1h", "for ever", "never", "9999999999s"); *value;
+         value++) {
+        refused("CUOUT_TIMEOUT", *value, "with its unit");
+        refused("CUOUT_WATCHDOG_WAIT", *value, "with its unit");
+    }
+    for (const char *const *value = LIST("0", "lots", "1025G", "forever"); *value; value++)
+        refused("CUOUT_BACKLOG", *value, "a size");
+    for (const char *const *value = LIST("dorp", "block", "1", "drops"); *value; value++)
+        refused("CUOUT_OVERFLOW", *value, "wait or drop");
+    for (const char *const *value = LIST("sterr", "stdrr", "std_err", "stdot", "STDEER"); *value; value++)
+        refused("CUOUT_OUTPUT", *value, "stdout, stderr or a path");
+    OK(cuout_init(NULL));
+}
+
+CHILD(greet)
+{
+    exit(-cuout_printf("hello\n"));
+}
+
+static struct outcome greet_with(const char *name, const char *value)
+{
+    setenv(name, value, 1);
+    struct outcome child = run_child("greet");
+    unsetenv(name);
+    return child;
+}
+
+static void greeting_is(const char *value, const char *out, const char *err)
+{
+    struct outcome child = greet_with("CUOUT_OUTPUT", value);
+    assert_int_equal(child.status, 0);
+    assert_string_equal(child.out, out);
+    assert_string_equal(child.err, err);
+}
+
+CASE(the_default_output_moves_without_a_rebuild)
+{
+    char padded[100];
+    for (const char *const *value = LIST("", "stdout", "STDOUT ", "-"); *value; value++)
+        greeting_is(*value, "hello\n", "");
+    for (const char *const *value = LIST("stderr", "StdErr", " stderr\r"); *value; value++)
+        greeting_is(*value, "", "hello\n");
+    snprintf(padded, sizeof padded, " %s\r", scratch_path());
+    for (const char *const *value = LIST(padded, scratch_path()); *value; value++) {
+        greeting_is(*value, "", "");
+        assert_string_equal(read_file(scratch_path()), "hello\n");
+    }
+}
+
+CASE(a_program_that_reads_no_status_hears_of_a_bad_value_on_stderr)
+{
+    static char long_path[5000];
+    struct outcome child = greet_with("CUOUT_OVERFLOW", "dorp");
+    assert_int_equal(child.status, -CUOUT_ERR_INVALID);
+    CONTAINS(child.err, "cuout: CUOUT_OVERFLOW is \"dorp\"");
+    child = greet_with("CUOUT_OUTPUT", "no/such/file");
+    assert_int_equal(child.status, -CUOUT_ERR_IO);
+    CONTAINS(child.err, "cuout: CUOUT_OUTPUT: cannot open no/such/file: No such file or directory\n");
+    child = greet_with("CUOUT_OUTPUT", memset(long_path, 'x', sizeof long_path - 1));
+    assert_int_equal(child.status, -CUOUT_ERR_INVALID);
+    CONTAINS(child.err, "CUOUT_OUTPUT is 4999 bytes long");
+}
+
+CASE(a_misspelt_name_gets_a_hint_and_stops_nothing)
+{
+    const char *const slips[][2] = {{"CUOUT_OUPUT", "CUOUT_OUTPUT?"},     {"cuout_output", "CUOUT_OUTPUT?"},
+                                    {"COUT_OUTPUT", "CUOUT_OUTPUT?"},     {"CUOUT_RINGSIZE", "CUOUT_RING_SIZE?"},
+                                    {"CUOUT_WORKER", "CUOUT_WORKERS?"},   {"CUOUT_TIME_OUT", "CUOUT_TIMEOUT?"},
+                                    {"CUOUT_OVERFLWO", "CUOUT_OVERFLOW?"}};
+    for (size_t i = 0; i < COUNT(slips); i++) {
+        struct outcome child = greet_with(slips[i][0], "1");
+        assert_string_equal(child.out, "hello\n");
+        CONTAINS(child.err, slips[i][0]);
+        CONTAINS(child.err, slips[i][1]);
+    }
+    assert_string_equal(greet_with("CUOUT_INSTALL_PREFIX", "1").err, "");
+}
+
+static void default_sheds_with(const char *name, const char *value, const char *reason)
+{
+    cuout_output *out;
+    setenv(name, value, 1);
+    setenv("CUOUT_BACKLOG", "4 kb", 1);
+    setenv("CUOUT_OUTPUT", "stderr", 1);
+    int saved = dup(STDERR_FILENO), ends[2];
+    assert_int_equal(pipe(ends), 0);
+    start(SMALL_RING, 0, 0);
+    dup2(ends[1], STDERR_FILENO); /* which nobody reads */
+    print_lines((cuout_handle){0}, 0, 10000);
+    dup2(saved, STDERR_FILENO);
+    OK(cuout_get_default(&out));
+    EVENTUALLY(said(CUOUT_ERR_LOST, reason) == 1);
+    assert_true(stats_of(out).dropped > 0);
+    close(ends[0]);
+}
+
+CASE(overflow_and_backlog_reach_the_default_output)
+{
+    default_sheds_with("CUOUT_OVERFLOW", "Drop\r", "set to drop");
+}
+
+CASE(timeout_reaches_the_default_output)
+{
+    default_sheds_with("CUOUT_TIMEOUT", "50 ms", "stood still");
+}

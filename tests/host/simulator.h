@@ -1,0 +1,38 @@
+/* A GPU made of threads, one for each lane, that runs the real producer into a ring that the real drain reads. */
+#ifndef SIMULATOR_H
+#define SIMULATOR_H
+
+#include "support.h"
+
+enum { LANES = 32, DEVICE = 3 };
+#define ALL_LANES 0xffffffffu
+
+/* After cuout has started. The ring lasts until it is retired, as when its context dies, or until shutdown. */
+cuout_port *open_ring(bool watchdog);
+void retire_ring(cuout_port *port);
+
+enum fate { RUNS, STALLS, DIES }; /* what a warp does when its frame is written and not yet committed */
+
+struct warp {
+    cuout_port *port;
+    uint32_t lanes;
+    void (*kernel)(unsigned block, unsigned lane); /* all its lanes must make the same number of calls */
+    unsigned block;
+    int fate;    /* atomic: a stalled warp goes on when this changes */
+    int stalled; /* atomic */
+    struct crew *crew;
+};
+
+void launch(struct warp *warp);
+void join(struct warp *warp); /* asserts that no lane misused a primitive */
+void run(struct warp warp);
+
+/* For kernels. The site's types say what the arguments are, and can be 'i' and 's'. */
+int lane_print(cuout_handle handle, cuout_site *site, ...);
+void lane_use_ring(cuout_port *port);
+#define SITE(format_, types_)                                                    \
+    {                                                                            \
+        .format = (format_), .file = __FILE__, .line = __LINE__, .types = types_ \
+    }
+
+#endif

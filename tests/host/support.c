@@ -1,0 +1,267 @@
+/* The host tests' main function, which runs the one case that it is given, and their helpers. */
+#include "support.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+
+static struct entry {
+    const char *name;
+    void (*run)(void);
+    bool is_child;
+} entries[64];
+static size_t entry_count;
+
+void enrol(const char *name, void (*run)(void), bool is_child)
+{
+    if (entry_count == COUNT(entries))
+        abort();
+    entries[entry_count++] = (struct entry){name, run, is_child};
+}
+
+bool contains(const char *text, const char *words)
+{
+    if (strstr(text, words))
+        return true;
+    print_error("\"%s\" is not in \"%.2000s\"\n", words, text);
+    return false;
+}
+
+bool status_is(int status, int wanted, const char *words)
+{
+    if (status == wanted)
+        return !words || (contains(cuout_last_error(), "cuout: ") && contains(cuout_last_error(), words));
+    print_error("the status is %d, not %d; the last error is \"%s\"\n", status, wanted, cuout_last_error());
+    return false;
+}
+
+void sleep_ms(int milliseconds)
+{
+    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000L}, NULL);
+}
+
+static struct {
+    int status;
+    char text[1100];
+} notices[256];
+static int notice_count;
+
+static void note(void *user, int status, const char *text)
+{
+    int *count = user;
+    if (*count == COUNT(notices))
+        abort();
+    notices[*count].status = status;
+    snprintf(notices[*count].text, sizeof notices->text, "%s", text);
+    ADD(*count, 1);
+}
+
+void start(size_t ring_bytes, int workers, int watchdog_wait_ms)
+{
+    cuout_config config = {sizeof config, ring_bytes, workers, watchdog_wait_ms, note, &notice_count};
+    OK(cuout_init(&config));
+}
+
+int said(int status, const char *words)
+{
+    int times = 0;
+    for (int i = 0; i < LOAD(notice_count); i++)
+        times += notices[i].status == status && strstr(notices[i].text, words);
+    return times;
+}
+
+cuout_options options_of(int overflow, int timeout_ms, size_t backlog_bytes)
+{
+    return (cuout_options){sizeof(cuout_options), overflow, timeout_ms, backlog_bytes, 0};
+}
+
+cuout_output *open_memory(void)
+{
+    cuout_output *out;
+    OK(cuout_open_memory(&out, NULL));
+    return out;
+}
+
+cuout_output *open_callback(cuout_callback callback, void *user, const cuout_options *options)
+{
+    cuout_output *out;
+    OK(cuout_open_callback(&out, callback, user, options));
+    return out;
+}
+
+cuout_handle handle_of(cuout_output *out)
+{
+    cuout_handle handle;
+    OK(cuout_get_handle(out, &handle));
+    return handle;
+}
+
+const char *text_of(cuout_output *out)
+{
+    const char *text;
+    size_t size;
+    OK(cuout_memory_view(out, &text, &size));
+    assert_int_equal(strlen(text), size);
+    return text;
+}
+
+cuout_stats stats_of(cuout_output *out)
+{
+    cuout_stats stats = CUOUT_STATS_INIT;
+    OK(out ? cuout_get_stats(out, &stats) : cuout_get_totals(&stats));
+    assert_int_equal(stats.accepted, stats.delivered + stats.dropped + stats.pending);
+    assert_true(stats.pending <= stats.accepted);
+    return stats;
+}
+
+cuout_stats totals(void)
+{
+    return stats_of(NULL);
+}
+
+void print_lines(cuout_handle handle, int first, int count)
+{
+    for (int i = first; i < first + count; i++)
+        cuout_fprintf(handle, "%99d\n", i);
+}
+
+int count_lines(const char *text)
+{
+    int count = 0;
+    for (const char *end = text + strlen(text); text < end; text += LINE_BYTES) {
+        char line[LINE_BYTES + 1];
+        snprintf(line, sizeof line, "%99d\n", count++);
+        assert_true(end - text >= LINE_BYTES);
+        assert_memory_equal(text, line, LINE_BYTES);
+    }
+    return count;
+}
+
+int pass_gate(void *user, const cuout_message *message)
+{
+    struct gate *gate = user;
+    STORE(gate->entered, 1);
+    while (!LOAD(gate->open))
+        sleep_ms(1);
+    if (LOAD(gate->delay_ms))
+        sleep_ms(LOAD(gate->delay_ms));
+    int number = (int)strtol(message->bytes, NULL, 10);
+    gate->disorder += number < gate->next;
+    gate->next = number + 1;
+    ADD(gate->passed, 1);
+    return 0;
+}
+
+const char *scratch_path(void)
+{
+    return getenv("TEST_SCRATCH");
+}
+
+static char *slurp(char **text, int fd)
+{
+    size_t size = 0, capacity = 0;
+    for (ssize_t count = 1; count > 0; size += count > 0 ? (size_t)count : 0) {
+        if (capacity - size < 2) {
+            char *larger = realloc(*text, capacity = 2 * capacity + 4096);
+            if (!larger)
+                abort();
+            *text = larger;
+        }
+        count = read(fd, *text + size, capacity - size - 1);
+    }
+    (*text)[size] = 0;
+    close(fd);
+    return *text;
+}
+
+const char *read_fd(int fd)
+{
+    static char *text;
+    return slurp(&text, fd);
+}
+
+const char *read_file(const char *path)
+{
+    int fd = open(path, O_RDONLY);
+    assert_true(fd >= 0);
+    return read_fd(fd);
+}
+
+int wait_for(pid_t child)
+{
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+struct outcome run_child(const char *name)
+{
+    static char *out_text, *err_text;
+    int out = memfd_create("stdout", 0), err = memfd_create("stderr", 0);
+    char *arguments[] = {"child", (char *)name, NULL};
+    posix_spawn_file_actions_t actions;
+    pid_t child;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, err, STDERR_FILENO);
+    assert_int_equal(posix_spawn(&child, "/proc/self/exe", &actions, NULL, arguments, environ), 0);
+    posix_spawn_file_actions_destroy(&actions);
+    int status = wait_for(child);
+    lseek(out, 0, SEEK_SET);
+    lseek(err, 0, SEEK_SET);
+    return (struct outcome){status, slurp(&out_text, out), slurp(&err_text, err)};
+}
+
+/* The settings of whoever runs the tests are not the tests' own. */
+static void clear_settings(void)
+{
+    for (size_t i = 0; environ[i]; i++) {
+        char name[256];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(environ[i], "="), environ[i]);
+        if (!strncmp(name, "CUOUT_", 6) && getenv(name) && !unsetenv(name))
+            i--;
+    }
+}
+
+static void run_entry(void **entry)
+{
+    ((struct entry *)*entry)->run();
+}
+
+static int run_case(struct entry *entry)
+{
+    char path[] = "scratch.XXXXXX";
+    int fd = mkstemp(path);
+    if (fd < 0 || close(fd) || setenv("TEST_SCRATCH", path, 1))
+        return EXIT_FAILURE;
+    clear_settings();
+    const struct CMUnitTest tests[] = {{.name = entry->name, .test_func = run_entry, .initial_state = entry}};
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    unlink(path);
+    if (failures) { /* a failed case can leave a sink stuck, which exit would wait for */
+        fflush(stdout);
+        _exit(EXIT_FAILURE);
+    }
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* some children abort on purpose */
+    for (size_t i = 0; argc == 2 && i < entry_count; i++) {
+        if (strcmp(argv[1], entries[i].name) != 0)
+            continue;
+        if (!entries[i].is_child)
+            return run_case(&entries[i]);
+        entries[i].run();
+        return EXIT_SUCCESS;
+    }
+    fprintf(stderr, "usage: %s CASE, which is one of:\n", argv[0]);
+    for (size_t i = 0; i < entry_count; i++)
+        if (!entries[i].is_child)
+            fprintf(stderr, "  %s\n", entries[i].name);
+    return EXIT_FAILURE;
+}

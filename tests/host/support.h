@@ -1,0 +1,90 @@
+/* What the host tests share. Only a case's own thread may assert, so other threads and callbacks take notes. */
+#ifndef SUPPORT_H
+#define SUPPORT_H
+
+#include <cuout.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#include <cmocka.h>
+
+enum { KIB = 1 << 10, MIB = 1 << 20, SMALL_RING = 64 * KIB, PATIENCE_MS = 30000, SKIPPED = 77 };
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+/* A CASE is a test. A CHILD is the whole main function of a process that a test starts. */
+void enrol(const char *name, void (*run)(void), bool is_child);
+#define ENROLLED(name, is_child)                                \
+    static void name(void);                                     \
+    __attribute__((constructor)) static void enrol_##name(void) \
+    {                                                           \
+        enrol(#name, name, is_child);                           \
+    }                                                           \
+    static void name(void)
+#define CASE(name) ENROLLED(name, false)
+#define CHILD(name) ENROLLED(name, true)
+
+bool status_is(int status, int wanted, const char *words);
+bool contains(const char *text, const char *words);
+#define OK(call) _assert_true(status_is(call, CUOUT_OK, NULL), #call, __FILE__, __LINE__)
+#define FAILS(call, status, words) _assert_true(status_is(call, status, words), #call, __FILE__, __LINE__)
+#define CONTAINS(text, words) assert_true(contains(text, words))
+
+void sleep_ms(int milliseconds);
+#define EVENTUALLY(condition)                       \
+    for (int waited = 0; !(condition); sleep_ms(1)) \
+        if (waited++ == PATIENCE_MS)                \
+    fail_msg("%s never came true", #condition)
+
+#define LOAD(word) __atomic_load_n(&(word), __ATOMIC_ACQUIRE)
+#define STORE(word, value) __atomic_store_n(&(word), value, __ATOMIC_RELEASE)
+#define ADD(word, amount) __atomic_fetch_add(&(word), amount, __ATOMIC_ACQ_REL)
+
+/* Starts cuout with an error callback, whose notices `said` counts. Zero is the default for each setting. */
+void start(size_t ring_bytes, int workers, int watchdog_wait_ms);
+int said(int status, const char *words);
+
+cuout_options options_of(int overflow, int timeout_ms, size_t backlog_bytes);
+cuout_output *open_memory(void);
+cuout_output *open_callback(cuout_callback callback, void *user, const cuout_options *options);
+cuout_handle handle_of(cuout_output *out);
+const char *text_of(cuout_output *out);
+cuout_stats stats_of(cuout_output *out); /* these two also check that every message is accounted for */
+cuout_stats totals(void);
+
+/* Lines of LINE_BYTES, numbered from `first`. The second gives how many a text has, which must be from 0 and all. */
+enum { LINE_BYTES = 100 };
+void print_lines(cuout_handle handle, int first, int count);
+int count_lines(const char *text);
+
+/* A callback that stands still until its gate is open, and expects messages that start with rising numbers. */
+struct gate {
+    int open, entered, delay_ms;
+    int passed, next, disorder;
+};
+int pass_gate(void *gate, const cuout_message *message);
+
+const char *scratch_path(void); /* this test's own file, which its children share */
+const char *read_fd(int fd);    /* to its end. These two are valid until the next call of either. */
+const char *read_file(const char *path);
+
+/* A child's stdout and stderr are collected apart. `status` is as a shell gives it: 128 + n for signal n. */
+struct outcome {
+    int status;
+    const char *out, *err;
+};
+struct outcome run_child(const char *name);
+int wait_for(pid_t child);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
