@@ -15,5 +15,5 @@ void launch_pipeline(int site)
     if (!results)
         cudaMalloc(&results, 128 * sizeof *results);
     auto kernel = site == 0 ? pipeline<Site::none> : site == 1 ? pipeline<Site::built_in> : pipeline<Site::cuout>;
-    kernel<<<128, 128>>>(results, 100000, -1);
+    kernel<<<128, 128>>>(results, 30000, -1);
 }

@@ -130,7 +130,10 @@ CUOUT_API const char *cuout_last_error(void);
 
 /* Optional, and touches no GPU. Counted: each needs a cuout_shutdown. The first configuration wins. */
 CUOUT_API int cuout_init(const cuout_config *config);
-/* The last one waits for launched work, closes every output and stops cuout's threads. A program may leave it out. */
+/*
+ * Flushes. The last one also waits for launched work, closes every output and stops cuout's threads. Using cuout
+ * before any cuout_init counts as one, so a library's own pair stops nothing. A program may leave it out.
+ */
 CUOUT_API int cuout_shutdown(void);
 
 /* The one call needed: after choosing a device, before launching. */
@@ -144,6 +147,7 @@ CUOUT_API int cuout_flush(void);
 CUOUT_API int cuout_flush_timeout(int timeout_ms);
 /* Waits for the stream, then flushes, also where the kernel faulted. */
 CUOUT_API int cuout_sync(struct CUstream_st *stream);
+CUOUT_API int cuout_sync_timeout(struct CUstream_st *stream, int timeout_ms);
 
 /* Each output is released by cuout_close. A FILE or descriptor is borrowed: the caller closes it afterwards. */
 CUOUT_API int cuout_open_path(cuout_output **out, const char *path, const cuout_options *options);
@@ -188,6 +192,7 @@ static inline struct CUstream_st *cuout_detail_stream(struct CUstream_st *stream
     return stream ? stream : (struct CUstream_st *)0x2; /* CU_STREAM_PER_THREAD */
 }
 #define cuout_sync(stream) cuout_sync(cuout_detail_stream(stream))
+#define cuout_sync_timeout(stream, timeout_ms) cuout_sync_timeout(cuout_detail_stream(stream), timeout_ms)
 #define cuout_finish(out, stream) cuout_finish(out, cuout_detail_stream(stream))
 #endif
 

@@ -52,25 +52,32 @@ CUOUT_INLINE cuout_u32 cuout_lanes_first(cuout_u32 lanes)
     return __ffs(lanes) - 1;
 }
 
+/* ptxas checks a mask that it cannot see before each use; one lane, the usual case, can skip that. */
+CUOUT_INLINE bool cuout_lane_is_alone(cuout_u32 lanes)
+{
+    return !(lanes & (lanes - 1));
+}
+
 /* The next four wait for all of `lanes`. Only the last orders memory. */
 CUOUT_INLINE cuout_u32 cuout_lanes_share(cuout_u32 lanes, cuout_u32 value, cuout_u32 from)
 {
-    return __shfl_sync(lanes, value, from);
+    return cuout_lane_is_alone(lanes) ? value : __shfl_sync(lanes, value, from);
 }
 
 CUOUT_INLINE cuout_u32 cuout_lanes_vote(cuout_u32 lanes, int yes)
 {
-    return __ballot_sync(lanes, yes);
+    return cuout_lane_is_alone(lanes) ? (yes ? lanes : 0) : __ballot_sync(lanes, yes);
 }
 
 CUOUT_INLINE cuout_u32 cuout_lanes_match(cuout_u32 lanes, cuout_u64 value)
 {
-    return __match_any_sync(lanes, value);
+    return cuout_lane_is_alone(lanes) ? lanes : __match_any_sync(lanes, value);
 }
 
 CUOUT_INLINE void cuout_lanes_sync(cuout_u32 lanes)
 {
-    __syncwarp(lanes);
+    if (!cuout_lane_is_alone(lanes))
+        __syncwarp(lanes);
 }
 
 /*
@@ -97,6 +104,11 @@ CUOUT_INLINE cuout_u64 cuout_lane_load_limit(const cuout_board *board)
     cuout_u64 value;
     asm volatile("ld.relaxed.sys.u64 %0, [%1];" : "=l"(value) : "l"(&board->limit) : "memory");
     return value;
+}
+
+CUOUT_INLINE void cuout_lane_store_waiting(cuout_board *board, cuout_u64 position)
+{
+    asm volatile("st.relaxed.sys.u64 [%0], %1;" ::"l"(&board->waiting), "l"(position) : "memory");
 }
 
 CUOUT_INLINE cuout_u32 cuout_lane_load_news(const cuout_u32 *news)
@@ -213,23 +225,24 @@ static int peek_error()
     return cudaPeekAtLastError();
 }
 
+static const cuout_unit this_unit = {CUOUT_WIRE_MAGIC, find_binding, use_device, peek_error};
+
 namespace
 {
-struct registration {
-    cuout_unit unit;
-    explicit registration(cuout_unit of) : unit(of)
+struct departure {
+    ~departure()
     {
-        cuout_detail_register(&unit);
-    }
-    ~registration()
-    {
-        cuout_detail_unregister(&unit);
+        cuout_detail_unregister(&this_unit);
     }
 };
 } // namespace
 
-/* A static object, because a constructor function would run before CUDA has registered this unit. */
-static registration this_unit({CUOUT_WIRE_MAGIC, find_binding, use_device, peek_error});
+/*
+ * Static objects, because a constructor function would run before CUDA has registered this unit. In this order, the
+ * library's exit hook runs before the departure, and so can tell an exit from a dlclose.
+ */
+static departure departs;
+[[maybe_unused]] static const bool arrived = (cuout_detail_register(&this_unit), true);
 
 } // namespace cuout_detail
 #endif

@@ -231,9 +231,10 @@ CUOUT_PURE int cuout_verdict(cuout_u32 news, cuout_u32 output)
     return news & CUOUT_NEWS_LOST ? CUOUT_ERR_LOST : CUOUT_OK;
 }
 
-/* In host memory. Only the host writes it. */
+/* In host memory. The host writes all but `waiting`. */
 typedef struct cuout_board {
     CUOUT_ALIGN(128) cuout_u64 limit;
+    CUOUT_ALIGN(128) cuout_u64 waiting; /* the last frame to lie across the limit: where to go on after total damage */
     CUOUT_ALIGN(128) cuout_u32 news[CUOUT_OUTPUT_SLOTS];
 } cuout_board;
 
@@ -244,7 +245,7 @@ typedef struct cuout_port {
     cuout_u32 cells;                  /* a power of two; a frame has at most a quarter of them */
     cuout_chunk *data;
     unsigned char *commits;
-    const cuout_board *board;
+    cuout_board *board;
 
     CUOUT_ALIGN(128) cuout_u64 head;
     CUOUT_ALIGN(128) cuout_u64 limit;

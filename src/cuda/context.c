@@ -6,18 +6,32 @@
 #include <stdlib.h>
 
 #define PORT_ALIGNMENT (UINT64_C(1) << CUOUT_PORT_ALIGNMENT_BITS)
+#define LEAST_WAIT (5 * CUO_MS) /* even an idle context cannot say so until a thread has started */
 
 cuo_mutex cuo_cuda_lock = CUO_MUTEX_INIT;
 
-static struct context *contexts;
+static struct context *contexts, *inherited; /* the second list is from before a fork */
 
 struct context *cuo_contexts(void)
 {
     return cuo_load(&contexts);
 }
 
+static bool has_port(const struct context *list, uint64_t address)
+{
+    while (list && list->port != address)
+        list = list->next;
+    return list;
+}
+
+bool cuo_contexts_have_port(uint64_t address)
+{
+    return has_port(cuo_contexts(), address) || has_port(inherited, address);
+}
+
 void cuo_contexts_after_fork(void)
 {
+    inherited = contexts ? contexts : inherited;
     contexts = NULL;
     cuo_cuda_lock = (cuo_mutex)CUO_MUTEX_INIT;
 }
@@ -105,8 +119,8 @@ bool cuo_context_has_faulted(struct context *context)
     struct visit visit = cuo_context_visit(context->handle);
     CUresult result = cuo_cu.StreamQuery(context->stream);
     cuo_context_leave(visit);
-    /* cuda.h numbers the errors of a kernel's own making from 700 to 719, and has others among them. */
-    return result >= CUDA_ERROR_ILLEGAL_ADDRESS && result <= CUDA_ERROR_LAUNCH_FAILED;
+
+    return cuo_driver_is_fault(result);
 }
 
 struct visit cuo_context_visit(CUcontext handle)
@@ -137,10 +151,11 @@ CUresult cuo_context_write(const struct context *context, CUdeviceptr to, const 
 }
 
 /* The magic goes last, because a running kernel may be looking. */
-static CUresult fill_port(const struct context *context, const struct ring *ring, CUdeviceptr address)
+static CUresult fill_port(struct context *context, const struct ring *ring, CUdeviceptr address)
 {
     static cuout_port port; /* too large for a stack; cuo_cuda_lock guards it */
     cuo_ring_describe(ring, address, &port);
+    memcpy(context->port_start, &port, sizeof context->port_start);
     size_t rest = offsetof(cuout_port, tag), heard = offsetof(cuout_port, heard);
     CUresult result = cuo_cu.MemsetD8Async(context->port + heard, 0, sizeof port.heard, context->stream);
     if (!result)
@@ -148,21 +163,30 @@ static CUresult fill_port(const struct context *context, const struct ring *ring
     return result ? result : cuo_context_write(context, context->port, &port.magic, sizeof port.magic);
 }
 
-/* The mapping is cuout's own and only registered: memory from cuMemHostAlloc would vanish at a reset, under its reader.
- */
+/* The mapping is only registered: memory from cuMemHostAlloc would vanish at a reset, under its reader. */
 int cuo_context_open_port(struct context *context, const struct ring *ring)
 {
     CUresult result = cuo_cu.MemHostRegister(ring->mapping, ring->mapping_bytes, CU_MEMHOSTREGISTER_DEVICEMAP);
     if (result)
         return cuo_driver_check(result, "cannot pin the ring's host memory (a smaller ring may fit)");
     CUdeviceptr address;
-    context->tag = ring->tag;
+    cuo_store(&context->tag, ring->tag);
     result = cuo_cu.MemHostGetDevicePointer(&address, ring->mapping, 0);
     if (!result)
         result = fill_port(context, ring, address);
     if (result)
         cuo_context_release_ring(ring);
     return cuo_driver_check(result, "cannot give the ring to the device");
+}
+
+bool cuo_context_mend_port(const struct context *context)
+{
+    char found[sizeof context->port_start];
+    if (cuo_context_read(context, found, context->port, sizeof found) ||
+        !memcmp(found, context->port_start, sizeof found))
+        return false;
+    cuo_context_write(context, context->port, context->port_start, sizeof found);
+    return true;
 }
 
 void cuo_context_close_port(const struct context *context)
@@ -205,9 +229,10 @@ static int synchronize(void *argument)
 int cuo_context_wait(struct context *context, uint64_t deadline)
 {
     int result;
+    uint64_t soonest = cuo_now() + LEAST_WAIT;
     if (deadline == CUO_NEVER)
         result = synchronize(context);
-    else if (!cuo_errand_run(&context->waiter, synchronize, context, deadline, &result))
+    else if (!cuo_errand_run(&context->waiter, synchronize, context, deadline > soonest ? deadline : soonest, &result))
         return cuo_fail(CUOUT_ERR_TIMEOUT, "timed out while work on device %d was still running", context->device);
     return cuo_driver_check((CUresult)result, "launched work failed");
 }
@@ -221,4 +246,15 @@ int cuo_context_wait_event(CUevent event, uint64_t deadline)
         cuo_sleep(100 * CUO_US);
     }
     return cuo_driver_check(result, "work before the output's finish failed");
+}
+
+int cuo_context_wait_stream(CUstream stream, uint64_t deadline)
+{
+    CUresult result = deadline == CUO_NEVER ? cuo_cu.StreamSynchronize(stream) : cuo_cu.StreamQuery(stream);
+    for (; result == CUDA_ERROR_NOT_READY; result = cuo_cu.StreamQuery(stream)) {
+        if (cuo_now() >= deadline)
+            return cuo_fail(CUOUT_ERR_TIMEOUT, "timed out while work in the stream was still running");
+        cuo_sleep(100 * CUO_US);
+    }
+    return cuo_driver_check(result, "launched work failed");
 }

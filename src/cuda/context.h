@@ -20,7 +20,8 @@ struct context {
     CUdeviceptr port;
     unsigned long long port_buffer_id;
     struct errand waiter;
-    uint32_t tag; /* of its latest ring; under cuo_cuda_lock */
+    uint32_t tag;                                /* of its latest ring; written under cuo_cuda_lock, and atomic */
+    char port_start[offsetof(cuout_port, head)]; /* as it was written for that ring */
 
     /* Written under cuo_cuda_lock, and atomic. */
     void *source;     /* the runtime's, while a ring is attached */
@@ -34,6 +35,8 @@ extern cuo_mutex cuo_cuda_lock;
 /* The newest record. Needs no lock. */
 struct context *cuo_contexts(void);
 void cuo_contexts_after_fork(void);
+/* Also true of the ports that a forked child's parent had. */
+bool cuo_contexts_have_port(uint64_t address);
 
 /* The current context's record, or NULL. Needs no lock. */
 struct context *cuo_context_find(void);
@@ -61,13 +64,16 @@ CUresult cuo_context_write(const struct context *context, CUdeviceptr to, const 
 int cuo_context_open_port(struct context *context, const struct ring *ring);
 void cuo_context_close_port(const struct context *context);
 void cuo_context_release_ring(const struct ring *ring);
+/* Under the lock. True where a kernel had written over what an open port says of its ring. */
+bool cuo_context_mend_port(const struct context *context);
 void cuo_context_forget_news(const struct context *context, uint32_t slot);
 
 /* In stream order: copies the port's head to `mark`, in the ring, and then completes `*event`. */
 int cuo_context_mark(const struct context *context, CUstream stream, uint64_t *mark, CUevent *event);
 
-/* Wait for all launched work, or for an event. CUOUT_ERR_TIMEOUT at the deadline, CUOUT_ERR_CUDA after a fault. */
+/* Wait for all work, an event or a stream. CUOUT_ERR_TIMEOUT at the deadline, CUOUT_ERR_CUDA after a fault. */
 int cuo_context_wait(struct context *context, uint64_t deadline);
 int cuo_context_wait_event(CUevent event, uint64_t deadline);
+int cuo_context_wait_stream(CUstream stream, uint64_t deadline);
 
 #endif

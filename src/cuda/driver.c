@@ -52,6 +52,14 @@ CUcontext cuo_driver_context(void)
                : NULL;
 }
 
+bool cuo_driver_context_is_lost(void)
+{
+    CUcontext context;
+    if (!cuo_driver_load() || cuo_cu.CtxGetCurrent(&context) || !context)
+        return false;
+    return !cuo_driver_context() || cuo_driver_is_fault(cuo_cu.StreamQuery(CU_STREAM_PER_THREAD));
+}
+
 int cuo_driver_start(void)
 {
     if (!cuo_driver_load())

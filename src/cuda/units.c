@@ -4,24 +4,47 @@
 #include "os/buffer.h"
 #include "os/error.h"
 
+/*
+ * Units come and go under the dynamic loader's lock, which CUDA can want while cuo_cuda_lock is held. So neither step
+ * needs that lock: a record is pushed, is emptied when its unit goes, and is never freed.
+ */
 struct unit {
     struct unit *next;
-    const cuout_unit *calls;
-    struct buffer bound; /* the tags of the rings for which there is nothing more to do */
+    const cuout_unit *calls; /* atomic; NULL once it has gone */
+    unsigned callers;        /* atomic */
+    struct buffer bound;     /* the tags of the rings for which there is nothing more to do; under cuo_cuda_lock */
 };
 
-/* Under cuo_cuda_lock. `additions` counts units ever added; a context is settled when it has caught up with that. */
+/* Atomic. `additions` counts units ever added; a context is settled when it has caught up with that. */
 static struct unit *units;
+static unsigned present;
 static uint64_t additions;
 static uint64_t missed;
 static int missed_device;
+
+enum { PATIENCE_MS = 1000 };
 
 /* The runtime's error numbers are the driver's for these. */
 enum { INVALID_DEVICE = CUDA_ERROR_INVALID_DEVICE, NO_CODE_FOR_THIS_GPU = CUDA_ERROR_NO_BINARY_FOR_GPU };
 
 bool cuo_units_exist(void)
 {
-    return cuo_load(&units);
+    return cuo_load(&present);
+}
+
+enum question { FIND_BINDING, USE_DEVICE, PEEK_ERROR };
+
+/* A unit that has gone has no code for any GPU. */
+static int ask(struct unit *unit, enum question question, void **binding)
+{
+    cuo_add(&unit->callers, 1);
+    const cuout_unit *calls = cuo_load(&unit->calls);
+    int error = !calls                     ? NO_CODE_FOR_THIS_GPU
+                : question == FIND_BINDING ? calls->find_binding(binding)
+                : question == USE_DEVICE   ? calls->use_device()
+                                           : calls->peek_error();
+    cuo_add(&unit->callers, -1u);
+    return error;
 }
 
 bool cuo_units_are_settled(const struct context *context)
@@ -64,7 +87,7 @@ static bool bind_unit(struct unit *unit, const struct context *context)
     if (is_bound(unit, context))
         return true;
     void *binding = NULL;
-    int error = unit->calls->find_binding(&binding);
+    int error = ask(unit, FIND_BINDING, &binding);
     return (error ? error == NO_CODE_FOR_THIS_GPU : !cuo_bind_module(context, (uintptr_t)binding)) &&
            cuo_buffer_append(&unit->bound, &context->tag, sizeof context->tag);
 }
@@ -72,9 +95,10 @@ static bool bind_unit(struct unit *unit, const struct context *context)
 void cuo_units_bind(struct context *context)
 {
     bool all = true;
-    for (struct unit *unit = units; unit; unit = unit->next)
+    uint64_t seen = cuo_load(&additions);
+    for (struct unit *unit = cuo_load(&units); unit; unit = unit->next)
         all &= bind_unit(unit, context);
-    cuo_store(&context->settled, all ? additions : 0);
+    cuo_store(&context->settled, all ? seen : 0);
 }
 
 static void bind_where_attached(void)
@@ -94,13 +118,16 @@ void cuo_units_add(const cuout_unit *calls)
     struct unit *unit = calloc(1, sizeof *unit);
     if (!unit)
         return; /* its calls will give CUOUT_ERR_UNATTACHED */
-    cuo_lock(&cuo_cuda_lock);
     unit->calls = calls;
-    unit->next = units;
-    cuo_store(&units, unit);
+    unit->next = cuo_load(&units);
+    while (!cuo_swap_if(&units, &unit->next, unit))
+        continue;
+    cuo_add(&present, 1);
     cuo_add(&additions, 1);
-    bind_where_attached();
-    cuo_unlock(&cuo_cuda_lock);
+    if (cuo_lock_until(&cuo_cuda_lock, cuo_deadline(PATIENCE_MS))) { /* else the next attach or sync binds it */
+        bind_where_attached();
+        cuo_unlock(&cuo_cuda_lock);
+    }
 }
 
 /* Is there a context in which some unit could be printing into nothing? */
@@ -109,37 +136,38 @@ static bool may_miss(const struct context *context)
     return !context || !cuo_load(&context->source) || !cuo_units_are_settled(context);
 }
 
-static bool ask_context(CUcontext handle)
+static bool ask_context(CUcontext handle, struct unit *unused)
 {
+    (void)unused;
     struct visit visit = cuo_context_visit(handle);
     bool worth_a_look = visit.entered && may_miss(cuo_context_find());
     cuo_context_leave(visit);
     return worth_a_look;
 }
 
-static bool look_in_context(CUcontext handle)
+/* At one unit or, with NULL, at all. */
+static bool look_in_context(CUcontext handle, struct unit *only)
 {
     struct context *context;
     struct visit visit = cuo_context_visit(handle);
     if (visit.entered && !cuo_context_meet(&context) && may_miss(context)) {
-        void *binding;
+        void *binding = NULL;
         if (context->source)
             cuo_units_bind(context);
         else
-            for (const struct unit *unit = units; unit; unit = unit->next)
-                if (!unit->calls->find_binding(&binding))
+            for (struct unit *unit = cuo_load(&units); unit; unit = unit->next)
+                if ((!only || unit == only) && !ask(unit, FIND_BINDING, &binding))
                     take_misses(context, (uintptr_t)binding);
     }
     cuo_context_leave(visit);
     return false;
 }
 
-/* Calls `each` until it says true. A device whose context is not active is left alone: starting one costs much memory.
- */
-static bool any_context_in_use(CUcontext current, bool (*each)(CUcontext))
+/* Calls `each` until it says true. A device with no active context is left alone: starting one costs much memory. */
+static bool any_context_in_use(CUcontext current, bool (*each)(CUcontext, struct unit *), struct unit *unit)
 {
     int devices = 0;
-    bool found = current && each(current);
+    bool found = current && each(current, unit);
     cuo_cu.DeviceGetCount(&devices);
     for (CUdevice device = 0; !found && device < devices; device++) {
         unsigned flags;
@@ -148,7 +176,7 @@ static bool any_context_in_use(CUcontext current, bool (*each)(CUcontext))
         if (cuo_cu.DevicePrimaryCtxGetState(device, &flags, &active) || !active ||
             cuo_cu.DevicePrimaryCtxRetain(&primary, device))
             continue;
-        found = primary != current && each(primary);
+        found = primary != current && each(primary, unit);
         cuo_cu.DevicePrimaryCtxRelease(device);
     }
     return found;
@@ -157,7 +185,7 @@ static bool any_context_in_use(CUcontext current, bool (*each)(CUcontext))
 static int look_everywhere(void *current)
 {
     cuo_lock(&cuo_cuda_lock);
-    any_context_in_use(current, look_in_context);
+    any_context_in_use(current, look_in_context, NULL);
     cuo_unlock(&cuo_cuda_lock);
     return 0;
 }
@@ -171,8 +199,8 @@ static void look_for_misses(void)
     if (!cuo_units_exist() || !cuo_driver_is_started() || (cuo_load(&overran) && cuo_errand_is_out(&errand)))
         return;
     CUcontext current = cuo_driver_context();
-    if (any_context_in_use(current, ask_context))
-        cuo_store(&overran, !cuo_errand_run(&errand, look_everywhere, current, cuo_deadline(1000), &ignored));
+    if (any_context_in_use(current, ask_context, NULL))
+        cuo_store(&overran, !cuo_errand_run(&errand, look_everywhere, current, cuo_deadline(PATIENCE_MS), &ignored));
 }
 
 struct misses cuo_units_collect_misses(void)
@@ -182,41 +210,39 @@ struct misses cuo_units_collect_misses(void)
     return (struct misses){count, cuo_load(&missed_device)};
 }
 
-void cuo_units_remove(const cuout_unit *calls, bool look_first)
+void cuo_units_remove(const cuout_unit *calls, bool exiting)
 {
-    if (look_first)
-        look_for_misses();
-    cuo_lock(&cuo_cuda_lock);
-    struct unit **link = &units;
-    while (*link && (*link)->calls != calls)
-        link = &(*link)->next;
-    struct unit *unit = *link;
-    if (unit) {
-        cuo_store(link, unit->next);
-        cuo_buffer_free(&unit->bound);
-        free(unit);
+    struct unit *unit = cuo_load(&units);
+    while (unit && cuo_load(&unit->calls) != calls)
+        unit = unit->next;
+    if (!unit)
+        return;
+    /* On this thread: an errand could want the loader's lock, which a dlclose holds. */
+    if (!exiting && cuo_driver_is_started() && any_context_in_use(cuo_driver_context(), ask_context, NULL) &&
+        cuo_lock_until(&cuo_cuda_lock, cuo_deadline(PATIENCE_MS))) {
+        any_context_in_use(cuo_driver_context(), look_in_context, unit);
+        cuo_unlock(&cuo_cuda_lock);
     }
-    cuo_unlock(&cuo_cuda_lock);
+    cuo_store(&unit->calls, NULL);
+    cuo_add(&present, -1u);
+    while (!exiting && cuo_add(&unit->callers, 0)) /* its code is about to be unmapped; a plain load could come early */
+        cuo_sleep(CUO_MS);
 }
 
 /* The oldest unit is the program's own where it has one, and so has the runtime that the program steers. */
 int cuo_units_use_device(void)
 {
-    cuo_lock(&cuo_cuda_lock);
-    const struct unit *oldest = units;
-    while (oldest && oldest->next)
-        oldest = oldest->next;
-    int error = oldest ? oldest->calls->use_device() : 0;
-    cuo_unlock(&cuo_cuda_lock);
-    return cuo_driver_check((CUresult)error, "the CUDA runtime cannot start on its device");
+    struct unit *oldest = NULL;
+    for (struct unit *unit = cuo_load(&units); unit; unit = unit->next)
+        oldest = cuo_load(&unit->calls) ? unit : oldest;
+    return cuo_driver_check((CUresult)(oldest ? ask(oldest, USE_DEVICE, NULL) : 0),
+                            "the CUDA runtime cannot start on its device");
 }
 
 bool cuo_units_chose_no_device(void)
 {
     bool chose = false;
-    cuo_lock(&cuo_cuda_lock);
-    for (const struct unit *unit = units; unit; unit = unit->next)
-        chose |= unit->calls->peek_error() == INVALID_DEVICE;
-    cuo_unlock(&cuo_cuda_lock);
+    for (struct unit *unit = cuo_load(&units); unit; unit = unit->next)
+        chose |= ask(unit, PEEK_ERROR, NULL) == INVALID_DEVICE;
     return chose;
 }

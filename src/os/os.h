@@ -30,6 +30,7 @@ typedef pthread_t cuo_thread;
 #define CUO_RWLOCK_INIT PTHREAD_RWLOCK_INITIALIZER
 
 void cuo_lock(cuo_mutex *mutex);
+bool cuo_lock_until(cuo_mutex *mutex, uint64_t deadline); /* false where the deadline came first */
 void cuo_unlock(cuo_mutex *mutex);
 void cuo_wait_until(cuo_cond *cond, cuo_mutex *mutex, uint64_t deadline);
 void cuo_signal(cuo_cond *cond);

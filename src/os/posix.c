@@ -25,6 +25,13 @@ void cuo_lock(cuo_mutex *mutex)
     pthread_mutex_lock(mutex);
 }
 
+bool cuo_lock_until(cuo_mutex *mutex, uint64_t deadline)
+{
+    struct timespec until = to_timespec(deadline);
+    return !(deadline == CUO_NEVER ? pthread_mutex_lock(mutex)
+                                   : pthread_mutex_clocklock(mutex, CLOCK_MONOTONIC, &until));
+}
+
 void cuo_unlock(cuo_mutex *mutex)
 {
     pthread_mutex_unlock(mutex);

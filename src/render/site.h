@@ -4,7 +4,7 @@
 
 #include "render/format.h"
 
-enum { CUO_HOST_RINGS = 2 };
+enum { CUO_PROGRAM_RING, CUO_CALLBACK_RING, CUO_HOST_RINGS };
 
 struct site {
     cuout_site wire; /* its strings are never NULL, and are this site's own */

@@ -90,7 +90,7 @@ size_t cuo_ring_read(struct ring *ring, struct frame *frames, size_t capacity)
 
 /*
  * A set commit byte with no header under it is a stray write, which the real frame will mend, or a frame that has been
- * overwritten. If it lasts, the cursor goes on to the next good frame.
+ * overwritten. If it lasts, the cursor goes on to the next good frame or, with none, to one that waits for room.
  */
 static void pass_damage(struct ring *ring, uint64_t now)
 {
@@ -108,8 +108,11 @@ static void pass_damage(struct ring *ring, uint64_t now)
     do
         position = next_set(ring, position + 1, end);
     while (position < end && !read_header(ring, position, &frame));
+    uint64_t waiting = cuo_load(&ring->board->waiting);
     if (position < end)
         ring->cursor = position;
+    else if (waiting > ring->cursor && waiting <= end)
+        ring->cursor = waiting;
 }
 
 /*
@@ -170,4 +173,9 @@ uint64_t cuo_ring_count_unfinished(const struct ring *ring)
         }
     }
     return count;
+}
+
+bool cuo_ring_is_blocked(const struct ring *ring)
+{
+    return ring->freed == ring->cursor && cuo_load(&ring->board->waiting) > ring->cursor;
 }

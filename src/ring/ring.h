@@ -44,6 +44,9 @@ void cuo_ring_look_ahead(struct ring *ring, uint64_t now);
 /* Hands back the cells that lie before both `position` and the cursor. True if that is any. */
 bool cuo_ring_free_before(struct ring *ring, uint64_t position);
 
+/* After a read: is a producer waiting for room that only an unfinished frame holds? */
+bool cuo_ring_is_blocked(const struct ring *ring);
+
 /* After a look-ahead has been read: a lower bound on the frames that were begun and not finished. */
 uint64_t cuo_ring_count_unfinished(const struct ring *ring);
 

@@ -95,5 +95,5 @@ void cuout_detail_register(const cuout_unit *unit)
 
 void cuout_detail_unregister(const cuout_unit *unit)
 {
-    cuo_units_remove(unit, !cuo_load(&cuo.exiting));
+    cuo_units_remove(unit, cuo_load(&cuo.exiting));
 }

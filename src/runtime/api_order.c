@@ -7,7 +7,7 @@
 #include "runtime/route.h"
 #include "runtime/source.h"
 
-/* Sets `*handle` to NULL for a default stream where no context is current: nothing can have been launched on that. */
+/* Sets `*handle` to NULL for a default stream where no context is current. */
 static int find_streams_context(CUstream stream, const char *call, CUcontext *handle)
 {
     CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -38,28 +38,55 @@ static void name_the_assert(struct problem *problem)
     cuo_problem_keep(problem, CUOUT_ERR_CUDA);
 }
 
-int cuout_sync(struct CUstream_st *stream)
+static int wait_in(CUcontext handle, CUstream stream, uint64_t deadline)
 {
+    struct visit visit = cuo_context_visit(handle);
+    int status = cuo_context_wait_stream(stream, deadline);
+    cuo_context_leave(visit);
+    return status;
+}
+
+static bool is_attached(struct context *context)
+{
+    return cuo_load(&context->source) && cuo_context_exists(context);
+}
+
+/* A thread that has not used CUDA yet has no context. Its default stream then means that of each attached one. */
+static int wait_for_stream(CUcontext handle, CUstream stream, uint64_t deadline)
+{
+    int status = handle ? wait_in(handle, stream, deadline) : CUOUT_OK;
+    for (struct context *context = cuo_contexts(); !handle && !status && context; context = context->next)
+        if (is_attached(context))
+            status = wait_in(context->handle, stream, deadline);
+    return status;
+}
+
+int cuout_sync_timeout(struct CUstream_st *stream, int timeout_ms)
+{
+    uint64_t deadline = cuo_deadline(timeout_ms);
     CUcontext handle;
     int status = cuo_refuse_in_callback("cuout_sync");
     if (status || (status = find_streams_context(stream, "cuout_sync", &handle)) || (status = cuo_enter()))
         return status;
     struct problem problem = {0};
-    if (handle) {
-        struct visit visit = cuo_context_visit(handle);
-        cuo_problem_keep(&problem, cuo_driver_check(cuo_cu.StreamSynchronize(stream), "launched work failed"));
-        cuo_context_leave(visit);
+    cuo_problem_keep(&problem, wait_for_stream(handle, stream, deadline));
+    if (problem.status != CUOUT_ERR_TIMEOUT) {
+        cuo_devices_reap(problem.status);
+        cuo_problem_keep(&problem, cuo_devices_report_misses());
     }
-    cuo_devices_reap(problem.status);
-    cuo_problem_keep(&problem, cuo_devices_report_misses());
     cuo_lock(&cuo.lock);
-    cuo_problem_keep(&problem, cuo_flush(NULL, CUO_NEVER));
+    cuo_problem_keep(&problem, cuo_flush(NULL, deadline));
     if (!problem.status)
         cuo_problem_keep(&problem, cuo_raise_incident());
     name_the_assert(&problem);
     cuo_unlock(&cuo.lock);
     cuo_leave();
     return cuo_problem_raise(&problem);
+}
+
+int cuout_sync(struct CUstream_st *stream)
+{
+    return cuout_sync_timeout(stream, CUOUT_FOREVER);
 }
 
 /* Under the lock. */
@@ -117,6 +144,24 @@ static int finish_now(struct output *out)
     return status;
 }
 
+/* For a thread with no context: the one that the output's handle was made for, or else the only one attached. */
+static int guess_context(const struct output *out, CUcontext *handle)
+{
+    cuo_lock(&cuo.lock);
+    struct context *own = out->anywhere ? NULL : out->context;
+    bool reachable = out->anywhere || own;
+    cuo_unlock(&cuo.lock);
+    for (struct context *context = cuo_contexts(); reachable && context; context = context->next) {
+        if ((own && context != own) || !is_attached(context))
+            continue;
+        if (*handle)
+            return cuo_fail(CUOUT_ERR_STATE, "several contexts are attached and none is current on this thread, so the "
+                                             "default stream could be any; call cudaSetDevice first");
+        *handle = context->handle;
+    }
+    return CUOUT_OK;
+}
+
 int cuout_finish(cuout_output *out, struct CUstream_st *stream)
 {
     struct output *own;
@@ -128,6 +173,8 @@ int cuout_finish(cuout_output *out, struct CUstream_st *stream)
         status = cuo_fail(CUOUT_ERR_INVALID, "the initial default output lasts until shutdown, and cannot be finished");
     else
         status = find_streams_context(stream, "cuout_finish", &handle);
+    if (!status && !handle)
+        status = guess_context(own, &handle);
     if (!status && handle) {
         struct visit visit = cuo_context_visit(handle);
         status = finish_in_stream(own, stream);
@@ -188,6 +235,8 @@ static int close_output(struct output *out, uint64_t deadline)
 
     cuo_lock(&cuo.lock);
     bool was_default = out == cuo.current;
+    if (timed_out)
+        cuo_flush(out, deadline);
     int status = timed_out ? cuo_problem_raise(&kernels) : run_out(out, deadline);
     bool stays = status || out == cuo.initial;
     if (stays)

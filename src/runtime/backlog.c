@@ -9,6 +9,8 @@ enum { BATCH_BYTES = 64 << 10, LEAST_BATCHES_IN_RING = 16 };
 /* A batch behind a busy one may grow for this long, so that a slow sink's backlog is not a page for each message. */
 #define GROWING_TIME (10 * CUO_MS)
 
+#define NO_MEMORY "the system has no more memory"
+
 static size_t item_count(const struct batch *batch)
 {
     return batch->items.size / sizeof(struct item);
@@ -35,21 +37,47 @@ static void insert(struct output *out, struct batch *before, struct batch *batch
         out->unrendered = batch;
 }
 
-static void add_page(struct output *out, const char *line, const struct origin *origin, int status)
+/* A batch at the end of the queue whose page can be added to, or NULL where there is no memory. */
+static struct batch *open_page(struct output *out)
 {
-    struct batch *batch = malloc(sizeof *batch);
-    struct page page = {.separate = out->sink->separate, .status = status};
-    out->stats.accepted++;
-    if (!batch || !cuo_page_add_line(&page, line, origin)) {
-        out->stats.dropped++;
-        cuo_page_free(&page);
-        free(batch);
-        return;
-    }
-    *batch = (struct batch){.stage = BATCH_RENDERED, .number = cuo.batches_made++, .messages = 1, .page = page};
-    out->stats.pending++;
-    out->backlog += cuo_page_footprint(&page);
+    struct batch *batch = out->last;
+    if (batch && batch != out->first && batch->stage == BATCH_RENDERED && batch->page.text.size < BATCH_BYTES &&
+        out != &cuo.notices)
+        return batch;
+    if (!(batch = malloc(sizeof *batch)))
+        return NULL;
+    *batch =
+        (struct batch){.stage = BATCH_RENDERED, .number = cuo.batches_made++, .page.separate = out->sink->separate};
+    out->backlog += cuo_page_footprint(&batch->page);
     insert(out, out->last, batch);
+    return batch;
+}
+
+/* What the drain puts on a page itself: the rows of `item`, or else a line of cuout's own. */
+struct addition {
+    const struct item *item;
+    const char *line;
+    const struct origin *origin;
+};
+
+static bool add_now(struct output *out, struct addition addition)
+{
+    struct batch *batch = open_page(out);
+    if (!batch)
+        return false;
+    struct page *page = &batch->page;
+    struct renderer renderer = {0};
+    out->backlog -= cuo_page_footprint(page);
+    out->stats.format_errors -= page->format_errors;
+    bool added = addition.item ? cuo_render(&renderer, addition.item, page)
+                               : cuo_page_add_line(page, addition.line, addition.origin);
+    cuo_renderer_free(&renderer);
+    out->backlog += cuo_page_footprint(page);
+    out->stats.format_errors += page->format_errors;
+    out->stats.accepted += cuo_page_count(page) - batch->messages;
+    out->stats.pending += cuo_page_count(page) - batch->messages;
+    batch->messages = cuo_page_count(page);
+    return added;
 }
 
 /* Notices are an output like any other, so that neither a blocked stderr nor the program's callback holds the drain. */
@@ -61,8 +89,9 @@ void cuo_notify(int status, const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     snprintf(line, sizeof line, "cuout: %s%s", text, cuo.notices.sink->separate ? "" : "\n");
-    if (cuo.notices.backlog < cuo.notices.policy.backlog_bytes)
-        add_page(&cuo.notices, line, NULL, status);
+    if (cuo.notices.backlog < cuo.notices.policy.backlog_bytes &&
+        add_now(&cuo.notices, (struct addition){.line = line}))
+        cuo.notices.last->page.status = status;
 }
 
 void cuo_report_incident(int status)
@@ -96,7 +125,8 @@ void cuo_backlog_turn_away(struct output *out, uint64_t messages, const char *wh
 
 void cuo_backlog_add_line(struct output *out, const char *line, const struct origin *origin)
 {
-    add_page(out, line, origin, CUOUT_OK);
+    if (!add_now(out, (struct addition){NULL, line, origin}))
+        cuo_backlog_turn_away(out, 1, NO_MEMORY);
 }
 
 static void release(struct batch *batch)
@@ -128,12 +158,17 @@ void cuo_backlog_add(struct output *out, struct source *source, const struct ite
         cuo_backlog_turn_away(out, item->count, out->shedding);
         return;
     }
+    if (source == cuo.host_sources[CUO_CALLBACK_RING]) { /* which must never be held */
+        if (!add_now(out, (struct addition){.item = item}))
+            cuo_backlog_turn_away(out, item->count, NO_MEMORY);
+        return;
+    }
     /* A frame that fills a hole can lie before the batch, which does not hold the ring that far back. */
     bool joins = batch && batch->stage == BATCH_QUEUED && batch->source == source && !is_full(batch) &&
                  position >= batch->position && cuo_buffer_append(&batch->items, item, sizeof *item);
     if (!joins) {
         if (!(batch = make_batch(source, position, cuo.batches_made++, item, sizeof *item))) {
-            cuo_backlog_turn_away(out, item->count, "the system has no more memory");
+            cuo_backlog_turn_away(out, item->count, NO_MEMORY);
             return;
         }
         batch->made_at = now;
@@ -189,7 +224,7 @@ void cuo_backlog_end_render(struct output *out, struct batch *batch, size_t item
         split(out, batch, items);
     cuo_source_let_go(batch);
     cuo_buffer_free(&batch->items);
-    drop_pending(out, batch->messages - cuo_page_count(&batch->page), "the system has no more memory");
+    drop_pending(out, batch->messages - cuo_page_count(&batch->page), NO_MEMORY);
     batch->messages = cuo_page_count(&batch->page);
     batch->stage = BATCH_RENDERED;
     out->backlog += cuo_page_footprint(&batch->page);
@@ -210,8 +245,10 @@ const struct page *cuo_backlog_start_write(struct output *out, uint64_t now)
 static void fail(struct output *out, int status)
 {
     cuo_problem_keep(&out->failure, status);
-    if (out != &cuo.notices)
-        cuo_report_incident(status);
+    if (out == &cuo.notices)
+        return;
+    cuo.failed_outputs++;
+    cuo_notify(status, "%s", cuo_error_text());
 }
 
 struct page cuo_backlog_end_write(struct output *out, int status, size_t taken)

@@ -5,6 +5,8 @@
 #include "runtime/drain.h"
 #include "runtime/source.h"
 
+#define REMEDY "call cuout_attach() after choosing the device and before launching"
+
 static void retire(struct source *source)
 {
     cuo_lock(&cuo.lock);
@@ -79,12 +81,34 @@ int cuo_devices_attach(struct context **context)
     return status;
 }
 
+/* The port is in device memory, where a stray write is likelier than in the ring, and would silence every site. */
+static void check_port(struct context *context)
+{
+    if (!cuo_lock_until(&cuo_cuda_lock, 0))
+        return;
+    struct visit visit = cuo_context_visit(context->handle);
+    bool mended = context->source && cuo_context_mend_port(context);
+    cuo_context_leave(visit);
+    cuo_unlock(&cuo_cuda_lock);
+    if (!mended)
+        return;
+    cuo_lock(&cuo.lock);
+    cuo.totals.damaged++;
+    cuo_report_incident(cuo_fail(
+        CUOUT_ERR_DAMAGED,
+        "cuout's memory on device %d was overwritten, so messages may be missing; look for a write out of bounds",
+        context->device));
+    cuo_unlock(&cuo.lock);
+}
+
 int cuo_devices_wait(struct context *only, uint64_t deadline)
 {
     struct problem problem = {0};
     struct context *current = only ? NULL : cuo_context_find();
+    /* Its kernels may be printing into nothing, which the caller is about to ask. */
     if (!only && !current && cuo_units_exist() && cuo_driver_context()) {
-        cuo_lock(&cuo_cuda_lock); /* its kernels may be printing into nothing, which the caller is about to ask */
+        if (!cuo_lock_until(&cuo_cuda_lock, deadline))
+            return cuo_fail(CUOUT_ERR_TIMEOUT, "timed out behind another thread's call, which waits for a kernel");
         struct visit visit = cuo_context_visit(cuo_driver_context());
         cuo_context_meet(&current);
         cuo_context_leave(visit);
@@ -96,6 +120,8 @@ int cuo_devices_wait(struct context *only, uint64_t deadline)
         if (status == CUOUT_ERR_TIMEOUT)
             return status;
         cuo_problem_keep(&problem, status);
+        if (wanted && !status && cuo_context_exists(context))
+            check_port(context);
     }
     cuo_devices_reap(problem.status);
     return cuo_problem_raise(&problem);
@@ -114,11 +140,20 @@ void cuo_devices_forget_default(void)
 
 int cuo_describe_misses(struct misses misses)
 {
+    return cuo_fail(CUOUT_ERR_UNATTACHED, "%llu message%s lost on device %d, where cuout was not attached; " REMEDY,
+                    (unsigned long long)misses.count, misses.count == 1 ? " was" : "s were", misses.device);
+}
+
+int cuo_devices_suspect_misses(void)
+{
+    for (const struct context *context = cuo_contexts(); context; context = context->next)
+        if (cuo_load(&context->tag))
+            return CUOUT_OK;
+    if (!cuo_units_exist() || !cuo_driver_context_is_lost())
+        return CUOUT_OK;
     return cuo_fail(
         CUOUT_ERR_UNATTACHED,
-        "%llu message%s lost on device %d, where cuout was not attached; call cuout_attach() after choosing "
-        "the device and before launching",
-        (unsigned long long)misses.count, misses.count == 1 ? " was" : "s were", misses.device);
+        "the device faulted or was reset with cuout never attached, so anything that kernels printed is lost; " REMEDY);
 }
 
 int cuo_devices_report_misses(void)

@@ -18,6 +18,9 @@ void cuo_devices_reap(bool after_error);
 int cuo_devices_report_misses(void);
 /* Only sets the error for them. */
 int cuo_describe_misses(struct misses misses);
+/* A fault or a reset takes their count with it. Sets the error where that has happened and nothing was ever attached.
+ */
+int cuo_devices_suspect_misses(void);
 
 /* After a change of default: what a device has heard of the old one must not be held against the new. */
 void cuo_devices_forget_default(void);

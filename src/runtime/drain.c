@@ -10,9 +10,10 @@
 /* A GPU cannot wake a thread, so the drain polls: flat out just after a frame, then ever more seldom. */
 #define SPIN_TIME (250 * CUO_US)
 #define LEAST_NAP (20 * CUO_US)
-#define MOST_NAP (2 * CUO_MS)
+#define MOST_NAP (3 * CUO_MS)
 #define REVIEW_PERIOD CUO_MS
 #define TRIM_TIME (1000 * CUO_MS)
+#define BLOCKED_TIME (3000 * CUO_MS)
 
 static struct drain {
     cuo_thread thread;
@@ -72,6 +73,19 @@ static void report_unfinished(const struct source *source)
                    count, source->device);
 }
 
+/* Its cells cannot be taken back, since a warp that is only held up would write to them later. */
+static void report_blockage(struct source *source)
+{
+    bool still = source->blocked_at == source->ring.cursor && cuo_ring_is_blocked(&source->ring);
+    source->blocked_at = source->ring.cursor;
+    source->blocked_scans = still ? source->blocked_scans + 1 : 0;
+    if (source->blocked_scans == BLOCKED_TIME / CUO_RING_PATIENCE)
+        cuo_notify(CUOUT_ERR_TIMEOUT,
+                   "a full ring has waited %d s for one call to finish; its kernel has faulted or is stopped in a "
+                   "debugger, or the ring was overwritten",
+                   (int)(BLOCKED_TIME / CUO_MS / 1000));
+}
+
 static void end_scan(bool flushing)
 {
     cuo_failures_sum_up(flushing);
@@ -82,6 +96,8 @@ static void end_scan(bool flushing)
     }
     for (struct source **link = &cuo.sources, *source; (source = *link);) {
         cuo_route_report_damage(source);
+        if (!flushing)
+            report_blockage(source);
         if (source->life == SOURCE_SWEEPING || (drain.sweeping && source->life == SOURCE_LIVE))
             report_unfinished(source);
         if (source->life == SOURCE_SWEEPING)

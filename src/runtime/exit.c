@@ -7,18 +7,22 @@
 #include "runtime/flush.h"
 #include "runtime/table.h"
 
+enum { MOST_ROUNDS = 100 }; /* a running kernel could feed a printing callback for ever */
+
 void cuo_exit_report(bool running)
 {
     if (!running) { /* a program that forgot cuout_attach may never have called cuout at all */
         struct misses misses = cuo_units_collect_misses();
-        if (misses.count && cuo_describe_misses(misses))
+        if (misses.count ? cuo_describe_misses(misses) : cuo_devices_suspect_misses())
             fprintf(stderr, "%s\n", cuout_last_error());
         return;
     }
-    cuo_devices_report_misses();
+    int suspected = cuo_devices_report_misses() ? CUOUT_OK : cuo_devices_suspect_misses();
     cuo_lock(&cuo.lock);
+    if (suspected)
+        cuo_notify(suspected, "%s", cuo_error_text());
     cuo_drain_sweep();
-    if (cuo_await_batches(NULL, CUO_NEVER))
+    if (cuo_flush_with_echoes(MOST_ROUNDS))
         cuo_notify(CUOUT_ERR_LOST, "at exit: %s", cuo_error_text());
     for (int slot = 0; slot < CUOUT_OUTPUT_SLOTS; slot++)
         if (cuo.outputs[slot] && cuo_output_outcome(cuo.outputs[slot]))
@@ -30,6 +34,6 @@ void cuo_exit_report(bool running)
 void cuo_exit_flush_again(void)
 {
     cuo_lock(&cuo.lock);
-    cuo_flush(NULL, CUO_NEVER);
+    cuo_flush_with_echoes(MOST_ROUNDS);
     cuo_unlock(&cuo.lock);
 }

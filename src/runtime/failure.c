@@ -27,10 +27,10 @@ static struct tally *tally_at(size_t index)
     return index < tallies.size / sizeof(struct tally) ? (struct tally *)(void *)tallies.bytes + index : NULL;
 }
 
-static struct tally *tally_for(const struct site *site)
+static struct tally *tally_for(const struct site *site, uint32_t output)
 {
     size_t index = 0;
-    while (tally_at(index) && tally_at(index)->last.site != site)
+    while (tally_at(index) && (tally_at(index)->last.site != site || tally_at(index)->output != output))
         index++;
     if (!tally_at(index))
         cuo_buffer_append(&tallies, &(struct tally){.last.site = site}, sizeof(struct tally));
@@ -54,7 +54,7 @@ static void keep_if_first(struct item item)
 void cuo_failures_admit(struct output *out, struct item *item)
 {
     keep_if_first(*item);
-    struct tally *tally = tally_for(item->site);
+    struct tally *tally = tally_for(item->site, out->id);
     if (!tally)
         return;
     uint32_t room = SHOWN_PER_SITE - tally->shown, shown = item->count < room ? item->count : room;
@@ -76,7 +76,7 @@ static void sum_up(struct tally *tally)
              site->wire.line, site->function, traps ? "assertion" : "check", site->wire.expression,
              traps ? "at least " : "", (unsigned long long)tally->held, tally->held == 1 ? "" : "s");
     struct output *out = cuo_output_of(tally->output);
-    if (out)
+    if (out && out->life != OUTPUT_ENDED)
         cuo_backlog_add_line(out, line, &tally->last);
     tally->held = 0;
     tally->busy_scans = 0;

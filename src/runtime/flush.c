@@ -59,10 +59,24 @@ int cuo_flush(const struct output *only, uint64_t deadline)
     return cuo_await_batches(only, deadline);
 }
 
+int cuo_flush_with_echoes(unsigned most_rounds)
+{
+    int status;
+    uint64_t calls;
+    do {
+        calls = cuo_load(&cuo.calls_from_callbacks);
+        status = cuo_flush(NULL, CUO_NEVER);
+    } while (!status && calls != cuo_load(&cuo.calls_from_callbacks) && --most_rounds);
+    return status;
+}
+
 int cuo_raise_incident(void)
 {
     int status = cuo_problem_raise(&cuo.incident);
     cuo.incident.status = CUOUT_OK;
+    for (int slot = 0; !status && cuo.failed_outputs && slot < CUOUT_OUTPUT_SLOTS; slot++)
+        if (cuo.outputs[slot])
+            status = cuo_problem_raise(&cuo.outputs[slot]->failure);
     return status;
 }
 

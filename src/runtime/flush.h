@@ -13,7 +13,10 @@ int cuo_await_batches(const struct output *only, uint64_t deadline);
 /* A scan, then that wait. */
 int cuo_flush(const struct output *only, uint64_t deadline);
 
-/* Gives the first incident since the last call, if any. */
+/* Flushes every output, and again for as long as callbacks print meanwhile. */
+int cuo_flush_with_echoes(unsigned most_rounds);
+
+/* Gives the first incident since the last call; with none, the sticky error of an output that is still open. */
 int cuo_raise_incident(void);
 
 /* Fails with CUOUT_ERR_STATE inside a callback, where `call` would wait for itself. Needs no lock. */

@@ -2,6 +2,8 @@
 #include "runtime/host_send.h"
 
 #include "cuda/context.h"
+#include "runtime/exit.h"
+#include "runtime/failure.h"
 #include "runtime/flush.h"
 #include "runtime/host_lane.h"
 #include "runtime/life.h"
@@ -11,8 +13,14 @@
 #define cuout_lanes_active() 1u
 #define cuout_lanes_share(lanes, value, from) ((void)(lanes), (void)(from), value)
 #define cuout_lanes_vote(lanes, yes) ((void)(lanes), (cuout_u32)(yes))
-#define cuout_lanes_match(lanes, value) (lanes)
+
 #define cuout_lanes_sync(lanes) ((void)0)
+
+static cuout_u32 cuout_lanes_match(cuout_u32 lanes, cuout_u64 value)
+{
+    (void)value;
+    return lanes;
+}
 
 static void cuout_lane_locate(cuout_header *header)
 {
@@ -43,14 +51,6 @@ static int make_source(struct source **place)
     return CUOUT_OK;
 }
 
-static bool is_our_port(uint64_t address)
-{
-    const struct context *context = cuo_contexts();
-    while (context && context->port != address)
-        context = context->next;
-    return context || !address;
-}
-
 /* Host code can know exactly what a device only hears of now and then. */
 static int verdict(uint32_t output)
 {
@@ -72,10 +72,37 @@ static int explain(int status)
                         "quarter of the ring (%zu KiB)",
                         cuo.settings.ring_bytes / 4 >> 10);
     case CUOUT_ERR_INVALID:
-        return cuo_fail(status, "the format is NULL");
+        return cuo_fail(status, "the format is NULL, or an argument has a type that C11 does not (cast it)");
     default:
         return status;
     }
+}
+
+static bool waits_for(const struct output *out, const struct output *other)
+{
+    while (out && out != other)
+        out = out->awaited;
+    return out;
+}
+
+/*
+ * Callbacks have a ring of their own, which no backlog holds: the frames that fill the program's can be waiting for
+ * this very callback. So a callback waits here for a full backlog, unless that backlog is waiting for it.
+ */
+static void wait_in_callback(uint32_t output)
+{
+    struct output *out;
+    cuo_lock(&cuo.lock);
+    while ((out = cuo_output_of(output)) && out->backlog >= out->policy.backlog_bytes && !out->shedding &&
+           !waits_for(out, cuo_in_sink)) {
+        cuo_in_sink->awaited = out;
+        out->users++;
+        cuo_wait_until(&cuo.progress, &cuo.lock, cuo_now() + 10 * CUO_MS);
+        cuo_in_sink->awaited = NULL;
+        if (!--out->users && out->closing)
+            cuo_broadcast(&cuo.progress);
+    }
+    cuo_unlock(&cuo.lock);
 }
 
 int cuo_host_send(cuout_handle handle, const cuout_site *wire, const char *function, cuout_chunk *row, int refusal)
@@ -83,8 +110,7 @@ int cuo_host_send(cuout_handle handle, const cuout_site *wire, const char *funct
     int status = cuo_enter();
     if (status)
         return status;
-    /* Callbacks have a ring of their own: the program's can be full of frames that are waiting for that callback. */
-    int ring = cuo_in_sink != NULL;
+    int ring = cuo_in_sink ? CUO_CALLBACK_RING : CUO_PROGRAM_RING;
     struct site *site = cuo_site_find(wire, function);
     if (!site)
         status = cuo_out_of_memory();
@@ -92,18 +118,19 @@ int cuo_host_send(cuout_handle handle, const cuout_site *wire, const char *funct
         status = make_source(&cuo.host_sources[ring]);
     if (!status) {
         uint32_t output = (uint32_t)handle.bits;
-        if (!is_our_port(handle.bits >> 32 << CUOUT_PORT_ALIGNMENT_BITS))
+        if (handle.bits >> 32 && !cuo_contexts_have_port(handle.bits >> 32 << CUOUT_PORT_ALIGNMENT_BITS))
             refusal = CUOUT_ERR_HANDLE;
         int before = verdict(output);
+        if (cuo_in_sink)
+            wait_in_callback(output);
         status = cuout_send(cuo_load(&cuo.host_sources[ring])->port, output, &site->for_host[ring], function, row,
                             site->layout, refusal);
         if (!refusal && status != CUOUT_ERR_LIMIT && status != CUOUT_ERR_INVALID)
             status = before;
-        if (cuo_load(&cuo.exiting) && !cuo_in_sink) { /* there may be no later flush */
-            cuo_lock(&cuo.lock);
-            cuo_flush(NULL, CUO_NEVER);
-            cuo_unlock(&cuo.lock);
-        }
+        if (cuo_in_sink)
+            cuo_add(&cuo.calls_from_callbacks, 1);
+        else if (cuo_load(&cuo.exiting)) /* there may be no later flush */
+            cuo_exit_flush_again();
         explain(status);
     }
     cuo_leave();
@@ -119,8 +146,11 @@ void cuout_detail_abort(void)
 {
     if (cuo_enter_if_running()) {
         cuo_lock(&cuo.lock);
-        cuo_flush(NULL, CUO_NEVER);
+        bool unseen = cuo_flush(NULL, CUO_NEVER) || cuo.current == cuo_in_sink || !cuo_memory_check(cuo.current->sink);
+        const cuout_message *failure = cuo_failures_first();
         cuo_unlock(&cuo.lock);
+        if (unseen && failure)
+            fputs(failure->bytes, stderr);
     }
     abort();
 }

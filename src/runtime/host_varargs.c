@@ -44,9 +44,11 @@ static int send(cuout_handle handle, cuout_site site, const char *function, cons
 {
     union value values[CUOUT_MAX_VALUES];
     cuout_chunk row[CUOUT_MAX_VALUES];
-    bool too_many = site.types[CUOUT_MAX_ARGUMENTS];
+    int refusal = site.types[CUOUT_MAX_ARGUMENTS]            ? CUOUT_ERR_LIMIT
+                  : strchr(site.types, CUOUT_DETAIL_UNKNOWN) ? CUOUT_ERR_INVALID
+                                                             : CUOUT_OK;
     size_t count = 0;
-    if (too_many)
+    if (refusal)
         memset(site.types, 0, sizeof site.types);
     if (site.flags & CUOUT_SITE_RUN_FORMAT) {
         memmove(site.types + 1, site.types, CUOUT_MAX_ARGUMENTS);
@@ -63,7 +65,7 @@ static int send(cuout_handle handle, cuout_site site, const char *function, cons
     memset(row, 0, layout.chunks * sizeof *row);
     for (size_t i = 0; i < count; i++)
         memcpy((char *)row + cuout_next_place(&place, site.types[i]), &values[i], cuout_type_bytes(site.types[i]));
-    return cuo_host_send(handle, &site, function, row, too_many ? CUOUT_ERR_LIMIT : CUOUT_OK);
+    return cuo_host_send(handle, &site, function, row, refusal);
 }
 
 int cuout_detail_print(cuout_handle handle, const cuout_site *site, const char *function, const char *format, ...)

@@ -13,7 +13,7 @@
 /* Calls share this lock; starting and stopping take it alone. Callbacks need none: the stop waits for their threads. */
 static cuo_rwlock life_lock = CUO_RWLOCK_INIT;
 static enum { STOPPED, RUNNING, FORKED /* the outputs are there, and the threads are not */ } life;
-static unsigned inits;
+static unsigned inits; /* atomic. A program that has started cuout without cuout_init counts as one. */
 
 static void reset_queues(void)
 {
@@ -22,6 +22,7 @@ static void reset_queues(void)
     cuo_list_init(&cuo.busy);
     cuo_list_init(&cuo.finishing);
     cuo.batches_queued = 0;
+    cuo.failed_outputs = 0;
     cuo.totals = (cuout_stats){0};
     cuo.incident.status = CUOUT_OK;
     cuo_failures_forget();
@@ -46,6 +47,7 @@ static void forget_parents_text(struct output *out)
                            .policy = out->policy,
                            .failure = out->failure,
                            .life = out->life ? OUTPUT_ENDED : OUTPUT_OPEN};
+    cuo.failed_outputs += out->id && out->failure.status;
     cuo_post_news(out);
 }
 
@@ -115,7 +117,6 @@ static void hook_once(void)
 {
     cuo_stay_loaded();
     cuo_at_fork(before_fork, after_fork_in_parent, after_fork_in_child);
-    atexit(at_exit);
 }
 
 void cuo_hook_into_process(void)
@@ -123,6 +124,7 @@ void cuo_hook_into_process(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     cuo_once(hook_once, &once);
     cuo_before_exit(before_exit);
+    atexit(at_exit); /* for an exit from another thread. Each time, so that it comes before what was set up since. */
 }
 
 static int open_own_outputs(void)
@@ -200,7 +202,10 @@ int cuo_enter(void)
     while (!cuo_enter_if_running()) {
         cuo_hook_into_process();
         cuo_lock_sole(&life_lock);
+        bool first_user = life == STOPPED;
         int status = start(NULL);
+        if (first_user && !status)
+            cuo_add(&inits, 1);
         cuo_unlock_either(&life_lock);
         /* This may be a cuout_printf, whose status nobody reads. */
         if (status && !cuo_swap(&told, true))
@@ -213,7 +218,12 @@ int cuo_enter(void)
 
 int cuo_enter_output(cuout_output *named, struct output **out)
 {
-    int status = cuo_enter();
+    bool running = cuo_enter_if_running();
+    int status = running ? CUOUT_OK : cuo_table_use(named, out); /* a closed output is no reason to start */
+    if (!running && !status) {
+        cuo_table_let_go(*out);
+        status = cuo_enter();
+    }
     if (!status && (status = cuo_table_use(named, out)))
         cuo_leave();
     return status;
@@ -243,15 +253,16 @@ int cuout_init(const cuout_config *config)
     return status;
 }
 
-/* Callbacks can print, so this goes on until a scan finds nothing more; then nothing can add any. */
+/* Only callbacks can still print, so once they are all done nothing can add any more. */
 static int run_dry(void)
 {
-    int status = CUOUT_OK;
+    int status;
     cuo_lock(&cuo.lock);
-    for (uint64_t made = ~cuo.batches_made; !status && (made != cuo.batches_made || !cuo_list_is_empty(&cuo.busy));) {
-        made = cuo.batches_made;
+    uint64_t calls;
+    do {
+        calls = cuo_load(&cuo.calls_from_callbacks);
         status = cuo_flush(NULL, CUO_NEVER);
-    }
+    } while (!status && (!cuo_list_is_empty(&cuo.busy) || calls != cuo_load(&cuo.calls_from_callbacks)));
     cuo_unlock(&cuo.lock);
     return status;
 }
@@ -287,15 +298,27 @@ static bool has_other_users(void)
 int cuout_shutdown(void)
 {
     int status = cuo_refuse_in_callback("cuout_shutdown");
-    if (status || has_other_users())
+    if (status)
         return status;
+    struct problem problem = {0};
+    bool last = !has_other_users();
+    if (cuo_enter_if_running()) { /* the long waits come first, while timed calls and an exit can still get in */
+        if (last)
+            cuo_problem_keep(&problem, cuo_devices_wait(NULL, CUO_NEVER));
+        cuo_lock(&cuo.lock);
+        cuo_flush(NULL, CUO_NEVER);
+        cuo_unlock(&cuo.lock);
+        cuo_leave();
+    }
+    if (!last)
+        return CUOUT_OK;
     cuo_lock_sole(&life_lock);
     if (life != STOPPED && !has_other_users()) {
-        if (!(status = start(NULL)))
-            status = stop();
+        status = start(NULL);
+        cuo_problem_keep(&problem, status ? status : stop());
         if (life == STOPPED)
             cuo_store(&inits, 0);
     }
     cuo_unlock_either(&life_lock);
-    return status;
+    return cuo_problem_raise(&problem);
 }

@@ -12,9 +12,11 @@ struct link {
 #define CUO_OWNER(link, Type, member) ((Type *)(void *)((char *)(link)-offsetof(Type, member)))
 
 /* The body may take `each` out of the list. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is being declared */
 #define CUO_FOR_EACH(each, list)                                                        \
     for (struct link *each = (list)->after, *each##_next = each->after; each != (list); \
          each = each##_next, each##_next = each->after)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline void cuo_list_init(struct link *list)
 {

@@ -26,7 +26,9 @@ static void count_refusal(struct output *out, int status, uint32_t calls)
                    "%zu KiB of strings (a quarter of the ring)",
                    out->sink->name, cuo.settings.ring_bytes / 4 >> 10);
     else if (!out->stats.refused)
-        cuo_notify(CUOUT_ERR_INVALID, "a call for %.700s was refused: its format was NULL", out->sink->name);
+        cuo_notify(CUOUT_ERR_INVALID,
+                   "a call for %.700s was refused: its format was NULL, or an argument had a type that C11 does not",
+                   out->sink->name);
     out->stats.refused += calls;
 }
 
@@ -86,6 +88,7 @@ void cuo_route_report_damage(struct source *source)
 
 void cuo_route_end(struct output *out)
 {
+    cuo_failures_sum_up(true);
     out->life = OUTPUT_ENDED;
     out->finish_source = NULL;
     cuo_list_remove(&out->finishing);

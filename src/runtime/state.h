@@ -6,8 +6,8 @@
  * wait for a slow sink are the output's backlog. When that is full its batches stay unrendered and hold the ring, or
  * are dropped.
  *
- * Everything here is under `cuo.lock` unless it says otherwise. Nobody holds that lock while rendering, or in a sink,
- * CUDA or the program's code.
+ * Everything here is under `cuo.lock` unless it says otherwise. Nobody holds that lock in a sink, CUDA or the
+ * program's code, or to render more than one call.
  */
 #ifndef CUO_STATE_H
 #define CUO_STATE_H
@@ -34,6 +34,8 @@ struct source {
     uint64_t held;       /* the first one's position, or CUO_NEVER; atomic */
     enum { SOURCE_LIVE, SOURCE_DEAD, SOURCE_SWEEPING, SOURCE_SWEPT } life;
     uint64_t damage_told;
+    uint64_t blocked_at; /* the drain's: a position, and for how many scans in a row it has blocked the ring */
+    unsigned blocked_scans;
 };
 
 struct batch {
@@ -59,12 +61,14 @@ struct output {
     cuout_stats stats;
     struct problem failure; /* sticky */
     bool lost;
+    uint64_t damage_before; /* the total when it was opened */
 
     struct batch *first, *last;
     struct batch *unrendered; /* the first that is queued */
     struct link busy;         /* while it has batches */
     size_t backlog;
     bool writing;
+    struct output *awaited; /* the one whose full backlog its callback is waiting for */
     const char *shedding;   /* why new frames are dropped, while they are */
     uint64_t progress_seen; /* of the sink */
     uint64_t moved_at;      /* when that last changed */
@@ -97,6 +101,8 @@ extern struct runtime {
     struct link busy, finishing;
     uint64_t batches_made;
     size_t batches_queued;
+    uint64_t calls_from_callbacks; /* atomic; counts each once it is published */
+    unsigned failed_outputs;
 
     cuout_stats totals;      /* of closed outputs, and of none */
     struct problem incident; /* for the next flush to report */

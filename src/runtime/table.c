@@ -33,6 +33,7 @@ int cuo_table_add(struct output **out, struct sink *sink, struct policy policy)
     fresh->policy = policy;
     cuo_lock(&cuo.lock);
     uint32_t id = fresh->id = find_free_id();
+    fresh->damage_before = cuo.totals.damaged;
     if (id) {
         cuo.outputs[cuo_slot_of(id)] = fresh;
         cuo_post_news(fresh);
@@ -65,6 +66,10 @@ int cuo_output_outcome(const struct output *out)
     if (out->failure.status)
         return cuo_fail(out->failure.status, "%.900s; %llu of %llu messages were lost", out->failure.text,
                         stats->dropped, stats->accepted);
+    if (cuo.totals.damaged > out->damage_before)
+        return cuo_fail(CUOUT_ERR_DAMAGED,
+                        "a ring was overwritten while %.700s was open, so messages may be missing or wrong",
+                        out->sink->name);
     if (stats->dropped)
         return cuo_fail(CUOUT_ERR_LOST, "%llu of %llu messages for %.700s were dropped", stats->dropped,
                         stats->accepted, out->sink->name);
@@ -82,8 +87,7 @@ int cuo_table_remove(struct output *out)
     cuo.outputs[cuo_slot_of(out->id)] = NULL;
     cuo_add_stats(&cuo.totals, &out->stats);
     cuo_problem_keep(&problem, cuo_output_outcome(out));
-    if (out->failure.status && !strcmp(out->failure.text, cuo.incident.text))
-        cuo.incident.status = CUOUT_OK; /* this close reports it, so the next flush need not */
+    cuo.failed_outputs -= out->failure.status != CUOUT_OK;
     while (out->users)
         cuo_wait_until(&cuo.progress, &cuo.lock, CUO_NEVER);
     cuo_unlock(&cuo.lock);

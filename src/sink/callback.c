@@ -25,8 +25,9 @@ static int write_messages(struct sink *sink, const struct page *page, size_t *ta
 static int write_notice(struct sink *sink, const struct page *page, size_t *taken)
 {
     struct callback_sink *callback = (struct callback_sink *)sink;
-    callback->on_error(callback->user, page->status, page->text.bytes);
-    *taken = 1;
+    *taken = cuo_page_count(page);
+    if (*taken)
+        callback->on_error(callback->user, page->status, page->text.bytes);
     return CUOUT_OK;
 }
 

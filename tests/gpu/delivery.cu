@@ -242,8 +242,8 @@ CASE(a_reader_that_pauses_for_a_minute_loses_nothing)
 
 static __global__ void print_own_place(cuout_handle handle)
 {
-    cuout_fprintf(handle, "%u %u %u %u %u %u %d", blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y,
-                  threadIdx.z, __LINE__);
+    uint3 b = blockIdx, t = threadIdx;
+    cuout_fprintf(handle, "%u %u %u %u %u %u %d", b.x, b.y, b.z, t.x, t.y, t.z, __LINE__);
 }
 
 CASE(a_callback_knows_where_each_message_came_from)

@@ -178,3 +178,20 @@ CASE(a_scribbled_ring_is_reported_and_goes_on)
     print_numbers<<<64, 256>>>(later.handle());
     check_each_number_once(later.take(), 64 * 256);
 }
+
+static __global__ void overwrite_port()
+{
+    ((cuout_port *)cuout_binding_v1.port)->magic = 0;
+}
+
+CASE(an_overwritten_port_is_reported_and_mended)
+{
+    Memory memory, later;
+    cuout_handle handle = memory.handle();
+    overwrite_port<<<1, 1>>>();
+    print_numbers<<<1, 1>>>(handle);
+    SAME(cuout_close(memory.out), CUOUT_ERR_DAMAGED);
+    SAME(cuout_flush(), CUOUT_ERR_DAMAGED);
+    print_numbers<<<1, 1>>>(later.handle(), 7);
+    SAME(later.take(), "7\n");
+}

@@ -20,7 +20,7 @@ CASE(a_site_runs_inside_a_wgmma_pipeline)
     pipeline<Site::cuout><<<1, 128>>>(results, 10, 5);
     std::vector<std::string> lines = lines_of(memory.take());
     SAME(std::count(lines.begin(), lines.end(), "stuck at 5 of 10"), 128);
-    SAME(std::count(results, results + 128, 10 * 4 * 16 * 4.0f), 128);
+    SAME(std::count(results, results + 128, 10 * 4 * 16 * 64.0f), 128);
 }
 
 static __global__ void __launch_bounds__(384, 1) specialise(const char *ending, int *worked)

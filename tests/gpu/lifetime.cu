@@ -57,10 +57,21 @@ CASE(printing_unattached_fails_the_next_sync_or_close)
     SAME(stats_of(nullptr).unattached, 7);
 }
 
+static __global__ void trap()
+{
+    __trap();
+}
+
 CHILD(never_calls_cuout)
 {
     print_numbers<<<1, 3>>>({});
     OK(cudaDeviceSynchronize());
+    if (argument == "reset")
+        OK(cudaDeviceReset());
+    if (argument == "fault") {
+        trap<<<1, 1>>>();
+        CHECK(cudaDeviceSynchronize() != cudaSuccess);
+    }
 }
 
 CASE(a_forgotten_attach_is_named_at_exit)
@@ -68,6 +79,11 @@ CASE(a_forgotten_attach_is_named_at_exit)
     Child child("never_calls_cuout");
     SAME(child.wait(), 0);
     HAS(child.err.text(), "3 messages were lost on device 0, where cuout was not attached; call cuout_attach()");
+    for (const char *ending : {"reset", "fault"}) {
+        Child other("never_calls_cuout", ending);
+        SAME(other.wait(), 0);
+        HAS(other.err.text(), "never attached, so anything that kernels printed is lost; call cuout_attach()");
+    }
 }
 
 CASE(init_touches_no_gpu)
@@ -164,11 +180,13 @@ CHILD(exits_over_a_hung_kernel)
         OK(cuout_get_default(&out));
         SAME(cuout_close_timeout(out, 10), CUOUT_ERR_TIMEOUT);
     }
+    if (argument == "from a thread")
+        std::thread([] { exit(0); }).join();
 }
 
 CASE(exit_never_waits_for_a_hung_kernel)
 {
-    for (std::string how : {"silent", "chatters", "after a timeout", "unattached"}) {
+    for (std::string how : {"silent", "chatters", "after a timeout", "unattached", "from a thread"}) {
         Child child("exits_over_a_hung_kernel", how);
         SAME(how + " " + std::to_string(child.wait()), how + " 0");
         SAME(child.out.text(), how == "unattached" ? "" : "hanging\n");
@@ -185,11 +203,13 @@ CASE(flush_and_a_timed_close_return_beside_a_hung_kernel)
     for (int i = 0; i < 3; i++) {
         SAME(cuout_close_timeout(memory.out, 20), CUOUT_ERR_TIMEOUT);
         SAME(cuout_close_timeout(finished.out, 20), CUOUT_ERR_TIMEOUT);
+        SAME(cuout_sync_timeout(nullptr, 20), CUOUT_ERR_TIMEOUT);
     }
     SAME(memory.text(), "hanging\n");
     SAME(*go, 0);
     *go = 1;
-    OK(cuout_close_timeout(memory.out, 30000));
+    OK(cuout_sync_timeout(nullptr, 30000));
+    CHECK(eventually([&] { return cuout_close_timeout(memory.out, 0) == CUOUT_OK; }));
     OK(cuout_close_timeout(finished.out, 30000));
 }
 
@@ -197,12 +217,15 @@ CHILD(forks_in_a_flood)
 {
     OK(cuout_attach());
     print_numbers<<<8192, 256>>>({}, 4);
+    cuout_output *out;
+    OK(cuout_get_default(&out));
+    cuout_handle handle = handle_of(out);
     for (int i = 0; i < 4; i++) {
         int status;
         pid_t pid = fork();
         if (!pid) {
             alarm(20);
-            cuout_fprintf(cuout_handle{}, "%d\n", i);
+            cuout_fprintf(handle, "%d\n", i);
             _exit(cuout_flush());
         }
         waitpid(pid, &status, 0);
@@ -217,4 +240,23 @@ CASE(a_forked_child_neither_hangs_nor_repeats)
     Child child("forks_in_a_flood", "", "CUOUT_OUTPUT=" + file.path);
     SAME(child.wait(), 0);
     check_each_number_once(file.text(), 4 + 8192 * 256);
+}
+
+static __global__ void print_late(cuout_handle handle, volatile int *go)
+{
+    spin_until(go);
+    cuout_fprintf(handle, "late\n");
+}
+
+CASE(a_thread_with_no_context_still_waits_for_the_default_stream)
+{
+    Memory memory;
+    volatile int *go = mapped<int>();
+    print_late<<<1, 1>>>(memory.handle(), go);
+    std::thread([&] {
+        SAME(cuout_sync_timeout(nullptr, 20), CUOUT_ERR_TIMEOUT);
+        OK(cuout_finish(memory.out, nullptr));
+        *go = 1;
+        SAME(memory.take(), "late\n");
+    }).join();
 }

@@ -3,6 +3,12 @@
 
 #include <cuout.h>
 
+#define EIGHT(d, n)                                                                                             \
+    "+f"(d[n]), "+f"(d[n + 1]), "+f"(d[n + 2]), "+f"(d[n + 3]), "+f"(d[n + 4]), "+f"(d[n + 5]), "+f"(d[n + 6]), \
+        "+f"(d[n + 7])
+#define SUMS(d) \
+    EIGHT(d, 0), EIGHT(d, 8), EIGHT(d, 16), EIGHT(d, 24), EIGHT(d, 32), EIGHT(d, 40), EIGHT(d, 48), EIGHT(d, 56)
+
 enum class Site { none, built_in, cuout };
 
 template <Site Kind> __global__ void pipeline(float *results, int rounds, int bad)
@@ -13,13 +19,17 @@ template <Site Kind> __global__ void pipeline(float *results, int rounds, int ba
     asm volatile("fence.proxy.async;" ::: "memory");
     __syncthreads();
     unsigned long long matrix = __cvta_generic_to_shared(tile) >> 4 | 8ull << 16 | 16ull << 32;
-    float d[4] = {};
+    float d[64] = {};
     for (int round = 0; round < rounds; round++) {
         asm volatile("wgmma.fence.sync.aligned;");
         for (int k = 0; k < 4; k++)
-            asm volatile("wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0, %1, %2, %3}, %4, %4, 1, 1, 1, 0, 0;"
-                         : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-                         : "l"(matrix + 8 * k));
+            asm volatile(
+                "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
+                "%11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, "
+                "%31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
+                "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63}, %64, %64, 1, 1, 1, 0, 0;"
+                : SUMS(d)
+                : "l"(matrix + 8 * k));
         asm volatile("wgmma.commit_group.sync.aligned;");
         asm volatile("wgmma.wait_group.sync.aligned 1;");
         if (round == bad) {
@@ -29,6 +39,9 @@ template <Site Kind> __global__ void pipeline(float *results, int rounds, int ba
                 cuout_printf("stuck at %d of %d\n", round, rounds);
         }
     }
-    asm volatile("wgmma.wait_group.sync.aligned 0;" : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]));
-    results[threadIdx.x] = d[0] + d[1] + d[2] + d[3];
+    asm volatile("wgmma.wait_group.sync.aligned 0;" : SUMS(d));
+    float total = 0;
+    for (float sum : d)
+        total += sum;
+    results[threadIdx.x] = total;
 }

@@ -86,6 +86,8 @@ CUOUT_INLINE void cuout_wait_for_room(cuout_port *port, cuout_u64 start, cuout_u
         if (start + cells <= limit)
             return;
         int polls = start <= limit || naps % 1024 == 0;
+        if (start <= limit && naps % 64 == 0)
+            cuout_lane_store_waiting(port->board, start);
         if (polls) {
             limit = cuout_lane_load_limit(port->board);
             cuout_lane_raise(&port->limit, limit);

@@ -113,7 +113,7 @@ CUOUT_SITE_INLINE int send(Where where, Literal literal, const char *function, c
     constexpr cuout_layout layout = cuout_lay_out(fixed.types);
     cuout_chunk row[layout.chunks ? layout.chunks : 1] = {};
     [[maybe_unused]] cuout_place place = cuout_first_place(layout.strings);
-    (pack(row, &place, values), ...);
+    (cuout_detail::pack(row, &place, values), ...);
 #ifdef __CUDA_ARCH__
     static cuout_site site = fixed;
     return cuout_device_send(handle.bits, &site, function, row, layout.chunks | layout.strings << 8 | seen.scan << 16);
@@ -131,14 +131,17 @@ CUOUT_SITE_INLINE int print(Where where, [[maybe_unused]] Literal literal, const
 {
     [[maybe_unused]] auto none = [] { return (const char *)nullptr; };
     if constexpr (Flags & CUOUT_SITE_LOCATED && Flags & CUOUT_SITE_RUN_FORMAT)
-        return send<Flags>(where, none, function, handle, capture(file), capture(line), capture(format),
-                           capture(arguments)...);
+        return cuout_detail::send<Flags>(where, none, function, handle, cuout_detail::capture(file),
+                                         cuout_detail::capture(line), cuout_detail::capture(format),
+                                         cuout_detail::capture(arguments)...);
     else if constexpr ((Flags & CUOUT_SITE_LOCATED) != 0)
-        return send<Flags>(where, literal, function, handle, capture(file), capture(line), capture(arguments)...);
+        return cuout_detail::send<Flags>(where, literal, function, handle, cuout_detail::capture(file),
+                                         cuout_detail::capture(line), cuout_detail::capture(arguments)...);
     else if constexpr ((Flags & CUOUT_SITE_RUN_FORMAT) != 0)
-        return send<Flags>(where, none, function, handle, capture(format), capture(arguments)...);
+        return cuout_detail::send<Flags>(where, none, function, handle, cuout_detail::capture(format),
+                                         cuout_detail::capture(arguments)...);
     else
-        return send<Flags>(where, literal, function, handle, capture(arguments)...);
+        return cuout_detail::send<Flags>(where, literal, function, handle, cuout_detail::capture(arguments)...);
 }
 
 } // namespace cuout_detail

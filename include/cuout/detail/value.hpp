@@ -51,6 +51,10 @@ template <class T, class... Any>
 constexpr bool points_to = (... || (same<T, Any *> || same<T, const Any *> || same<T, volatile Any *> ||
                                     same<T, const volatile Any *>));
 
+/* Not so for the compilers' own small floats, such as _Float16, which suit several overloads equally. */
+template <class T, class = void> constexpr bool travels = false;
+template <class T> constexpr bool travels<T, decltype(void(cuout_detail::travel(*(T *)0)))> = true;
+
 /* A class such as std::integral_constant, which converts to one built-in type by itself. */
 template <class T, class = void> constexpr bool promotes = false;
 template <class T> constexpr bool promotes<T, decltype(void(+*(T *)0))> = !__is_class(decltype(+*(T *)0));
@@ -71,27 +75,28 @@ template <class T> CUOUT_BOTH inline auto capture(const T &x)
     else if constexpr (is_pointer<T>)
         return value<CUOUT_TYPE_POINTER, cuout_u64>{(cuout_u64)x};
     else if constexpr (same<T, __half>)
-        return small_real<CUOUT_TYPE_F16>(x);
+        return cuout_detail::small_real<CUOUT_TYPE_F16>(x);
     else if constexpr (same<T, __nv_bfloat16>)
-        return small_real<CUOUT_TYPE_BF16>(x);
+        return cuout_detail::small_real<CUOUT_TYPE_BF16>(x);
     else if constexpr (same<T, __nv_fp8_e4m3>)
-        return small_real<CUOUT_TYPE_E4M3>(x);
+        return cuout_detail::small_real<CUOUT_TYPE_E4M3>(x);
     else if constexpr (same<T, __nv_fp8_e5m2>)
-        return small_real<CUOUT_TYPE_E5M2>(x);
+        return cuout_detail::small_real<CUOUT_TYPE_E5M2>(x);
     else if constexpr (is_long_double<T>)
 #ifdef __CUDA_ARCH__
-        return travel((double)x); /* which is all that a long double is in device code */
+        return cuout_detail::travel((double)x); /* which is all that a long double is in device code */
 #else
         return value<CUOUT_TYPE_LONG_DOUBLE, T>{x};
 #endif
     else if constexpr (__is_enum(T))
-        return travel((__underlying_type(T))x);
-    else if constexpr (!__is_class(T))
-        return travel(x);
-    else if constexpr (promotes<T>)
-        return capture(+x);
+        return cuout_detail::travel((__underlying_type(T))x);
+    else if constexpr (travels<T> && !__is_class(T))
+        return cuout_detail::travel(x);
+    else if constexpr (promotes<T> && __is_class(T))
+        return cuout_detail::capture(+x);
     else
-        return travel(static_cast<float>(x)); /* other libraries' small floats; any other class cannot be printed */
+        return cuout_detail::travel(
+            static_cast<float>(x)); /* other libraries' small floats; any other class cannot be printed */
 }
 
 } // namespace cuout_detail
