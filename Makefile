@@ -47,7 +47,7 @@ soak:
 
 sanitize-gpu:
 	$(call configure,-DCUOUT_HOST_TESTS=OFF)
-	$(build) delivery formats hazards
+	$(build) delivery formats hazards logging
 	cd $(BUILD)/tests/gpu && $(CURDIR)/tests/gpu/sanitize
 
 bench:

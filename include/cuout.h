@@ -9,25 +9,38 @@
 #include "cuout/types.h" /* the statuses, the limits and cuout_handle */
 
 /*
- * The calls that print, in device code and host code alike. Each takes a format and its arguments, and gives 0 or a
- * negative status. With CUOUT_ERR_LOST this message was still sent: the output has lost others.
+ * The calls that print, in device code and host code alike. Each takes a format and its arguments, and gives 0,
+ * CUOUT_FILTERED or a negative status. With CUOUT_ERR_LOST this message was still sent: the output has lost others.
+ * An argument can be one of CUDA's vectors, or cuout_array(pointer, count): its conversion then takes each element.
  */
-#define cuout_printf(...) CUOUT_DETAIL_PRINT(0, 0, CUOUT_DETAIL_DEFAULT, __VA_ARGS__)
-#define cuout_fprintf(handle, ...) CUOUT_DETAIL_PRINT(0, 0, handle, __VA_ARGS__)
+#define cuout_printf(...) CUOUT_DETAIL_PRINT(0, CUOUT_DETAIL_DEFAULT, CUOUT_INFO, __VA_ARGS__)
+#define cuout_fprintf(handle, ...) CUOUT_DETAIL_PRINT(0, handle, CUOUT_INFO, __VA_ARGS__)
+
+/* One line, which gets a newline unless it ends in one. */
+#define cuout_log(level, ...) CUOUT_DETAIL_PRINT(CUOUT_SITE_LINE, CUOUT_DETAIL_DEFAULT, level, __VA_ARGS__)
+#define cuout_flog(handle, level, ...) CUOUT_DETAIL_PRINT(CUOUT_SITE_LINE, handle, level, __VA_ARGS__)
+
+/* Only the first call here that passes the output's filters, among all threads and launches. */
+#define cuout_log_once(level, ...) cuout_flog_once(CUOUT_DETAIL_DEFAULT, level, __VA_ARGS__)
+#define cuout_flog_once(handle, level, ...) \
+    CUOUT_DETAIL_PRINT(CUOUT_SITE_LINE | CUOUT_SITE_ONCE, handle, level, __VA_ARGS__)
 
 /* For a wrapper function, which passes on its caller's file and line. */
-#define cuout_fprintf_at(handle, file, line, ...) CUOUT_DETAIL_PRINT_AT(handle, file, line, __VA_ARGS__)
+#define cuout_fprintf_at(handle, file, line, ...) CUOUT_DETAIL_PRINT_AT(0, handle, CUOUT_INFO, file, line, __VA_ARGS__)
+#define cuout_flog_at(handle, file, line, level, ...) \
+    CUOUT_DETAIL_PRINT_AT(CUOUT_SITE_LINE, handle, level, file, line, __VA_ARGS__)
 
 /* Where the condition is false: reports it to the default output, then traps (aborts, on the host). Ignores NDEBUG. */
-#define cuout_assert(condition, ...) \
-    ((condition)                     \
-         ? (void)0                   \
-         : cuout_detail_trap(CUOUT_DETAIL_PRINT(CUOUT_SITE_ASSERT, #condition, CUOUT_DETAIL_DEFAULT, __VA_ARGS__)))
+#define cuout_assert(condition, ...)      \
+    (!CUOUT_DETAIL_ENABLED || (condition) \
+         ? (void)0                        \
+         : cuout_detail_trap(CUOUT_DETAIL_FAIL(CUOUT_SITE_ASSERT, #condition, __VA_ARGS__)))
 
 /* The same report with no trap. Gives 1 where the condition holds, else 0. */
 #define cuout_check(condition, ...) \
-    cuout_detail_truth(             \
-        (condition) ? 1 : (CUOUT_DETAIL_PRINT(CUOUT_SITE_CHECK, #condition, CUOUT_DETAIL_DEFAULT, __VA_ARGS__), 0))
+    cuout_detail_value(             \
+        (condition) ? 1             \
+                    : (CUOUT_DETAIL_ENABLED ? CUOUT_DETAIL_FAIL(CUOUT_SITE_CHECK, #condition, __VA_ARGS__) : 0) * 0)
 
 #ifndef __CUDACC_RTC__
 #include <stdarg.h>
@@ -67,19 +80,48 @@ typedef struct cuout_config {
 /* What an output does when its sink lags and its backlog is full. */
 enum cuout_overflow { CUOUT_WAIT = 0, CUOUT_DROP = 1 };
 
+/* CUOUT_BY_NAME is text, but for a path that ends in .jsonl. */
+enum cuout_format { CUOUT_BY_NAME = 0, CUOUT_TEXT = 1, CUOUT_JSONL = 2 };
+
+/* CUOUT_COLOR_AUTO colours on a terminal, unless NO_COLOR is set. */
+enum cuout_color { CUOUT_COLOR_AUTO = 0, CUOUT_COLOR_NEVER = 1, CUOUT_COLOR_ALWAYS = 2 };
+
+/* Indices along one dimension. A count of zero means from `first` on, and so a zeroed range means all. */
+typedef struct cuout_range {
+    unsigned first, count;
+} cuout_range;
+
+#define CUOUT_DEFAULT_PREFIX "[{time} {level} {file}:{line} block {block} thread {thread}] "
+
 typedef struct cuout_options {
     size_t struct_size;
     int overflow;         /* a cuout_overflow */
     int timeout_ms;       /* how long the sink may stand still. 10,000 for a callback, else CUOUT_FOREVER. */
     size_t backlog_bytes; /* text that may wait for the sink. 32 MiB. */
     size_t memory_bytes;  /* the most that a memory output holds. 1 GiB. */
+
+    /* The filter, which runs on the device. */
+    int level;             /* the least cuout_level that passes. All do. */
+    cuout_range block[3];  /* blockIdx.x, y and z. Host code passes both of these. */
+    cuout_range thread[3]; /* threadIdx */
+    unsigned limit;        /* messages from each site. None. */
+    int limit_per_second;  /* non-zero: that many each second, not in all */
+
+    int format;         /* a cuout_format */
+    const char *prefix; /* a pattern such as CUOUT_DEFAULT_PREFIX, which is copied. None. */
+    int color;          /* a cuout_color, for the prefix's level */
+    int append;         /* non-zero: a path keeps what it holds */
+    int whole_lines;    /* non-zero: joins each thread's pieces up to its newline */
+    int sorted;         /* non-zero: holds text until a sync or close, and orders it by launch, block and thread */
+    size_t sort_bytes;  /* the most that those two hold. 1 GiB. */
 } cuout_options;
-#define CUOUT_OPTIONS_INIT                         \
-    {                                              \
-        sizeof(cuout_options), CUOUT_WAIT, 0, 0, 0 \
+#define CUOUT_OPTIONS_INIT                                                                                       \
+    {                                                                                                            \
+        sizeof(cuout_options), CUOUT_WAIT, 0, 0, 0, 0, {{0, 0}, {0, 0}, {0, 0}}, {{0, 0}, {0, 0}, {0, 0}}, 0, 0, \
+            CUOUT_BY_NAME, NULL, CUOUT_COLOR_AUTO, 0, 0, 0, 0                                                    \
     }
 
-/* accepted = delivered + dropped + pending at every moment, and a flush leaves nothing older pending. */
+/* accepted = delivered + dropped + pending at every moment. After a flush, only text to sort or join is pending. */
 typedef struct cuout_stats {
     size_t struct_size;
     unsigned long long accepted;      /* messages that have come out of a ring */
@@ -89,7 +131,7 @@ typedef struct cuout_stats {
     unsigned long long bytes;         /* in the delivered messages */
     unsigned long long refused;       /* calls that sent nothing: past a limit, or with a NULL format */
     unsigned long long format_errors; /* markers printed where a format and its arguments disagree */
-    unsigned long long held_back;     /* failed asserts that were counted and not shown */
+    unsigned long long held_back;     /* calls past a limit, and failed asserts, that were counted and not shown */
     /* These belong to no output, and only cuout_get_totals gives them. */
     unsigned long long stale;      /* messages for a closed or foreign handle; they count as dropped too */
     unsigned long long unattached; /* calls made where cuout was not attached */
@@ -101,7 +143,8 @@ typedef struct cuout_stats {
         sizeof(cuout_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 \
     }
 
-enum cuout_kind { CUOUT_KIND_TEXT = 0, CUOUT_KIND_ASSERT = 1, CUOUT_KIND_CHECK = 2 };
+/* A summary is cuout's count of what a site held back. */
+enum cuout_kind { CUOUT_KIND_TEXT = 0, CUOUT_KIND_ASSERT = 1, CUOUT_KIND_CHECK = 2, CUOUT_KIND_SUMMARY = 3 };
 
 /* The text of one call, and where it came from. Only cuout makes these. */
 typedef struct cuout_message {
@@ -117,7 +160,9 @@ typedef struct cuout_message {
     unsigned block[3];          /* blockIdx */
     unsigned thread[3];         /* threadIdx; for host code, thread[0] numbers the threads from 1 */
     unsigned long long launch;  /* %gridid: counts a context's launches, and repeats across a graph's replays */
-    unsigned long long time_ns; /* since 1970, by the clock of the processor that made the call */
+    unsigned long long time_ns; /* of the call, since 1970 by the host's clock; at most a few milliseconds late */
+    unsigned long long device_time_ns; /* the same by the device's own clock, for exact intervals */
+    int level;                         /* a cuout_level */
 } cuout_message;
 
 /* Calls are serial and in order, on a thread of cuout's. A non-zero return is the output's sticky error. */
@@ -172,6 +217,10 @@ CUOUT_API int cuout_get_handle(cuout_output *out, cuout_handle *handle);
 CUOUT_API int cuout_set_default(cuout_output *out);
 CUOUT_API int cuout_get_default(cuout_output **out);
 
+/* Both hold from the next launch at the latest. The second takes only the filter's fields from the options. */
+CUOUT_API int cuout_set_level(cuout_output *out, int level);
+CUOUT_API int cuout_set_filter(cuout_output *out, const cuout_options *options);
+
 /* Flushes the output and shows all its text, followed by a NUL, until the next view, clear or close. */
 CUOUT_API int cuout_memory_view(cuout_output *out, const char **bytes, size_t *size);
 /* Discards what the last view showed and keeps what has come since; with no view since the last clear, everything. */
@@ -185,6 +234,8 @@ CUOUT_API int cuout_get_failure(const cuout_message **failure);
 
 /* For a variadic wrapper in host code. As with vfprintf, the format alone says what the arguments are. */
 CUOUT_API int cuout_vfprintf_at(cuout_handle handle, const char *file, int line, const char *format, va_list arguments);
+CUOUT_API int cuout_vflog_at(cuout_handle handle, const char *file, int line, int level, const char *format,
+                             va_list arguments);
 
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
 static inline struct CUstream_st *cuout_detail_stream(struct CUstream_st *stream)

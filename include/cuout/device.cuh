@@ -176,19 +176,37 @@ CUOUT_INLINE void cuout_lane_locate(cuout_header *header)
 #include "detail/producer.h"
 
 /* A module that is bound trusts only its own port: another context's address would fault here. */
-CUOUT_HELPER int cuout_device_send(cuout_u64 handle, cuout_site *site, const char *function, cuout_chunk *row,
-                                   cuout_u32 packed_layout)
+CUOUT_INLINE cuout_port *cuout_device_port(cuout_u64 handle)
 {
-    cuout_u64 bound = cuout_binding_v1.port, named = handle >> 32 << CUOUT_PORT_ALIGNMENT_BITS;
-    cuout_port *port = (cuout_port *)(bound ? bound : named);
+    cuout_u64 bound; /* fixed while a kernel runs, so one load can serve all of a thread's calls */
+    asm("ld.global.nc.u64 %0, [%1];" : "=l"(bound) : "l"(__cvta_generic_to_global(&cuout_binding_v1.port)));
+    return (cuout_port *)(bound ? bound : handle >> 32 << CUOUT_PORT_ALIGNMENT_BITS);
+}
+
+/* All that a call costs where its level or its thread is filtered out: one load, from L1. */
+CUOUT_INLINE bool cuout_device_may_pass(const cuout_port *port, cuout_u64 handle, cuout_u32 level)
+{
+    cuout_u64 threads = 0, near_blocks = 0;
+    if (port)
+        asm volatile("ld.global.ca.v2.u64 {%0, %1}, [%2];"
+                     : "=l"(threads), "=l"(near_blocks)
+                     : "l"(__cvta_generic_to_global(&port->rules[handle % CUOUT_OUTPUT_SLOTS])));
+    return cuout_may_pass(threads, near_blocks, level, cuout_pack_thread(threadIdx.x, threadIdx.y, threadIdx.z),
+                          cuout_pack_block(blockIdx.x, blockIdx.y, blockIdx.z));
+}
+
+/* `packed` is a cuout_layout, and then the level. */
+CUOUT_HELPER int cuout_device_send(cuout_port *port, cuout_u64 handle, cuout_site *site, const char *function,
+                                   cuout_chunk *row, cuout_u32 packed)
+{
+    cuout_u64 named = handle >> 32 << CUOUT_PORT_ALIGNMENT_BITS;
     if (!port || port->magic != CUOUT_WIRE_MAGIC) {
         atomicAdd(&cuout_binding_v1.missed, 1ull);
         return CUOUT_ERR_UNATTACHED;
     }
-    cuout_layout layout = {(unsigned char)packed_layout, (unsigned char)(packed_layout >> 8),
-                           (unsigned char)(packed_layout >> 16)};
+    cuout_layout layout = {(unsigned char)packed, (unsigned char)(packed >> 8), (unsigned char)(packed >> 16)};
     int status = named && named != (cuout_u64)port ? CUOUT_ERR_HANDLE : CUOUT_OK;
-    return cuout_send(port, (cuout_u32)handle, site, function, row, layout, status);
+    return cuout_send(port, (cuout_u32)handle, packed >> 24, site, function, row, layout, status);
 }
 #endif /* __CUDA_ARCH__ */
 
@@ -227,12 +245,20 @@ static int peek_error()
 
 static const cuout_unit this_unit = {CUOUT_WIRE_MAGIC, find_binding, use_device, peek_error};
 
+/* With its sites compiled out, a file needs the library only if the program links it anyway. */
+#if defined(CUOUT_DISABLE) && defined(__GNUC__)
+#define CUOUT_DETAIL_LINKED (&cuout_detail_register != nullptr)
+#else
+#define CUOUT_DETAIL_LINKED true
+#endif
+
 namespace
 {
 struct departure {
     ~departure()
     {
-        cuout_detail_unregister(&this_unit);
+        if (CUOUT_DETAIL_LINKED)
+            cuout_detail_unregister(&this_unit);
     }
 };
 } // namespace
@@ -242,7 +268,7 @@ struct departure {
  * library's exit hook runs before the departure, and so can tell an exit from a dlclose.
  */
 static departure departs;
-[[maybe_unused]] static const bool arrived = (cuout_detail_register(&this_unit), true);
+[[maybe_unused]] static const bool arrived = CUOUT_DETAIL_LINKED && (cuout_detail_register(&this_unit), true);
 
 } // namespace cuout_detail
 #endif

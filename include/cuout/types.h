@@ -1,8 +1,9 @@
-/* The public statuses, limits and handle, which the wire needs as well as <cuout.h>. */
+/* The public statuses, levels, limits and handle, which the wire needs as well as <cuout.h>. */
 #ifndef CUOUT_TYPES_H
 #define CUOUT_TYPES_H
 
 enum cuout_status {
+    CUOUT_FILTERED = 1, /* a level, filter or limit held the call back; only calls that print give this */
     CUOUT_OK = 0,
     CUOUT_ERR_INVALID = -1,    /* a bad argument, option or CUOUT_ variable */
     CUOUT_ERR_HANDLE = -2,     /* an output or handle that is closed, finished or from somewhere else */
@@ -18,6 +19,9 @@ enum cuout_status {
     CUOUT_ERR_STATE = -12,     /* not allowed here: inside a callback, or on a stream that is being captured */
     CUOUT_ERR_DAMAGED = -13    /* something other than cuout wrote to a ring */
 };
+
+/* CUOUT_OFF is for outputs, where it lets only asserts and records through. */
+enum cuout_level { CUOUT_TRACE = 1, CUOUT_DEBUG, CUOUT_INFO, CUOUT_WARN, CUOUT_ERROR, CUOUT_OFF };
 
 #define CUOUT_MAX_ARGUMENTS 64 /* after the format */
 #define CUOUT_MAX_WIDTH 4096   /* of a field, and of a number's precision */

@@ -60,7 +60,8 @@ typedef struct cuout_chunk {
 enum cuout_frame_kind {
     CUOUT_FRAME_MESSAGE = 1,
     CUOUT_FRAME_DEFINITION = 2, /* one row: see cuout_definition_chunk */
-    CUOUT_FRAME_REFUSAL = 3     /* no rows: the lanes' calls sent nothing, and `site` is their status */
+    CUOUT_FRAME_REFUSAL = 3,    /* no rows: the lanes' calls sent nothing, and `site` is their status */
+    CUOUT_FRAME_COUNT = 4       /* one row: a cuout_count's `held` as words 0 and 1, then its index and generation */
 };
 
 typedef struct cuout_header {
@@ -80,27 +81,33 @@ typedef struct cuout_header {
     cuout_u32 block_x;
     cuout_u32 block_yz; /* y | z << 16 */
     cuout_u32 multiprocessor;
-    cuout_u32 spare;
+    cuout_u32 level;
 } cuout_header;
 
 /* Ties what the reader steers by to the frame's position, so that it can tell a header from stale or stray bytes. */
 CUOUT_PURE cuout_u32 cuout_seal(cuout_u32 position, const cuout_header *header)
 {
     return position * 0x9e3779b1u + header->cells * 0x85ebca6bu + header->output * 0xc2b2ae35u +
-           header->site * 0x27d4eb2fu + header->lanes * 0x165667b1u + header->kind * 0x2545f491u;
+           header->site * 0x27d4eb2fu + header->lanes * 0x165667b1u + header->kind * 0x2545f491u +
+           (cuout_u32)header->time * 0x7feb352du + (cuout_u32)(header->time >> 32) * 0x846ca68bu +
+           header->level * 0x9e3779b9u;
 }
 
-/* A site's argument types are a string of these. */
+/* A site's argument types are a string of these. A capital letter is an array of the small letter's type. */
 enum cuout_type {
     CUOUT_TYPE_END = 0,
+    CUOUT_TYPE_I8 = 'a', /* these four only in arrays */
+    CUOUT_TYPE_U8 = 'c',
+    CUOUT_TYPE_I16 = 'g',
+    CUOUT_TYPE_U16 = 'k',
     CUOUT_TYPE_I32 = 'i',
     CUOUT_TYPE_U32 = 'u',
     CUOUT_TYPE_I64 = 'l',
     CUOUT_TYPE_U64 = 'm',
     CUOUT_TYPE_I128 = 'n',
     CUOUT_TYPE_U128 = 'o',
-    CUOUT_TYPE_E4M3 = '4',
-    CUOUT_TYPE_E5M2 = '5',
+    CUOUT_TYPE_E4M3 = 'x',
+    CUOUT_TYPE_E5M2 = 'y',
     CUOUT_TYPE_F16 = 'h',
     CUOUT_TYPE_BF16 = 'b',
     CUOUT_TYPE_F32 = 'f',
@@ -110,6 +117,23 @@ enum cuout_type {
     CUOUT_TYPE_STRING = 's'
 };
 
+CUOUT_PURE char cuout_array_of(char element)
+{
+    return (char)(element - 'a' + 'A');
+}
+
+CUOUT_PURE int cuout_is_array(char type)
+{
+    return type >= 'A' && type <= 'Z';
+}
+
+/* An array travels as a string does, with its length in bytes. "String" means either in what follows. */
+CUOUT_PURE int cuout_is_string(char type)
+{
+    return type == CUOUT_TYPE_STRING || cuout_is_array(type);
+}
+
+/* In a row. */
 CUOUT_PURE cuout_u32 cuout_type_bytes(char type)
 {
     switch (type) {
@@ -121,22 +145,31 @@ CUOUT_PURE cuout_u32 cuout_type_bytes(char type)
     case CUOUT_TYPE_I128:
     case CUOUT_TYPE_U128:
     case CUOUT_TYPE_LONG_DOUBLE:
-    case CUOUT_TYPE_STRING:
         return 16;
     default:
-        return 4;
+        return cuout_is_string(type) ? 16 : 4;
     }
 }
 
 /*
  * A string's chunk: words 0 and 1 are its address (for %p, and to tell NULL from ""). At the site, word 2 is the most
- * that may be read and word 3 the size of a character. In a frame they are its length, and its first chunk there.
+ * that may be read and word 3 the size of a character, or zero for an array. In a frame they are its length, and its
+ * first chunk there.
  */
 enum { CUOUT_STRING_LENGTH = 2, CUOUT_STRING_UNIT = 3, CUOUT_STRING_START = 3, CUOUT_STRING_WHOLE = 0x7fffffff };
 
 CUOUT_BOTH static inline cuout_chunk cuout_string_chunk(const void *text, cuout_u32 unit)
 {
     cuout_chunk chunk = {{(cuout_u32)(cuout_u64)text, (cuout_u32)((cuout_u64)text >> 32), CUOUT_STRING_WHOLE, unit}};
+    return chunk;
+}
+
+/* A count that is absurd, or negative, comes out longer than any frame. */
+CUOUT_BOTH static inline cuout_chunk cuout_array_chunk(const void *elements, cuout_u64 count, cuout_u32 element_bytes)
+{
+    cuout_chunk chunk = cuout_string_chunk(elements, 0);
+    if (count < CUOUT_STRING_WHOLE / element_bytes)
+        chunk.word[CUOUT_STRING_LENGTH] = (cuout_u32)count * element_bytes;
     return chunk;
 }
 
@@ -155,7 +188,7 @@ CUOUT_PURE cuout_place cuout_first_place(cuout_u32 strings)
 CUOUT_PURE cuout_u32 cuout_next_place(cuout_place *place, char type)
 {
     cuout_u32 bytes = cuout_type_bytes(type);
-    if (type == CUOUT_TYPE_STRING) {
+    if (cuout_is_string(type)) {
         place->string += bytes;
         return place->string - bytes;
     }
@@ -173,7 +206,7 @@ CUOUT_PURE cuout_layout cuout_lay_out(const char *types)
 {
     cuout_layout layout = {0, 0, 1};
     for (const char *type = types; *type; type++)
-        if (*type == CUOUT_TYPE_STRING)
+        if (cuout_is_string(*type))
             layout.strings++;
     cuout_place place = cuout_first_place(layout.strings);
     for (const char *type = types; *type; type++)
@@ -186,7 +219,10 @@ enum cuout_site_flag {
     CUOUT_SITE_LOCATED = 1,    /* the first two values are a file and a line */
     CUOUT_SITE_RUN_FORMAT = 2, /* the next value is the format, which is not a literal */
     CUOUT_SITE_ASSERT = 4,
-    CUOUT_SITE_CHECK = 8
+    CUOUT_SITE_CHECK = 8,
+    CUOUT_SITE_LINE = 16, /* the text ends in a newline, which is added if need be */
+    CUOUT_SITE_ONCE = 32,
+    CUOUT_SITE_FAILURE = CUOUT_SITE_ASSERT | CUOUT_SITE_CHECK
 };
 
 /* How many values come before the format's arguments. */
@@ -197,6 +233,7 @@ CUOUT_PURE cuout_u32 cuout_leading_values(cuout_u32 flags)
 
 typedef struct cuout_site {
     CUOUT_ALIGN(16) cuout_u64 state; /* ring's tag << 32 | id << 1 | whether the definition is published */
+    cuout_u64 spent;                 /* under CUOUT_SITE_ONCE: the tag of the ring that has had its message */
     const char *format;              /* NULL under CUOUT_SITE_RUN_FORMAT */
     const char *file;
     const char *expression; /* of an assert */
@@ -238,6 +275,26 @@ typedef struct cuout_board {
     CUOUT_ALIGN(128) cuout_u32 news[CUOUT_OUTPUT_SLOTS];
 } cuout_board;
 
+/* An output's filter, as detail/filter.h reads it. The host writes it. All zeros pass everything. */
+typedef struct cuout_rule {
+    CUOUT_ALIGN(16) cuout_u64 threads; /* a box of packed indices, and the level */
+    cuout_u64 near_blocks;             /* a box that holds the blocks, as closely as 32 bits can */
+    cuout_u64 block_x;                 /* the blocks exactly: the first, and the last one's complement << 32 */
+    cuout_u64 block_yz;                /* the same with y | z << 16 */
+    cuout_u64 limit;                   /* messages from each site | whether that is per second << 32 */
+    cuout_u64 owner;                   /* the output's id | a generation << 32, which is new with each limit */
+} cuout_rule;
+
+/* What one site has done under one limit. The host is told of it when it is taken, and each time `held` doubles. */
+typedef struct cuout_count {
+    cuout_u64 key;    /* the site's id << 32 | the generation; zero while it is free */
+    cuout_u64 second; /* when `calls` last started from zero */
+    cuout_u64 calls;
+    cuout_u64 held;
+} cuout_count;
+
+enum { CUOUT_COUNTS = 4096, CUOUT_COUNT_PLACES = 8 /* where a key may lie */ };
+
 /* The producers' end of a ring. It is in device memory, because PCIe has no atomics on the host's. */
 typedef struct cuout_port {
     CUOUT_ALIGN(128) cuout_u32 magic; /* zero while there is no ring */
@@ -251,6 +308,8 @@ typedef struct cuout_port {
     CUOUT_ALIGN(128) cuout_u64 limit;
     cuout_u64 sites;                                      /* ids given out */
     CUOUT_ALIGN(128) cuout_u64 heard[CUOUT_OUTPUT_SLOTS]; /* the millisecond of the last look << 32 | the news seen */
+    cuout_rule rules[CUOUT_OUTPUT_SLOTS];
+    cuout_count counts[CUOUT_COUNTS];
 } cuout_port;
 
 /* A handle is its port's address over its output's id. With no address it means the port that the code is bound to. */

@@ -157,7 +157,7 @@ static CUresult fill_port(struct context *context, const struct ring *ring, CUde
     cuo_ring_describe(ring, address, &port);
     memcpy(context->port_start, &port, sizeof context->port_start);
     size_t rest = offsetof(cuout_port, tag), heard = offsetof(cuout_port, heard);
-    CUresult result = cuo_cu.MemsetD8Async(context->port + heard, 0, sizeof port.heard, context->stream);
+    CUresult result = cuo_cu.MemsetD8Async(context->port + heard, 0, sizeof port - heard, context->stream);
     if (!result)
         result = cuo_context_write(context, context->port + rest, (const char *)&port + rest, heard - rest);
     return result ? result : cuo_context_write(context, context->port, &port.magic, sizeof port.magic);

@@ -1,10 +1,15 @@
-/* A growing run of bytes. */
+/* Runs of bytes: borrowed, and growing. */
 #ifndef CUO_BUFFER_H
 #define CUO_BUFFER_H
 
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+
+struct span {
+    const char *bytes; /* NULL for a NULL string */
+    size_t size;
+};
 
 /* Starts zeroed, and is released by cuo_buffer_free. */
 struct buffer {
@@ -36,6 +41,16 @@ static inline bool cuo_buffer_append(struct buffer *buffer, const void *bytes, s
     memcpy(buffer->bytes + buffer->size, bytes, size);
     buffer->size += size;
     return true;
+}
+
+static inline bool cuo_buffer_append_text(struct buffer *buffer, const char *text)
+{
+    return cuo_buffer_append(buffer, text, strlen(text));
+}
+
+static inline struct span cuo_span_of(const struct buffer *buffer)
+{
+    return (struct span){buffer->bytes, buffer->size};
 }
 
 static inline void cuo_buffer_free(struct buffer *buffer)

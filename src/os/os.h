@@ -50,7 +50,8 @@ void cuo_sleep(uint64_t duration);
 
 uint64_t cuo_now(void); /* monotonic */
 uint64_t cuo_wall_time(void);
-uint64_t cuo_deadline(int timeout_ms); /* CUO_NEVER for a negative timeout */
+void cuo_local_time(uint64_t seconds, char text[20]); /* as 2031-01-31 23:59:59 */
+uint64_t cuo_deadline(int timeout_ms);                /* CUO_NEVER for a negative timeout */
 
 /* Zeroed pages that a forked child does not get. NULL, with errno, where there are none. */
 void *cuo_map(size_t bytes, bool huge);
@@ -61,6 +62,7 @@ int cuo_file_create(const char *path, bool keep_contents, int *fd);
 int cuo_file_check(int fd);                                                       /* is it open for writing? */
 int cuo_file_write_some(int fd, const char *bytes, size_t size, size_t *written); /* waits, also on a non-blocking fd */
 int cuo_file_close(int fd);
+bool cuo_file_is_terminal(int fd);
 int cuo_stream_fd(FILE *stream); /* negative where it has none */
 void cuo_stream_lock(FILE *stream);
 void cuo_stream_unlock(FILE *stream);
@@ -74,5 +76,6 @@ char **cuo_environment(void);
 
 /* snprintf in the C locale, whatever the program has set. */
 int cuo_format_in_c_locale(char *out, size_t capacity, const char *format, ...);
+double cuo_read_in_c_locale(const char *number, bool as_float);
 
 #endif

@@ -9,6 +9,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -135,6 +136,13 @@ uint64_t cuo_wall_time(void)
     return read_clock(CLOCK_REALTIME);
 }
 
+void cuo_local_time(uint64_t seconds, char text[20])
+{
+    struct tm parts = {0};
+    localtime_r(&(time_t){(time_t)seconds}, &parts);
+    strftime(text, 20, "%Y-%m-%d %H:%M:%S", &parts);
+}
+
 uint64_t cuo_deadline(int timeout_ms)
 {
     return timeout_ms < 0 ? CUO_NEVER : cuo_now() + (uint64_t)timeout_ms * CUO_MS;
@@ -190,6 +198,11 @@ int cuo_file_write_some(int fd, const char *bytes, size_t size, size_t *written)
 int cuo_file_close(int fd)
 {
     return close(fd) && errno != EINTR ? errno : 0;
+}
+
+bool cuo_file_is_terminal(int fd)
+{
+    return isatty(fd);
 }
 
 int cuo_stream_fd(FILE *stream)
@@ -253,11 +266,21 @@ static void make_c_locale(void)
     c_locale = newlocale(LC_ALL_MASK, "C", NULL);
 }
 
-int cuo_format_in_c_locale(char *out, size_t capacity, const char *format, ...)
+static locale_t the_c_locale(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_c_locale);
-    locale_t before = uselocale(c_locale);
+    return c_locale;
+}
+
+double cuo_read_in_c_locale(const char *number, bool as_float)
+{
+    return as_float ? strtof_l(number, NULL, the_c_locale()) : strtod_l(number, NULL, the_c_locale());
+}
+
+int cuo_format_in_c_locale(char *out, size_t capacity, const char *format, ...)
+{
+    locale_t before = uselocale(the_c_locale());
     va_list arguments;
     va_start(arguments, format);
     int size = vsnprintf(out, capacity, format, arguments);

@@ -49,6 +49,15 @@ static inline bool cuo_is_real(char type)
            type == CUOUT_TYPE_E4M3 || type == CUOUT_TYPE_E5M2 || type == CUOUT_TYPE_LONG_DOUBLE;
 }
 
+/* The type as which an array's elements print, which for small integers is int. Zero for a letter that is no array. */
+char cuo_element_type(char array);
+size_t cuo_element_count(char array, struct span bytes);
+/* Widens one element to an argument of cuo_element_type. */
+cuout_chunk cuo_load_element(char array, struct span bytes, size_t index);
+
+/* A real argument. Only a long double loses anything. */
+double cuo_load_double(char type, const void *value);
+
 /* The sign that a number gets, if any. */
 static inline struct span cuo_sign(const cuout_conversion *c, bool negative)
 {

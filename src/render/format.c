@@ -5,7 +5,7 @@
 
 struct parser {
     struct format *format;
-    const struct slot *next;
+    const struct slot *first, *next;
     size_t text_start; /* of the step being built */
     bool has_memory;
 };
@@ -50,6 +50,11 @@ static struct slot take(struct parser *parser)
     return parser->next->type ? *parser->next++ : *parser->next;
 }
 
+static char scalar_of(char type)
+{
+    return (char)(cuout_is_array(type) ? cuo_element_type(type) : type);
+}
+
 static bool suits(int family, char type)
 {
     if (family == CUOUT_FAMILY_STRING)
@@ -87,9 +92,10 @@ static void add_conversion(struct parser *parser, const char *percent, cuout_con
         step.width = take(parser);
     if (c.precision == CUOUT_NUMBER_STAR)
         step.precision = take(parser);
+    size_t index = (size_t)(parser->next - parser->first);
     step.value = take(parser);
 
-    char type = step.value.type;
+    char type = scalar_of(step.value.type);
     const char *flaw = c.family == CUOUT_FAMILY_STORE                   ? "not supported]"
                        : !type                                          ? "no argument]"
                        : cuout_too_wide(c.family, c.width, c.precision) ? "too wide]"
@@ -99,7 +105,9 @@ static void add_conversion(struct parser *parser, const char *percent, cuout_con
     if (flaw) {
         open_marker(parser, percent, c.end, flaw);
     } else if (suits(c.family, type)) {
-        step.action = choose_action(&c, type);
+        step.action = choose_action(&c, step.value.type);
+        if (c.family == CUOUT_FAMILY_STRING)
+            parser->format->texts |= (cuo_u128)1 << index;
         add_step(parser, step);
     } else {
         open_marker(parser, percent, c.end, "given ");
@@ -115,7 +123,8 @@ static void add_conversion(struct parser *parser, const char *percent, cuout_con
 
 bool cuo_format_parse(struct format *format, const char *text, const struct slot *arguments)
 {
-    struct parser parser = {format, arguments, 0, true};
+    struct parser parser = {format, arguments, arguments, 0, true};
+    format->texts = 0;
     format->steps.size = format->text.size = format->bound = format->errors = 0;
     for (const char *percent; (percent = strchr(text, '%'));) {
         add_text(&parser, text, (size_t)(percent - text));

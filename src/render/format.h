@@ -30,6 +30,7 @@ struct format {
     struct buffer text;  /* the steps' literal text in turn, with markers in place, and CUO_SLACK after it */
     size_t bound;        /* the most that one message takes, with slack, apart from its strings' own bytes */
     uint32_t errors;     /* markers in each message */
+    __uint128_t texts;   /* a bit for each argument that is under %s; another char pointer is only an address */
 };
 
 /* The slot of each of `types`, then one of CUOUT_TYPE_END. */

@@ -169,12 +169,16 @@ static double widen(uint32_t bits, int exponent_bits, int mantissa_bits, bool ha
     return bits >> (exponent_bits + mantissa_bits) & 1 ? -magnitude : magnitude;
 }
 
-static double load_double(char type, const void *value)
+double cuo_load_double(char type, const void *value)
 {
     uint32_t bits;
     double wide;
+    long double widest;
     memcpy(&bits, value, sizeof bits);
     switch (type) {
+    case CUOUT_TYPE_LONG_DOUBLE:
+        memcpy(&widest, value, sizeof widest);
+        return (double)widest;
     case CUOUT_TYPE_E4M3:
         return widen(bits, 4, 3, false);
     case CUOUT_TYPE_E5M2:
@@ -199,7 +203,7 @@ static long double load_long_double(char type, const void *value)
         return wide;
     }
     if (!cuo_is_integer(type))
-        return load_double(type, value);
+        return cuo_load_double(type, value);
     cuo_u128 bits = cuo_load_integer(type, value);
     return cuo_is_signed(type) ? (long double)(__int128_t)bits : (long double)bits;
 }
@@ -210,7 +214,7 @@ char *cuo_put_real(char *out, const cuout_conversion *c, char type, const void *
         long double wide = load_long_double(type, value);
         return put_by_snprintf(out, c, type, &wide, 0);
     }
-    double x = load_double(type, value);
+    double x = cuo_load_double(type, value);
     char body[BODY_BYTES], *end = NULL;
     int small = c->letter | 0x20, precision = c->precision < 0 ? 6 : c->precision;
     if (isfinite(x) && small != 'a' && !(c->flags & CUOUT_FLAG_ALT))

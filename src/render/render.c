@@ -2,6 +2,11 @@
 #include "render/render.h"
 
 #include "render/field.h"
+#include "render/json.h"
+
+#include <cuout/detail/filter.h>
+
+enum { MOST_ARRAY_TEXT = 64 << 20 }; /* that a width or precision may ask for */
 
 /* One lane's row. */
 struct row {
@@ -31,7 +36,7 @@ static struct span string_in(struct row *row, struct slot slot, struct page *pag
 static int star_in(const struct row *row, struct slot slot)
 {
     uint32_t words[2] = {0};
-    memcpy(words, value_in(row, slot), cuout_type_bytes(slot.type));
+    memcpy(words, value_in(row, slot), cuout_type_bytes(slot.type) < sizeof words ? sizeof *words : sizeof words);
     return cuout_star_of(slot.type, words[0], words[1]);
 }
 
@@ -51,19 +56,45 @@ static cuout_conversion resolve_stars(const struct row *row, const struct step *
     return c;
 }
 
-/* A string can move the page's text. NULL where there is no memory. */
+static char *put_number(char *out, const cuout_conversion *c, char type, const void *value)
+{
+    return c->family == CUOUT_FAMILY_REAL ? cuo_put_real(out, c, type, value) : cuo_put_integer(out, c, type, value);
+}
+
+static bool put_array(const cuout_conversion *c, char type, struct span bytes, struct page *page)
+{
+    struct buffer *text = &page->text;
+    size_t count = cuo_element_count(type, bytes), bound = cuo_field_bound(c, type) + CUO_SLACK;
+    if (!bytes.bytes)
+        return cuo_buffer_append_text(text, "(null)");
+    if (count * (size_t)(c->width > c->precision ? c->width : c->precision) > MOST_ARRAY_TEXT) {
+        page->format_errors++;
+        return cuo_buffer_append_text(text, "[array: too wide]");
+    }
+    bool fits = cuo_buffer_append_text(text, "[");
+    for (size_t i = 0; fits && i < count; i++) {
+        cuout_chunk element = cuo_load_element(type, bytes, i);
+        if ((fits = cuo_buffer_append(text, ", ", i ? 2 : 0) && cuo_buffer_reserve(text, bound)))
+            text->size =
+                (size_t)(put_number(text->bytes + text->size, c, cuo_element_type(type), &element) - text->bytes);
+    }
+    return fits && cuo_buffer_append_text(text, "]");
+}
+
+/* A string or an array can move the page's text. NULL where there is no memory. */
 static char *put_any(char *out, struct row *row, const struct step *step, size_t bound, struct page *page)
 {
     cuout_conversion c = resolve_stars(row, step, page);
-    if (c.family == CUOUT_FAMILY_REAL)
-        return cuo_put_real(out, &c, step->value.type, value_in(row, step->value));
-    if (c.family != CUOUT_FAMILY_STRING)
-        return cuo_put_integer(out, &c, step->value.type, value_in(row, step->value));
+    bool is_array = cuout_is_array(step->value.type);
+    if (c.family != CUOUT_FAMILY_STRING && !is_array)
+        return put_number(out, &c, step->value.type, value_in(row, step->value));
     struct span string = string_in(row, step->value, page);
     page->text.size = (size_t)(out - page->text.bytes);
-    if (!cuo_buffer_reserve(&page->text, string.size + bound))
+    if ((is_array && !put_array(&c, step->value.type, string, page)) ||
+        !cuo_buffer_reserve(&page->text, string.size + bound))
         return NULL;
-    return cuo_put_string(page->text.bytes + page->text.size, &c, string);
+    out = page->text.bytes + page->text.size;
+    return is_array ? out : cuo_put_string(out, &c, string);
 }
 
 #define LOAD(Type, bytes) (*(Type *)memcpy(&(Type){0}, bytes, sizeof(Type)))
@@ -137,16 +168,17 @@ static const struct format *format_in(struct renderer *renderer, struct row *row
     return &renderer->format;
 }
 
-static bool put_failure_heading(const struct origin *origin, uint32_t lane, struct page *page)
+static bool put_failure_heading(const struct item *item, uint32_t lane, struct page *page)
 {
-    const struct site *site = origin->site;
+    const struct site *site = item->site;
     size_t room = strlen(site->wire.file) + strlen(site->function) + strlen(site->wire.expression) + 256;
     if (!cuo_buffer_reserve(&page->text, room))
         return false;
     char who[128];
     cuout_message at;
-    cuo_locate_lane(&origin->header, lane, &at);
-    if (origin->device < 0)
+    struct origin origin = cuo_origin_of(item);
+    cuo_locate_lane(&origin.header, lane, &at);
+    if (item->device < 0)
         snprintf(who, sizeof who, "host thread %u", at.thread[0]);
     else
         snprintf(who, sizeof who, "block (%u,%u,%u), thread (%u,%u,%u)", at.block[0], at.block[1], at.block[2],
@@ -157,31 +189,55 @@ static bool put_failure_heading(const struct origin *origin, uint32_t lane, stru
     return true;
 }
 
-/* A message that needs more than its site's format: one that brought its format or place along, or a failure. */
+static bool put_arguments(struct row *row, const struct format *format, struct page *page)
+{
+    const struct site *site = row->item->site;
+    const struct slot *slots = site->slots + cuout_leading_values(site->wire.flags);
+    struct buffer *to = &page->arguments;
+    bool fits = true;
+    for (size_t i = 0; fits && slots[i].type; i++) {
+        char type = slots[i].type;
+        fits = cuo_buffer_append(to, ",", i > 0) &&
+               (cuout_is_array(type)     ? cuo_json_array(to, type, string_in(row, slots[i], page))
+                : format->texts >> i & 1 ? cuo_json_string(to, string_in(row, slots[i], page))
+                                         : cuo_json_scalar(to, type, value_in(row, slots[i])));
+    }
+    return fits && cuo_buffer_append(to, "", 1);
+}
+
+/* A message that needs more than its site's format: a line, a failure, or one that brought its format or place. */
 static bool put_unusual_row(struct renderer *renderer, struct row *row, uint32_t lane, struct page *page)
 {
     const struct site *site = row->item->site;
     uint32_t flags = site->wire.flags;
-    bool failure = flags & (CUOUT_SITE_ASSERT | CUOUT_SITE_CHECK);
-    struct origin origin = cuo_origin_of(row->item);
-    origin.header.lanes = 1u << lane;
+    size_t start = page->text.size;
     if (page->separate && flags & CUOUT_SITE_LOCATED) {
+        struct origin origin = cuo_origin_of(row->item);
         struct span file = string_in(row, site->slots[0], page);
+        origin.header.lanes = 1u << lane;
         origin.line = LOAD(int32_t, value_in(row, site->slots[1]));
         if (!cuo_page_add_origin(page, origin, &file))
             return false;
     }
     const struct format *format = flags & CUOUT_SITE_RUN_FORMAT ? format_in(renderer, row, page) : &site->format;
-    if (!format || (failure && !put_failure_heading(&origin, lane, page)) || !put_row(row, format, page))
+    if (!format || (flags & CUOUT_SITE_FAILURE && !put_failure_heading(row->item, lane, page)) ||
+        !put_row(row, format, page))
         return false;
-    return !failure || page->text.bytes[page->text.size - 1] == '\n' || cuo_buffer_append(&page->text, "\n", 1);
+    bool ended = page->text.size > start && page->text.bytes[page->text.size - 1] == '\n';
+    return (!(flags & (CUOUT_SITE_FAILURE | CUOUT_SITE_LINE)) || ended || cuo_buffer_append(&page->text, "\n", 1)) &&
+           (!page->typed || put_arguments(row, format, page));
 }
 
 struct origin cuo_origin_of(const struct item *item)
 {
-    struct origin origin = {.site = item->site, .device = item->device, .line = item->site->wire.line};
+    struct origin origin = {.site = item->site,
+                            .time = item->time,
+                            .ring = item->ring,
+                            .device = item->device,
+                            .line = item->site->wire.line};
     memcpy(&origin.header, item->chunks, sizeof origin.header);
     origin.header.lanes = item->lanes;
+    origin.header.level = cuout_nearest_level((int)item->level);
     for (uint32_t extra = cuo_lane_count(item->lanes) - item->count; extra; extra--)
         origin.header.lanes &= ~(0x80000000u >> __builtin_clz(origin.header.lanes));
     return origin;
@@ -197,10 +253,12 @@ static bool put_rows(struct renderer *renderer, const struct item *item, struct 
         return false;
     uint32_t *ends = (void *)(page->ends.bytes + page->ends.size), lanes = item->lanes;
     struct row row = {item, (const char *)(item->chunks + CUOUT_HEADER_CHUNKS),
-                      (size_t)cuo_lane_count(lanes) * CUOUT_CHUNK_BYTES, (size_t)item->cells * CUOUT_CELL_BYTES};
+                      (size_t)cuo_lane_count(lanes) * CUOUT_CHUNK_BYTES,
+                      (size_t)item->cells * CUOUT_CELL_BYTES * (page->typed ? 2 : 1)};
     for (uint32_t i = 0; i < item->count; i++, lanes &= lanes - 1, row.first_chunk += CUOUT_CHUNK_BYTES) {
-        bool done = site->wire.flags ? put_unusual_row(renderer, &row, (uint32_t)__builtin_ctz(lanes), page)
-                                     : put_row(&row, &site->format, page);
+        bool done = site->wire.flags || page->typed
+                        ? put_unusual_row(renderer, &row, (uint32_t)__builtin_ctz(lanes), page)
+                        : put_row(&row, &site->format, page);
         if (!done || (page->separate && !cuo_buffer_append(&page->text, "", 1)))
             return false;
         ends[i] = (uint32_t)page->text.size;
@@ -211,12 +269,10 @@ static bool put_rows(struct renderer *renderer, const struct item *item, struct 
 
 bool cuo_render(struct renderer *renderer, const struct item *item, struct page *page)
 {
-    size_t text = page->text.size, ends = page->ends.size, origins = page->origins.size;
+    struct page_mark mark = cuo_page_mark(page);
     if (put_rows(renderer, item, page))
         return true;
-    page->text.size = text;
-    page->ends.size = ends;
-    page->origins.size = origins;
+    cuo_page_undo(page, mark);
     return false;
 }
 
@@ -224,5 +280,6 @@ void cuo_renderer_free(struct renderer *renderer)
 {
     cuo_buffer_free(&renderer->text);
     cuo_format_free(&renderer->format);
+    cuo_page_free(&renderer->bare);
     renderer->site = NULL;
 }

@@ -8,17 +8,21 @@
 struct item {
     const cuout_chunk *chunks;
     const struct site *site;
+    uint64_t time; /* by the host's clock */
     uint32_t cells;
     uint32_t lanes;
     uint32_t count; /* how many of those lanes to render, from the first */
+    uint32_t level;
+    uint32_t ring;
     int device;
 };
 
-/* One thread's memory of the last format that came with a message. Starts zeroed; released by cuo_renderer_free. */
+/* One thread's working memory. Starts zeroed, and is released by cuo_renderer_free. */
 struct renderer {
-    const struct site *site;
+    const struct site *site; /* these three are the last format that came with a message */
     struct buffer text;
     struct format format;
+    struct page bare; /* an item before it is dressed */
 };
 
 /* Adds all of the item's messages or, where there is no memory, none. */

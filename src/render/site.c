@@ -54,7 +54,7 @@ static struct site *create(const cuout_site *wire, const char *function)
     if (!site)
         return NULL;
     site->wire = *wire;
-    site->wire.state = 0;
+    site->wire.state = site->wire.spent = 0;
     const char **copies[] = {&site->wire.format, &site->wire.file, &site->wire.expression, &site->function};
     char *end = site->strings;
     for (int i = 0; i < STRINGS; i++) {
@@ -94,7 +94,7 @@ struct site *cuo_site_find(const cuout_site *wire, const char *function)
 static bool types_are_sound(const char *types, uint32_t flags)
 {
     for (const char *type = types; *type; type++)
-        if (!cuo_is_integer(*type) && !cuo_is_real(*type) && !cuo_is_address(*type))
+        if (!cuo_is_integer(*type) && !cuo_is_real(*type) && !cuo_is_address(*type) && !cuo_element_type(*type))
             return false;
     if (flags & CUOUT_SITE_LOCATED) {
         if (types[0] != CUOUT_TYPE_STRING || types[1] != CUOUT_TYPE_I32)
@@ -177,7 +177,8 @@ bool cuo_site_ids_define(struct site_ids *ids, const struct frame *definition)
 const struct site *cuo_site_ids_find(const struct site_ids *ids, const struct frame *message)
 {
     const struct site *site = ids->capacity ? entry_for(ids, message->site)->site : NULL;
-    return site && cuo_frame_holds_rows(message, site->layout.chunks) ? site : NULL;
+    return site && cuo_frame_holds_rows(message, message->kind == CUOUT_FRAME_COUNT ? 1 : site->layout.chunks) ? site
+                                                                                                               : NULL;
 }
 
 void cuo_site_ids_free(struct site_ids *ids)

@@ -28,7 +28,7 @@ struct site_ids {
 
 /* False where the definition is malformed, or there is no memory. */
 bool cuo_site_ids_define(struct site_ids *ids, const struct frame *definition);
-/* The site of a message, or NULL where it has none or the frame is too short for that site's rows. */
+/* The site of a message or a count, or NULL where it has none or the frame is too short for that site's rows. */
 const struct site *cuo_site_ids_find(const struct site_ids *ids, const struct frame *message);
 void cuo_site_ids_free(struct site_ids *ids);
 

@@ -2,6 +2,8 @@
 #ifndef CUO_FRAME_H
 #define CUO_FRAME_H
 
+#include "os/buffer.h"
+
 #include <cuout/wire.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -11,12 +13,8 @@
 struct frame {
     const cuout_chunk *chunks; /* from the header on */
     uint64_t position;
-    uint32_t cells, kind, output, site, lanes; /* copies of what was checked */
-};
-
-struct span {
-    const char *bytes; /* NULL for a NULL string */
-    size_t size;
+    uint64_t time; /* this and the rest are copies of what was checked */
+    uint32_t cells, kind, output, site, lanes, level;
 };
 
 static inline uint32_t cuo_lane_count(uint32_t lanes)

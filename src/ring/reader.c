@@ -28,10 +28,13 @@ static bool read_header(const struct ring *ring, uint64_t position, struct frame
                       .output = shared->output,
                       .site = shared->site,
                       .lanes = shared->lanes,
-                      .kind = shared->kind};
-    *frame = (struct frame){frame_at(ring, position), position, h.cells, h.kind, h.output, h.site, h.lanes};
+                      .kind = shared->kind,
+                      .time = shared->time,
+                      .level = shared->level};
+    *frame =
+        (struct frame){frame_at(ring, position), position, h.time, h.cells, h.kind, h.output, h.site, h.lanes, h.level};
     return shared->seal == cuout_seal((uint32_t)position, &h) && h.lanes && h.cells && h.cells <= ring->cells / 4 &&
-           position + h.cells <= window_end(ring) && h.kind >= CUOUT_FRAME_MESSAGE && h.kind <= CUOUT_FRAME_REFUSAL;
+           position + h.cells <= window_end(ring) && h.kind >= CUOUT_FRAME_MESSAGE && h.kind <= CUOUT_FRAME_COUNT;
 }
 
 /* `position` is a multiple of STRIDE. */

@@ -1,6 +1,9 @@
-/* The public calls that connect device code: attaching contexts, modules and units, and making handles. */
+/* The public calls that connect device code: attaching contexts, modules and units; handles; filters. */
 #include "runtime/devices.h"
+#include "runtime/drain.h"
+#include "runtime/filters.h"
 #include "runtime/life.h"
+#include "runtime/rule.h"
 
 int cuout_attach(void)
 {
@@ -76,9 +79,43 @@ int cuout_get_handle(cuout_output *out, cuout_handle *handle)
         own->anywhere |= !context || (own->context && own->context != context);
         own->context = context;
         cuo_unlock(&cuo.lock);
+        cuo_filters_post(cuo_slot_of(own->id));
     }
     cuo_leave_output(own);
     return status;
+}
+
+/* With no `rule`, only the level changes. */
+static int change_filter(cuout_output *out, const cuout_rule *rule, int level)
+{
+    struct output *own;
+    int status = cuo_enter_output(out, &own);
+    if (status)
+        return status;
+    cuo_lock(&cuo.lock);
+    cuout_rule changed = rule ? *rule : own->policy.rule;
+    if (!(status = rule ? CUOUT_OK : cuo_rule_set_level(&changed, level))) {
+        if (changed.limit != own->policy.rule.limit)
+            cuo_drain_scan(); /* what is published already counts against the old limit */
+        cuo_filters_set(own, changed);
+    }
+    cuo_unlock(&cuo.lock);
+    cuo_filters_post(cuo_slot_of(own->id));
+    cuo_filters_post(0);
+    cuo_leave_output(own);
+    return status;
+}
+
+int cuout_set_level(cuout_output *out, int level)
+{
+    return change_filter(out, NULL, level);
+}
+
+int cuout_set_filter(cuout_output *out, const cuout_options *options)
+{
+    struct policy policy;
+    int status = cuo_policy_read(&policy, options, false, NULL);
+    return status ? status : change_filter(out, &policy.rule, 0);
 }
 
 void cuout_detail_register(const cuout_unit *unit)

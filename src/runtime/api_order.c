@@ -73,9 +73,11 @@ int cuout_sync_timeout(struct CUstream_st *stream, int timeout_ms)
     if (problem.status != CUOUT_ERR_TIMEOUT) {
         cuo_devices_reap(problem.status);
         cuo_problem_keep(&problem, cuo_devices_report_misses());
+        cuo_settle_counts();
     }
     cuo_lock(&cuo.lock);
-    cuo_problem_keep(&problem, cuo_flush(NULL, deadline));
+    cuo_problem_keep(&problem, problem.status == CUOUT_ERR_TIMEOUT ? cuo_flush(NULL, deadline)
+                                                                   : cuo_flush_and_release(AT_SYNC, deadline));
     if (!problem.status)
         cuo_problem_keep(&problem, cuo_raise_incident());
     name_the_assert(&problem);
@@ -138,8 +140,10 @@ static int finish_now(struct output *out)
     cuo_lock(&cuo.lock);
     cuo_drain_scan();
     int status = check_unfinished(out);
-    if (!status)
+    if (!status) {
         cuo_route_end(out);
+        cuo_release(out, AT_END);
+    }
     cuo_unlock(&cuo.lock);
     return status;
 }
@@ -214,12 +218,17 @@ static int wait_for_kernels(struct output *out, uint64_t deadline)
 /* Under the lock. Leaves the output with no batches, and taking no more. */
 static int run_out(struct output *out, uint64_t deadline)
 {
-    int status = cuo_flush(out, deadline);
+    cuo_drain_scan();
+    cuo_release(out, AT_END);
+    int status = cuo_await_batches(out, deadline);
     if (status || out == cuo.initial)
         return status;
     if (out == cuo.current)
         switch_default(cuo.initial);
     cuo_route_end(out);
+    cuo_release(out, AT_END);       /* what came during that wait */
+    cuo_list_remove(&out->keeping); /* so that nothing can add to it again */
+
     while (!status && out->first)
         status = cuo_await_batches(out, deadline);
     return status;
@@ -230,8 +239,10 @@ static int close_output(struct output *out, uint64_t deadline)
     struct problem kernels = {0}, problem = {0};
     cuo_problem_keep(&kernels, wait_for_kernels(out, deadline));
     bool timed_out = kernels.status == CUOUT_ERR_TIMEOUT;
-    if (!timed_out)
+    if (!timed_out) {
         cuo_problem_keep(&kernels, cuo_devices_report_misses());
+        cuo_settle_counts();
+    }
 
     cuo_lock(&cuo.lock);
     bool was_default = out == cuo.current;
@@ -248,7 +259,7 @@ static int close_output(struct output *out, uint64_t deadline)
     cuo_table_let_go(out);
     if (!stays) {
         if (was_default)
-            cuo_devices_forget_default();
+            cuo_devices_tell_of_default();
         cuo_problem_keep(&problem, cuo_table_remove(out));
     }
     return cuo_problem_raise(problem.status ? &problem : &kernels);
@@ -292,7 +303,7 @@ int cuout_set_default(cuout_output *out)
         if (!(status = own == cuo.initial ? CUOUT_OK : check_unfinished(own)))
             switch_default(own);
         cuo_unlock(&cuo.lock);
-        cuo_devices_forget_default();
+        cuo_devices_tell_of_default();
         cuo_table_let_go(own);
     }
     cuo_leave();

@@ -5,16 +5,17 @@
 #include "runtime/life.h"
 
 /* Checks all that it can before a sink is made, since opening a path empties its file. */
-static int begin_open(cuout_output **named, const cuout_options *options, bool program_can_block, struct policy *policy)
+static int begin_open(cuout_output **named, const cuout_options *options, bool program_can_block, const char *path,
+                      struct policy *policy)
 {
     if (!named)
         return cuo_fail(CUOUT_ERR_INVALID, "the place for the new output is NULL");
     *named = NULL;
-    int status = cuo_policy_read(policy, options, program_can_block);
+    int status = cuo_policy_read(policy, options, program_can_block, path);
     return status ? status : cuo_enter();
 }
 
-static int end_open(cuout_output **named, int status, struct sink *const *sink, struct policy policy)
+static int end_open(cuout_output **named, int status, struct sink *const *sink, const struct policy *policy)
 {
     struct output *out;
     if (!status && !(status = cuo_table_add(&out, *sink, policy)))
@@ -27,40 +28,40 @@ int cuout_open_path(cuout_output **out, const char *path, const cuout_options *o
 {
     struct policy policy;
     struct sink *sink;
-    int status = begin_open(out, options, false, &policy);
-    return status ? status : end_open(out, cuo_sink_open_path(&sink, path, false), &sink, policy);
+    int status = begin_open(out, options, false, path, &policy);
+    return status ? status : end_open(out, cuo_sink_open_path(&sink, path, policy.appends), &sink, &policy);
 }
 
 int cuout_open_stdio(cuout_output **out, FILE *file, const cuout_options *options)
 {
     struct policy policy;
     struct sink *sink;
-    int status = begin_open(out, options, false, &policy);
-    return status ? status : end_open(out, cuo_sink_open_stdio(&sink, file), &sink, policy);
+    int status = begin_open(out, options, false, NULL, &policy);
+    return status ? status : end_open(out, cuo_sink_open_stdio(&sink, file), &sink, &policy);
 }
 
 int cuout_open_fd(cuout_output **out, int fd, const cuout_options *options)
 {
     struct policy policy;
     struct sink *sink;
-    int status = begin_open(out, options, false, &policy);
-    return status ? status : end_open(out, cuo_sink_open_fd(&sink, fd), &sink, policy);
+    int status = begin_open(out, options, false, NULL, &policy);
+    return status ? status : end_open(out, cuo_sink_open_fd(&sink, fd), &sink, &policy);
 }
 
 int cuout_open_memory(cuout_output **out, const cuout_options *options)
 {
     struct policy policy;
     struct sink *sink;
-    int status = begin_open(out, options, false, &policy);
-    return status ? status : end_open(out, cuo_sink_open_memory(&sink, policy.memory_bytes), &sink, policy);
+    int status = begin_open(out, options, false, NULL, &policy);
+    return status ? status : end_open(out, cuo_sink_open_memory(&sink, policy.memory_bytes), &sink, &policy);
 }
 
 int cuout_open_callback(cuout_output **out, cuout_callback callback, void *user, const cuout_options *options)
 {
     struct policy policy;
     struct sink *sink;
-    int status = begin_open(out, options, true, &policy);
-    return status ? status : end_open(out, cuo_sink_open_callback(&sink, callback, user), &sink, policy);
+    int status = begin_open(out, options, true, NULL, &policy);
+    return status ? status : end_open(out, cuo_sink_open_callback(&sink, callback, user), &sink, &policy);
 }
 
 int cuout_flush_timeout(int timeout_ms)

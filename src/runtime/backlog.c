@@ -41,13 +41,13 @@ static void insert(struct output *out, struct batch *before, struct batch *batch
 static struct batch *open_page(struct output *out)
 {
     struct batch *batch = out->last;
-    if (batch && batch != out->first && batch->stage == BATCH_RENDERED && batch->page.text.size < BATCH_BYTES &&
-        out != &cuo.notices)
+    if (batch && batch != out->first && batch->stage == BATCH_RENDERED && !batch->releases &&
+        batch->page.text.size < BATCH_BYTES && out != &cuo.notices)
         return batch;
     if (!(batch = malloc(sizeof *batch)))
         return NULL;
-    *batch =
-        (struct batch){.stage = BATCH_RENDERED, .number = cuo.batches_made++, .page.separate = out->sink->separate};
+    *batch = (struct batch){.stage = BATCH_RENDERED, .number = cuo.batches_made++};
+    cuo_style_begin_page(&out->policy.style, out->sink->separate, &batch->page);
     out->backlog += cuo_page_footprint(&batch->page);
     insert(out, out->last, batch);
     return batch;
@@ -69,8 +69,8 @@ static bool add_now(struct output *out, struct addition addition)
     struct renderer renderer = {0};
     out->backlog -= cuo_page_footprint(page);
     out->stats.format_errors -= page->format_errors;
-    bool added = addition.item ? cuo_render(&renderer, addition.item, page)
-                               : cuo_page_add_line(page, addition.line, addition.origin);
+    bool added = addition.item ? cuo_style_add_item(&out->policy.style, &renderer, addition.item, page)
+                               : cuo_style_add_line(&out->policy.style, addition.line, addition.origin, page);
     cuo_renderer_free(&renderer);
     out->backlog += cuo_page_footprint(page);
     out->stats.format_errors += page->format_errors;
@@ -127,6 +127,13 @@ void cuo_backlog_add_line(struct output *out, const char *line, const struct ori
 {
     if (!add_now(out, (struct addition){NULL, line, origin}))
         cuo_backlog_turn_away(out, 1, NO_MEMORY);
+}
+
+void cuo_backlog_release(struct output *out)
+{
+    struct batch *batch = out->press && (out->stats.pending || out->first) ? open_page(out) : NULL;
+    if (batch)
+        batch->releases = true;
 }
 
 static void release(struct batch *batch)
@@ -235,11 +242,11 @@ void cuo_backlog_end_render(struct output *out, struct batch *batch, size_t item
     cuo.totals.damaged += batch->page.damaged;
 }
 
-const struct page *cuo_backlog_start_write(struct output *out, uint64_t now)
+const struct batch *cuo_backlog_start_write(struct output *out, uint64_t now)
 {
     out->writing = true;
     out->moved_at = now;
-    return &out->first->page;
+    return out->first;
 }
 
 static void fail(struct output *out, int status)
@@ -251,16 +258,23 @@ static void fail(struct output *out, int status)
     cuo_notify(status, "%s", cuo_error_text());
 }
 
-struct page cuo_backlog_end_write(struct output *out, int status, size_t taken)
+struct page cuo_backlog_end_write(struct output *out, const struct delivery *delivery)
 {
     struct batch *batch = out->first;
     struct page page = batch->page;
+    int status = cuo_problem_raise(&delivery->problem);
     if (status && status != CUOUT_ERR_LIMIT)
         fail(out, status);
-    out->stats.pending -= taken;
-    out->stats.delivered += taken;
-    out->stats.bytes += cuo_page_end(&page, taken) - (page.separate ? taken : 0);
-    drop_pending(out, batch->messages - taken, cuo_error_text());
+    out->stats.pending -= delivery->delivered;
+    out->stats.delivered += delivery->delivered;
+    out->stats.bytes += delivery->bytes;
+    drop_pending(out, delivery->dropped, status ? delivery->problem.text : NO_MEMORY);
+    if (delivery->overflowed && !out->told_overflow)
+        cuo_notify(CUOUT_ERR_LIMIT,
+                   "%.700s has used its %zu KiB for sorting and joining, so %s; raise sort_bytes or CUOUT_SORT_MEMORY",
+                   out->sink->name, out->policy.style.budget >> 10,
+                   out->policy.style.sorts ? "it is written in sorted runs" : "some lines are cut");
+    out->told_overflow |= delivery->overflowed;
 
     out->writing = false;
     out->backlog -= cuo_page_footprint(&page);
@@ -318,7 +332,7 @@ static void shed(struct output *out, const char *why)
 void cuo_backlog_review(struct output *out, uint64_t now)
 {
     uint64_t progress = cuo_load(&out->sink->progress);
-    if (progress != out->progress_seen) {
+    if (progress != out->progress_seen || cuo_load(&out->pressing)) {
         out->progress_seen = progress;
         out->moved_at = now;
     }

@@ -9,6 +9,8 @@ void cuo_backlog_add(struct output *out, struct source *source, const struct ite
                      uint64_t now);
 /* Takes in a message of cuout's own. */
 void cuo_backlog_add_line(struct output *out, const char *line, const struct origin *origin);
+/* Has the output's press, if any, let go of all that is queued so far. */
+void cuo_backlog_release(struct output *out);
 /* Counts messages that have come out of a ring and cannot be taken in. */
 void cuo_backlog_turn_away(struct output *out, uint64_t messages, const char *why);
 
@@ -20,9 +22,16 @@ struct batch *cuo_backlog_start_render(struct output *out);
 /* The batch's page holds its first `items` items. The rest become a batch of their own. */
 void cuo_backlog_end_render(struct output *out, struct batch *batch, size_t items);
 
-const struct page *cuo_backlog_start_write(struct output *out, uint64_t now);
-/* Takes a failure's text from the last error. Gives the page, for reuse. */
-struct page cuo_backlog_end_write(struct output *out, int status, size_t taken);
+/* What became of a batch's calls. With a press, some can stay in it, and earlier ones can come out. */
+struct delivery {
+    uint64_t delivered, dropped, bytes;
+    bool overflowed;
+    struct problem problem;
+};
+
+const struct batch *cuo_backlog_start_write(struct output *out, uint64_t now);
+/* Gives the page, for reuse. */
+struct page cuo_backlog_end_write(struct output *out, const struct delivery *delivery);
 
 /* Notes the sink's progress, and starts or stops dropping as the output's policy says. */
 void cuo_backlog_review(struct output *out, uint64_t now);

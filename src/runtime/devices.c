@@ -3,6 +3,7 @@
 
 #include "runtime/backlog.h"
 #include "runtime/drain.h"
+#include "runtime/filters.h"
 #include "runtime/source.h"
 
 #define REMEDY "call cuout_attach() after choosing the device and before launching"
@@ -38,11 +39,14 @@ static int give_ring(struct context *context)
     cuo_source_add(source); /* first, so that the drain is reading by the time a kernel can write */
     cuo_unlock(&cuo.lock);
     status = cuo_context_open_port(context, &source->ring);
-    if (status)
+    if (status) {
         retire(source);
-    else
-        cuo_store(&context->source, source);
-    return status;
+        return status;
+    }
+    cuo_store(&context->settled, CUO_NEVER); /* so that another thread's attach waits for this one */
+    cuo_store(&context->source, source);
+    cuo_filters_post_all();
+    return CUOUT_OK;
 }
 
 static int find_current(CUcontext *handle)
@@ -127,8 +131,9 @@ int cuo_devices_wait(struct context *only, uint64_t deadline)
     return cuo_problem_raise(&problem);
 }
 
-void cuo_devices_forget_default(void)
+void cuo_devices_tell_of_default(void)
 {
+    cuo_filters_post(0);
     for (struct context *context = cuo_contexts(); context; context = context->next) {
         if (cuo_load(&context->source) && cuo_context_exists(context)) {
             struct visit visit = cuo_context_visit(context->handle);

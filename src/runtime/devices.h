@@ -22,8 +22,8 @@ int cuo_describe_misses(struct misses misses);
  */
 int cuo_devices_suspect_misses(void);
 
-/* After a change of default: what a device has heard of the old one must not be held against the new. */
-void cuo_devices_forget_default(void);
+/* After a change of default: producers get its rule, and forget what they have heard of the old one. */
+void cuo_devices_tell_of_default(void);
 
 /* After a wait for launched work: leaves no context attached. */
 void cuo_devices_detach(void);

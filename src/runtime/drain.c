@@ -2,9 +2,10 @@
 #include "runtime/drain.h"
 
 #include "runtime/backlog.h"
-#include "runtime/failure.h"
+#include "runtime/counts.h"
 #include "runtime/route.h"
 #include "runtime/source.h"
+#include "runtime/tally.h"
 #include "runtime/workers.h"
 
 /* A GPU cannot wake a thread, so the drain polls: flat out just after a frame, then ever more seldom. */
@@ -88,11 +89,16 @@ static void report_blockage(struct source *source)
 
 static void end_scan(bool flushing)
 {
-    cuo_failures_sum_up(flushing);
+    for (struct source *source = cuo.sources; flushing && source; source = source->next)
+        cuo_counts_read_here(source);
+    CUO_FOR_EACH (link, &cuo.keeping)
+        cuo_tallies_sum_up(CUO_OWNER(link, struct output, keeping), flushing ? AT_FLUSH : AT_SCAN);
     CUO_FOR_EACH (link, &cuo.finishing) {
         struct output *out = CUO_OWNER(link, struct output, finishing);
-        if (out->life == OUTPUT_DUE || out->finish_source->life >= SOURCE_SWEEPING)
+        if (out->life == OUTPUT_DUE || out->finish_source->life >= SOURCE_SWEEPING) {
             cuo_route_end(out);
+            cuo_backlog_release(out);
+        }
     }
     for (struct source **link = &cuo.sources, *source; (source = *link);) {
         cuo_route_report_damage(source);

@@ -9,6 +9,13 @@
 
 enum { MOST_ROUNDS = 100 }; /* a running kernel could feed a printing callback for ever */
 
+static int settle_counts(void *unused)
+{
+    (void)unused;
+    cuo_settle_counts();
+    return 0;
+}
+
 void cuo_exit_report(bool running)
 {
     if (!running) { /* a program that forgot cuout_attach may never have called cuout at all */
@@ -17,6 +24,9 @@ void cuo_exit_report(bool running)
             fprintf(stderr, "%s\n", cuout_last_error());
         return;
     }
+    static struct errand errand; /* a copy can stall behind another thread's call that waits for a hung kernel */
+    if (cuo_load(&cuo.has_limits))
+        cuo_errand_run(&errand, settle_counts, NULL, cuo_deadline(1000), &(int){0});
     int suspected = cuo_devices_report_misses() ? CUOUT_OK : cuo_devices_suspect_misses();
     cuo_lock(&cuo.lock);
     if (suspected)

@@ -2,6 +2,7 @@
 #include "runtime/flush.h"
 
 #include "runtime/backlog.h"
+#include "runtime/counts.h"
 #include "runtime/drain.h"
 #include "runtime/workers.h"
 
@@ -59,15 +60,42 @@ int cuo_flush(const struct output *only, uint64_t deadline)
     return cuo_await_batches(only, deadline);
 }
 
+void cuo_release(struct output *out, enum occasion occasion)
+{
+    cuo_tallies_sum_up(out, out->life == OUTPUT_ENDED ? AT_END : occasion);
+    cuo_backlog_release(out);
+}
+
+int cuo_flush_and_release(enum occasion occasion, uint64_t deadline)
+{
+    cuo_drain_scan();
+    CUO_FOR_EACH (link, &cuo.keeping) {
+        struct output *out = CUO_OWNER(link, struct output, keeping);
+        if (out->life != OUTPUT_FINISHING || occasion == AT_END) /* its own stream is still at work */
+            cuo_release(out, occasion);
+    }
+    return cuo_await_batches(NULL, deadline);
+}
+
 int cuo_flush_with_echoes(unsigned most_rounds)
 {
     int status;
     uint64_t calls;
     do {
         calls = cuo_load(&cuo.calls_from_callbacks);
-        status = cuo_flush(NULL, CUO_NEVER);
+        status = cuo_flush_and_release(AT_END, CUO_NEVER);
     } while (!status && calls != cuo_load(&cuo.calls_from_callbacks) && --most_rounds);
     return status;
+}
+
+void cuo_settle_counts(void)
+{
+    if (!cuo_load(&cuo.has_limits))
+        return;
+    cuo_lock(&cuo.lock);
+    cuo_drain_scan(); /* which counts there are is told in frames */
+    cuo_unlock(&cuo.lock);
+    cuo_counts_read_devices();
 }
 
 int cuo_raise_incident(void)

@@ -2,7 +2,7 @@
 #ifndef CUO_FLUSH_H
 #define CUO_FLUSH_H
 
-#include "runtime/state.h"
+#include "runtime/tally.h"
 
 /*
  * Waits for the batches that one output, or with NULL every output, has now; then for the notices. CUOUT_ERR_TIMEOUT
@@ -13,8 +13,15 @@ int cuo_await_batches(const struct output *only, uint64_t deadline);
 /* A scan, then that wait. */
 int cuo_flush(const struct output *only, uint64_t deadline);
 
-/* Flushes every output, and again for as long as callbacks print meanwhile. */
+/* Queues what an output has kept to itself: its summaries, and the text in its press. */
+void cuo_release(struct output *out, enum occasion occasion);
+/* Flushes every output, and that too. */
+int cuo_flush_and_release(enum occasion occasion, uint64_t deadline);
+/* The same as at the end, and again for as long as callbacks print meanwhile. */
 int cuo_flush_with_echoes(unsigned most_rounds);
+
+/* Without the lock. Before a release, makes the counts of what devices have held back exact. May call CUDA. */
+void cuo_settle_counts(void);
 
 /* Gives the first incident since the last call; with none, the sticky error of an output that is still open. */
 int cuo_raise_incident(void);

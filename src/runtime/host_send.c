@@ -4,6 +4,7 @@
 #include "cuda/context.h"
 #include "runtime/exit.h"
 #include "runtime/failure.h"
+#include "runtime/filters.h"
 #include "runtime/flush.h"
 #include "runtime/host_lane.h"
 #include "runtime/life.h"
@@ -43,6 +44,7 @@ static int make_source(struct source **place)
     bool first = !*place;
     if (first) {
         cuo_source_add(source);
+        cuo_filters_fill(source);
         cuo_store(place, source);
     }
     cuo_unlock(&cuo.lock);
@@ -105,48 +107,54 @@ static void wait_in_callback(uint32_t output)
     cuo_unlock(&cuo.lock);
 }
 
-int cuo_host_send(cuout_handle handle, const cuout_site *wire, const char *function, cuout_chunk *row, int refusal)
+static int send(int ring, const struct call *call, cuout_chunk *row, int refusal)
+{
+    cuout_port *port = cuo_load(&cuo.host_sources[ring])->port;
+    uint32_t output = (uint32_t)call->handle.bits, level = cuout_nearest_level(call->level);
+    uint64_t address = call->handle.bits >> 32 << CUOUT_PORT_ALIGNMENT_BITS;
+    if (address && !cuo_contexts_have_port(address))
+        refusal = CUOUT_ERR_HANDLE;
+    int before = verdict(output);
+    if (before != CUOUT_ERR_HANDLE && refusal != CUOUT_ERR_HANDLE && !(call->site->flags & CUOUT_SITE_FAILURE) &&
+        !cuout_level_passes(cuo_load(&port->rules[cuo_slot_of(output)].threads), level))
+        return CUOUT_FILTERED;
+    struct site *site = cuo_site_find(call->site, call->function);
+    if (!site)
+        return cuo_out_of_memory();
+    if (cuo_in_sink)
+        wait_in_callback(output);
+    int status = cuout_send(port, output, level, &site->for_host[ring], call->function, row, site->layout, refusal);
+    if (cuo_in_sink)
+        cuo_add(&cuo.calls_from_callbacks, 1);
+    else if (cuo_load(&cuo.exiting)) /* there may be no later flush */
+        cuo_exit_flush_again();
+    bool is_news = status == CUOUT_OK || status == CUOUT_ERR_LOST || status == CUOUT_ERR_HANDLE;
+    return explain(is_news && !refusal ? before : status);
+}
+
+int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal)
 {
     int status = cuo_enter();
     if (status)
         return status;
     int ring = cuo_in_sink ? CUO_CALLBACK_RING : CUO_PROGRAM_RING;
-    struct site *site = cuo_site_find(wire, function);
-    if (!site)
-        status = cuo_out_of_memory();
-    else if (!cuo_load(&cuo.host_sources[ring]))
-        status = make_source(&cuo.host_sources[ring]);
-    if (!status) {
-        uint32_t output = (uint32_t)handle.bits;
-        if (handle.bits >> 32 && !cuo_contexts_have_port(handle.bits >> 32 << CUOUT_PORT_ALIGNMENT_BITS))
-            refusal = CUOUT_ERR_HANDLE;
-        int before = verdict(output);
-        if (cuo_in_sink)
-            wait_in_callback(output);
-        status = cuout_send(cuo_load(&cuo.host_sources[ring])->port, output, &site->for_host[ring], function, row,
-                            site->layout, refusal);
-        if (!refusal && status != CUOUT_ERR_LIMIT && status != CUOUT_ERR_INVALID)
-            status = before;
-        if (cuo_in_sink)
-            cuo_add(&cuo.calls_from_callbacks, 1);
-        else if (cuo_load(&cuo.exiting)) /* there may be no later flush */
-            cuo_exit_flush_again();
-        explain(status);
-    }
+    if (cuo_load(&cuo.host_sources[ring]) || !(status = make_source(&cuo.host_sources[ring])))
+        status = send(ring, call, row, refusal);
     cuo_leave();
     return status;
 }
 
-int cuout_detail_send(cuout_handle handle, const cuout_site *site, const char *function, cuout_chunk *row)
+int cuout_detail_send(cuout_handle handle, int level, const cuout_site *site, const char *function, cuout_chunk *row)
 {
-    return cuo_host_send(handle, site, function, row, CUOUT_OK);
+    return cuo_host_send(&(struct call){handle, level, site, function}, row, CUOUT_OK);
 }
 
 void cuout_detail_abort(void)
 {
     if (cuo_enter_if_running()) {
         cuo_lock(&cuo.lock);
-        bool unseen = cuo_flush(NULL, CUO_NEVER) || cuo.current == cuo_in_sink || !cuo_memory_check(cuo.current->sink);
+        bool unseen = cuo_flush_and_release(AT_END, CUO_NEVER) || cuo.current == cuo_in_sink ||
+                      !cuo_memory_check(cuo.current->sink);
         const cuout_message *failure = cuo_failures_first();
         cuo_unlock(&cuo.lock);
         if (unseen && failure)

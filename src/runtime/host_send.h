@@ -4,7 +4,14 @@
 
 #include <cuout.h>
 
+struct call {
+    cuout_handle handle;
+    int level;
+    const cuout_site *site;
+    const char *function;
+};
+
 /* With a `refusal` other than zero, the call is only counted. */
-int cuo_host_send(cuout_handle handle, const cuout_site *wire, const char *function, cuout_chunk *row, int refusal);
+int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal);
 
 #endif

@@ -29,6 +29,10 @@ static union value take(char *type, va_list *arguments)
         value.string = cuout_string_chunk(address, *type == CUOUT_DETAIL_WIDE_STRING ? sizeof(wchar_t) : 1);
         if (*type != CUOUT_TYPE_POINTER || !address) /* C's NULL is a void pointer, and as good as any under %s */
             *type = CUOUT_TYPE_STRING;
+    } else if (*type == CUOUT_DETAIL_ARRAY) {
+        const struct cuout_detail_array *array = va_arg(*arguments, const struct cuout_detail_array *);
+        value.string = cuout_array_chunk((const void *)array->elements, array->count, array->element_bytes);
+        *type = cuout_array_of(array->element_type);
     } else if (cuout_type_bytes(*type) == sizeof value.widest) {
         value.widest = va_arg(*arguments, __uint128_t);
     } else if (cuout_type_bytes(*type) == sizeof value.wide) {
@@ -40,7 +44,8 @@ static union value take(char *type, va_list *arguments)
 }
 
 /* `site` has the types of the arguments alone. */
-static int send(cuout_handle handle, cuout_site site, const char *function, const char *format, va_list *arguments)
+static int send(cuout_handle handle, int level, cuout_site site, const char *function, const char *format,
+                va_list *arguments)
 {
     union value values[CUOUT_MAX_VALUES];
     cuout_chunk row[CUOUT_MAX_VALUES];
@@ -65,14 +70,15 @@ static int send(cuout_handle handle, cuout_site site, const char *function, cons
     memset(row, 0, layout.chunks * sizeof *row);
     for (size_t i = 0; i < count; i++)
         memcpy((char *)row + cuout_next_place(&place, site.types[i]), &values[i], cuout_type_bytes(site.types[i]));
-    return cuo_host_send(handle, &site, function, row, refusal);
+    return cuo_host_send(&(struct call){handle, level, &site, function}, row, refusal);
 }
 
-int cuout_detail_print(cuout_handle handle, const cuout_site *site, const char *function, const char *format, ...)
+int cuout_detail_print(cuout_handle handle, int level, const cuout_site *site, const char *function, const char *format,
+                       ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    int status = send(handle, *site, function, format, &arguments);
+    int status = send(handle, level, *site, function, format, &arguments);
     va_end(arguments);
     return status;
 }
@@ -94,9 +100,8 @@ static char type_for(const cuout_conversion *c)
     }
 }
 
-int cuout_vfprintf_at(cuout_handle handle, const char *file, int line, const char *format, va_list arguments)
+static int send_by_format(cuout_handle handle, int level, cuout_site site, const char *format, va_list arguments)
 {
-    cuout_site site = {.file = file, .line = line, .flags = CUOUT_SITE_RUN_FORMAT};
     cuout_conversion c;
     size_t count = 0; /* ends at most three past the limit, which `types` has room for */
     for (const char *at = format; at && count <= CUOUT_MAX_ARGUMENTS && cuout_next_conversion(&at, &c);) {
@@ -108,7 +113,19 @@ int cuout_vfprintf_at(cuout_handle handle, const char *file, int line, const cha
     }
     va_list copy;
     va_copy(copy, arguments);
-    int status = send(handle, site, NULL, format, &copy);
+    int status = send(handle, level, site, NULL, format, &copy);
     va_end(copy);
     return status;
+}
+
+int cuout_vfprintf_at(cuout_handle handle, const char *file, int line, const char *format, va_list arguments)
+{
+    cuout_site site = {.file = file, .line = line, .flags = CUOUT_SITE_RUN_FORMAT};
+    return send_by_format(handle, CUOUT_INFO, site, format, arguments);
+}
+
+int cuout_vflog_at(cuout_handle handle, const char *file, int line, int level, const char *format, va_list arguments)
+{
+    cuout_site site = {.file = file, .line = line, .flags = CUOUT_SITE_RUN_FORMAT | CUOUT_SITE_LINE};
+    return send_by_format(handle, level, site, format, arguments);
 }

@@ -6,8 +6,10 @@
 #include "runtime/drain.h"
 #include "runtime/exit.h"
 #include "runtime/failure.h"
+#include "runtime/filters.h"
 #include "runtime/flush.h"
 #include "runtime/source.h"
+#include "runtime/variables.h"
 #include "runtime/workers.h"
 
 /* Calls share this lock; starting and stopping take it alone. Callbacks need none: the stop waits for their threads. */
@@ -21,6 +23,8 @@ static void reset_queues(void)
     memset(cuo.host_sources, 0, sizeof cuo.host_sources);
     cuo_list_init(&cuo.busy);
     cuo_list_init(&cuo.finishing);
+    cuo_list_init(&cuo.keeping);
+    cuo_tallies_forget_once();
     cuo.batches_queued = 0;
     cuo.failed_outputs = 0;
     cuo.totals = (cuout_stats){0};
@@ -45,9 +49,11 @@ static void forget_parents_text(struct output *out)
     *out = (struct output){.id = out->id,
                            .sink = out->sink,
                            .policy = out->policy,
+                           .rule_version = out->rule_version,
                            .failure = out->failure,
                            .life = out->life ? OUTPUT_ENDED : OUTPUT_OPEN};
     cuo.failed_outputs += out->id && out->failure.status;
+    cuo_table_give_press(out);
     cuo_post_news(out);
 }
 
@@ -60,6 +66,7 @@ static void after_fork_in_child(void)
     cuo_in_sink = NULL;
     cuo_errands_after_fork();
     cuo_contexts_after_fork();
+    cuo_filters_after_fork();
     if (life == STOPPED)
         return;
     life = FORKED;
@@ -132,19 +139,20 @@ static int open_own_outputs(void)
     static bool opened_before; /* a second run in one process adds to the first one's file */
     const struct settings *settings = &cuo.settings;
     struct sink *sink;
-    int status = settings->stream ? cuo_sink_open_stdio(&sink, settings->stream)
-                                  : cuo_sink_open_path(&sink, settings->path, opened_before);
+    int status = settings->stream
+                     ? cuo_sink_open_stdio(&sink, settings->stream)
+                     : cuo_sink_open_path(&sink, settings->path, opened_before || settings->policy.appends);
     if (status)
         return cuo_fail(status, "CUOUT_OUTPUT: %s", cuo_error_text());
     opened_before |= !settings->stream;
-    if ((status = cuo_table_add(&cuo.initial, sink, settings->policy)))
+    if ((status = cuo_table_add(&cuo.initial, sink, &settings->policy)))
         return status;
     cuo.current = cuo.initial;
     cuo.initial->anywhere = true;
     cuo_post_news(cuo.initial);
 
     cuo.notices = (struct output){0};
-    cuo_policy_read(&cuo.notices.policy, NULL, true);
+    cuo_policy_read(&cuo.notices.policy, NULL, true, NULL);
     status = settings->on_error
                  ? cuo_sink_open_error_callback(&cuo.notices.sink, settings->on_error, settings->on_error_user)
                  : cuo_sink_open_stdio(&cuo.notices.sink, stderr);
@@ -261,7 +269,7 @@ static int run_dry(void)
     uint64_t calls;
     do {
         calls = cuo_load(&cuo.calls_from_callbacks);
-        status = cuo_flush(NULL, CUO_NEVER);
+        status = cuo_flush_and_release(AT_END, CUO_NEVER);
     } while (!status && (!cuo_list_is_empty(&cuo.busy) || calls != cuo_load(&cuo.calls_from_callbacks)));
     cuo_unlock(&cuo.lock);
     return status;
@@ -273,6 +281,7 @@ static int stop(void)
     struct problem problem = {0};
     cuo_problem_keep(&problem, cuo_devices_wait(NULL, CUO_NEVER));
     cuo_problem_keep(&problem, cuo_devices_report_misses());
+    cuo_settle_counts();
     cuo_devices_detach();
     int status = run_dry();
     if (status)

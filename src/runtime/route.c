@@ -2,8 +2,10 @@
 #include "runtime/route.h"
 
 #include "runtime/backlog.h"
+#include "runtime/counts.h"
 #include "runtime/failure.h"
 #include "runtime/source.h"
+#include "runtime/tally.h"
 #include "runtime/workers.h"
 
 static void count_stale(uint32_t messages)
@@ -37,40 +39,59 @@ static bool is_past_the_end(const struct output *out, const struct source *sourc
     return out->life == OUTPUT_ENDED || (out->finish_source == source && position >= cuo_load(cuo_finish_mark(out)));
 }
 
-static void route_frame(struct source *source, const struct frame *frame, const struct site *site, uint64_t now)
+static void route_frame(struct source *source, const struct frame *frame, struct item item, uint64_t now)
 {
     struct output *out = cuo_output_of(frame->output);
-    struct item item = {frame->chunks, site, frame->cells, frame->lanes, cuo_lane_count(frame->lanes), source->device};
     bool refusal = frame->kind == CUOUT_FRAME_REFUSAL;
-    if (!out || (refusal && (int)frame->site == CUOUT_ERR_HANDLE)) {
+    if (frame->kind == CUOUT_FRAME_COUNT) {
+        if (item.site)
+            cuo_counts_hear(source, out, &item);
+    } else if (!out || (refusal && (int)frame->site == CUOUT_ERR_HANDLE)) {
         count_stale(item.count);
     } else if (refusal) {
         count_refusal(out, (int)frame->site, item.count);
-    } else if (!site) {
+    } else if (!item.site) {
         source->ring.damaged++;
         cuo_backlog_turn_away(out, item.count, "the ring was overwritten");
     } else {
-        if (site->wire.flags & (CUOUT_SITE_ASSERT | CUOUT_SITE_CHECK))
-            cuo_failures_admit(out, &item);
-        if (is_past_the_end(out, source, frame->position))
+        if (item.site->wire.flags & CUOUT_SITE_FAILURE)
+            cuo_failures_keep_if_first(item);
+        if (is_past_the_end(out, source, frame->position)) {
             cuo_backlog_turn_away(out, item.count, "they came after its cuout_finish");
-        else if (item.count)
+            return;
+        }
+        cuo_tallies_admit(out, &item);
+        if (item.count)
             cuo_backlog_add(out, source, &item, frame->position, now);
     }
 }
 
 void cuo_route(struct source *source, const struct frame *frames, size_t count, uint64_t now)
 {
-    const struct site *sites[CUO_FRAMES_AT_ONCE];
+    struct item items[CUO_FRAMES_AT_ONCE];
+    uint64_t times[CUO_FRAMES_AT_ONCE];
+    bool on_host = source->device < 0;
+    if (!on_host)
+        cuo_clock_map(&source->clock, frames, count, times);
     for (size_t i = 0; i < count; i++) {
-        if (frames[i].kind == CUOUT_FRAME_DEFINITION)
-            source->ring.damaged += !cuo_site_ids_define(&source->ids, &frames[i]);
-        sites[i] = frames[i].kind == CUOUT_FRAME_MESSAGE ? cuo_site_ids_find(&source->ids, &frames[i]) : NULL;
+        const struct frame *frame = &frames[i];
+        if (frame->kind == CUOUT_FRAME_DEFINITION)
+            source->ring.damaged += !cuo_site_ids_define(&source->ids, frame);
+        bool has_site = frame->kind == CUOUT_FRAME_MESSAGE || frame->kind == CUOUT_FRAME_COUNT;
+        items[i] = (struct item){.chunks = frame->chunks,
+                                 .site = has_site ? cuo_site_ids_find(&source->ids, frame) : NULL,
+                                 .time = on_host ? frame->time : times[i],
+                                 .cells = frame->cells,
+                                 .lanes = frame->lanes,
+                                 .count = cuo_lane_count(frame->lanes),
+                                 .level = frame->level,
+                                 .ring = source->ring.tag,
+                                 .device = source->device};
     }
     cuo_lock(&cuo.lock);
     for (size_t i = 0; i < count; i++)
         if (frames[i].kind != CUOUT_FRAME_DEFINITION)
-            route_frame(source, &frames[i], sites[i], now);
+            route_frame(source, &frames[i], items[i], now);
     cuo_workers_wake(now);
     cuo_unlock(&cuo.lock);
 }
@@ -88,7 +109,7 @@ void cuo_route_report_damage(struct source *source)
 
 void cuo_route_end(struct output *out)
 {
-    cuo_failures_sum_up(true);
+
     out->life = OUTPUT_ENDED;
     out->finish_source = NULL;
     cuo_list_remove(&out->finishing);

@@ -4,13 +4,18 @@
 
 #include "os/error.h"
 #include "os/os.h"
+#include "render/style.h"
 
-enum { CUO_MOST_WORKERS = 256 };
+enum { CUO_MOST_WORKERS = 256, CUO_PATH_BYTES = 4096 };
+#define CUO_MOST_SORT_BYTES (UINT64_C(512) << 30)
 
 struct policy {
-    bool drops;
+    bool drops, appends;
     uint64_t timeout; /* or CUO_NEVER */
     size_t backlog_bytes, memory_bytes;
+    int color;
+    struct style style;
+    cuout_rule rule; /* but for its owner */
 };
 
 struct settings {
@@ -22,16 +27,14 @@ struct settings {
 
     /* The initial default output: a stream, or else this path. */
     FILE *stream;
-    char path[4096];
+    char path[CUO_PATH_BYTES];
     struct policy policy;
 };
 
 int cuo_config_check(const cuout_config *config);
 int cuo_settings_read(struct settings *settings, const cuout_config *config);
-int cuo_policy_read(struct policy *policy, const cuout_options *options, bool program_can_block);
-
-/* Sets the last error, and gives true, for the next variable from *index on whose name looks like a slip for ours. */
-bool cuo_find_misspelt_variable(size_t *index);
+/* `path` is NULL for an output that has none. */
+int cuo_policy_read(struct policy *policy, const cuout_options *options, bool program_can_block, const char *path);
 
 /* A public struct may be from an older or newer header. `least` is its size in the first release. */
 int cuo_check_size(size_t given, size_t least, const char *type, const char *initialiser);

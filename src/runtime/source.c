@@ -40,6 +40,7 @@ void cuo_source_destroy(struct source *source)
     if (source->port)
         cuo_unmap(source->port, sizeof *source->port);
     cuo_site_ids_free(&source->ids);
+    cuo_buffer_free(&source->counts);
     cuo_ring_destroy(&source->ring);
     free(source);
 }

@@ -12,9 +12,10 @@
 #ifndef CUO_STATE_H
 #define CUO_STATE_H
 
-#include "render/render.h"
+#include "os/list.h"
+#include "render/press.h"
+#include "ring/clock.h"
 #include "ring/ring.h"
-#include "runtime/list.h"
 #include "runtime/settings.h"
 #include "sink/sink.h"
 
@@ -26,9 +27,13 @@ struct source {
     struct source *next; /* atomic: the drain walks these without the lock, and is alone in removing them */
     struct ring ring;    /* the drain's, but for its board's news and its finish marks */
     struct site_ids ids; /* the drain's */
+    struct clock clock;  /* the drain's */
     int device;          /* -1 for host code */
     bool watchdog;
     cuout_port *port; /* for host code; a device's is in its context */
+
+    uint32_t posted[CUOUT_OUTPUT_SLOTS]; /* the version of each rule that its port has */
+    struct buffer counts;                /* see counts.c */
 
     struct link holders; /* the batches that still need the ring, by position */
     uint64_t held;       /* the first one's position, or CUO_NEVER; atomic */
@@ -52,12 +57,19 @@ struct batch {
     size_t frame_bytes;
 
     struct page page;
+    bool releases; /* the press lets go of all that it holds, after this page */
 };
 
 struct output {
     uint32_t id; /* also the value of its cuout_output pointer, so that a closed one is harmless; 0 for the notices */
     struct sink *sink;
-    struct policy policy;
+    struct policy policy;  /* fixed, but for its rule */
+    uint32_t rule_version; /* zero for a rule that has always passed everything */
+    struct buffer tallies; /* see tally.c */
+    struct press *press;   /* or NULL. It is the writing worker's. */
+    struct link keeping;   /* while it has tallies or a press, which may owe it text */
+    bool pressing;         /* atomic: its writer is busy outside the sink */
+    bool told_overflow;
     cuout_stats stats;
     struct problem failure; /* sticky */
     bool lost;
@@ -98,7 +110,9 @@ extern struct runtime {
     uint32_t news[CUOUT_OUTPUT_SLOTS]; /* atomic; each ring's board has a copy */
     struct output *initial, *current;  /* defaults */
     struct output notices;
-    struct link busy, finishing;
+    struct link busy, finishing, keeping;
+    uint32_t rule_versions;
+    bool has_limits; /* atomic: some output has had one */
     uint64_t batches_made;
     size_t batches_queued;
     uint64_t calls_from_callbacks; /* atomic; counts each once it is published */

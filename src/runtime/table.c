@@ -2,6 +2,7 @@
 #include "runtime/table.h"
 
 #include "cuda/context.h"
+#include "runtime/filters.h"
 #include "runtime/route.h"
 #include "runtime/source.h"
 
@@ -21,21 +22,41 @@ static uint32_t find_free_id(void)
     return 0;
 }
 
-int cuo_table_add(struct output **out, struct sink *sink, struct policy policy)
+static bool wants_colour(const struct sink *sink, int color)
 {
-    struct output *fresh = calloc(1, sizeof *fresh);
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return color ? color == CUOUT_COLOR_ALWAYS
+                 : sink->terminal && !(refusal && *refusal) && !(terminal && !strcmp(terminal, "dumb"));
+}
+
+void cuo_table_give_press(struct output *out)
+{
+    if (!cuo_style_needs_press(&out->policy.style))
+        return;
+    out->press = (struct press *)(out + 1);
+    *out->press = (struct press){.style = &out->policy.style, .separate = out->sink->separate};
+    cuo_list_append(&cuo.keeping, &out->keeping);
+}
+
+int cuo_table_add(struct output **out, struct sink *sink, const struct policy *policy)
+{
+    struct output *fresh =
+        calloc(1, sizeof *fresh + (cuo_style_needs_press(&policy->style) ? sizeof(struct press) : 0));
     if (!fresh) {
         cuo_sink_close(sink);
         return cuo_out_of_memory();
     }
-    sink->timed = policy.timeout != CUO_NEVER;
+    sink->timed = policy->timeout != CUO_NEVER;
     fresh->sink = sink;
-    fresh->policy = policy;
+    fresh->policy = *policy;
+    fresh->policy.style.prefix.coloured = wants_colour(sink, policy->color);
     cuo_lock(&cuo.lock);
     uint32_t id = fresh->id = find_free_id();
     fresh->damage_before = cuo.totals.damaged;
     if (id) {
         cuo.outputs[cuo_slot_of(id)] = fresh;
+        cuo_table_give_press(fresh);
+        cuo_filters_set(fresh, policy->rule);
         cuo_post_news(fresh);
     }
     cuo_unlock(&cuo.lock);
@@ -84,6 +105,7 @@ int cuo_table_remove(struct output *out)
     struct problem problem = {0};
     cuo_lock(&cuo.lock);
     cuo_route_end(out);
+    cuo_list_remove(&out->keeping);
     cuo.outputs[cuo_slot_of(out->id)] = NULL;
     cuo_add_stats(&cuo.totals, &out->stats);
     cuo_problem_keep(&problem, cuo_output_outcome(out));
@@ -93,6 +115,9 @@ int cuo_table_remove(struct output *out)
     cuo_unlock(&cuo.lock);
     if (out->finish_event && cuo_context_exists(out->finish_context))
         cuo_cu.EventDestroy(out->finish_event);
+    if (out->press)
+        cuo_press_release(out->press); /* it is empty, but for its buffers */
+    cuo_buffer_free(&out->tallies);
     cuo_problem_keep(&problem, cuo_sink_close(out->sink));
     free(out);
     return cuo_problem_raise(&problem);

@@ -5,7 +5,9 @@
 #include "runtime/state.h"
 
 /* Takes the sink over, and closes it on failure. The output is released by cuo_table_remove. */
-int cuo_table_add(struct output **out, struct sink *sink, struct policy policy);
+int cuo_table_add(struct output **out, struct sink *sink, const struct policy *policy);
+/* Under the lock. Gives it an empty press, where its style needs one. */
+void cuo_table_give_press(struct output *out);
 
 /* The output must have no batches. Waits for its other users, closes its sink, and gives what its close reports. */
 int cuo_table_remove(struct output *out);

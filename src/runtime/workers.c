@@ -1,7 +1,7 @@
 /* The threads that render batches and write pages. They start as work appears, and as others get stuck in sinks. */
 #include "runtime/workers.h"
 
-#include "runtime/backlog.h"
+#include "runtime/deliver.h"
 
 enum {
     MOST_THREADS = 1024,
@@ -49,7 +49,8 @@ void cuo_workers_trim(void)
         cuo_page_free(&pool.spare[--pool.spare_count]);
 }
 
-static size_t render_items(struct renderer *renderer, const struct batch *batch, struct page *page)
+static size_t render_items(struct renderer *renderer, const struct style *style, const struct batch *batch,
+                           struct page *page)
 {
     const struct item *items = (const void *)batch->items.bytes;
     size_t count = batch->items.size / sizeof *items, done = 0;
@@ -57,7 +58,7 @@ static size_t render_items(struct renderer *renderer, const struct batch *batch,
         if (done + 2 < count) /* the GPU wrote these, so no cache of this core has them */
             for (size_t cell = 0; cell < items[done + 2].cells && cell < 16; cell++)
                 __builtin_prefetch(items[done + 2].chunks + cell * CUOUT_CELL_CHUNKS);
-        cuo_render(renderer, &items[done], page); /* what it cannot add, the batch's count will show */
+        cuo_style_add_item(style, renderer, &items[done], page); /* what it cannot add, the batch's count will show */
     }
     return done;
 }
@@ -65,10 +66,10 @@ static size_t render_items(struct renderer *renderer, const struct batch *batch,
 static void render(struct output *out, struct batch *batch, struct renderer *renderer)
 {
     struct page page = pool.spare_count ? pool.spare[--pool.spare_count] : (struct page){0};
-    page.separate = out->sink->separate;
+    cuo_style_begin_page(&out->policy.style, out->sink->separate, &page);
     cuo_unlock(&cuo.lock);
 
-    size_t items = render_items(renderer, batch, &page);
+    size_t items = render_items(renderer, &out->policy.style, batch, &page);
     bool copied = page.text.size < SMALL_TEXT && cuo_page_copy(&batch->page, &page);
     if (!copied) {
         cuo_page_free(&batch->page);
@@ -81,21 +82,17 @@ static void render(struct output *out, struct batch *batch, struct renderer *ren
     cuo_backlog_end_render(out, batch, items);
 }
 
-static void deliver(struct output *out, const struct page *page, struct worker *self)
+static void deliver(struct output *out, const struct batch *batch, struct worker *self)
 {
+    struct delivery delivery;
     bool failed = out->failure.status;
     cuo_unlock(&cuo.lock);
-
-    size_t taken = 0;
-    cuo_in_sink = out;
-    int status = failed ? CUOUT_OK : out->sink->write(out->sink, page, &taken);
-    cuo_in_sink = NULL;
-
+    cuo_deliver(out, batch, failed, &delivery);
     cuo_lock(&cuo.lock);
     pool.stuck -= self->stuck;
     self->stuck = false;
     self->in_sink_since = 0;
-    recycle(cuo_backlog_end_write(out, status, taken));
+    recycle(cuo_backlog_end_write(out, &delivery));
 }
 
 static struct output *find_job(uint64_t now)
@@ -116,10 +113,10 @@ static void do_job(struct output *out, uint64_t now, struct worker *self, struct
     cuo_list_remove(&out->busy); /* to the back, so that outputs take turns */
     cuo_list_append(&cuo.busy, &out->busy);
     if (cuo_backlog_can_write(out)) {
-        const struct page *page = cuo_backlog_start_write(out, now);
+        const struct batch *batch = cuo_backlog_start_write(out, now);
         self->in_sink_since = now;
         cuo_workers_wake(now);
-        deliver(out, page, self);
+        deliver(out, batch, self);
     } else {
         struct batch *batch = cuo_backlog_start_render(out);
         cuo_workers_wake(now);

@@ -12,8 +12,9 @@ static int write_messages(struct sink *sink, const struct page *page, size_t *ta
 {
     struct callback_sink *callback = (struct callback_sink *)sink;
     struct page_cursor cursor = {0};
-    cuout_message message;
-    for (*taken = 0; cuo_page_next(page, &cursor, &message); ++*taken) {
+    struct entry entry;
+    for (*taken = 0; cuo_page_next(page, &cursor, &entry); ++*taken) {
+        cuout_message message = cuo_message_of(&entry);
         int result = callback->on_message(callback->user, &message);
         if (result)
             return cuo_fail(CUOUT_ERR_CALLBACK, "an output's callback returned %d, and is called no more", result);

@@ -64,7 +64,8 @@ static int create(struct sink **sink, const char *name, int fd, FILE *stream)
     struct file_sink *file = malloc(sizeof *file + size);
     if (!file)
         return cuo_out_of_memory();
-    file->sink = (struct sink){.write = write_page, .name = memcpy(file->name, name, size)};
+    file->sink = (struct sink){
+        .write = write_page, .name = memcpy(file->name, name, size), .terminal = cuo_file_is_terminal(fd)};
     file->fd = fd;
     file->stream = stream;
     *sink = &file->sink;

@@ -15,8 +15,9 @@ struct sink {
     int (*release)(struct sink *sink); /* may be NULL */
     const char *name;                  /* for messages */
     bool separate;                     /* see struct page */
-    bool timed;                        /* its progress is watched, so it should show some often */
-    uint64_t progress;                 /* goes up as a write goes on; atomic */
+    bool terminal;
+    bool timed;        /* its progress is watched, so it should show some often */
+    uint64_t progress; /* goes up as a write goes on; atomic */
 };
 
 /* Each sink is released by cuo_sink_close. */

@@ -32,3 +32,13 @@ foreach(rdc false true)
   set_tests_properties(compile.wgmma.cuout.rdc_${rdc} PROPERTIES FAIL_REGULAR_EXPRESSION "C75[01][0-9]")
   set_tests_properties(compile.wgmma.built_in.rdc_${rdc} PROPERTIES PASS_REGULAR_EXPRESSION "wgmma[^ ]* instructions are serialized")
 endforeach()
+
+function(expect_code name verdict)
+  add_test(NAME compile.out.${name} COMMAND ${here}/same_code ${name} ${CMAKE_CUDA_COMPILER} -DSITES ${ARGN})
+  set_tests_properties(compile.out.${name} PROPERTIES PASS_REGULAR_EXPRESSION "^${verdict}\n$")
+endfunction()
+
+expect_code(disabled same -DASSERTS -DCUOUT_DISABLE)
+expect_code(below_the_least_level same -DCUOUT_MIN_LEVEL=CUOUT_ERROR)
+expect_code(at_the_least_level different -DCUOUT_MIN_LEVEL=CUOUT_WARN)
+add_test(NAME compile.out.needs_no_library COMMAND ${nvcc} -arch=sm_75 -DSITES -DASSERTS -DCUOUT_DISABLE -o disabled ${here}/compiled_out.cu)

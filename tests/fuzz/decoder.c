@@ -1,8 +1,11 @@
 /* Runs the parser, reader and renderer as the runtime does, on one thread. Only this file uses their internals. */
 #include "decoder.h"
 
-#include "render/render.h"
+#include "render/press.h"
 #include "ring/ring.h"
+
+#include <locale.h>
+#include <wchar.h>
 
 #define CUOUT_INLINE static inline
 #define CUOUT_HELPER static
@@ -36,21 +39,56 @@ static cuout_chunk *copy_frame(const void *chunks, uint32_t cells)
     return memcpy(copy, chunks, bytes);
 }
 
+/* One line each, of valid UTF-8 by the C library's reading, with no control character inside. */
+static size_t check_json(void *unused, const struct page *page)
+{
+    (void)unused;
+    for (size_t i = 0; i < cuo_page_count(page); i++) {
+        const char *at = page->text.bytes + cuo_page_end(page, i),
+                   *end = page->text.bytes + cuo_page_end(page, i + 1) - 1;
+        REQUIRE(*at == '{' && end[-1] == '}' && *end == '\n');
+        for (wchar_t c; at < end;) {
+            size_t size = mbrtowc(&c, at, (size_t)(end - at), &(mbstate_t){0});
+            REQUIRE(size && size <= 4 && c >= ' ' && c <= 0x10ffff);
+            at += size;
+        }
+    }
+    return cuo_page_count(page);
+}
+
+static void press_as_json(struct renderer *renderer, const struct item *item)
+{
+    static bool has_locale;
+    REQUIRE(has_locale || (has_locale = setlocale(LC_CTYPE, "C.UTF-8")));
+    struct style style = {.json = true, .joins = true, .sorts = true, .budget = 2000};
+    struct press press = {.style = &style, .write = check_json};
+    struct page bare = {0};
+    cuo_style_begin_page(&style, false, &bare);
+    REQUIRE(cuo_style_add_item(&style, renderer, item, &bare));
+    cuo_press_add(&press, &bare);
+    cuo_press_release(&press);
+    REQUIRE(press.delivered == item->count && !press.dropped);
+    cuo_page_free(&bare);
+}
+
 /* Renders for a file and for a callback, which must agree. Gives the places found damaged. */
 static uint64_t render(struct renderer *renderer, const struct item *item)
 {
     struct page joined = {0}, separate = {.separate = true};
     struct page_cursor cursor = {0};
-    cuout_message message;
+    struct entry entry;
     REQUIRE(cuo_render(renderer, item, &joined) && cuo_render(renderer, item, &separate));
     REQUIRE(cuo_page_count(&joined) == item->count && cuo_page_end(&joined, item->count) == joined.text.size);
     for (size_t i = 0; i < item->count; i++) {
         size_t start = cuo_page_end(&joined, i), size = cuo_page_end(&joined, i + 1) - start;
-        REQUIRE(cuo_page_next(&separate, &cursor, &message) && !message.bytes[message.size]);
+        REQUIRE(cuo_page_next(&separate, &cursor, &entry));
+        cuout_message message = cuo_message_of(&entry);
+        REQUIRE(!message.bytes[message.size]);
         REQUIRE(strlen(message.file) + strlen(message.function) < 2 * CUO_RING_MIN_BYTES);
         REQUIRE(separate.damaged || (message.size == size && !memcmp(message.bytes, joined.text.bytes + start, size)));
     }
-    REQUIRE(!cuo_page_next(&separate, &cursor, &message));
+    REQUIRE(!cuo_page_next(&separate, &cursor, &entry));
+    press_as_json(renderer, item);
     keep(joined.text.bytes, joined.text.size);
     uint64_t damaged = joined.damaged;
     cuo_page_free(&joined);
@@ -60,7 +98,7 @@ static uint64_t render(struct renderer *renderer, const struct item *item)
 
 const char *decode_format(const uint8_t *input, size_t size)
 {
-    static const char types[] = "iulmno45hbfdeps";
+    static const char types[] = "iulmnoxyhbfdepsACGKILNXHFDP";
     char *format = strndup((const char *)input, size);
     REQUIRE(format);
     struct site site = {.wire = {.format = format, .file = "", .expression = ""}, .function = ""};
@@ -81,15 +119,17 @@ const char *decode_format(const uint8_t *input, size_t size)
     for (size_t i = 0; i < count; i++) {
         struct slot slot = site.slots[i];
         memcpy((char *)&row[slot.chunk] + slot.offset, values[i], cuout_type_bytes(slot.type));
-        if (slot.type == CUOUT_TYPE_STRING) {
-            uint32_t length = (uint32_t)strnlen((const char *)values[i], VALUE_BYTES);
+        if (cuout_is_string(slot.type)) {
+            uint32_t length =
+                cuout_is_array(slot.type) ? VALUE_BYTES : (uint32_t)strnlen((const char *)values[i], VALUE_BYTES);
             row[slot.chunk] = (cuout_chunk){{length || values[i][1], 0, length, used}};
             memcpy(&chunks[used++], values[i], VALUE_BYTES);
         }
     }
     uint32_t cells = (used + CUOUT_CELL_CHUNKS - 1) / CUOUT_CELL_CHUNKS;
     cuout_chunk *frame = copy_frame(chunks, cells);
-    uint64_t damaged = render(&(struct renderer){0}, &(struct item){frame, &site, cells, 1, 1, 0});
+    uint64_t damaged = render(&(struct renderer){0},
+                              &(struct item){.chunks = frame, .site = &site, .cells = cells, .lanes = 1, .count = 1});
     /* What a producer would send must not look overwritten, and a format with no conversion is itself. */
     REQUIRE(cuout_scan_row(&site.wire, row, site.layout.strings) || !damaged);
     const char *made = kept();
@@ -118,7 +158,8 @@ static void take(struct reader *reader, struct frame frame)
         cuo_site_ids_define(&reader->ids, &frame);
     const struct site *site = frame.kind == CUOUT_FRAME_MESSAGE ? cuo_site_ids_find(&reader->ids, &frame) : NULL;
     if (site)
-        render(&reader->renderer, &(struct item){copy, site, frame.cells, frame.lanes, cuo_lane_count(frame.lanes), 0});
+        render(&reader->renderer, &(struct item){copy, site, frame.time, frame.cells, frame.lanes,
+                                                 cuo_lane_count(frame.lanes), frame.level, 0, 0});
     free(copy);
 }
 

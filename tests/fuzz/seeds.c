@@ -63,7 +63,7 @@ static void format_seed(const char *format, const char *types, const char *expec
     save("corpus_format", decode_format(seed, size), expected);
 }
 
-/* Each lane gets the same row, of `strings` and samples. A definition takes its flags from header.spare. */
+/* Each lane gets the same row, of `strings` and samples. A definition takes its flags from header.level. */
 static void put_frame(uint8_t control, cuout_header header, const char *types, const char *const *strings)
 {
     cuout_chunk chunks[96] = {0};
@@ -80,7 +80,7 @@ static void put_frame(uint8_t control, cuout_header header, const char *types, c
                 memcpy(&chunks[used], *string++, length);
                 used += (length + CUOUT_CHUNK_BYTES - 1) / CUOUT_CHUNK_BYTES;
             } else if (header.kind == CUOUT_FRAME_DEFINITION) {
-                value = (cuout_chunk){{9, header.spare}};
+                value = (cuout_chunk){{9, header.level}};
             }
             cuout_u32 offset = cuout_next_place(&place, *type);
             memcpy((char *)&chunks[CUOUT_HEADER_CHUNKS + offset / CUOUT_CHUNK_BYTES * count + rank] +
@@ -104,7 +104,7 @@ static void frames_seed(uint32_t position, cuout_u32 flags, const char *format, 
 {
     cuout_header message = {.kind = CUOUT_FRAME_MESSAGE, .site = 1, .lanes = 5, .shape = 2 | 2 << 16};
     put(&position, sizeof position);
-    put_frame(CUOUT_COMMITTED, (cuout_header){.kind = CUOUT_FRAME_DEFINITION, .site = 1, .lanes = 1, .spare = flags},
+    put_frame(CUOUT_COMMITTED, (cuout_header){.kind = CUOUT_FRAME_DEFINITION, .site = 1, .lanes = 1, .level = flags},
               "sssssl", STRINGS(format, "k.cu", "f", "x", types));
     put_frame(CELL_READ, message, types, strings);
     put_frame(CUOUT_COMMITTED, message, types, strings);
@@ -117,8 +117,9 @@ int main(void)
 {
     format_seed("%d %u %lld %llu %f %.2f%%", "iulmdf", "7 7 7 7 1.500000 1.50%");
     format_seed("%-+5hhd|%#06x|%#o|% .3zd|%lc|%p|%d|%X", "iuulipno", "+7   |0x0007|07| 007|\a|0x7|7|7");
-    format_seed("%g %G %.1e %a %#.0F %010.3E %Lg", "45hbfde", "1.5 1.5 1.5e+00 0x1.8p+0 2. 01.500E+00 1.5");
+    format_seed("%g %G %.1e %a %#.0F %010.3E %Lg", "xyhbfde", "1.5 1.5 1.5e+00 0x1.8p+0 2. 01.500E+00 1.5");
     format_seed("%s|%*.*s|%-6.2s|%*.*f", "siisslid", "text|   text|te    |1.5000000");
+    format_seed("%d %.1f", "AF", "[7, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0] [0.0, 0.0, 0.0, 0.0]");
     format_seed("%s %n %y %5000d %d", "ipi",
                 "[%s: given 7] [%n: not supported] [%y: unknown conversion] "
                 "[%5000d: too wide] [%d: no argument]");

@@ -12,7 +12,7 @@ function(add_cases program source)
   endforeach()
 endfunction()
 
-foreach(name delivery lifetime formats hazards faults soak nvrtc hopper per_thread)
+foreach(name delivery lifetime formats hazards faults logging soak nvrtc hopper per_thread)
   add_executable(${name} ${name}.cu)
   add_cases(${name} ${name}.cu)
 endforeach()

@@ -117,6 +117,12 @@ struct Memory {
     {
         OK(cuout_open_memory(&out, nullptr));
     }
+    explicit Memory(void (*choose)(cuout_options &))
+    {
+        cuout_options options = CUOUT_OPTIONS_INIT;
+        choose(options);
+        OK(cuout_open_memory(&out, &options));
+    }
     cuout_handle handle() const
     {
         return handle_of(out);

@@ -209,7 +209,8 @@ CASE(flush_and_a_timed_close_return_beside_a_hung_kernel)
     SAME(*go, 0);
     *go = 1;
     OK(cuout_sync_timeout(nullptr, 30000));
-    CHECK(eventually([&] { return cuout_close_timeout(memory.out, 0) == CUOUT_OK; }));
+    int status = CUOUT_ERR_TIMEOUT;
+    CHECK(eventually([&] { return !status || !(status = cuout_close_timeout(memory.out, 0)); }));
     OK(cuout_close_timeout(finished.out, 30000));
 }
 

@@ -23,15 +23,16 @@ function(add_host_program name source cases_in)
   endforeach()
 endfunction()
 
-foreach(name formats outputs callbacks lifetime process asserts bad_input environment overflow sinks limits)
+foreach(name formats outputs callbacks lifetime process asserts bad_input environment overflow sinks limits levels styles
+             order)
   add_host_program(${name} ${name}.c ${name}.c cuout)
 endforeach()
 add_host_program(formats_cxx formats_cxx.cpp formats.c cuout)
 add_host_program(renderer renderer.cpp renderer.cpp cuout)
 
 add_library(host_simulator STATIC simulator.c)
-target_link_libraries(host_simulator PRIVATE cuout_objects host_support)
-foreach(name warps holes)
+target_link_libraries(host_simulator PUBLIC cuout_objects PRIVATE host_support)
+foreach(name warps holes filters)
   add_host_program(${name} ${name}.c ${name}.c host_simulator)
 endforeach()
 

@@ -125,7 +125,7 @@ CASE(a_program_that_reads_no_status_hears_of_a_bad_value_on_stderr)
     CONTAINS(child.err, "cuout: CUOUT_OUTPUT: cannot open no/such/file: No such file or directory\n");
     child = greet_with("CUOUT_OUTPUT", memset(long_path, 'x', sizeof long_path - 1));
     assert_int_equal(child.status, -CUOUT_ERR_INVALID);
-    CONTAINS(child.err, "CUOUT_OUTPUT is 4999 bytes long");
+    CONTAINS(child.err, "a path of under 4096 bytes");
 }
 
 CASE(a_misspelt_name_gets_a_hint_and_stops_nothing)

@@ -7,7 +7,9 @@
 #pragma GCC diagnostic ignored "-Wformat"
 #pragma GCC diagnostic ignored "-Wformat-extra-args"
 #pragma GCC diagnostic ignored "-Wformat-security"
-#ifndef __clang__
+#ifdef __clang__
+#pragma GCC diagnostic ignored "-Wformat-pedantic"
+#else
 #pragma GCC diagnostic ignored "-Wformat-overflow"
 #endif
 
@@ -201,4 +203,22 @@ CASE(a_variadic_wrapper_reads_its_arguments_by_the_format)
     FAILS(warn(handle_of(memory), FOUR(EIGHT_FORMATS EIGHT_FORMATS) "%*.*d", ALL, 1, 1, 1), CUOUT_ERR_LIMIT,
           "64 arguments");
     assert_string_equal(text_of(memory), expected);
+}
+
+CASE(an_array_takes_its_conversion_for_each_element)
+{
+    const float reals[] = {1.5f, -2, 0.25f};
+    const signed char tiny[] = {-1, 65};
+    const unsigned short halves[] = {65535, 2};
+    const long long wide[] = {-5000000000, 1};
+    PRINTS_BOTH_WAYS("a [1.50, -2.00, 0.25] 7", "%s %.2f %d", "a", cuout_array(reals, 3), 7);
+    PRINTS_BOTH_WAYS("[ -1,  65] [A] [ffff, 2]", "%*d %c %x", 3, cuout_array(tiny, 2), cuout_array(tiny + 1, 1),
+                     cuout_array(halves, 2));
+    PRINTS_BOTH_WAYS("[-5000000000, 1] [] (null)", "%lld %g %g", cuout_array(wide, 2), cuout_array(reals, 0),
+                     cuout_array((double *)NULL, 3));
+    PRINTS("[%s: given [1.5]] 7", at_run_time("%s %d"), cuout_array(reals, 1), 7);
+    FAILS(cuout_fprintf(fresh(), "%g", cuout_array(reals, (size_t)-1)), CUOUT_ERR_LIMIT, "quarter of the ring");
+
+    static int many[100000];
+    PRINTS("[array: too wide]", "%4096d", cuout_array(many, COUNT(many)));
 }

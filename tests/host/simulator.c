@@ -2,6 +2,7 @@
 #include "simulator.h"
 
 #include "runtime/drain.h"
+#include "runtime/filters.h"
 #include "runtime/host_lane.h"
 #include "runtime/source.h"
 
@@ -11,6 +12,7 @@ cuout_port *open_ring(bool watchdog)
     OK(cuo_source_create_for_cpu(&source, DEVICE, watchdog));
     cuo_lock(&cuo.lock);
     cuo_source_add(source);
+    cuo_filters_fill(source);
     cuo_unlock(&cuo.lock);
     return source->port;
 }
@@ -28,7 +30,7 @@ void retire_ring(cuout_port *port)
 struct lane {
     struct warp *warp;
     cuout_port *port;
-    unsigned index;
+    unsigned index, level;
     pthread_t thread;
     pthread_cond_t released;
     uint32_t waiting_with; /* a mask, or zero */
@@ -114,6 +116,11 @@ void lane_use_ring(cuout_port *port)
     me->port = port;
 }
 
+void lane_use_level(unsigned level)
+{
+    me->level = level;
+}
+
 int lane_print(cuout_handle handle, cuout_site *site, ...)
 {
     cuout_chunk row[CUOUT_MAX_VALUES] = {0};
@@ -127,7 +134,7 @@ int lane_print(cuout_handle handle, cuout_site *site, ...)
         memcpy((char *)row + cuout_next_place(&place, *type), &value, cuout_type_bytes(*type));
     }
     va_end(arguments);
-    return cuout_send(me->port, (cuout_u32)handle.bits, site, "kernel", row, layout, CUOUT_OK);
+    return cuout_send(me->port, (cuout_u32)handle.bits, me->level, site, "kernel", row, layout, CUOUT_OK);
 }
 
 static void *run_lane(void *lane)
@@ -144,7 +151,7 @@ void launch(struct warp *warp)
         abort();
     *crew = (struct crew){.lock = PTHREAD_MUTEX_INITIALIZER};
     for (unsigned i = 0; i < LANES; i++)
-        crew->lanes[i] = (struct lane){warp, warp->port, i, .released = PTHREAD_COND_INITIALIZER};
+        crew->lanes[i] = (struct lane){warp, warp->port, i, CUOUT_INFO, .released = PTHREAD_COND_INITIALIZER};
     for (unsigned i = 0; i < LANES; i++)
         if (warp->lanes >> i & 1)
             assert_int_equal(pthread_create(&crew->lanes[i].thread, NULL, run_lane, &crew->lanes[i]), 0);

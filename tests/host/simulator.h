@@ -30,6 +30,7 @@ void run(struct warp warp);
 /* For kernels. The site's types say what the arguments are, and can be 'i' and 's'. */
 int lane_print(cuout_handle handle, cuout_site *site, ...);
 void lane_use_ring(cuout_port *port);
+void lane_use_level(unsigned level);
 #define SITE(format_, types_)                                                    \
     {                                                                            \
         .format = (format_), .file = __FILE__, .line = __LINE__, .types = types_ \

@@ -75,13 +75,23 @@ int said(int status, const char *words)
 
 cuout_options options_of(int overflow, int timeout_ms, size_t backlog_bytes)
 {
-    return (cuout_options){sizeof(cuout_options), overflow, timeout_ms, backlog_bytes, 0};
+    return (cuout_options){.struct_size = sizeof(cuout_options),
+                           .overflow = overflow,
+                           .timeout_ms = timeout_ms,
+                           .backlog_bytes = backlog_bytes};
 }
 
 cuout_output *open_memory(void)
 {
     cuout_output *out;
     OK(cuout_open_memory(&out, NULL));
+    return out;
+}
+
+cuout_output *open_memory_with(cuout_options options)
+{
+    cuout_output *out;
+    OK(cuout_open_memory(&out, &options));
     return out;
 }
 

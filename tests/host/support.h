@@ -54,6 +54,8 @@ int said(int status, const char *words);
 
 cuout_options options_of(int overflow, int timeout_ms, size_t backlog_bytes);
 cuout_output *open_memory(void);
+cuout_output *open_memory_with(cuout_options options);
+#define OPEN_WITH(...) open_memory_with((cuout_options){.struct_size = sizeof(cuout_options), __VA_ARGS__})
 cuout_output *open_callback(cuout_callback callback, void *user, const cuout_options *options);
 cuout_handle handle_of(cuout_output *out);
 const char *text_of(cuout_output *out);

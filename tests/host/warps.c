@@ -219,7 +219,7 @@ CASE(racing_warps_fill_a_small_ring_and_keep_each_threads_order)
 
 static void fail_a_check(unsigned block, unsigned lane)
 {
-    static cuout_site site = {0, "lane %d", "k.cu", "x < 0", 9, CUOUT_SITE_CHECK, "i"};
+    static cuout_site site = {0, 0, "lane %d", "k.cu", "x < 0", 9, CUOUT_SITE_CHECK, "i"};
     (void)block;
     lane_print(handles[0], &site, lane);
 }

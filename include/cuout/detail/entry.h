@@ -10,11 +10,32 @@
 #define CUOUT_DETAIL_QUOTE(x) #x
 #define CUOUT_DETAIL_SPELLING(x) CUOUT_DETAIL_QUOTE(x)
 
-/* So that a cuout_check whose value is not used draws no warning. */
-CUOUT_PURE int cuout_detail_truth(int holds)
+/* So that a call whose value is not used draws no warning. */
+CUOUT_PURE int cuout_detail_value(int value)
 {
-    return holds;
+    return value;
 }
+
+/* A site that is compiled out stays as dead code, so that its format is checked and its variables count as used. */
+#ifdef CUOUT_DISABLE
+#define CUOUT_DETAIL_ENABLED 0
+#define CUOUT_DETAIL_KEPT(level, call) cuout_detail_value(0 ? (call) : (int)CUOUT_FILTERED)
+#elif defined(CUOUT_MIN_LEVEL)
+#define CUOUT_DETAIL_ENABLED 1
+#define CUOUT_DETAIL_KEPT(level, call) \
+    cuout_detail_value((level) + 0 >= (CUOUT_MIN_LEVEL) + 0 ? (call) : (int)CUOUT_FILTERED)
+#else
+#define CUOUT_DETAIL_ENABLED 1
+#define CUOUT_DETAIL_KEPT(level, call) call
+#endif
+
+/* site.h or site.hpp supplies CUOUT_DETAIL_CALL and CUOUT_DETAIL_CALL_AT. */
+#define CUOUT_DETAIL_PRINT(flags, handle, level, ...) \
+    CUOUT_DETAIL_KEPT(level, (CUOUT_DETAIL_CALL(flags, 0, handle, level, __VA_ARGS__)))
+#define CUOUT_DETAIL_PRINT_AT(flags, handle, level, file, line, ...) \
+    CUOUT_DETAIL_KEPT(level, (CUOUT_DETAIL_CALL_AT(flags, 0, handle, level, file, line, __VA_ARGS__)))
+#define CUOUT_DETAIL_FAIL(flags, expression, ...) \
+    CUOUT_DETAIL_CALL(flags, expression, CUOUT_DETAIL_DEFAULT, CUOUT_ERROR, __VA_ARGS__)
 
 #ifndef __CUDACC_RTC__
 #ifdef __cplusplus
@@ -31,9 +52,10 @@ extern "C" {
 #endif
 
 /* A call from host code: with its row packed (C++), or with its arguments as the site's types say (C). */
-CUOUT_API int cuout_detail_send(cuout_handle handle, const cuout_site *site, const char *function, cuout_chunk *row);
-CUOUT_API int cuout_detail_print(cuout_handle handle, const cuout_site *site, const char *function, const char *format,
-                                 ...) CUOUT_LIKE_PRINTF(4);
+CUOUT_API int cuout_detail_send(cuout_handle handle, int level, const cuout_site *site, const char *function,
+                                cuout_chunk *row);
+CUOUT_API int cuout_detail_print(cuout_handle handle, int level, const cuout_site *site, const char *function,
+                                 const char *format, ...);
 CUOUT_NO_RETURN CUOUT_API void cuout_detail_abort(void);
 
 /* A translation unit that nvcc compiled. Only its own CUDA runtime can find its globals. Each gives a cudaError_t. */
@@ -44,8 +66,13 @@ typedef struct cuout_unit {
     int (*peek_error)(void);
 } cuout_unit;
 
-CUOUT_API void cuout_detail_register(const cuout_unit *unit);
-CUOUT_API void cuout_detail_unregister(const cuout_unit *unit);
+#if defined(CUOUT_DISABLE) && defined(__GNUC__)
+#define CUOUT_DETAIL_OPTIONAL __attribute__((weak))
+#else
+#define CUOUT_DETAIL_OPTIONAL
+#endif
+CUOUT_API CUOUT_DETAIL_OPTIONAL void cuout_detail_register(const cuout_unit *unit);
+CUOUT_API CUOUT_DETAIL_OPTIONAL void cuout_detail_unregister(const cuout_unit *unit);
 
 #ifdef __cplusplus
 }

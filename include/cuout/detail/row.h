@@ -46,7 +46,8 @@ CUOUT_HELPER int cuout_scan_row(const cuout_site *site, cuout_chunk *row, cuout_
 
     CUOUT_ROLLED
     for (cuout_u32 i = leading_strings; i < strings; i++)
-        row[i].word[CUOUT_STRING_LENGTH] = 0;
+        if (row[i].word[CUOUT_STRING_UNIT])
+            row[i].word[CUOUT_STRING_LENGTH] = 0;
     cuout_conversion c = {0, 0, 0, 0, 0, 0, 0};
     while (cuout_next_conversion(&format, &c)) {
         int width = c.width == CUOUT_NUMBER_STAR ? cuout_take_star(&cursor, row) : c.width;

@@ -6,8 +6,30 @@
 
 #define cuout_detail_trap(status) ((void)(status), cuout_detail_abort())
 
-/* Types that only the library's packing sees. A wide string travels as CUOUT_TYPE_STRING, and an unknown is refused. */
-enum { CUOUT_DETAIL_WIDE_STRING = 'w', CUOUT_DETAIL_UNKNOWN = '?' };
+/* Types that only the library's packing sees. It turns the first two into wire types, and refuses the last. */
+enum { CUOUT_DETAIL_WIDE_STRING = 'w', CUOUT_DETAIL_ARRAY = '[', CUOUT_DETAIL_UNKNOWN = '?' };
+
+/* An array is passed as a pointer to this, cast to a type that tells the format check what its elements are. */
+struct cuout_detail_array {
+    const volatile void *elements;
+    cuout_u64 count;
+    cuout_u32 element_bytes;
+    char element_type;
+};
+#define CUOUT_DETAIL_CAST(name)                                       \
+    static inline struct name *name(struct cuout_detail_array *array) \
+    {                                                                 \
+        return (struct name *)(void *)array;                          \
+    }
+CUOUT_DETAIL_CAST(cuout_detail_ints)
+CUOUT_DETAIL_CAST(cuout_detail_longs)
+CUOUT_DETAIL_CAST(cuout_detail_long_longs)
+CUOUT_DETAIL_CAST(cuout_detail_reals)
+
+static inline CUOUT_LIKE_PRINTF(1) int cuout_detail_check_format(const char *format, ...)
+{
+    return !format;
+}
 
 /* clang-format off */
 #ifdef __SIZEOF_INT128__
@@ -24,17 +46,32 @@ enum { CUOUT_DETAIL_WIDE_STRING = 'w', CUOUT_DETAIL_UNKNOWN = '?' };
 #define CUOUT_DETAIL_OTHER(x) CUOUT_TYPE_POINTER
 #endif
 
+#define CUOUT_DETAIL_INTEGERS \
+    int: CUOUT_TYPE_I32, unsigned: CUOUT_TYPE_U32, \
+    long: sizeof(long) == 8 ? CUOUT_TYPE_I64 : CUOUT_TYPE_I32, long long: CUOUT_TYPE_I64, \
+    unsigned long: sizeof(long) == 8 ? CUOUT_TYPE_U64 : CUOUT_TYPE_U32, unsigned long long: CUOUT_TYPE_U64
 #define CUOUT_DETAIL_TEXT(Char, type) Char *: type, const Char *: type, volatile Char *: type, const volatile Char *: type
 
 /* The conditional promotes small integers and bit-fields, as passing them does. A float arrives as a double. */
 #define CUOUT_DETAIL_TYPE(x) (char)_Generic(1 ? (x) : 0, \
-    int: CUOUT_TYPE_I32, unsigned: CUOUT_TYPE_U32, \
-    long: sizeof(long) == 8 ? CUOUT_TYPE_I64 : CUOUT_TYPE_I32, long long: CUOUT_TYPE_I64, \
-    unsigned long: sizeof(long) == 8 ? CUOUT_TYPE_U64 : CUOUT_TYPE_U32, unsigned long long: CUOUT_TYPE_U64, \
+    CUOUT_DETAIL_INTEGERS, \
     CUOUT_DETAIL_128 float: CUOUT_TYPE_F64, double: CUOUT_TYPE_F64, long double: CUOUT_TYPE_LONG_DOUBLE, \
     CUOUT_DETAIL_TEXT(char, CUOUT_TYPE_STRING), CUOUT_DETAIL_TEXT(signed char, CUOUT_TYPE_STRING), \
     CUOUT_DETAIL_TEXT(unsigned char, CUOUT_TYPE_STRING), CUOUT_DETAIL_TEXT(wchar_t, CUOUT_DETAIL_WIDE_STRING), \
+    struct cuout_detail_ints *: CUOUT_DETAIL_ARRAY, struct cuout_detail_longs *: CUOUT_DETAIL_ARRAY, \
+    struct cuout_detail_long_longs *: CUOUT_DETAIL_ARRAY, struct cuout_detail_reals *: CUOUT_DETAIL_ARRAY, \
     default: CUOUT_DETAIL_OTHER(x)),
+
+#define CUOUT_DETAIL_AS_CHECKED(x) , _Generic(1 ? (x) : 0, struct cuout_detail_ints *: 0, \
+    struct cuout_detail_longs *: 0L, struct cuout_detail_long_longs *: 0LL, struct cuout_detail_reals *: 0.0, default: x)
+
+#define CUOUT_DETAIL_ELEMENTS(pointer, count) &(struct cuout_detail_array){pointer, count, sizeof *(pointer), \
+    _Generic(*(pointer), _Bool: CUOUT_TYPE_U8, char: (char)-1 < 1 ? CUOUT_TYPE_I8 : CUOUT_TYPE_U8, \
+    signed char: CUOUT_TYPE_I8, unsigned char: CUOUT_TYPE_U8, short: CUOUT_TYPE_I16, unsigned short: CUOUT_TYPE_U16, \
+    CUOUT_DETAIL_INTEGERS, float: CUOUT_TYPE_F32, double: CUOUT_TYPE_F64)}
+#define cuout_array(pointer, count) _Generic(+*(pointer), long: cuout_detail_longs, unsigned long: cuout_detail_longs, \
+    long long: cuout_detail_long_longs, unsigned long long: cuout_detail_long_longs, float: cuout_detail_reals, \
+    double: cuout_detail_reals, default: cuout_detail_ints)(CUOUT_DETAIL_ELEMENTS(pointer, count))
 
 /*
  * CUOUT_DETAIL_EACH applies `f` to each argument after the format, up to one too many. The list is padded, so that no
@@ -63,15 +100,16 @@ enum { CUOUT_DETAIL_WIDE_STRING = 'w', CUOUT_DETAIL_UNKNOWN = '?' };
 #define CUOUT_DETAIL_APPLY(macro, ...) macro(__VA_ARGS__)
 #define CUOUT_DETAIL_EACH(f, ...) CUOUT_DETAIL_APPLY(CUOUT_DETAIL_65, f, __VA_ARGS__, CUOUT_DETAIL_X66(CUOUT_DETAIL_PAD))
 
-#define CUOUT_DETAIL_CALL(flags, expression, handle, file, line, ...) \
-    cuout_detail_print(handle, &(const cuout_site){0, 0, file, expression, line, \
+/* The branch that is never taken is there for the compiler's format warnings. */
+#define CUOUT_DETAIL_CALL_AT(flags, expression, handle, level, file, line, ...) (0 \
+    ? cuout_detail_check_format(CUOUT_DETAIL_FORMAT(__VA_ARGS__) CUOUT_DETAIL_EACH(CUOUT_DETAIL_AS_CHECKED, __VA_ARGS__)) \
+    : cuout_detail_print(handle, level, &(const cuout_site){0, 0, 0, file, expression, line, \
         (flags) | (*CUOUT_DETAIL_SPELLING(CUOUT_DETAIL_FORMAT(__VA_ARGS__)) == '"' ? 0u : CUOUT_SITE_RUN_FORMAT), \
-        {CUOUT_DETAIL_EACH(CUOUT_DETAIL_TYPE, __VA_ARGS__) CUOUT_TYPE_END}}, __func__, __VA_ARGS__)
+        {CUOUT_DETAIL_EACH(CUOUT_DETAIL_TYPE, __VA_ARGS__) CUOUT_TYPE_END}}, __func__, __VA_ARGS__))
 /* clang-format on */
 
 #define CUOUT_DETAIL_DEFAULT ((cuout_handle){0})
-#define CUOUT_DETAIL_PRINT(flags, expression, handle, ...) \
-    CUOUT_DETAIL_CALL(flags, expression, handle, __FILE__, __LINE__, __VA_ARGS__)
-#define CUOUT_DETAIL_PRINT_AT(handle, file, line, ...) CUOUT_DETAIL_CALL(0, 0, handle, file, line, __VA_ARGS__)
+#define CUOUT_DETAIL_CALL(flags, expression, handle, level, ...) \
+    CUOUT_DETAIL_CALL_AT(flags, expression, handle, level, __FILE__, __LINE__, __VA_ARGS__)
 
 #endif

@@ -95,12 +95,13 @@ template <class Value> CUOUT_SITE_INLINE void pack(cuout_chunk *row, cuout_place
 #pragma nv_exec_check_disable
 #endif
 template <cuout_u32 Flags, class Where, class Literal, class... Values>
-CUOUT_SITE_INLINE int send(Where where, Literal literal, const char *function, cuout_handle handle, Values... values)
+CUOUT_SITE_INLINE int send(Where where, Literal literal, const char *function, cuout_handle handle, int level,
+                           Values... values)
 {
     static_assert((int)sizeof...(Values) <= CUOUT_MAX_ARGUMENTS + (int)cuout_leading_values(Flags),
                   "cuout: a call takes at most 64 arguments");
     constexpr source at = where();
-    constexpr cuout_site fixed = {0, literal(), at.file, at.expression, at.line, Flags, {Values::type...}};
+    constexpr cuout_site fixed = {0, 0, literal(), at.file, at.expression, at.line, Flags, {Values::type...}};
     constexpr review seen = Flags & CUOUT_SITE_RUN_FORMAT
                                 ? review{flaw::none, true}
                                 : review_format(fixed.format, fixed.types + cuout_leading_values(Flags));
@@ -110,54 +111,61 @@ CUOUT_SITE_INLINE int send(Where where, Literal literal, const char *function, c
     static_assert(seen.found != flaw::unknown, "cuout: the format has an unknown conversion (a percent sign is %%)");
     static_assert(seen.found != flaw::too_wide, "cuout: a width or a number's precision is more than 4096");
 
+#ifdef __CUDA_ARCH__
+    cuout_port *port = cuout_device_port(handle.bits);
+    if (!(Flags & CUOUT_SITE_FAILURE) && !cuout_device_may_pass(port, handle.bits, cuout_nearest_level(level)))
+        return CUOUT_FILTERED;
+#endif
     constexpr cuout_layout layout = cuout_lay_out(fixed.types);
     cuout_chunk row[layout.chunks ? layout.chunks : 1] = {};
     [[maybe_unused]] cuout_place place = cuout_first_place(layout.strings);
     (cuout_detail::pack(row, &place, values), ...);
 #ifdef __CUDA_ARCH__
     static cuout_site site = fixed;
-    return cuout_device_send(handle.bits, &site, function, row, layout.chunks | layout.strings << 8 | seen.scan << 16);
+    return cuout_device_send(port, handle.bits, &site, function, row,
+                             layout.chunks | layout.strings << 8 | seen.scan << 16 | cuout_nearest_level(level) << 24);
 #else
     cuout_site site = fixed; /* not static: GCC would make it a unique symbol, which stops dlclose */
-    return cuout_detail_send(handle, &site, function, row);
+    return cuout_detail_send(handle, level, &site, function, row);
 #endif
 }
 
 /* Arguments come by value, so that arrays decay, and bit-fields and static constexpr members can be passed. */
 template <cuout_u32 Flags, class Where, class Literal, class... Arguments>
 CUOUT_SITE_INLINE int print(Where where, [[maybe_unused]] Literal literal, const char *function, cuout_handle handle,
-                            [[maybe_unused]] const char *file, [[maybe_unused]] int line,
+                            int level, [[maybe_unused]] const char *file, [[maybe_unused]] int line,
                             [[maybe_unused]] const char *format, Arguments... arguments)
 {
     [[maybe_unused]] auto none = [] { return (const char *)nullptr; };
     if constexpr (Flags & CUOUT_SITE_LOCATED && Flags & CUOUT_SITE_RUN_FORMAT)
-        return cuout_detail::send<Flags>(where, none, function, handle, cuout_detail::capture(file),
+        return cuout_detail::send<Flags>(where, none, function, handle, level, cuout_detail::capture(file),
                                          cuout_detail::capture(line), cuout_detail::capture(format),
                                          cuout_detail::capture(arguments)...);
     else if constexpr ((Flags & CUOUT_SITE_LOCATED) != 0)
-        return cuout_detail::send<Flags>(where, literal, function, handle, cuout_detail::capture(file),
+        return cuout_detail::send<Flags>(where, literal, function, handle, level, cuout_detail::capture(file),
                                          cuout_detail::capture(line), cuout_detail::capture(arguments)...);
     else if constexpr ((Flags & CUOUT_SITE_RUN_FORMAT) != 0)
-        return cuout_detail::send<Flags>(where, none, function, handle, cuout_detail::capture(format),
+        return cuout_detail::send<Flags>(where, none, function, handle, level, cuout_detail::capture(format),
                                          cuout_detail::capture(arguments)...);
     else
-        return cuout_detail::send<Flags>(where, literal, function, handle, cuout_detail::capture(arguments)...);
+        return cuout_detail::send<Flags>(where, literal, function, handle, level, cuout_detail::capture(arguments)...);
 }
 
 } // namespace cuout_detail
 
 /* clang-format off */
-#define CUOUT_DETAIL_CALL(flags, expression, handle, file, line, ...) \
+#define CUOUT_DETAIL_SITE(flags, expression, handle, level, file, line, ...) \
     ::cuout_detail::print<(flags) | ::cuout_detail::format_flag<decltype((CUOUT_DETAIL_FORMAT(__VA_ARGS__)))>( \
                                         CUOUT_DETAIL_SPELLING(CUOUT_DETAIL_FORMAT(__VA_ARGS__)))>( \
         [] { return ::cuout_detail::source{__FILE__, __LINE__, expression}; }, \
-        [&]() -> const char * { return CUOUT_DETAIL_FORMAT(__VA_ARGS__); }, __func__, handle, file, line, __VA_ARGS__)
+        [&]() -> const char * { return CUOUT_DETAIL_FORMAT(__VA_ARGS__); }, \
+        __func__, handle, level, file, line, __VA_ARGS__)
 /* clang-format on */
 
 #define CUOUT_DETAIL_DEFAULT (cuout_handle{0})
-#define CUOUT_DETAIL_PRINT(flags, expression, handle, ...) \
-    CUOUT_DETAIL_CALL(flags, expression, handle, nullptr, 0, __VA_ARGS__)
-#define CUOUT_DETAIL_PRINT_AT(handle, file, line, ...) \
-    CUOUT_DETAIL_CALL(CUOUT_SITE_LOCATED, nullptr, handle, file, line, __VA_ARGS__)
+#define CUOUT_DETAIL_CALL(flags, expression, handle, level, ...) \
+    CUOUT_DETAIL_SITE(flags, expression, handle, level, nullptr, 0, __VA_ARGS__)
+#define CUOUT_DETAIL_CALL_AT(flags, ...) \
+    CUOUT_DETAIL_EXPAND(CUOUT_DETAIL_SITE((flags) | CUOUT_SITE_LOCATED, __VA_ARGS__))
 
 #endif

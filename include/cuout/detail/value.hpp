@@ -66,6 +66,62 @@ template <char Type, class T> CUOUT_BOTH inline value<Type, cuout_u32> small_rea
     return {bits};
 }
 
+template <class T> struct array {
+    const volatile T *elements;
+    cuout_u64 count;
+};
+template <class T> constexpr bool is_run_time_array = false;
+template <class T> constexpr bool is_run_time_array<array<T>> = true;
+
+/* Other libraries' small floats keep their bits in a member called x, and are no vectors. */
+template <class T, class = void> constexpr bool converts = false;
+template <class T> constexpr bool converts<T, decltype(void(static_cast<float>(*(const T *)0)))> = true;
+
+/* CUDA's vectors, dim3 and half2 are known by their shape: x, and then y, z and w, of one type and with nothing else.
+ */
+#define CUOUT_MEMBER(name)                                         \
+    template <class T, class = void> constexpr int has_##name = 0; \
+    template <class T>                                             \
+    constexpr int has_##name<T, decltype(void(&T::x), void(&T::name))> = same<decltype(T::x), decltype(T::name)>;
+CUOUT_MEMBER(x)
+CUOUT_MEMBER(y)
+CUOUT_MEMBER(z)
+CUOUT_MEMBER(w)
+#undef CUOUT_MEMBER
+template <class T> constexpr int members = has_x<T> + has_y<T> + has_z<T> + has_w<T>;
+template <class T, class = void> constexpr bool is_vector = false;
+template <class T>
+constexpr bool is_vector<T, decltype(void(&T::x))> = sizeof(T) == members<T> * sizeof(T::x) && !converts<T>;
+
+template <class T> CUOUT_PURE char element_type()
+{
+    if constexpr (__is_enum(T)) {
+        return element_type<__underlying_type(T)>();
+    } else if constexpr (same<T, __half> || same<T, __nv_bfloat16>) {
+        return same<T, __half> ? CUOUT_TYPE_F16 : CUOUT_TYPE_BF16;
+    } else if constexpr (same<T, __nv_fp8_e4m3> || same<T, __nv_fp8_e5m2>) {
+        return same<T, __nv_fp8_e4m3> ? CUOUT_TYPE_E4M3 : CUOUT_TYPE_E5M2;
+    } else if constexpr (is_pointer<T>) {
+        return CUOUT_TYPE_POINTER;
+    } else if constexpr (__is_class(T) || !travels<T>) {
+        static_assert(!sizeof(T), "cuout: an array's elements must be numbers or pointers");
+        return CUOUT_TYPE_END;
+    } else if constexpr (sizeof(T) >= 4) {
+        return decltype(cuout_detail::travel(T()))::type;
+    } else {
+        constexpr bool is_signed = T(-1) < T(1);
+        return sizeof(T) == 1 ? (is_signed ? CUOUT_TYPE_I8 : CUOUT_TYPE_U8)
+               : is_signed    ? CUOUT_TYPE_I16
+                              : CUOUT_TYPE_U16;
+    }
+}
+
+template <class T> CUOUT_BOTH inline auto capture_array(const volatile T *elements, cuout_u64 count)
+{
+    return value<cuout_array_of(element_type<T>()), cuout_chunk>{
+        cuout_array_chunk((const void *)elements, count, sizeof(T))};
+}
+
 template <class T> CUOUT_BOTH inline auto capture(const T &x)
 {
     if constexpr (points_to<T, char, signed char, unsigned char> || same<T, decltype(nullptr)>)
@@ -82,6 +138,10 @@ template <class T> CUOUT_BOTH inline auto capture(const T &x)
         return cuout_detail::small_real<CUOUT_TYPE_E4M3>(x);
     else if constexpr (same<T, __nv_fp8_e5m2>)
         return cuout_detail::small_real<CUOUT_TYPE_E5M2>(x);
+    else if constexpr (is_run_time_array<T>)
+        return cuout_detail::capture_array(x.elements, x.count);
+    else if constexpr (is_vector<T>) /* `x` is the call's own copy, and lasts until it returns */
+        return cuout_detail::capture_array(&x.x, members<T>);
     else if constexpr (is_long_double<T>)
 #ifdef __CUDA_ARCH__
         return cuout_detail::travel((double)x); /* which is all that a long double is in device code */
@@ -100,5 +160,10 @@ template <class T> CUOUT_BOTH inline auto capture(const T &x)
 }
 
 } // namespace cuout_detail
+
+template <class T> CUOUT_BOTH inline cuout_detail::array<T> cuout_array(const volatile T *elements, cuout_u64 count)
+{
+    return {elements, count};
+}
 
 #endif

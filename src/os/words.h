@@ -2,7 +2,9 @@
 #ifndef CUO_WORDS_H
 #define CUO_WORDS_H
 
-#include "ring/frame.h"
+#include "os/buffer.h"
+
+#include <stdint.h>
 
 /* A unit, and what a number before it is multiplied by. A table of them ends with a NULL name. */
 struct unit_word {
@@ -11,6 +13,8 @@ struct unit_word {
 };
 
 struct span cuo_trim(const char *text);
+/* Takes what comes before `separator` off `rest`, trimmed. With no separator that is all, and `rest` becomes NULL. */
+struct span cuo_split(struct span *rest, const char *separator);
 bool cuo_is_word(struct span text, const char *word);
 
 /* True for `word` itself, and for what is within two slips of it. */

@@ -1,5 +1,5 @@
 /* Reads values as people type them. <ctype.h> would follow the program's locale, in which I need not be a capital i. */
-#include "runtime/words.h"
+#include "os/words.h"
 
 static bool is_space(char c)
 {
@@ -23,6 +23,20 @@ static struct span trim(const char *start, const char *end)
 struct span cuo_trim(const char *text)
 {
     return trim(text, text + strlen(text));
+}
+
+struct span cuo_split(struct span *rest, const char *separator)
+{
+    const char *start = rest->bytes, *end = start + rest->size;
+    size_t length = strlen(separator);
+    for (const char *at = start; length && (size_t)(end - at) >= length; at++) {
+        if (cuo_is_word((struct span){at, length}, separator)) {
+            *rest = trim(at + length, end);
+            return trim(start, at);
+        }
+    }
+    *rest = (struct span){NULL, 0};
+    return trim(start, end);
 }
 
 /* A slip is a letter added, left out or changed. NOLINTNEXTLINE(misc-no-recursion): no deeper than `slips` */

@@ -1,0 +1,148 @@
+/* JSON, as RFC 8259 has it: for strings, for a call's arguments, and for a whole message. */
+#include "render/json.h"
+
+#include "os/os.h"
+#include "render/field.h"
+#include "render/level.h"
+
+#include <float.h>
+#include <math.h>
+
+/* The length of the sequence at `at`, past ASCII; zero where Unicode's table of well-formed UTF-8 does not have it. */
+static size_t sequence_length(const unsigned char *at, size_t left)
+{
+    size_t length = *at < 0xc2 ? 0 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : *at < 0xf5 ? 4 : 0;
+    if (!length || length > left)
+        return 0;
+    unsigned least = *at == 0xe0   ? 0xa0
+                     : *at == 0xf0 ? 0x90
+                                   : 0x80,
+             most = *at == 0xed   ? 0x9f
+                    : *at == 0xf4 ? 0x8f
+                                  : 0xbf;
+    for (size_t i = 1; i < length; i++, least = 0x80, most = 0xbf)
+        if (at[i] < least || at[i] > most)
+            return 0;
+    return length;
+}
+
+static char *put_escape(char *out, unsigned char c)
+{
+    *out++ = '\\';
+    if (c == '"' || c == '\\' || c == '\n' || c == '\t' || c == '\r') {
+        *out = (char)(c == '\n' ? 'n' : c == '\t' ? 't' : c == '\r' ? 'r' : c);
+        return out + 1;
+    }
+    return out + snprintf(out, sizeof "ufffd", "u%04x", c < 0x80 ? c : 0xfffdu);
+}
+
+bool cuo_json_string(struct buffer *to, struct span text)
+{
+    if (!text.bytes)
+        return cuo_buffer_append_text(to, "null");
+    if (!cuo_buffer_reserve(to, 6 * text.size + 3))
+        return false;
+    char *out = to->bytes + to->size;
+    *out++ = '"';
+    for (const unsigned char *at = (const void *)text.bytes, *end = at + text.size; at < end;) {
+        unsigned char c = *at; /* read once: an argument is still in its ring, where a kernel can change it */
+        unsigned char copy[4] = {c};
+        size_t length = c >= ' ' && c != '"' && c != '\\', left = end - at < 4 ? (size_t)(end - at) : 4;
+        if (c >= 0x80) {
+            memcpy(copy + 1, at + 1, left - 1);
+            length = sequence_length(copy, left);
+        }
+        memcpy(out, copy, sizeof copy);
+        out = length ? out + length : put_escape(out, c);
+        at += length ? length : 1;
+    }
+    *out++ = '"';
+    to->size = (size_t)(out - to->bytes);
+    return true;
+}
+
+bool cuo_json_number(struct buffer *to, const char *before, uint64_t number)
+{
+    if (!cuo_buffer_append_text(to, before) || !cuo_buffer_reserve(to, 20 + CUO_SLACK))
+        return false;
+    to->size = (size_t)(cuo_put_unsigned(to->bytes + to->size, number) - to->bytes);
+    return true;
+}
+
+/* With no more digits than it takes to read back as the same value, and with a point, so that it reads as a real. */
+static char *put_real(char *out, double value, bool is_float)
+{
+    cuout_conversion c = cuout_read_conversion("g");
+    char *end;
+    for (c.precision = is_float ? FLT_DIG : DBL_DIG;; c.precision++) {
+        *(end = cuo_put_real(out, &c, CUOUT_TYPE_F64, &value)) = 0;
+        if (c.precision == (is_float ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG) ||
+            cuo_read_in_c_locale(out, is_float) == value)
+            break;
+    }
+    return strpbrk(out, ".e") ? end : (char *)memcpy(end, ".0", sizeof ".0") + 2;
+}
+
+bool cuo_json_scalar(struct buffer *to, char type, const void *value)
+{
+    if (!cuo_buffer_reserve(to, DBL_MAX_10_EXP + 100 + CUO_SLACK)) /* see cuo_field_bound */
+        return false;
+    char *out = to->bytes + to->size;
+    if (cuo_is_integer(type)) {
+        cuout_conversion c = cuout_read_conversion(cuo_is_signed(type) ? "d" : "u");
+        out = cuo_put_integer(out, &c, type, value);
+    } else if (cuo_is_address(type)) {
+        unsigned long long address = (unsigned long long)cuo_load_integer(type, value);
+        out += address ? snprintf(out, 32, "\"0x%llx\"", address) : snprintf(out, 32, "null");
+    } else {
+        double real = cuo_load_double(type, value);
+        if (!isfinite(real))
+            return cuo_buffer_append_text(to, isnan(real) ? "\"nan\"" : real < 0 ? "\"-inf\"" : "\"inf\"");
+        out = put_real(out, real, cuout_type_bytes(type) == sizeof(float));
+    }
+    to->size = (size_t)(out - to->bytes);
+    return true;
+}
+
+bool cuo_json_array(struct buffer *to, char type, struct span bytes)
+{
+    if (!bytes.bytes)
+        return cuo_buffer_append_text(to, "null");
+    bool fits = cuo_buffer_append_text(to, "[");
+    for (size_t i = 0, count = cuo_element_count(type, bytes); fits && i < count; i++) {
+        cuout_chunk element = cuo_load_element(type, bytes, i);
+        fits = cuo_buffer_append(to, ",", i > 0) && cuo_json_scalar(to, cuo_element_type(type), &element);
+    }
+    return fits && cuo_buffer_append_text(to, "]");
+}
+
+static bool put_text(struct buffer *to, const char *before, const char *text)
+{
+    return cuo_buffer_append_text(to, before) && cuo_json_string(to, (struct span){text, strlen(text)});
+}
+
+static bool put_signed(struct buffer *to, const char *before, int number)
+{
+    return cuo_buffer_append_text(to, before) && cuo_json_number(to, number < 0 ? "-" : "", (uint64_t)llabs(number));
+}
+
+static bool put_triple(struct buffer *to, const char *before, const unsigned *numbers)
+{
+    return cuo_json_number(to, before, numbers[0]) && cuo_json_number(to, ",", numbers[1]) &&
+           cuo_json_number(to, ",", numbers[2]);
+}
+
+bool cuo_json_line(struct buffer *to, const struct entry *entry)
+{
+    static const char *const kinds[] = {"text", "assert", "check", "summary"};
+    cuout_message m = cuo_message_of(entry);
+    return cuo_json_number(to, "{\"time_ns\":", m.time_ns) && put_text(to, ",\"level\":", cuo_levels[m.level].name) &&
+           put_text(to, ",\"kind\":", kinds[m.kind]) && put_text(to, ",\"file\":", m.file) &&
+           put_signed(to, ",\"line\":", m.line) && put_text(to, ",\"function\":", m.function) &&
+           put_signed(to, ",\"device\":", m.device) && cuo_json_number(to, ",\"launch\":", m.launch) &&
+           put_triple(to, ",\"block\":[", m.block) && put_triple(to, "],\"thread\":[", m.thread) &&
+           cuo_json_number(to, "],\"multiprocessor\":", m.multiprocessor) && cuo_buffer_append_text(to, ",\"text\":") &&
+           cuo_json_string(to, (struct span){m.size ? m.bytes : "", m.size}) &&
+           cuo_buffer_append_text(to, ",\"args\":[") &&
+           cuo_buffer_append(to, entry->arguments.bytes, entry->arguments.size) && cuo_buffer_append_text(to, "]}\n");
+}

@@ -1,0 +1,53 @@
+/* Puts messages on a page as an output shows them: bare, after a prefix, or as JSON. */
+#include "render/style.h"
+
+#include "render/json.h"
+
+void cuo_style_begin_page(const struct style *style, bool separate, struct page *page)
+{
+    page->separate = separate || cuo_style_needs_press(style);
+    page->typed = style->json && cuo_style_needs_press(style);
+}
+
+bool cuo_style_dress(const struct style *style, const struct entry *entry, struct page *page)
+{
+    struct page_mark mark = cuo_page_mark(page);
+    bool written = style->json ? cuo_json_line(&page->text, entry)
+                               : (!style->prefix.size || cuo_prefix_put(&style->prefix, entry, &page->text)) &&
+                                     cuo_buffer_append(&page->text, entry->text.bytes, entry->text.size);
+    if (written && cuo_page_close_entry(page, entry))
+        return true;
+    cuo_page_undo(page, mark);
+    return false;
+}
+
+bool cuo_style_add_item(const struct style *style, struct renderer *renderer, const struct item *item,
+                        struct page *page)
+{
+    if (cuo_style_needs_press(style) || (!style->json && !style->prefix.size))
+        return cuo_render(renderer, item, page);
+    struct page *bare = &renderer->bare;
+    struct page_mark mark = cuo_page_mark(page);
+    struct page_cursor cursor = {0};
+    cuo_page_clear(bare);
+    bare->separate = true;
+    bare->typed = style->json;
+    bool fits = cuo_render(renderer, item, bare);
+    for (struct entry entry; fits && cuo_page_next(bare, &cursor, &entry);)
+        fits = cuo_style_dress(style, &entry, page);
+    page->format_errors += bare->format_errors;
+    page->damaged += bare->damaged;
+    if (!fits)
+        cuo_page_undo(page, mark);
+    return fits;
+}
+
+bool cuo_style_add_line(const struct style *style, const char *line, const struct origin *origin, struct page *page)
+{
+    struct entry entry = {.origin = origin, .text = {line, strlen(line)}};
+    if (origin) {
+        entry.lane = (uint32_t)__builtin_ctz(origin->header.lanes);
+        entry.file = origin->site->wire.file;
+    }
+    return cuo_style_dress(cuo_style_needs_press(style) ? &(struct style){0} : style, &entry, page);
+}

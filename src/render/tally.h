@@ -1,0 +1,31 @@
+/* What one site has shown and held back in one output: past a limit or, for an assert, past its first few failures. */
+#ifndef CUO_RENDER_TALLY_H
+#define CUO_RENDER_TALLY_H
+
+#include "render/render.h"
+
+struct tally {
+    struct origin last;
+    uint64_t shown, shown_since; /* the second is a time, for a limit per second */
+    uint64_t held;               /* and not yet summed up */
+    uint64_t summed;
+    unsigned unsure; /* devices that may have held back more than they have said */
+
+    uint64_t held_at_last_scan; /* these two are the runtime's */
+    int busy_scans;
+};
+
+/* `tallies` is an array of them. The first gives NULL past its end, and the second where there is no memory. */
+struct tally *cuo_tally_at(const struct buffer *tallies, size_t index);
+struct tally *cuo_tally_of(struct buffer *tallies, const struct item *item);
+struct tally *cuo_tally_find(const struct buffer *tallies, const struct site *site);
+
+/* Lowers item->count to what `limit`, as a cuout_rule has it, lets through. Gives how many that holds back. */
+uint32_t cuo_tally_admit(struct tally *tally, uint64_t limit, struct item *item);
+
+enum { CUO_SUMMARY_BYTES = 1024 };
+
+/* Writes the line for what is held, and takes that as summed up. */
+void cuo_tally_sum_up(struct tally *tally, char line[CUO_SUMMARY_BYTES]);
+
+#endif

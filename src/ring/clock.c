@@ -1,0 +1,40 @@
+/*
+ * Maps the times in a ring's frames to the host's clock, with no call to CUDA. A frame was made before it was read, so
+ * each gives a bound on the offset between the clocks. The tightest so far is used: times are never early, and late by
+ * the shortest trip that a frame has made. A bound loosens with age, as the clocks may drift apart.
+ */
+#include "ring/clock.h"
+
+#include "os/os.h"
+
+enum { DRIFT = 10000 }; /* one part in this many, which is more than two quartz clocks differ by */
+#define LEAST_STEP (100 * CUO_MS)
+
+static bool is_before(uint64_t time, uint64_t other)
+{
+    return (int64_t)(time - other) < 0;
+}
+
+void cuo_clock_map(struct clock *clock, const struct frame *frames, size_t count, uint64_t *times)
+{
+    uint64_t now = cuo_now(), wall = cuo_wall_time(), latest = frames[0].time;
+    for (size_t i = 1; i < count; i++)
+        latest = is_before(latest, frames[i].time) ? frames[i].time : latest;
+    uint64_t step = wall - now - clock->wall_ahead, kept = clock->offset + (now - clock->set_at) / DRIFT;
+    bool afresh = !clock->set_at || step + LEAST_STEP > 2 * LEAST_STEP; /* the wall clock has been set */
+    clock->offset = afresh || is_before(wall - latest, kept) ? wall - latest : kept;
+    clock->set_at = now - (afresh ? 0 : (now - clock->set_at) % DRIFT);
+    clock->wall_ahead = wall - now;
+
+    /* A tighter bound must not put a call before one that it followed. */
+    for (size_t i = 0; i < count; i++) {
+        times[i] = frames[i].time + clock->offset;
+        if (!afresh && !is_before(frames[i].time, clock->latest) && times[i] < clock->latest_given)
+            times[i] = clock->latest_given;
+    }
+    if (afresh || is_before(clock->latest, latest)) {
+        clock->latest = latest;
+        if (afresh || clock->latest_given < latest + clock->offset)
+            clock->latest_given = latest + clock->offset;
+    }
+}

@@ -1,0 +1,24 @@
+/* Settings as people type them, in CUOUT_ variables. */
+#ifndef CUO_VARIABLES_H
+#define CUO_VARIABLES_H
+
+#include "runtime/settings.h"
+
+/* What was typed, as a program would have given it. It points into itself, and so must not be copied. */
+struct wishes {
+    cuout_config config;
+    cuout_options options;
+    FILE *stream; /* or else the path */
+    char path[CUO_PATH_BYTES];
+    char prefix[CUO_MOST_PREFIX_BYTES + 1];
+};
+
+int cuo_variables_read(struct wishes *wishes);
+
+/* Takes `text` as the value of `variable`. A failure names `source` in its place, and says what is accepted. */
+int cuo_wish(struct wishes *wishes, const char *variable, const char *text, const char *source);
+
+/* Sets the last error, and gives true, for the next variable from *index on whose name looks like a slip for ours. */
+bool cuo_find_misspelt_variable(size_t *index);
+
+#endif

@@ -1,0 +1,24 @@
+/* With SITES, a kernel whose sites are all below CUOUT_ERROR. With ASSERTS, also the two that only CUOUT_DISABLE takes.
+ */
+#ifdef SITES
+#include <cuout.h>
+#endif
+
+extern "C" __global__ void kernel(float *x, int count)
+{
+    for (int i = threadIdx.x; i < count; i += blockDim.x) {
+        float scaled = x[i] * 3;
+#ifdef SITES
+        cuout_printf("%d %f\n", i, scaled);
+        cuout_log(CUOUT_WARN, "%g", cuout_array(x, count));
+        cuout_log_once(CUOUT_TRACE, "%s", "text");
+#endif
+#ifdef ASSERTS
+        cuout_assert(scaled > 0, "%d", i);
+        cuout_check(scaled > 1, "%d", i);
+#endif
+        x[i] = scaled + 1;
+    }
+}
+
+int main() {}

@@ -1,0 +1,190 @@
+/* Filters and limits as whole warps meet them, and the mapping of a device's clock. */
+#include "simulator.h"
+
+#include "ring/clock.h"
+#include "runtime/rule.h"
+#include "runtime/variables.h"
+
+#include <cuout/detail/filter.h>
+#include <time.h>
+
+static unsigned noise(void)
+{
+    static uint64_t state = 1;
+    return (unsigned)((state = state * 6364136223846793005u + 1442695040888963407u) >> 33);
+}
+
+/* Most are near zero, the largest index, or a power of two, which is where a packed field would go wrong. */
+static unsigned edgy(unsigned most)
+{
+    unsigned near = noise() % 3   ? (1u << noise() % 31) + noise() % 5 - 2
+                    : noise() % 2 ? noise() % 4
+                                  : most - noise() % 3;
+    return near & most;
+}
+
+static bool choose(cuout_range *ranges, unsigned *index, const unsigned *most)
+{
+    bool inside = true;
+    for (int i = 0; i < 3; i++) {
+        ranges[i] = noise() % 2 ? (cuout_range){edgy(most[i]), edgy(most[i])} : (cuout_range){0, 0};
+        unsigned edges[] = {ranges[i].first, ranges[i].first + ranges[i].count, edgy(most[i])};
+        index[i] = (edges[noise() % 3] + noise() % 3 - 1) & most[i];
+        inside &= index[i] >= ranges[i].first && (!ranges[i].count || index[i] - ranges[i].first < ranges[i].count);
+    }
+    return inside;
+}
+
+CASE(a_packed_rule_passes_exactly_its_ranges)
+{
+    int passed = 0;
+    for (int round = 0; round < 1000000; round++) {
+        cuout_options options = {.level = (int)(noise() % 7)};
+        cuout_rule rule;
+        unsigned b[3], t[3], level = 1 + noise() % 5;
+        bool wanted = choose(options.block, b, cuo_last_block) & choose(options.thread, t, cuo_last_thread) &
+                      ((int)level >= options.level);
+        OK(cuo_rule_make(&rule, &options));
+        bool near = cuout_may_pass(rule.threads, rule.near_blocks, level, cuout_pack_thread(t[0], t[1], t[2]),
+                                   cuout_pack_block(b[0], b[1], b[2]));
+        assert_int_equal(near && cuout_block_passes(rule.block_x, rule.block_yz, b[0], b[1] | b[2] << 16), wanted);
+        assert_true(near == wanted || b[0] >= 0x1ffff || b[1] >= 0xff || b[2] >= 0xf);
+        passed += wanted;
+    }
+    assert_in_range(passed, 10000, 900000);
+}
+
+static const char *typed(const char *variable, const char *text)
+{
+    static struct wishes wishes;
+    static char read[100];
+    wishes = (struct wishes){0};
+    if (cuo_wish(&wishes, variable, text, variable))
+        return strstr(cuout_last_error(), variable) && strstr(cuout_last_error(), "; it takes ") ? "refused"
+                                                                                                 : "unexplained";
+    const cuout_options *o = &wishes.options;
+    const cuout_range *r = strstr(variable, "BLOCK") ? o->block : o->thread;
+    if (strstr(variable, "LIMIT") || strstr(variable, "LEVEL"))
+        snprintf(read, sizeof read, "%u%s", o->limit + (unsigned)o->level, o->limit_per_second ? "/s" : "");
+    else
+        snprintf(read, sizeof read, "%u+%u %u+%u %u+%u", r[0].first, r[0].count, r[1].first, r[1].count, r[2].first,
+                 r[2].count);
+    return read;
+}
+
+CASE(filters_are_read_as_people_type_them)
+{
+    static const char *const cases[][3] = {{"CUOUT_BLOCK", " 3, 1 ", "3+1 1+1 0+1"},
+                                           {"CUOUT_BLOCK", "(3,1,0)\r", "3+1 1+1 0+1"},
+                                           {"CUOUT_BLOCK", "[ 2 - 5, *, 7..9 ]", "2+4 0+65536 7+3"},
+                                           {"CUOUT_THREAD", "0", "0+1 0+1 0+1"},
+                                           {"CUOUT_THREAD", "1000-", "1000+24 0+1 0+1"},
+                                           {"CUOUT_THREAD", "ALL", "0+1024 0+1024 0+64"},
+                                           {"CUOUT_THREAD", "1024", "refused"},
+                                           {"CUOUT_THREAD", "5-2", "refused"},
+                                           {"CUOUT_THREAD", "-1", "refused"},
+                                           {"CUOUT_BLOCK", "3 1", "refused"},
+                                           {"CUOUT_BLOCK", "1,2,3,4", "refused"},
+                                           {"CUOUT_BLOCK", "1,,3", "refused"},
+                                           {"CUOUT_BLOCK", "3,", "refused"},
+                                           {"CUOUT_BLOCK", "()", "refused"},
+                                           {"CUOUT_BLOCK", "3.1", "refused"},
+                                           {"CUOUT_BLOCK", "99999999999999999999999", "refused"},
+                                           {"CUOUT_LIMIT", "100", "100"},
+                                           {"CUOUT_LIMIT", "10K", "10000"},
+                                           {"CUOUT_LIMIT", "5 / S", "5/s"},
+                                           {"CUOUT_LIMIT", "5 Per second", "5/s"},
+                                           {"CUOUT_LIMIT", "None", "0"},
+                                           {"CUOUT_LIMIT", "0", "refused"},
+                                           {"CUOUT_LIMIT", "5/min", "refused"},
+                                           {"CUOUT_LIMIT", "5/", "refused"},
+                                           {"CUOUT_LIMIT", "1,000", "refused"},
+                                           {"CUOUT_LEVEL", "WARN", "4"},
+                                           {"CUOUT_LEVEL", "warning ", "4"},
+                                           {"CUOUT_LEVEL", "Off", "6"},
+                                           {"CUOUT_LEVEL", "3", "refused"},
+                                           {"CUOUT_LEVEL", "wran", "refused"}};
+    for (size_t i = 0; i < COUNT(cases); i++)
+        if (strcmp(typed(cases[i][0], cases[i][1]), cases[i][2]) != 0)
+            fail_msg("%s=%s gives %s", cases[i][0], cases[i][1], typed(cases[i][0], cases[i][1]));
+}
+
+static cuout_handle handles[2];
+static int filtered;
+
+static void print_lane(unsigned block, unsigned lane)
+{
+    static cuout_site site = SITE("%d.%d ", "ii");
+    lane_use_level(lane < 4 ? CUOUT_DEBUG : CUOUT_WARN);
+    ADD(filtered, lane_print(handles[lane % 2], &site, block, lane) == CUOUT_FILTERED);
+}
+
+CASE(lanes_with_different_levels_blocks_and_limits)
+{
+    start(SMALL_RING, 0, 0);
+    cuout_output *limited = OPEN_WITH(.limit = 5, .prefix = "{level} "),
+                 *placed = OPEN_WITH(.block = {{200000, 1}, {5, 1}, {0, 7}});
+    handles[0] = handle_of(limited);
+    handles[1] = handle_of(placed);
+    cuout_port *port = open_ring(false);
+    for (unsigned block = 199999; block <= 200001; block++)
+        run((struct warp){port, 0x3f, print_lane, .block = block});
+    OK(cuout_sync(NULL));
+    CONTAINS(text_of(limited), "DEBUG 199999.0 DEBUG 199999.2 WARN 199999.4 DEBUG 200000.0 DEBUG 200000.2 ");
+    CONTAINS(text_of(limited), "held back 4 more messages\n");
+    assert_string_equal(text_of(placed), "200000.1 200000.3 200000.5 ");
+    assert_int_equal(filtered, 4 + 6);
+}
+
+#define ONCE                                         \
+    {                                                \
+        .format = "once\n", .flags = CUOUT_SITE_ONCE \
+    }
+
+/* Each ring has its own copy of the once site, as each context has. */
+static void print_once_and_often(unsigned block, unsigned lane)
+{
+    static cuout_site often[2] = {SITE("often\n", ""), SITE("often\n", "")}, once[2] = {ONCE, ONCE};
+    (void)lane;
+    lane_print(handles[0], &once[block]);
+    for (int i = 0; i < 10; i++)
+        lane_print(handles[0], &often[block]);
+}
+
+CASE(a_limit_and_the_once_form_hold_over_all_contexts)
+{
+    start(SMALL_RING, 0, 0);
+    cuout_output *out = OPEN_WITH(.limit = 2);
+    handles[0] = handle_of(out);
+    for (unsigned ring = 0; ring < 2; ring++)
+        run((struct warp){open_ring(false), ALL_LANES, print_once_and_often, .block = ring});
+    OK(cuout_sync(NULL));
+    CONTAINS(text_of(out), "once\noften\noften\n" __FILE__);
+    CONTAINS(text_of(out), "held back 638 more messages\n");
+    assert_int_equal(stats_of(out).delivered, 4);
+}
+
+static uint64_t wall_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+CASE(a_mapped_time_lies_between_the_call_and_its_reading_and_keeps_order)
+{
+    for (uint64_t skew = 12345; skew; skew = skew == 12345 ? -UINT64_C(9000000000000000) : 0) {
+        struct clock clock = {0};
+        uint64_t made[60], given[COUNT(made)];
+        struct frame frames[COUNT(made)];
+        for (size_t i = 0; i < COUNT(made); i++) {
+            frames[i].time = (made[i] = wall_time()) + skew;
+            sleep_ms(i % 2);
+        }
+        for (size_t i = 0; i < COUNT(made); i += 20) /* each reading finds later frames, and so a tighter bound */
+            cuo_clock_map(&clock, frames + i, 20, given + i);
+        for (size_t i = 0; i < COUNT(made); i++)
+            assert_true(given[i] >= made[i] && given[i] <= wall_time() && (!i || given[i] >= given[i - 1]));
+        assert_int_equal(given[19] - given[0], made[19] - made[0]);
+    }
+}
