@@ -1,23 +1,8 @@
 /* Measures cuout and the built-in printf side by side. `bench [FILE]` writes to FILE, or else to /dev/null. */
-#define HARNESS_NO_MAIN
-#include "../tests/gpu/harness.cuh"
-#include "resources.hpp"
+#include "bench.cuh"
 #include "wgmma.hpp"
 
-#define LINE(thread, block) "thread %d block %d value %f\n", (int)(thread), (int)(block), (thread)*0.37
-
-enum : unsigned { BLOCK = 256, BUILT_IN_FLOOD = 1 << 20, FITS_RING = 3 << 18, FLOOD = 1 << 24, CALLS = 64 };
-
-static const char *destination = "/dev/null";
-static FILE *report; /* the real stdout; descriptor 1 is the built-in printf's */
-
-template <bool BuiltIn> static __global__ void flood()
-{
-    if (BuiltIn)
-        printf(LINE(thread_id(), blockIdx.x));
-    else
-        cuout_printf(LINE(thread_id(), blockIdx.x));
-}
+enum : unsigned { FITS_RING = 3 << 18, CALLS = 64 };
 
 template <bool BuiltIn> static __global__ void time_calls(long long *cycles)
 {
@@ -52,51 +37,6 @@ static __global__ void ping(cuout_handle handle, volatile int *answered, int cou
             continue;
         microseconds[i] = (nanoseconds() - start) / 1e3;
     }
-}
-
-static double median(std::vector<double> values)
-{
-    std::sort(values.begin(), values.end());
-    return values[values.size() / 2];
-}
-
-/* After one run that does not count. */
-template <class Measure> static double median_of(int runs, Measure measure)
-{
-    std::vector<double> values;
-    for (int run = 0; run <= runs; run++)
-        values.push_back(measure());
-    return median({values.begin() + 1, values.end()});
-}
-
-static void send_stdout_to(const char *path)
-{
-    CHECK(freopen(path, "w", stdout));
-}
-
-static cuout_output *start(int workers, const char *path = destination)
-{
-    cuout_config config = CUOUT_CONFIG_INIT;
-    cuout_output *out;
-    config.workers = workers;
-    OK(cuout_init(&config));
-    OK(cuout_attach());
-    OK(cuout_open_path(&out, path, nullptr));
-    OK(cuout_set_default(out));
-    return out;
-}
-
-/* Lines a second, from the launch until the last byte has been written. */
-template <bool BuiltIn> static double flood_rate(unsigned lines)
-{
-    unsigned long long before = BuiltIn ? 0 : stats_of(nullptr).delivered;
-    double start = seconds();
-    flood<BuiltIn><<<lines / BLOCK, BLOCK>>>();
-    OK(BuiltIn ? cudaDeviceSynchronize() || fflush(stdout) : cuout_sync(nullptr));
-    double rate = lines / (seconds() - start);
-    if (!BuiltIn)
-        SAME(stats_of(nullptr).delivered - before, lines);
-    return rate;
 }
 
 template <bool BuiltIn> static double kernel_rate()
@@ -151,15 +91,8 @@ static void check_both()
     send_stdout_to(destination);
 }
 
-static void row(const char *workload, int threads, double built_in, double ours, const char *unit, double ratio)
+static void compare_floods(int default_workers, double built_in)
 {
-    fprintf(report, "%-42s %7d %10.2f %10.2f  %-10s %7.1fx\n", workload, threads, built_in, ours, unit, ratio);
-    fflush(report);
-}
-
-static void compare_floods(int default_workers)
-{
-    double built_in = median_of(3, [] { return flood_rate<true>(BUILT_IN_FLOOD); });
     for (int workers : {1, 0}) {
         start(workers);
         double ours = median_of(5, [] { return flood_rate<false>(FLOOD); });
@@ -178,11 +111,12 @@ static void compare_calls(int workers)
     ours = median_of(11, call_cycles<false>);
     row("one call in one thread", workers, built_in, ours, "cycles", built_in / ours);
     if (has_wgmma()) {
-        double times[3];
-        for (int site = 0; site < 3; site++)
+        double times[4];
+        for (int site = 0; site < 4; site++)
             times[site] = median_of(11, [=] { return time_on_gpu([=] { launch_pipeline(site); }); });
         row("wgmma pipeline, a site that never runs", workers, times[1], times[2], "ms", times[1] / times[2]);
-        fprintf(report, "%-42s %29.2f  ms\n", "  the same with no site", times[0]);
+        fprintf(report, "%-42s %29.2f  ms\n", "  the same branch around plain stores", times[3]);
+        fprintf(report, "%-42s %29.2f  ms\n", "  no branch", times[0]);
     }
     fprintf(report, "\ncall to callback and back, busy: %.1f us", latency(2001, 0));
     fprintf(report, "; from idle: %.0f us\n", latency(41, 50000000));
@@ -192,12 +126,11 @@ static void compare_calls(int workers)
 /* First, while the heap holds nothing that cuout could reuse. Gives the default number of workers. */
 static int measure_resources()
 {
-    double before = resident_mib();
+    double bare = share_of_a_core(4000), before = resident_mib();
     start(0);
     sleep_ms(200);
-    double idle = resident_mib() - before, cpu = cpu_seconds(), since = seconds();
-    sleep_ms(3000);
-    fprintf(report, "idle: %.2f%% of a core, %.1f MiB\n", 100 * (cpu_seconds() - cpu) / (seconds() - since), idle);
+    double idle = resident_mib() - before, busy = share_of_a_core(8000);
+    fprintf(report, "idle: %.2f%% of a core (%.2f%% before cuout starts), %.1f MiB\n", 100 * busy, 100 * bare, idle);
     for (unsigned lines : {(unsigned)FLOOD, 10 * FLOOD})
         fprintf(report, "peak in a flood of %u lines: %.1f MiB\n", lines,
                 peak_resident_mib([=] { flood_rate<false>(lines); }) - before);
@@ -224,6 +157,8 @@ int main(int count, char **words)
     check_both();
     fprintf(report, "both print all of a flood as snprintf does\n\n%-42s %7s %10s %10s  %-10s %8s\n",
             "workload (medians)", "threads", "built-in", "cuout", "unit", "ratio");
-    compare_floods(workers);
+    double built_in = median_of(3, [] { return flood_rate<true>(BUILT_IN_FLOOD); });
+    compare_floods(workers, built_in);
+    compare_loggers(workers, built_in);
     compare_calls(workers);
 }

@@ -17,9 +17,13 @@ inline double seconds()
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-inline double cpu_seconds()
+/* What the whole process uses while this thread sleeps. */
+inline double share_of_a_core(int milliseconds)
 {
-    return (double)std::clock() / CLOCKS_PER_SEC;
+    std::clock_t used = std::clock();
+    double since = seconds();
+    std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+    return (double)(std::clock() - used) / CLOCKS_PER_SEC / (seconds() - since);
 }
 
 inline double resident_mib()

@@ -14,6 +14,7 @@ void launch_pipeline(int site)
     static float *results;
     if (!results)
         cudaMalloc(&results, 128 * sizeof *results);
-    auto kernel = site == 0 ? pipeline<Site::none> : site == 1 ? pipeline<Site::built_in> : pipeline<Site::cuout>;
-    kernel<<<128, 128>>>(results, 30000, -1);
+    void (*kernels[])(float *, int, int) = {pipeline<Site::none>, pipeline<Site::built_in>, pipeline<Site::cuout>,
+                                            pipeline<Site::stores>};
+    kernels[site]<<<128, 128>>>(results, 30000, -1);
 }

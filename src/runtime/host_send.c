@@ -126,7 +126,7 @@ static int send(int ring, const struct call *call, cuout_chunk *row, int refusal
     int status = cuout_send(port, output, level, &site->for_host[ring], call->function, row, site->layout, refusal);
     if (cuo_in_sink)
         cuo_add(&cuo.calls_from_callbacks, 1);
-    else if (cuo_load(&cuo.exiting)) /* there may be no later flush */
+    else if (status != CUOUT_FILTERED && cuo_load(&cuo.exiting)) /* there may be no later flush */
         cuo_exit_flush_again();
     bool is_news = status == CUOUT_OK || status == CUOUT_ERR_LOST || status == CUOUT_ERR_HANDLE;
     return explain(is_news && !refusal ? before : status);

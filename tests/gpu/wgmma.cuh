@@ -9,7 +9,7 @@
 #define SUMS(d) \
     EIGHT(d, 0), EIGHT(d, 8), EIGHT(d, 16), EIGHT(d, 24), EIGHT(d, 32), EIGHT(d, 40), EIGHT(d, 48), EIGHT(d, 56)
 
-enum class Site { none, built_in, cuout };
+enum class Site { none, built_in, cuout, stores };
 
 template <Site Kind> __global__ void pipeline(float *results, int rounds, int bad)
 {
@@ -37,6 +37,9 @@ template <Site Kind> __global__ void pipeline(float *results, int rounds, int ba
                 printf("stuck at %d of %d\n", round, rounds);
             if constexpr (Kind == Site::cuout)
                 cuout_printf("stuck at %d of %d\n", round, rounds);
+            if constexpr (Kind == Site::stores)
+                for (int i = 0; i < round % 128; i++)
+                    ((volatile float *)results)[i] = 0;
         }
     }
     asm volatile("wgmma.wait_group.sync.aligned 0;" : SUMS(d));

@@ -168,8 +168,11 @@ CUOUT_INLINE void cuout_put_frame(cuout_port *port, cuout_label label, cuout_sha
     cuout_lanes_sync(share.lanes); /* without it another lane could trap, or let a later call overtake this one */
 }
 
-/* A frame of one lane, whose strings have been measured at `text` chunks. */
-CUOUT_HELPER void cuout_put_alone(cuout_port *port, cuout_label label, const cuout_chunk *row, cuout_layout layout,
+/*
+ * A frame of one lane, whose strings have been measured at `text` chunks. As a call of its own it does not compile in
+ * a warp that has lowered its budget to 24 registers (measured: ptxas C7600).
+ */
+CUOUT_INLINE void cuout_put_alone(cuout_port *port, cuout_label label, const cuout_chunk *row, cuout_layout layout,
                                   cuout_u32 text)
 {
     cuout_share share = {row, layout, 1u << cuout_lane_index(), 0, text};

@@ -1,0 +1,76 @@
+/* What the benchmark's parts share: the flood, medians, and the report's rows. */
+#pragma once
+
+#define HARNESS_NO_MAIN
+#include "../tests/gpu/harness.cuh"
+#include "resources.hpp"
+
+#define FORMAT "thread %d block %d value %f\n"
+#define VALUES(thread, block) (int)(thread), (int)(block), (thread)*0.37
+#define LINE(thread, block) FORMAT, VALUES(thread, block)
+
+enum : unsigned { BLOCK = 256, BUILT_IN_FLOOD = 1 << 20, FLOOD = 1 << 24 };
+
+inline const char *destination = "/dev/null";
+inline FILE *report; /* the real stdout; descriptor 1 is the built-in printf's */
+
+void compare_loggers(int workers, double built_in_rate);
+
+template <bool BuiltIn> static __global__ void flood()
+{
+    if (BuiltIn)
+        printf(LINE(thread_id(), blockIdx.x));
+    else
+        cuout_printf(LINE(thread_id(), blockIdx.x));
+}
+
+inline double median(std::vector<double> values)
+{
+    std::sort(values.begin(), values.end());
+    return values[values.size() / 2];
+}
+
+/* After one run that does not count. */
+template <class Measure> inline double median_of(int runs, Measure measure)
+{
+    std::vector<double> values;
+    for (int run = 0; run <= runs; run++)
+        values.push_back(measure());
+    return median({values.begin() + 1, values.end()});
+}
+
+inline void send_stdout_to(const char *path)
+{
+    CHECK(freopen(path, "w", stdout));
+}
+
+inline cuout_output *start(int workers, const char *path = destination, const cuout_options *options = nullptr)
+{
+    cuout_config config = CUOUT_CONFIG_INIT;
+    cuout_output *out;
+    config.workers = workers;
+    OK(cuout_init(&config));
+    OK(cuout_attach());
+    OK(cuout_open_path(&out, path, options));
+    OK(cuout_set_default(out));
+    return out;
+}
+
+/* Lines a second, from the launch until the last byte has been written. */
+template <bool BuiltIn> static double flood_rate(unsigned lines, void (*kernel)() = flood<BuiltIn>)
+{
+    unsigned long long before = BuiltIn ? 0 : stats_of(nullptr).delivered;
+    double start = seconds();
+    kernel<<<lines / BLOCK, BLOCK>>>();
+    OK(BuiltIn ? cudaDeviceSynchronize() || fflush(stdout) : cuout_sync(nullptr));
+    double rate = lines / (seconds() - start);
+    if (!BuiltIn)
+        SAME(stats_of(nullptr).delivered - before, lines);
+    return rate;
+}
+
+inline void row(const char *workload, int threads, double built_in, double ours, const char *unit, double ratio)
+{
+    fprintf(report, "%-42s %7d %10.2f %10.2f  %-10s %7.1fx\n", workload, threads, built_in, ours, unit, ratio);
+    fflush(report);
+}

@@ -1,0 +1,120 @@
+/* The benchmark's rows for prefixes, JSON Lines and calls that are filtered out. */
+#include "bench.cuh"
+
+#include <regex>
+
+enum : unsigned { CHECKED = 1 << 14, CALLS = 4096 };
+
+/* The default prefix by hand. The device has no time of day, so this counts its clock's cycles instead. */
+static __global__ void prefixed_flood()
+{
+    unsigned now = (unsigned)clock64();
+    printf("[%02u:%02u:%02u.%06u INFO bench.cuh:%d block %u,%u,%u thread %u,%u,%u] " FORMAT, now % 24, now % 60,
+           now % 59, now % 1000000, __LINE__, blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z,
+           VALUES(thread_id(), blockIdx.x));
+}
+
+/* Each line of a flood matches `pattern`, whose groups are the block, the thread, and the text with no newline. */
+static void check_lines(const TempFile &file, const char *pattern)
+{
+    std::regex whole(pattern);
+    std::vector<bool> seen(CHECKED);
+    for (const std::string &line : lines_of(file.text())) {
+        std::smatch parts;
+        char want[100];
+        CHECK(std::regex_match(line, parts, whole));
+        unsigned thread = std::stoul(parts[1]) * BLOCK + std::stoul(parts[2]);
+        snprintf(want, sizeof want, LINE(thread, thread / BLOCK));
+        SAME(parts[3].str() + "\n", want);
+        CHECK(!seen.at(thread));
+        seen[thread] = true;
+    }
+    SAME(std::count(seen.begin(), seen.end(), true), (unsigned)CHECKED);
+}
+
+static double styled_rate(const cuout_options &options, const char *pattern)
+{
+    TempFile file;
+    start(0, file.path.c_str(), &options);
+    flood_rate<false>(CHECKED);
+    OK(cuout_shutdown());
+    check_lines(file, pattern);
+    start(0, destination, &options);
+    double rate = median_of(5, [] { return flood_rate<false>(FLOOD); });
+    OK(cuout_shutdown());
+    return rate;
+}
+
+static void compare_prefixes(int workers)
+{
+    const char *pattern = R"(\[\d\d:\d\d:\d\d\.\d{6} INFO bench\.cuh:\d\d block (\d+),0,0 thread (\d+),0,0\] (.*))";
+    TempFile file;
+    send_stdout_to(file.path.c_str());
+    flood_rate<true>(CHECKED, prefixed_flood);
+    check_lines(file, pattern);
+    send_stdout_to(destination);
+    double built_in = median_of(3, [] { return flood_rate<true>(BUILT_IN_FLOOD, prefixed_flood); });
+
+    cuout_options options = CUOUT_OPTIONS_INIT;
+    options.prefix = CUOUT_DEFAULT_PREFIX;
+    double ours = styled_rate(options, pattern);
+    row("flood, both with the default prefix", workers, built_in / 1e6, ours / 1e6, "M lines/s", ours / built_in);
+}
+
+static void compare_json(int workers, double built_in)
+{
+    cuout_options options = CUOUT_OPTIONS_INIT;
+    options.format = CUOUT_JSONL;
+    double ours = styled_rate(options, R"(\{"time_ns":.*"block":\[(\d+),0,0\],"thread":\[(\d+),0,0\].*)"
+                                       R"("text":"(.*)\\n","args":\[\d+,\d+,[\d.]+\]\})");
+    row("flood, JSON Lines against plain text", workers, built_in / 1e6, ours / 1e6, "M lines/s", ours / built_in);
+}
+
+/* The least that a switch at run time can cost: a load from L1, and a branch on it. */
+static __device__ bool is_on(const int *flag)
+{
+    int value;
+    asm volatile("ld.global.ca.s32 %0, [%1];" : "=r"(value) : "l"(flag));
+    return value;
+}
+
+/* Gives the cycles for each call, and then the cells of the ring that the calls took. */
+template <bool ByHand> static __global__ void time_filtered(const int *flag, long long *results)
+{
+    const volatile cuout_u64 &head = ((cuout_port *)cuout_binding_v1.port)->head;
+    long long before = head, start = clock64();
+#pragma unroll 1
+    for (unsigned i = 0; i < CALLS; i++)
+        if (!ByHand || is_on(flag))
+            cuout_log(CUOUT_DEBUG, LINE(i, blockIdx.x));
+    results[0] = (clock64() - start) / CALLS;
+    results[1] = head - before;
+}
+
+static void compare_filtered()
+{
+    int *flag;
+    long long *results = mapped<long long>(2);
+    OK(cudaMalloc(&flag, sizeof *flag));
+    OK(cudaMemset(flag, 0, sizeof *flag));
+    OK(cuout_set_level(start(0), CUOUT_WARN));
+    auto cycles = [=](auto kernel) {
+        return median_of(11, [=] {
+            kernel<<<1, 1>>>(flag, results);
+            OK(cuout_sync(nullptr));
+            SAME(results[1], 0);
+            return (double)results[0];
+        });
+    };
+    fprintf(report, "%-42s %29.2f  cycles\n", "a call that is filtered out", cycles(time_filtered<false>));
+    fprintf(report, "%-42s %29.2f  cycles\n", "  a branch on one cached load", cycles(time_filtered<true>));
+    OK(cuout_shutdown());
+    OK(cudaFree(flag));
+}
+
+void compare_loggers(int workers, double built_in_rate)
+{
+    compare_prefixes(workers);
+    compare_json(workers, built_in_rate);
+    compare_filtered();
+}
