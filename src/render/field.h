@@ -15,6 +15,10 @@ char *cuo_put_integer(char *out, const cuout_conversion *c, char type, const voi
 char *cuo_put_real(char *out, const cuout_conversion *c, char type, const void *value);
 char *cuo_put_string(char *out, const cuout_conversion *c, struct span string); /* needs the string's size too */
 
+/* Whether a finite value, rounded to `count` significant digits, reads back as the same double or float. */
+enum answer { CUO_NO, CUO_YES, CUO_UNSURE };
+enum answer cuo_digits_suffice(double value, int count, bool is_float);
+
 /* %.Nf with no flag or width. NULL, with nothing written that matters, where cuo_put_real must do it. */
 char *cuo_put_fixed(char *out, double value, int precision);
 

@@ -36,6 +36,14 @@ static char *put_escape(char *out, unsigned char c)
     return out + snprintf(out, sizeof "ufffd", "u%04x", c < 0x80 ? c : 0xfffdu);
 }
 
+/* Whether eight bytes are all ASCII that needs no escape. A subtraction sets the top bit of a byte that is less. */
+static bool is_plain(uint64_t bytes)
+{
+    const uint64_t ones = 0x0101010101010101u;
+    return !((bytes | (bytes - ones * ' ') | ((bytes ^ ones * '"') - ones) | ((bytes ^ ones * '\\') - ones)) &
+             ones << 7);
+}
+
 bool cuo_json_string(struct buffer *to, struct span text)
 {
     if (!text.bytes)
@@ -45,6 +53,14 @@ bool cuo_json_string(struct buffer *to, struct span text)
     char *out = to->bytes + to->size;
     *out++ = '"';
     for (const unsigned char *at = (const void *)text.bytes, *end = at + text.size; at < end;) {
+        uint64_t eight = 0;
+        if (end - at >= 8)
+            memcpy(&eight, at, 8);
+        if (is_plain(eight)) {
+            out = (char *)memcpy(out, &eight, 8) + 8;
+            at += 8;
+            continue;
+        }
         unsigned char c = *at; /* read once: an argument is still in its ring, where a kernel can change it */
         unsigned char copy[4] = {c};
         size_t length = c >= ' ' && c != '"' && c != '\\', left = end - at < 4 ? (size_t)(end - at) : 4;
@@ -75,9 +91,12 @@ static char *put_real(char *out, double value, bool is_float)
     cuout_conversion c = cuout_read_conversion("g");
     char *end;
     for (c.precision = is_float ? FLT_DIG : DBL_DIG;; c.precision++) {
+        bool always = c.precision == (is_float ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG);
+        enum answer suffice = always ? CUO_YES : cuo_digits_suffice(value, c.precision, is_float);
+        if (suffice == CUO_NO)
+            continue;
         *(end = cuo_put_real(out, &c, CUOUT_TYPE_F64, &value)) = 0;
-        if (c.precision == (is_float ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG) ||
-            cuo_read_in_c_locale(out, is_float) == value)
+        if (suffice == CUO_YES || cuo_read_in_c_locale(out, is_float) == value)
             break;
     }
     return strpbrk(out, ".e") ? end : (char *)memcpy(end, ".0", sizeof ".0") + 2;

@@ -3,6 +3,7 @@
 
 #include "os/os.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { MOST_FIXED = 19, MOST_SIGNIFICANT = 18, MOST_SCALE = 27 /* 5^27 fits 64 bits */, BODY_BYTES = 48 + CUO_SLACK };
@@ -102,6 +103,25 @@ static bool round_to_digits(struct binary x, int count, uint64_t *digits, int *p
         if (*digits < cuo_powers_of_ten[count])
             return true;
     }
+}
+
+enum answer cuo_digits_suffice(double value, int count, bool is_float)
+{
+    struct binary x = split(value);
+    uint64_t digits;
+    int power;
+    if (!round_to_digits(x, count, &digits, &power) || power >= count)
+        return CUO_UNSURE;
+    int scale = count - 1 - power, shift = -(x.exponent + scale);
+    if (!digits || shift <= 0)
+        return CUO_YES;
+
+    /* In units of 2^exponent / 5^scale. Below a power of two, the next value is half as far away. */
+    cuo_u128 exact = (cuo_u128)x.mantissa * power_of_five(scale), rounded = (cuo_u128)digits << shift;
+    cuo_u128 step = (cuo_u128)power_of_five(scale) << (is_float ? DBL_MANT_DIG - FLT_MANT_DIG : 0);
+    cuo_u128 twice_off =
+        rounded >= exact ? 2 * (rounded - exact) : (x.mantissa & (x.mantissa - 1) ? 2 : 4) * (exact - rounded);
+    return twice_off < step ? CUO_YES : twice_off > step ? CUO_NO : CUO_UNSURE;
 }
 
 /* `count` digits with a point after the first `before` of them, unless that is all. */

@@ -241,3 +241,34 @@ CASE(plain_conversions_match_snprintf)
         check_plain_reals<double>();
     });
 }
+
+template <class T> static void check_json_real(T value)
+{
+    char text[400];
+    int digits = std::numeric_limits<T>::digits10;
+    do
+        snprintf(text, sizeof text, "%.*g", digits++, value);
+    while ((sizeof value == sizeof(float) ? strtof(text, nullptr) : strtod(text, nullptr)) != value);
+    OK(cuout_memory_clear(memory));
+    OK(cuout_fprintf(handle, "%g", value));
+    assert_string_equal(strstr(text_of(memory), "\"args\""),
+                        ("\"args\":[" + std::string(text) + (strpbrk(text, ".e") ? "" : ".0") + "]}\n").c_str());
+}
+
+template <class T> static void check_json_reals()
+{
+    for (T value : {real<T>(), (T)std::ldexp(1, below(120) - 60), (T)(below(1 << 24) * 0.37)})
+        if (std::isfinite(value))
+            check_json_real(value);
+}
+
+CASE(a_real_in_json_has_just_the_digits_that_read_back)
+{
+    cuout_options options = CUOUT_OPTIONS_INIT;
+    options.format = CUOUT_JSONL;
+    handle = handle_of(memory = open_memory_with(options));
+    for (int round = 0; round < 10000; round++) {
+        check_json_reals<float>();
+        check_json_reals<double>();
+    }
+}

@@ -142,6 +142,19 @@ CASE(json_takes_any_bytes)
                         "\\ufffd\\ufffd\\ufffd\\ufffd \\ufffd\\ufffd\",\"args\":[0,\"\\ufffd\\ufffd\"]}\n");
 }
 
+CASE(json_finds_an_escape_at_any_place_in_plain_text)
+{
+    static const char *const escapes[] = {"\"\\\"", "\\\\\\", "\x1f\\u001f", "\x80\\ufffd", "\xff\\ufffd", "\x7f\x7f"};
+    for (int at = 0; at < 20; at++) {
+        for (int i = 0; i < 6; i++) {
+            char expected[100];
+            cuout_fprintf(fresh_json(), "%*s%c%9s", at, "", *escapes[i], "");
+            snprintf(expected, sizeof expected, "\"text\":\"%*s%s%9s\",", at, "", escapes[i] + 1, "");
+            CONTAINS(text_of(json), expected);
+        }
+    }
+}
+
 static void print_to(const char *path, cuout_options options)
 {
     cuout_output *out;
