@@ -23,7 +23,10 @@ static __device__ cuout_binding cuout_binding_v1;
 #define CUOUT_INLINE static __device__ __forceinline__
 #define CUOUT_ROLLED _Pragma("unroll 1")
 
-/* One copy serves a module's sites. But under -rdc ptxas serialises wgmma around any call (measured: C7510). */
+/*
+ * One function serves a module's sites, and calls no other: nested calls can fail to compile in a warp that has lowered
+ * its budget to 24 registers (measured: C7600). Under -rdc ptxas serialises wgmma around any call (measured: C7510).
+ */
 #if defined(__CUDACC_RDC__) && defined(__CUDA_ARCH_FEAT_SM90_ALL)
 #define CUOUT_HELPER CUOUT_INLINE
 #else
@@ -87,34 +90,43 @@ CUOUT_INLINE void cuout_lanes_sync(cuout_u32 lanes)
 CUOUT_INLINE cuout_u64 cuout_lane_load(const cuout_u64 *word)
 {
     cuout_u64 value;
-    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(__cvta_generic_to_global(word)) : "memory");
     return value;
+}
+
+CUOUT_INLINE void cuout_lane_store(cuout_u64 *word, cuout_u64 value)
+{
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(word)), "l"(value) : "memory");
 }
 
 /* May give an old value, from L1. */
 CUOUT_INLINE cuout_u64 cuout_lane_peek(const cuout_u64 *word)
 {
     cuout_u64 value;
-    asm volatile("ld.relaxed.cta.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+    asm volatile("ld.relaxed.cta.global.u64 %0, [%1];" : "=l"(value) : "l"(__cvta_generic_to_global(word)) : "memory");
     return value;
 }
 
 CUOUT_INLINE cuout_u64 cuout_lane_load_limit(const cuout_board *board)
 {
     cuout_u64 value;
-    asm volatile("ld.relaxed.sys.u64 %0, [%1];" : "=l"(value) : "l"(&board->limit) : "memory");
+    asm volatile("ld.relaxed.sys.global.u64 %0, [%1];"
+                 : "=l"(value)
+                 : "l"(__cvta_generic_to_global(&board->limit))
+                 : "memory");
     return value;
 }
 
 CUOUT_INLINE void cuout_lane_store_waiting(cuout_board *board, cuout_u64 position)
 {
-    asm volatile("st.relaxed.sys.u64 [%0], %1;" ::"l"(&board->waiting), "l"(position) : "memory");
+    asm volatile("st.relaxed.sys.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(&board->waiting)), "l"(position)
+                 : "memory");
 }
 
 CUOUT_INLINE cuout_u32 cuout_lane_load_news(const cuout_u32 *news)
 {
     cuout_u32 value;
-    asm volatile("ld.relaxed.sys.u32 %0, [%1];" : "=r"(value) : "l"(news) : "memory");
+    asm volatile("ld.relaxed.sys.global.u32 %0, [%1];" : "=r"(value) : "l"(__cvta_generic_to_global(news)) : "memory");
     return value;
 }
 
@@ -139,15 +151,24 @@ CUOUT_INLINE cuout_u64 cuout_lane_swap_if(cuout_u64 *word, cuout_u64 expected, c
 
 CUOUT_INLINE void cuout_lane_store_chunk(cuout_chunk *to, cuout_chunk chunk)
 {
-    asm volatile("st.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(chunk.word[0]), "r"(chunk.word[1]),
-                 "r"(chunk.word[2]), "r"(chunk.word[3])
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(to)), "r"(chunk.word[0]),
+                 "r"(chunk.word[1]), "r"(chunk.word[2]), "r"(chunk.word[3])
                  : "memory");
 }
 
 /* Without the release, the commit can reach the host before the frame does (measured: 54 torn in 8 million). */
 CUOUT_INLINE void cuout_lane_commit(unsigned char *commit)
 {
-    asm volatile("st.release.sys.u8 [%0], %1;" ::"l"(commit), "r"((cuout_u32)CUOUT_COMMITTED) : "memory");
+    asm volatile("st.release.sys.global.u8 [%0], %1;" ::"l"(__cvta_generic_to_global(commit)),
+                 "r"((cuout_u32)CUOUT_COMMITTED)
+                 : "memory");
+}
+
+/* Gives its argument, in a way that keeps the object out of registers. */
+CUOUT_INLINE void *cuout_lane_stow(void *object)
+{
+    asm volatile("" : "+l"(object)::"memory");
+    return object;
 }
 
 CUOUT_INLINE void cuout_lane_nap(cuout_u32 nanoseconds)
@@ -178,12 +199,12 @@ CUOUT_INLINE void cuout_lane_locate(cuout_header *header)
 /* A module that is bound trusts only its own port: another context's address would fault here. */
 CUOUT_INLINE cuout_port *cuout_device_port(cuout_u64 handle)
 {
-    cuout_u64 bound; /* fixed while a kernel runs, so one load can serve all of a thread's calls */
+    cuout_u64 bound; /* fixed while a kernel runs */
     asm("ld.global.nc.u64 %0, [%1];" : "=l"(bound) : "l"(__cvta_generic_to_global(&cuout_binding_v1.port)));
     return (cuout_port *)(bound ? bound : handle >> 32 << CUOUT_PORT_ALIGNMENT_BITS);
 }
 
-/* All that a call costs where its level or its thread is filtered out: one load, from L1. */
+/* With the binding, all that a call loads where its level or its thread is filtered out. Both come from L1. */
 CUOUT_INLINE bool cuout_device_may_pass(const cuout_port *port, cuout_u64 handle, cuout_u32 level)
 {
     cuout_u64 threads = 0, near_blocks = 0;
@@ -204,6 +225,8 @@ CUOUT_HELPER int cuout_device_send(cuout_port *port, cuout_u64 handle, cuout_sit
         atomicAdd(&cuout_binding_v1.missed, 1ull);
         return CUOUT_ERR_UNATTACHED;
     }
+    __builtin_assume(__isGlobal(port));
+    __builtin_assume(__isGlobal(site));
     cuout_layout layout = {(unsigned char)packed, (unsigned char)(packed >> 8), (unsigned char)(packed >> 16)};
     int status = named && named != (cuout_u64)port ? CUOUT_ERR_HANDLE : CUOUT_OK;
     return cuout_send(port, (cuout_u32)handle, packed >> 24, site, function, row, layout, status);

@@ -10,7 +10,6 @@
 #include <cuout/wire.h>
 
 #define CUOUT_INLINE static inline
-#define CUOUT_HELPER static
 #define CUOUT_ROLLED
 
 static inline cuout_u32 cuout_lanes_count(cuout_u32 lanes)
@@ -24,6 +23,7 @@ static inline cuout_u32 cuout_lanes_first(cuout_u32 lanes)
 }
 
 #define cuout_lane_load(word) cuo_load(word)
+#define cuout_lane_store(word, value) cuo_store(word, value)
 #define cuout_lane_peek(word) cuo_load(word)
 #define cuout_lane_load_limit(board) cuo_load(&(board)->limit)
 #define cuout_lane_store_waiting(board, position) cuo_store(&(board)->waiting, position)
@@ -31,6 +31,7 @@ static inline cuout_u32 cuout_lanes_first(cuout_u32 lanes)
 #define cuout_lane_add(word, amount) cuo_add(word, amount)
 #define cuout_lane_store_chunk(to, chunk) (*(to) = (chunk))
 #define cuout_lane_commit(commit) cuo_store(commit, CUOUT_COMMITTED)
+#define cuout_lane_stow(object) (object)
 #define cuout_lane_nap(nanoseconds) cuo_sleep(nanoseconds)
 #define cuout_lane_time() cuo_wall_time()
 

@@ -8,7 +8,6 @@
 #include <wchar.h>
 
 #define CUOUT_INLINE static inline
-#define CUOUT_HELPER static
 #define CUOUT_ROLLED
 #include <cuout/detail/row.h>
 

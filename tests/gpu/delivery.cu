@@ -210,7 +210,7 @@ static __global__ void print_in_turn()
 CASE(turns_across_a_barrier_keep_their_order)
 {
     DefaultMemory memory;
-    print_in_turn<<<1, 1024>>>();
+    print_in_turn<<<1, 1024>>>(); /* which also needs a site to leave a small kernel within 64 registers */
     OK(cudaGetLastError());
     std::string want;
     for (int turn = 0; turn < 4096; turn++)

@@ -42,8 +42,8 @@ CASE(a_packed_rule_passes_exactly_its_ranges)
         cuout_options options = {.level = (int)(noise() % 7)};
         cuout_rule rule;
         unsigned b[3], t[3], level = 1 + noise() % 5;
-        bool wanted = choose(options.block, b, cuo_last_block) & choose(options.thread, t, cuo_last_thread) &
-                      ((int)level >= options.level);
+        bool block = choose(options.block, b, cuo_last_block), thread = choose(options.thread, t, cuo_last_thread);
+        bool wanted = block && thread && ((int)level >= options.level);
         OK(cuo_rule_make(&rule, &options));
         bool near = cuout_may_pass(rule.threads, rule.near_blocks, level, cuout_pack_thread(t[0], t[1], t[2]),
                                    cuout_pack_block(b[0], b[1], b[2]));

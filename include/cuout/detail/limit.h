@@ -8,8 +8,20 @@
 #include "filter.h"
 #include "put.h"
 
-CUOUT_INLINE int cuout_passes(const cuout_port *port, const cuout_rule *rule, cuout_site *site)
+CUOUT_INLINE int cuout_is_filtered(const cuout_call *call)
 {
+    return !call->status && !(call->site->flags & CUOUT_SITE_FAILURE);
+}
+
+CUOUT_INLINE const cuout_rule *cuout_rule_of(const cuout_call *call)
+{
+    return &call->port->rules[call->share.label.output % CUOUT_OUTPUT_SLOTS];
+}
+
+CUOUT_INLINE int cuout_passes(const cuout_call *call)
+{
+    const cuout_rule *rule = cuout_rule_of(call);
+    cuout_site *site = call->site;
     cuout_u64 block_x = cuout_lane_peek(&rule->block_x), block_yz = cuout_lane_peek(&rule->block_yz);
     if (block_x | block_yz) {
         cuout_header here = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
@@ -20,7 +32,7 @@ CUOUT_INLINE int cuout_passes(const cuout_port *port, const cuout_rule *rule, cu
     if (!(site->flags & CUOUT_SITE_ONCE))
         return 1;
     cuout_u64 spent = cuout_lane_load(&site->spent);
-    return spent != port->tag && cuout_lane_swap_if(&site->spent, spent, port->tag) == spent;
+    return spent != call->port->tag && cuout_lane_swap_if(&site->spent, spent, call->port->tag) == spent;
 }
 
 /* The count that has `key`, or that has just been taken for it. NULL where all its places are in use. */
@@ -41,18 +53,19 @@ CUOUT_INLINE cuout_count *cuout_find_count(cuout_port *port, cuout_u64 key, int 
 }
 
 /* How many of `calls` the limit lets through. The rest are counted. */
-CUOUT_HELPER cuout_u32 cuout_take_allowance(cuout_port *port, const cuout_rule *rule, cuout_u64 limit, cuout_u32 id,
-                                            cuout_u32 level, cuout_u32 calls)
+CUOUT_INLINE cuout_u32 cuout_take_allowance(const cuout_call *call, cuout_u64 limit, cuout_u32 calls)
 {
     int taken = 0;
-    cuout_u64 owner = cuout_lane_peek(&rule->owner);
+    cuout_port *port = call->port;
+    cuout_u32 id = call->share.label.site;
+    cuout_u64 owner = cuout_lane_peek(&cuout_rule_of(call)->owner);
     cuout_count *count = cuout_find_count(port, (cuout_u64)id << 32 | owner >> 32, &taken);
     if (!count)
         return calls;
     if (limit >> 32) {
         cuout_u64 began = cuout_lane_load(&count->second), now = cuout_lane_time();
         if ((long long)(now - began) >= 1000000000 && cuout_lane_swap_if(&count->second, began, now) == began && began)
-            cuout_lane_add(&count->calls, 0 - cuout_lane_load(&count->calls));
+            cuout_lane_store(&count->calls, 0); /* in one step, or calls held meanwhile would use up the new second */
     }
     cuout_u64 before = cuout_lane_add(&count->calls, calls),
               left = before < (cuout_u32)limit ? (cuout_u32)limit - before : 0;
@@ -62,17 +75,19 @@ CUOUT_HELPER cuout_u32 cuout_take_allowance(cuout_port *port, const cuout_rule *
     if (taken || (held ^ earlier) > earlier) {
         cuout_chunk row = {
             {(cuout_u32)held, (cuout_u32)(held >> 32), (cuout_u32)(count - port->counts), (cuout_u32)(owner >> 32)}};
-        cuout_label label = {CUOUT_FRAME_COUNT, (cuout_u32)owner, id, level};
+        cuout_label label = {CUOUT_FRAME_COUNT, (cuout_u32)owner, id, call->share.label.level};
         cuout_layout layout = {1, 0, 0};
         cuout_put_alone(port, label, &row, layout, 0);
     }
     return allowed;
 }
 
-/* The lanes of `warp` that are within their limits, where a `limit` of zero is none. All of `warp` call this. */
-CUOUT_INLINE cuout_u32 cuout_apply_limits(cuout_port *port, const cuout_rule *rule, cuout_u64 limit, cuout_u32 id,
-                                          cuout_u32 level, cuout_u32 warp)
+/* The lanes of `warp` that are within their limits. All of `warp` call this. */
+CUOUT_INLINE cuout_u32 cuout_apply_limits(const cuout_call *call, cuout_u32 warp)
 {
+    const cuout_rule *rule = cuout_rule_of(call);
+    cuout_u32 id = call->share.label.site;
+    cuout_u64 limit = id && cuout_is_filtered(call) ? cuout_lane_peek(&rule->limit) : 0;
     cuout_u32 rest = cuout_lanes_vote(warp, limit != 0), self = cuout_lane_index(), allowed = 32;
     if (!rest)
         return warp;
@@ -81,7 +96,7 @@ CUOUT_INLINE cuout_u32 cuout_apply_limits(cuout_port *port, const cuout_rule *ru
     while (rest) {
         cuout_u32 first = cuout_lanes_first(rest), turn = cuout_lanes_share(warp, peers, first), theirs = 0;
         if (self == first)
-            theirs = cuout_take_allowance(port, rule, limit, id, level, cuout_lanes_count(turn));
+            theirs = cuout_take_allowance(call, limit, cuout_lanes_count(turn));
         theirs = cuout_lanes_share(warp, theirs, first);
         allowed = turn >> self & 1 ? theirs : allowed;
         rest &= ~turn;

@@ -1,8 +1,8 @@
 /*
  * The producer's half of the protocol in wire.h, written once for GPUs, CPU threads and the tests' simulated warps.
  *
- * Whoever includes this supplies CUOUT_INLINE and CUOUT_HELPER (how a small and a large function are declared) and
- * the cuout_lane_ and cuout_lanes_ primitives. device.cuh has the list, with what each must guarantee.
+ * Whoever includes this supplies CUOUT_INLINE (how a function is declared) and the cuout_lane_ and cuout_lanes_
+ * primitives. device.cuh has the list, with what each must guarantee.
  */
 #ifndef CUOUT_DETAIL_PRODUCER_H
 #define CUOUT_DETAIL_PRODUCER_H
@@ -14,8 +14,10 @@
  * One lane publishes the site's definition and then marks the site, so a message never precedes its definition.
  * Warps that get here together all publish it, under one id. Gives the id, or zero if the definition is too large.
  */
-CUOUT_HELPER cuout_u32 cuout_define_site(cuout_port *port, cuout_site *site, const char *function)
+CUOUT_INLINE cuout_u32 cuout_define_site(const cuout_call *call)
 {
+    cuout_port *port = call->port;
+    cuout_site *site = call->site;
     cuout_u64 state = cuout_lane_load(&site->state);
     while (state >> 32 != port->tag) {
         cuout_u64 fresh = (cuout_u64)port->tag << 32 | (cuout_u32)(cuout_lane_add(&port->sites, 1) + 1) << 1;
@@ -30,7 +32,7 @@ CUOUT_HELPER cuout_u32 cuout_define_site(cuout_port *port, cuout_site *site, con
     cuout_chunk numbers = {{(cuout_u32)site->line, site->flags, 0, 0}};
     row[CUOUT_DEFINE_FORMAT] = cuout_string_chunk(site->format, 1);
     row[CUOUT_DEFINE_FILE] = cuout_string_chunk(site->file, 1);
-    row[CUOUT_DEFINE_FUNCTION] = cuout_string_chunk(function, 1);
+    row[CUOUT_DEFINE_FUNCTION] = cuout_string_chunk(call->function, 1);
     row[CUOUT_DEFINE_EXPRESSION] = cuout_string_chunk(site->expression, 1);
     row[CUOUT_DEFINE_TYPES] = cuout_string_chunk(site->types, 1);
     row[CUOUT_DEFINE_NUMBERS] = numbers;
@@ -40,7 +42,7 @@ CUOUT_HELPER cuout_u32 cuout_define_site(cuout_port *port, cuout_site *site, con
     cuout_label label = {CUOUT_FRAME_DEFINITION, 0, id, 0};
     cuout_layout layout = {CUOUT_DEFINE_CHUNKS, CUOUT_DEFINE_NUMBERS, 0};
     cuout_put_alone(port, label, row, layout, text);
-    cuout_lane_swap_if(&site->state, state, state | 1);
+    cuout_lane_swap_if(&call->site->state, state, state | 1);
     return id;
 }
 
@@ -55,6 +57,15 @@ CUOUT_INLINE cuout_u32 cuout_hear(cuout_port *port, cuout_u32 output, cuout_u64 
     if (news != (cuout_u32)heard)
         cuout_lane_swap_if(&port->heard[slot], claimed, now | news);
     return news;
+}
+
+/* What the calls of a frame return. All its `lanes` call this. */
+CUOUT_INLINE int cuout_learn_verdict(cuout_port *port, cuout_u32 output, cuout_u32 lanes, cuout_u64 heard)
+{
+    cuout_u32 first = cuout_lanes_first(lanes), news = 0;
+    if (cuout_lane_index() == first)
+        news = cuout_hear(port, output, heard);
+    return cuout_verdict(cuout_lanes_share(lanes, news, first), output);
 }
 
 /* Narrows share->lanes to this lane alone where together they would pass a frame's limit. All of `warp` call this. */
@@ -76,18 +87,25 @@ CUOUT_INLINE void cuout_divide_frame(cuout_share *share, cuout_u32 warp, cuout_u
     }
 }
 
-/* The id of this lane's site, with its definition published; else zero. All of `warp` call this. */
-CUOUT_INLINE cuout_u32 cuout_site_id(cuout_port *port, cuout_site *site, const char *function, cuout_u32 warp)
+/* The site's id, where this ring is known to have its definition; else zero. */
+CUOUT_INLINE cuout_u32 cuout_known_id(const cuout_port *port, const cuout_site *site)
 {
     cuout_u64 state = cuout_lane_peek(&site->state);
-    cuout_u32 id = state >> 32 == port->tag && state & 1 ? (cuout_u32)state >> 1 : 0;
+    return state >> 32 == port->tag && state & 1 ? (cuout_u32)state >> 1 : 0;
+}
+
+/* The id of this lane's site, with its definition published; else zero. All of `warp` call this. */
+CUOUT_INLINE cuout_u32 cuout_site_id(const cuout_call *call, cuout_u32 warp)
+{
+    cuout_u32 id = cuout_known_id(call->port, call->site);
     CUOUT_ROLLED
     for (cuout_u32 rest = cuout_lanes_vote(warp, !id); rest;) {
         cuout_u32 first = cuout_lanes_first(rest);
         if (cuout_lane_index() == first)
-            id = cuout_define_site(port, site, function);
+            id = cuout_define_site(call);
         cuout_u32 defined = cuout_lanes_share(warp, id, first);
-        cuout_u32 peers = cuout_lanes_match(warp, (cuout_u64)site) & cuout_lanes_match(warp, (cuout_u64)port);
+        cuout_u32 peers =
+            cuout_lanes_match(warp, (cuout_u64)call->site) & cuout_lanes_match(warp, (cuout_u64)call->port);
         if (peers >> first & 1)
             id = defined;
         rest &= ~cuout_lanes_share(warp, peers, first);
@@ -95,57 +113,83 @@ CUOUT_INLINE cuout_u32 cuout_site_id(cuout_port *port, cuout_site *site, const c
     return id;
 }
 
+/* Lanes can arrive from different sites, and with different handles and levels. These can share this lane's frame. */
+CUOUT_INLINE cuout_u32 cuout_lanes_alike(cuout_u32 warp, const cuout_port *port, cuout_label label)
+{
+    return cuout_lanes_match(warp, (cuout_u64)label.site << 32 | label.output) &
+           cuout_lanes_match(warp, (cuout_u64)port | label.level);
+}
+
+/* Measures the call's strings, or makes it a refusal. Gives the chunks that the strings need. */
+CUOUT_INLINE cuout_u32 cuout_size_up(cuout_call *call)
+{
+    cuout_share *share = &call->share;
+    int status = call->status;
+    if (!status && share->layout.scan)
+        status = cuout_scan_row(call->site, call->row, share->layout.strings);
+    cuout_u32 room = cuout_room(call->port);
+    cuout_u32 text = status ? 0 : cuout_measure_strings(call->row, share->layout.strings, room);
+    if (!status && share->label.site && share->layout.chunks + text <= room)
+        return text;
+    share->layout.chunks = 0;
+    share->label.kind = CUOUT_FRAME_REFUSAL;
+    share->label.site = (cuout_u32)(status ? status : CUOUT_ERR_LIMIT);
+    return 0;
+}
+
+/* Any call at all. All of `warp` call this. */
+CUOUT_INLINE int cuout_send_any(cuout_call *call, cuout_u32 warp)
+{
+    cuout_share *share = &call->share;
+    int passes = !cuout_is_filtered(call) || cuout_passes(call);
+    warp = cuout_lanes_vote(warp, passes);
+    if (!passes)
+        return CUOUT_FILTERED;
+    share->label.site = cuout_site_id(call, warp);
+    warp = cuout_apply_limits(call, warp);
+    if (!(warp >> cuout_lane_index() & 1))
+        return CUOUT_FILTERED;
+    cuout_u32 text = cuout_size_up(call);
+    share->lanes = cuout_lanes_alike(warp, call->port, share->label);
+    cuout_divide_frame(share, warp, text, cuout_room(call->port));
+
+    /* Groups take turns. One that held a reservation while its warp waited for room for another would never end. */
+    CUOUT_ROLLED
+    for (cuout_u32 rest = warp, turn = 0; rest; rest &= ~turn) {
+        turn = cuout_lanes_share(warp, share->lanes, cuout_lanes_first(rest));
+        if (turn == share->lanes)
+            cuout_put_frame(call->port, *share);
+    }
+    if (share->label.kind == CUOUT_FRAME_REFUSAL)
+        return (int)share->label.site;
+    cuout_u64 heard = cuout_lane_load(&call->port->heard[share->label.output % CUOUT_OUTPUT_SLOTS]);
+    return cuout_learn_verdict(call->port, share->label.output, share->lanes, heard);
+}
+
 /*
  * Sends one call, together with whichever lanes of the warp are here too. A `status` other than zero refuses the
  * call, and the host is told of that. The caller has checked cuout_may_pass. Changes the string chunks of `row`.
+ *
+ * The usual call is sent from here: a known site with only numbers, no limit, and the whole warp in one frame.
  */
 CUOUT_INLINE int cuout_send(cuout_port *port, cuout_u32 output, cuout_u32 level, cuout_site *site, const char *function,
                             cuout_chunk *row, cuout_layout layout, int status)
 {
     const cuout_rule *rule = &port->rules[output % CUOUT_OUTPUT_SLOTS];
-    int filtered = !status && !(site->flags & CUOUT_SITE_FAILURE);
-    cuout_u64 limit = cuout_lane_peek(&rule->limit);
-    int passes = !filtered || cuout_passes(port, rule, site);
-    cuout_u32 warp = cuout_lanes_vote(cuout_lanes_active(), passes);
-    if (!passes)
-        return CUOUT_FILTERED;
-    cuout_u32 id = cuout_site_id(port, site, function, warp);
-    warp = cuout_apply_limits(port, rule, filtered && id ? limit : 0, id, level, warp);
-    if (!(warp >> cuout_lane_index() & 1))
-        return CUOUT_FILTERED;
-    if (!status && layout.scan)
-        status = cuout_scan_row(site, row, layout.strings);
-    cuout_u32 room = cuout_room(port), text = status ? 0 : cuout_measure_strings(row, layout.strings, room);
-    if (!status && (!id || layout.chunks + text > room))
-        status = CUOUT_ERR_LIMIT;
-    if (status) {
-        layout.chunks = 0;
-        text = 0;
-        id = (cuout_u32)status;
+    cuout_u64 narrowed =
+        cuout_lane_peek(&rule->limit) | cuout_lane_peek(&rule->block_x) | cuout_lane_peek(&rule->block_yz);
+    cuout_u32 warp = cuout_lanes_active(), id = cuout_known_id(port, site);
+    cuout_u32 special = (site->flags & CUOUT_SITE_ONCE) | layout.strings | layout.scan | (cuout_u32)status |
+                        (cuout_u32)(cuout_lanes_count(warp) * layout.chunks > cuout_room(port));
+    cuout_share share = {{CUOUT_FRAME_MESSAGE, output, narrowed | special ? 0 : id, level}, row, layout, warp, 0, 0};
+    if (cuout_lanes_alike(warp, port, share.label) != warp || !share.label.site) {
+        cuout_call call = {share, port, site, function, row, status};
+        return cuout_send_any((cuout_call *)cuout_lane_stow(&call), warp);
     }
-
-    /* Lanes can arrive from different sites, and with different handles and levels. */
-    cuout_u32 alike =
-        cuout_lanes_match(warp, (cuout_u64)id << 32 | output) & cuout_lanes_match(warp, (cuout_u64)port | level);
-    cuout_label label = {(cuout_u32)(status ? CUOUT_FRAME_REFUSAL : CUOUT_FRAME_MESSAGE), output, id, level};
-    cuout_share share = {row, layout, alike, 0, 0};
-    cuout_divide_frame(&share, warp, text, room);
-
-    /* Groups take turns. One that held a reservation while its warp waited for room for another would never end. */
-    cuout_u32 news = 0;
-    CUOUT_ROLLED
-    for (cuout_u32 rest = warp, turn = 0; rest; rest &= ~turn) {
-        cuout_u32 first = cuout_lanes_first(rest);
-        turn = cuout_lanes_share(warp, share.lanes, first);
-        if (turn != share.lanes)
-            continue;
-        cuout_u64 heard = cuout_lane_load(&port->heard[output % CUOUT_OUTPUT_SLOTS]);
-        cuout_put_frame(port, label, share);
-        if (cuout_lane_index() == first)
-            news = cuout_hear(port, output, heard);
-        news = cuout_lanes_share(turn, news, first);
-    }
-    return (int)id < 0 ? (int)id : cuout_verdict(news, output);
+    cuout_u64 heard = cuout_lane_load(&port->heard[output % CUOUT_OUTPUT_SLOTS]);
+    share.layout.strings = 0; /* as it is already; the compiler cannot tell that through the match */
+    cuout_put_frame(port, share);
+    return cuout_learn_verdict(port, output, warp, heard);
 }
 
 #endif

@@ -11,12 +11,24 @@ typedef struct cuout_label {
 
 /* One lane's part in a frame. */
 typedef struct cuout_share {
+    cuout_label label;
     const cuout_chunk *row;
     cuout_layout layout;
     cuout_u32 lanes;
     cuout_u32 text_before; /* chunks of strings that belong to lower lanes */
     cuout_u32 text_total;
 } cuout_share;
+
+/* A call that is not the usual one. It stays in memory, as its registers would be charged to every kernel with a site.
+ */
+typedef struct cuout_call {
+    cuout_share share;
+    cuout_port *port;
+    cuout_site *site;
+    const char *function;
+    cuout_chunk *row;
+    int status;
+} cuout_call;
 
 CUOUT_INLINE cuout_u32 cuout_chunks_for(cuout_u32 bytes)
 {
@@ -122,8 +134,9 @@ CUOUT_INLINE void cuout_put_header(cuout_chunk *frame, const cuout_header *h, cu
 }
 
 /* All of share.lanes call this together, and none returns before the frame is published. */
-CUOUT_INLINE void cuout_put_frame(cuout_port *port, cuout_label label, cuout_share share)
+CUOUT_INLINE void cuout_put_frame(cuout_port *port, cuout_share share)
 {
+    cuout_label label = share.label;
     cuout_u32 count = cuout_lanes_count(share.lanes);
     cuout_u32 rank = cuout_lanes_count(share.lanes & ((1u << cuout_lane_index()) - 1));
     cuout_u32 text = CUOUT_HEADER_CHUNKS + count * share.layout.chunks;
@@ -168,15 +181,12 @@ CUOUT_INLINE void cuout_put_frame(cuout_port *port, cuout_label label, cuout_sha
     cuout_lanes_sync(share.lanes); /* without it another lane could trap, or let a later call overtake this one */
 }
 
-/*
- * A frame of one lane, whose strings have been measured at `text` chunks. As a call of its own it does not compile in
- * a warp that has lowered its budget to 24 registers (measured: ptxas C7600).
- */
+/* A frame of one lane, whose strings have been measured at `text` chunks. */
 CUOUT_INLINE void cuout_put_alone(cuout_port *port, cuout_label label, const cuout_chunk *row, cuout_layout layout,
                                   cuout_u32 text)
 {
-    cuout_share share = {row, layout, 1u << cuout_lane_index(), 0, text};
-    cuout_put_frame(port, label, share);
+    cuout_share share = {label, row, layout, 1u << cuout_lane_index(), 0, text};
+    cuout_put_frame(port, share);
 }
 
 #endif

@@ -31,7 +31,7 @@ CUOUT_INLINE int cuout_take_star(cuout_row_cursor *cursor, cuout_chunk *row)
 }
 
 /* A char pointer under %p need not point at a string, and one under %.4s need not end: neither is read further. */
-CUOUT_HELPER int cuout_scan_row(const cuout_site *site, cuout_chunk *row, cuout_u32 strings)
+CUOUT_INLINE int cuout_scan_row(const cuout_site *site, cuout_chunk *row, cuout_u32 strings)
 {
     cuout_row_cursor cursor = {site->types, cuout_first_place(strings)};
     CUOUT_ROLLED
