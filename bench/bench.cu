@@ -126,11 +126,12 @@ static void compare_calls(int workers)
 /* First, while the heap holds nothing that cuout could reuse. Gives the default number of workers. */
 static int measure_resources()
 {
-    double bare = share_of_a_core(4000), before = resident_mib();
+    double bare = share_of_a_core(4000, 3), before = resident_mib();
     start(0);
     sleep_ms(200);
-    double idle = resident_mib() - before, busy = share_of_a_core(8000);
-    fprintf(report, "idle: %.2f%% of a core (%.2f%% before cuout starts), %.1f MiB\n", 100 * busy, 100 * bare, idle);
+    double idle = resident_mib() - before, busy = share_of_a_core(4000, 4000);
+    fprintf(report, "idle: %.2f%% of a core (with no cuout, a thread that wakes as often: %.2f%%), %.1f MiB\n",
+            100 * busy, 100 * bare, idle);
     for (unsigned lines : {(unsigned)FLOOD, 10 * FLOOD})
         fprintf(report, "peak in a flood of %u lines: %.1f MiB\n", lines,
                 peak_resident_mib([=] { flood_rate<false>(lines); }) - before);

@@ -17,12 +17,13 @@ inline double seconds()
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-/* What the whole process uses while this thread sleeps. */
-inline double share_of_a_core(int milliseconds)
+/* What the whole process uses while this thread sleeps, in naps of `nap_ms`. */
+inline double share_of_a_core(int ms, int nap_ms)
 {
     std::clock_t used = std::clock();
     double since = seconds();
-    std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+    for (; ms > 0; ms -= nap_ms)
+        std::this_thread::sleep_for(std::chrono::milliseconds(nap_ms));
     return (double)(std::clock() - used) / CLOCKS_PER_SEC / (seconds() - since);
 }
 

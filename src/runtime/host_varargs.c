@@ -9,7 +9,7 @@
 union value {
     unsigned narrow;
     unsigned long long wide;
-    __uint128_t widest;
+    struct cuout_detail_halves widest;
     double real;
     long double long_real;
     cuout_chunk string;
@@ -34,7 +34,7 @@ static union value take(char *type, va_list *arguments)
         value.string = cuout_array_chunk((const void *)array->elements, array->count, array->element_bytes);
         *type = cuout_array_of(array->element_type);
     } else if (cuout_type_bytes(*type) == sizeof value.widest) {
-        value.widest = va_arg(*arguments, __uint128_t);
+        value.widest = va_arg(*arguments, struct cuout_detail_halves);
     } else if (cuout_type_bytes(*type) == sizeof value.wide) {
         value.wide = va_arg(*arguments, unsigned long long);
     } else {

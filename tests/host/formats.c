@@ -70,6 +70,7 @@ CASE(a_wide_value_prints_whole_and_a_narrow_one_as_in_c)
     PRINTS_BOTH_WAYS("-1 7", "%lld %d", -1, 7);
     PRINTS_BOTH_WAYS("340282366920938463463374607431768211455 -170141183460469231731687303715884105728", "%u %d",
                      ~(__uint128_t)0, (__int128_t)((__uint128_t)1 << 127));
+    PRINTS_BOTH_WAYS("1 2 3 4 5", "%d %d %d %d %d", 1, (__int128_t)2, 3, (__int128_t)4, 5);
     assert_int_equal(stats_of(memory).format_errors, 0);
 }
 

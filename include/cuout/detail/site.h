@@ -31,11 +31,24 @@ static inline CUOUT_LIKE_PRINTF(1) int cuout_detail_check_format(const char *for
     return !format;
 }
 
+/* A 128-bit integer is passed as this. Clang 14 does not put a bare one where va_arg looks for it (measured). */
+struct cuout_detail_halves {
+    cuout_u64 low, high;
+};
+
 /* clang-format off */
 #ifdef __SIZEOF_INT128__
+static inline struct cuout_detail_halves cuout_detail_halve(__uint128_t value)
+{
+    return (struct cuout_detail_halves){(cuout_u64)value, (cuout_u64)(value >> 64)};
+}
 #define CUOUT_DETAIL_128 __int128_t: CUOUT_TYPE_I128, __uint128_t: CUOUT_TYPE_U128,
+#define CUOUT_DETAIL_HALVED(Type, x) Type: cuout_detail_halve((__uint128_t)_Generic(1 ? (x) : 0, Type: x, default: 0))
+#define CUOUT_DETAIL_AS_PASSED(x) , _Generic(1 ? (x) : 0, CUOUT_DETAIL_HALVED(__int128_t, x), \
+    CUOUT_DETAIL_HALVED(__uint128_t, x), default: x)
 #else
 #define CUOUT_DETAIL_128
+#define CUOUT_DETAIL_AS_PASSED(x) , x
 #endif
 
 /* GCC and Clang have types beyond C11's. Class 5 is the pointers; class 1 is left with bit-fields wider than an int. */
@@ -105,7 +118,8 @@ static inline CUOUT_LIKE_PRINTF(1) int cuout_detail_check_format(const char *for
     ? cuout_detail_check_format(CUOUT_DETAIL_FORMAT(__VA_ARGS__) CUOUT_DETAIL_EACH(CUOUT_DETAIL_AS_CHECKED, __VA_ARGS__)) \
     : cuout_detail_print(handle, level, &(const cuout_site){0, 0, 0, file, expression, line, \
         (flags) | (*CUOUT_DETAIL_SPELLING(CUOUT_DETAIL_FORMAT(__VA_ARGS__)) == '"' ? 0u : CUOUT_SITE_RUN_FORMAT), \
-        {CUOUT_DETAIL_EACH(CUOUT_DETAIL_TYPE, __VA_ARGS__) CUOUT_TYPE_END}}, __func__, __VA_ARGS__))
+        {CUOUT_DETAIL_EACH(CUOUT_DETAIL_TYPE, __VA_ARGS__) CUOUT_TYPE_END}}, __func__, \
+        CUOUT_DETAIL_FORMAT(__VA_ARGS__) CUOUT_DETAIL_EACH(CUOUT_DETAIL_AS_PASSED, __VA_ARGS__)))
 /* clang-format on */
 
 #define CUOUT_DETAIL_DEFAULT ((cuout_handle){0})
