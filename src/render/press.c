@@ -65,9 +65,10 @@ void cuo_press_add(struct press *press, const struct page *bare)
     write_page(press);
 }
 
-void cuo_press_release(struct press *press)
+void cuo_press_release(struct press *press, bool ends_lines)
 {
-    cuo_joiner_release(&press->joiner, &press->joined);
+    if (ends_lines)
+        cuo_joiner_release(&press->joiner, &press->joined);
     cuo_sorter_release(&press->sorter, &press->sorted);
     write_page(press);
     cuo_page_free(&press->page);

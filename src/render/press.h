@@ -6,7 +6,8 @@
 #include "render/sort.h"
 #include "render/style.h"
 
-/* Starts zeroed but for its first four fields. It holds no memory after a release. One thread uses it at a time. */
+/* Starts zeroed but for its first four fields. It holds no memory after a release that ends lines. One thread uses it
+ * at a time. */
 struct press {
     const struct style *style;
     bool separate; /* the pages that it writes */
@@ -27,6 +28,7 @@ struct press {
 
 /* Each writes whatever is ready before it returns. */
 void cuo_press_add(struct press *press, const struct page *bare);
-void cuo_press_release(struct press *press);
+/* Without `ends_lines` it keeps unfinished lines, since their threads may still be running. */
+void cuo_press_release(struct press *press, bool ends_lines);
 
 #endif

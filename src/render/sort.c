@@ -39,13 +39,21 @@ static bool shares_last_origin(const struct sorter *sorter, const struct origin 
            !memcmp(&last->header, &header, sizeof header);
 }
 
-/* Who happened to be held back last differs from run to run, so summaries go by their line in the source. */
+static uint64_t hash_of(struct span text)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < text.size; i++)
+        hash = (hash + (unsigned char)text.bytes[i]) * 0x9e3779b97f4a7c15u;
+    return hash;
+}
+
+/* Who happened to be held back last differs from run to run, so summaries go by their line, and then their text. */
 static struct key key_of(const struct entry *entry, size_t place)
 {
     const struct origin *origin = entry->origin;
     const cuout_header *h = &origin->header;
     if (origin->own)
-        return (struct key){UINT64_MAX, (uint64_t)origin->line, 0, place};
+        return (struct key){UINT64_MAX, (uint64_t)origin->line, hash_of(entry->text), place};
     return (struct key){origin->device < 0 ? 0 : (uint64_t)(origin->device + 1) << 32 | origin->ring, h->launch,
                         (uint64_t)h->block_yz << 32 | h->block_x,
                         (uint64_t)(h->thread + entry->lane) << PLACE_BITS | place};

@@ -13,7 +13,8 @@ bool cuo_style_dress(const struct style *style, const struct entry *entry, struc
 {
     struct page_mark mark = cuo_page_mark(page);
     bool written = style->json ? cuo_json_line(&page->text, entry)
-                               : (!style->prefix.size || cuo_prefix_put(&style->prefix, entry, &page->text)) &&
+                               : (!style->prefix.size || !entry->text.size ||
+                                  cuo_prefix_put(&style->prefix, entry, &page->text)) &&
                                      cuo_buffer_append(&page->text, entry->text.bytes, entry->text.size);
     if (written && cuo_page_close_entry(page, entry))
         return true;

@@ -6,23 +6,57 @@
 /* Short of a second, so that a device's own second is always over here too, whatever the error in mapping its clock. */
 #define SECOND (900 * CUO_MS)
 
-struct tally *cuo_tally_at(const struct buffer *tallies, size_t index)
+void cuo_tallies_free(struct tallies *tallies)
 {
-    return index < tallies->size / sizeof(struct tally) ? (struct tally *)(void *)tallies->bytes + index : NULL;
+    cuo_buffer_free(&tallies->list);
+    free(tallies->by_site);
 }
 
-struct tally *cuo_tally_find(const struct buffer *tallies, const struct site *site)
+static size_t count_of(const struct tallies *tallies)
 {
-    struct tally *tally;
-    for (size_t i = 0; (tally = cuo_tally_at(tallies, i)) && tally->last.site != site; i++)
-        continue;
-    return tally;
+    return tallies->list.size / sizeof(struct tally);
 }
 
-struct tally *cuo_tally_of(struct buffer *tallies, const struct item *item)
+struct tally *cuo_tally_at(const struct tallies *tallies, size_t index)
 {
-    if (!cuo_tally_find(tallies, item->site))
-        cuo_buffer_append(tallies, &(struct tally){.last.site = item->site}, sizeof(struct tally));
+    return index < count_of(tallies) ? (struct tally *)(void *)tallies->list.bytes + index : NULL;
+}
+
+static uint32_t *place_of(const struct tallies *tallies, const struct site *site)
+{
+    for (size_t at = (uintptr_t)site * 0x9e3779b97f4a7c15u >> 32;; at++) {
+        uint32_t *place = &tallies->by_site[at & (tallies->capacity - 1)];
+        if (!*place || cuo_tally_at(tallies, *place - 1)->last.site == site)
+            return place;
+    }
+}
+
+struct tally *cuo_tally_find(const struct tallies *tallies, const struct site *site)
+{
+    return tallies->capacity ? cuo_tally_at(tallies, (size_t)*place_of(tallies, site) - 1) : NULL;
+}
+
+static bool make_room(struct tallies *tallies)
+{
+    if (2 * count_of(tallies) < tallies->capacity)
+        return true;
+    size_t capacity = tallies->capacity ? 2 * tallies->capacity : 8;
+    uint32_t *by_site = calloc(capacity, sizeof *by_site);
+    if (!by_site)
+        return false;
+    free(tallies->by_site);
+    tallies->by_site = by_site;
+    tallies->capacity = capacity;
+    for (uint32_t i = 0; i < count_of(tallies); i++)
+        *place_of(tallies, cuo_tally_at(tallies, i)->last.site) = i + 1;
+    return true;
+}
+
+struct tally *cuo_tally_of(struct tallies *tallies, const struct item *item)
+{
+    if (!cuo_tally_find(tallies, item->site) && make_room(tallies) &&
+        cuo_buffer_append(&tallies->list, &(struct tally){.last.site = item->site}, sizeof(struct tally)))
+        *place_of(tallies, item->site) = (uint32_t)count_of(tallies);
     struct tally *tally = cuo_tally_find(tallies, item->site);
     if (tally) {
         tally->last = cuo_origin_of(item);
@@ -52,8 +86,8 @@ void cuo_tally_sum_up(struct tally *tally, char line[CUO_SUMMARY_BYTES])
     bool traps = site->wire.flags & CUOUT_SITE_ASSERT;
     const char *least = traps || tally->unsure ? "at least " : "", *plural = tally->held == 1 ? "" : "s";
     unsigned long long held = tally->held;
-    int start =
-        snprintf(line, CUO_SUMMARY_BYTES, "%.400s:%d: %.100s: ", site->wire.file, site->wire.line, site->function);
+    int start = snprintf(line, CUO_SUMMARY_BYTES, "%.400s:%d: %.100s%s", site->wire.file, site->wire.line,
+                         site->function, *site->function ? ": " : "");
     if (site->wire.flags & CUOUT_SITE_FAILURE)
         snprintf(line + start, CUO_SUMMARY_BYTES - (size_t)start, "%s `%.400s` failed %s%llu more time%s\n",
                  traps ? "assertion" : "check", site->wire.expression, least, held, plural);

@@ -15,10 +15,18 @@ struct tally {
     int busy_scans;
 };
 
-/* `tallies` is an array of them. The first gives NULL past its end, and the second where there is no memory. */
-struct tally *cuo_tally_at(const struct buffer *tallies, size_t index);
-struct tally *cuo_tally_of(struct buffer *tallies, const struct item *item);
-struct tally *cuo_tally_find(const struct buffer *tallies, const struct site *site);
+/* In order of first use. Starts zeroed, and is released by cuo_tallies_free. */
+struct tallies {
+    struct buffer list;
+    uint32_t *by_site; /* a hash table of indices plus one */
+    size_t capacity;
+};
+void cuo_tallies_free(struct tallies *tallies);
+
+/* The first gives NULL past the end, and the second where there is no memory. */
+struct tally *cuo_tally_at(const struct tallies *tallies, size_t index);
+struct tally *cuo_tally_of(struct tallies *tallies, const struct item *item);
+struct tally *cuo_tally_find(const struct tallies *tallies, const struct site *site);
 
 /* Lowers item->count to what `limit`, as a cuout_rule has it, lets through. Gives how many that holds back. */
 uint32_t cuo_tally_admit(struct tally *tally, uint64_t limit, struct item *item);

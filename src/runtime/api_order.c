@@ -76,8 +76,9 @@ int cuout_sync_timeout(struct CUstream_st *stream, int timeout_ms)
         cuo_settle_counts();
     }
     cuo_lock(&cuo.lock);
+    enum occasion occasion = problem.status == CUOUT_ERR_CUDA ? AT_END : AT_SYNC; /* a fault ends every line */
     cuo_problem_keep(&problem, problem.status == CUOUT_ERR_TIMEOUT ? cuo_flush(NULL, deadline)
-                                                                   : cuo_flush_and_release(AT_SYNC, deadline));
+                                                                   : cuo_flush_and_release(occasion, deadline));
     if (!problem.status)
         cuo_problem_keep(&problem, cuo_raise_incident());
     name_the_assert(&problem);

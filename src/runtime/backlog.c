@@ -129,11 +129,13 @@ void cuo_backlog_add_line(struct output *out, const char *line, const struct ori
         cuo_backlog_turn_away(out, 1, NO_MEMORY);
 }
 
-void cuo_backlog_release(struct output *out)
+void cuo_backlog_release(struct output *out, bool ends_lines)
 {
     struct batch *batch = out->press && (out->stats.pending || out->first) ? open_page(out) : NULL;
-    if (batch)
+    if (batch) {
         batch->releases = true;
+        batch->ends_lines = ends_lines;
+    }
 }
 
 static void release(struct batch *batch)

@@ -10,7 +10,7 @@ void cuo_backlog_add(struct output *out, struct source *source, const struct ite
 /* Takes in a message of cuout's own. */
 void cuo_backlog_add_line(struct output *out, const char *line, const struct origin *origin);
 /* Has the output's press, if any, let go of all that is queued so far. */
-void cuo_backlog_release(struct output *out);
+void cuo_backlog_release(struct output *out, bool ends_lines);
 /* Counts messages that have come out of a ring and cannot be taken in. */
 void cuo_backlog_turn_away(struct output *out, uint64_t messages, const char *why);
 

@@ -44,7 +44,7 @@ void cuo_deliver(struct output *out, const struct batch *batch, bool failed, str
     cuo_store(&out->pressing, true);
     cuo_press_add(press, &batch->page);
     if (batch->releases)
-        cuo_press_release(press);
+        cuo_press_release(press, batch->ends_lines);
     cuo_store(&out->pressing, false);
     press->user = NULL;
     delivery->delivered = press->delivered;

@@ -97,7 +97,7 @@ static void end_scan(bool flushing)
         struct output *out = CUO_OWNER(link, struct output, finishing);
         if (out->life == OUTPUT_DUE || out->finish_source->life >= SOURCE_SWEEPING) {
             cuo_route_end(out);
-            cuo_backlog_release(out);
+            cuo_backlog_release(out, true);
         }
     }
     for (struct source **link = &cuo.sources, *source; (source = *link);) {

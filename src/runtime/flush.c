@@ -62,8 +62,9 @@ int cuo_flush(const struct output *only, uint64_t deadline)
 
 void cuo_release(struct output *out, enum occasion occasion)
 {
-    cuo_tallies_sum_up(out, out->life == OUTPUT_ENDED ? AT_END : occasion);
-    cuo_backlog_release(out);
+    occasion = out->life == OUTPUT_ENDED ? AT_END : occasion;
+    cuo_tallies_sum_up(out, occasion);
+    cuo_backlog_release(out, occasion == AT_END);
 }
 
 int cuo_flush_and_release(enum occasion occasion, uint64_t deadline)

@@ -109,7 +109,6 @@ void cuo_route_report_damage(struct source *source)
 
 void cuo_route_end(struct output *out)
 {
-
     out->life = OUTPUT_ENDED;
     out->finish_source = NULL;
     cuo_list_remove(&out->finishing);

@@ -14,6 +14,7 @@
 
 #include "os/list.h"
 #include "render/press.h"
+#include "render/tally.h"
 #include "ring/clock.h"
 #include "ring/ring.h"
 #include "runtime/settings.h"
@@ -57,7 +58,7 @@ struct batch {
     size_t frame_bytes;
 
     struct page page;
-    bool releases; /* the press lets go of all that it holds, after this page */
+    bool releases, ends_lines; /* see cuo_press_release, which follows this page */
 };
 
 struct output {
@@ -65,10 +66,10 @@ struct output {
     struct sink *sink;
     struct policy policy;  /* fixed, but for its rule */
     uint32_t rule_version; /* zero for a rule that has always passed everything */
-    struct buffer tallies; /* see tally.c */
-    struct press *press;   /* or NULL. It is the writing worker's. */
-    struct link keeping;   /* while it has tallies or a press, which may owe it text */
-    bool pressing;         /* atomic: its writer is busy outside the sink */
+    struct tallies tallies;
+    struct press *press; /* or NULL. It is the writing worker's. */
+    struct link keeping; /* while it has tallies or a press, which may owe it text */
+    bool pressing;       /* atomic: its writer is busy outside the sink */
     bool told_overflow;
     cuout_stats stats;
     struct problem failure; /* sticky */

@@ -116,8 +116,8 @@ int cuo_table_remove(struct output *out)
     if (out->finish_event && cuo_context_exists(out->finish_context))
         cuo_cu.EventDestroy(out->finish_event);
     if (out->press)
-        cuo_press_release(out->press); /* it is empty, but for its buffers */
-    cuo_buffer_free(&out->tallies);
+        cuo_press_release(out->press, true); /* it is empty, but for its buffers */
+    cuo_tallies_free(&out->tallies);
     cuo_problem_keep(&problem, cuo_sink_close(out->sink));
     free(out);
     return cuo_problem_raise(&problem);

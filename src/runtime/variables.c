@@ -172,7 +172,7 @@ static int read_prefix(struct wishes *wishes, const char *text, const char *sour
 {
     struct span pattern = {text, strlen(text)};
     int wanted = 1;
-    while (text[pattern.size - 1] == '\r' || text[pattern.size - 1] == '\n')
+    while (pattern.size && (text[pattern.size - 1] == '\r' || text[pattern.size - 1] == '\n'))
         pattern.size--;
     if (cuo_is_word(cuo_trim(text), "default") || find_word(switches, cuo_trim(text), &wanted))
         pattern = (struct span){CUOUT_DEFAULT_PREFIX, wanted ? strlen(CUOUT_DEFAULT_PREFIX) : 0};

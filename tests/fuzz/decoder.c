@@ -65,7 +65,7 @@ static void press_as_json(struct renderer *renderer, const struct item *item)
     cuo_style_begin_page(&style, false, &bare);
     REQUIRE(cuo_style_add_item(&style, renderer, item, &bare));
     cuo_press_add(&press, &bare);
-    cuo_press_release(&press);
+    cuo_press_release(&press, true);
     REQUIRE(press.delivered == item->count && !press.dropped);
     cuo_page_free(&bare);
 }

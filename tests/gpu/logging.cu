@@ -184,6 +184,30 @@ CASE(pieces_are_joined_into_whole_lines)
     }
 }
 
+static __global__ void pause_in_a_line(cuout_handle handle, volatile int *go, bool faults)
+{
+    cuout_fprintf(handle, "begun");
+    spin_until(go);
+    if (faults)
+        __trap();
+    cuout_fprintf(handle, " and ended\n");
+}
+
+CASE(a_line_is_cut_by_a_fault_and_not_by_another_streams_sync)
+{
+    Memory memory([](cuout_options &o) { o.whole_lines = 1; });
+    int *go = mapped<int>();
+    cudaStream_t own = new_stream(), other = new_stream();
+    pause_in_a_line<<<1, 1, 0, own>>>(memory.handle(), go, false);
+    CHECK(eventually([&] { return stats_of(memory.out).accepted == 1; }));
+    SAME(memory.take(other), "");
+    *go = 1;
+    SAME(memory.take(own), "begun and ended\n");
+    pause_in_a_line<<<1, 1, 0, own>>>(memory.handle(), go, true);
+    SAME(cuout_sync(own), CUOUT_ERR_CUDA);
+    SAME(memory.text(), "begun\n");
+}
+
 static __global__ void say_place(cuout_handle handle, unsigned first)
 {
     unsigned block = blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);

@@ -179,7 +179,7 @@ CASE(a_mapped_time_lies_between_the_call_and_its_reading_and_keeps_order)
         struct frame frames[COUNT(made)];
         for (size_t i = 0; i < COUNT(made); i++) {
             frames[i].time = (made[i] = wall_time()) + skew;
-            sleep_ms(i % 2);
+            sleep_ms((int)(i % 2));
         }
         for (size_t i = 0; i < COUNT(made); i += 20) /* each reading finds later frames, and so a tighter bound */
             cuo_clock_map(&clock, frames + i, 20, given + i);

@@ -136,6 +136,16 @@ CASE(a_new_limit_counts_afresh_and_a_new_level_does_not)
     CONTAINS(text_of(out), "0\n1\n2\n3\n");
 }
 
+CASE(each_of_thousands_of_sites_has_its_own_limit)
+{
+    cuout_output *out = OPEN_WITH(.limit = 2);
+    for (int call = 0; call < 3 * 5000; call++)
+        cuout_fprintf_at(handle_of(out), "f", call % 5000, "x\n");
+    OK(cuout_sync(NULL));
+    assert_int_equal(stats_of(out).held_back, 5000);
+    assert_int_equal(stats_of(out).delivered, 3 * 5000);
+}
+
 /* More than the producers have counts for, at once and then in turn. */
 CASE(limits_hold_for_thousands_of_outputs)
 {

@@ -55,7 +55,7 @@ CASE(pieces_are_joined_into_whole_lines_with_no_sync)
     assert_int_equal(stats_of(out).delivered, 3 * THREADS * LINES);
 }
 
-CASE(each_line_gets_one_prefix_and_an_unfinished_one_waits_for_a_sync)
+CASE(each_line_gets_one_prefix_and_an_unfinished_one_outlasts_a_sync)
 {
     cuout_output *out = OPEN_WITH(.whole_lines = 1, .prefix = "{file}:{line} ");
     handle = handle_of(out);
@@ -67,8 +67,11 @@ CASE(each_line_gets_one_prefix_and_an_unfinished_one_waits_for_a_sync)
     assert_int_equal(stats_of(out).pending, 1);
     OK(cuout_memory_clear(out));
     OK(cuout_sync(NULL));
-    assert_string_equal(text_of(out), "h:3 d\n");
-    assert_int_equal(stats_of(out).delivered, 4);
+    cuout_fprintf(handle, "e");
+    assert_string_equal(text_of(out), "");
+    OK(cuout_finish(out, NULL));
+    assert_string_equal(text_of(out), "h:3 de\n");
+    assert_int_equal(stats_of(out).delivered, 5);
 }
 
 CASE(a_joined_json_line_has_all_its_arguments_and_characters)
@@ -128,6 +131,22 @@ CASE(a_sink_that_fails_under_a_sort_counts_every_call)
     run_threads(out);
     FAILS(cuout_close(out), CUOUT_ERR_IO, "12000 of 12000 messages were lost");
     assert_int_equal(totals().pending, 0);
+}
+
+static const char *summaries_after(const char *first, const char *second)
+{
+    cuout_output *out = OPEN_WITH(.sorted = 1, .limit = 1);
+    for (int i = 0; i < 4; i++)
+        cuout_fprintf_at(handle_of(out), i < 2 ? first : second, 7, "x\n");
+    OK(cuout_sync(NULL));
+    return text_of(out);
+}
+
+CASE(summaries_for_one_line_number_do_not_go_by_arrival)
+{
+    const char *one_way = summaries_after("a.c", "b.c");
+    CONTAINS(one_way, "b.c:7: summaries_after: the limit held back 1 more");
+    assert_string_equal(summaries_after("b.c", "a.c"), one_way);
 }
 
 CHILD(sort_and_return)

@@ -31,9 +31,11 @@ void run(struct warp warp);
 int lane_print(cuout_handle handle, cuout_site *site, ...);
 void lane_use_ring(cuout_port *port);
 void lane_use_level(unsigned level);
+/* NOLINTBEGIN(bugprone-macro-parentheses): a string that initialises an array */
 #define SITE(format_, types_)                                                    \
     {                                                                            \
         .format = (format_), .file = __FILE__, .line = __LINE__, .types = types_ \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -19,6 +19,7 @@ CASE(a_prefix_has_every_field)
 {
     cuout_output *out = OPEN_WITH(.prefix = "{{{ Level }}} {path} {file}:{line} {function} {device} {launch} {block} "
                                             "{thread} {multiprocessor} 5% } ");
+    cuout_fprintf(handle_of(out), "%s", ""); /* no text, and so no prefix */
     cuout_flog_at(handle_of(out), "dir/k.cu", 12, CUOUT_WARN, "x");
     assert_string_equal(text_of(out), "{WARN} dir/k.cu k.cu:12 a_prefix_has_every_field host 0 0,0,0 1,0,0 0 5% } x\n");
 }

@@ -18,7 +18,7 @@ extern "C" {
 
 enum { KIB = 1 << 10, MIB = 1 << 20, SMALL_RING = 64 * KIB, PATIENCE_MS = 30000, SKIPPED = 77 };
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define COUNT(array) (sizeof(array) / sizeof *(array)) /* NOLINT(bugprone-sizeof-expression): pointers too */
 
 /* A CASE is a test. A CHILD is the whole main function of a process that a test starts. */
 void enrol(const char *name, void (*run)(void), bool is_child);

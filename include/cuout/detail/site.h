@@ -37,6 +37,7 @@ struct cuout_detail_halves {
 };
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): some arguments are types, and _Generic delimits the rest */
 #ifdef __SIZEOF_INT128__
 static inline struct cuout_detail_halves cuout_detail_halve(__uint128_t value)
 {
@@ -120,6 +121,7 @@ static inline struct cuout_detail_halves cuout_detail_halve(__uint128_t value)
         (flags) | (*CUOUT_DETAIL_SPELLING(CUOUT_DETAIL_FORMAT(__VA_ARGS__)) == '"' ? 0u : CUOUT_SITE_RUN_FORMAT), \
         {CUOUT_DETAIL_EACH(CUOUT_DETAIL_TYPE, __VA_ARGS__) CUOUT_TYPE_END}}, __func__, \
         CUOUT_DETAIL_FORMAT(__VA_ARGS__) CUOUT_DETAIL_EACH(CUOUT_DETAIL_AS_PASSED, __VA_ARGS__)))
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
 #define CUOUT_DETAIL_DEFAULT ((cuout_handle){0})
