@@ -15,6 +15,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(CUDAToolkit 12 REQUIRED) # the library takes only its headers
 
 set(CMAKE_C_STANDARD 11)
@@ -27,13 +28,14 @@ file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
 add_library(cuout_objects OBJECT ${sources})
 target_include_directories(cuout_objects PUBLIC include src)
 target_include_directories(cuout_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(cuout_objects PUBLIC ZLIB::ZLIB)
 set_target_properties(cuout_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
 add_library(cuout SHARED $<TARGET_OBJECTS:cuout_objects>)
 add_library(cuout_static STATIC $<TARGET_OBJECTS:cuout_objects>)
 foreach(library cuout cuout_static)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(${library} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${library} PRIVATE Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
   set_target_properties(${library} PROPERTIES OUTPUT_NAME cuout)
 endforeach()
 set_target_properties(cuout PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -18,7 +18,7 @@ all: tools
 	cmake --build build/library -j $(JOBS) -- --no-print-directory
 
 tools:
-	@scripts/need-packages gcc:gcc g++:g++ cmake:cmake
+	@scripts/need-packages gcc:gcc g++:g++ cmake:cmake /usr/include/zlib.h:zlib1g-dev
 
 install: all
 	cmake --install build/library --prefix '$(PREFIX)'

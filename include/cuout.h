@@ -42,6 +42,9 @@
         (condition) ? 1             \
                     : (CUOUT_DETAIL_ENABLED ? CUOUT_DETAIL_FAIL(CUOUT_SITE_CHECK, #condition, __VA_ARGS__) : 0) * 0)
 
+/* cuout_write(handle, pointer, size) sends one record of raw bytes. No filter, limit or CUOUT_DISABLE holds it back. */
+#define cuout_write(...) CUOUT_DETAIL_WRITE(__VA_ARGS__)
+
 #ifndef __CUDACC_RTC__
 #include <stdarg.h>
 #include <stddef.h>
@@ -80,8 +83,8 @@ typedef struct cuout_config {
 /* What an output does when its sink lags and its backlog is full. */
 enum cuout_overflow { CUOUT_WAIT = 0, CUOUT_DROP = 1 };
 
-/* CUOUT_BY_NAME is text, but for a path that ends in .jsonl. */
-enum cuout_format { CUOUT_BY_NAME = 0, CUOUT_TEXT = 1, CUOUT_JSONL = 2 };
+/* CUOUT_BY_NAME is text, but for a path that ends in .jsonl or .cuout. A capture needs a path, FILE or descriptor. */
+enum cuout_format { CUOUT_BY_NAME = 0, CUOUT_TEXT = 1, CUOUT_JSONL = 2, CUOUT_CAPTURE = 3 };
 
 /* CUOUT_COLOR_AUTO colours on a terminal, unless NO_COLOR is set. */
 enum cuout_color { CUOUT_COLOR_AUTO = 0, CUOUT_COLOR_NEVER = 1, CUOUT_COLOR_ALWAYS = 2 };
@@ -96,9 +99,9 @@ typedef struct cuout_range {
 typedef struct cuout_options {
     size_t struct_size;
     int overflow;         /* a cuout_overflow */
-    int timeout_ms;       /* how long the sink may stand still. 10,000 for a callback, else CUOUT_FOREVER. */
+    int timeout_ms;       /* how long the sink may stand still. 10,000 for a callback or queue, else CUOUT_FOREVER. */
     size_t backlog_bytes; /* text that may wait for the sink. 32 MiB. */
-    size_t memory_bytes;  /* the most that a memory output holds. 1 GiB. */
+    size_t memory_bytes;  /* the most that a memory output or a queue holds. 1 GiB. */
 
     /* The filter, which runs on the device. */
     int level;             /* the least cuout_level that passes. All do. */
@@ -107,18 +110,19 @@ typedef struct cuout_options {
     unsigned limit;        /* messages from each site. None. */
     int limit_per_second;  /* non-zero: that many each second, not in all */
 
-    int format;         /* a cuout_format */
-    const char *prefix; /* a pattern such as CUOUT_DEFAULT_PREFIX, which is copied. None. */
-    int color;          /* a cuout_color, for the prefix's level */
-    int append;         /* non-zero: a path keeps what it holds */
-    int whole_lines;    /* non-zero: joins each thread's pieces up to its newline */
-    int sorted;         /* non-zero: holds text until a sync or close, and orders it by launch, block and thread */
-    size_t sort_bytes;  /* the most that those two hold. 1 GiB. */
+    int format;          /* a cuout_format */
+    const char *prefix;  /* a pattern such as CUOUT_DEFAULT_PREFIX, which is copied. None. */
+    int color;           /* a cuout_color, for the prefix's level */
+    int append;          /* non-zero: a path keeps what it holds */
+    int whole_lines;     /* non-zero: joins each thread's pieces up to its newline */
+    int sorted;          /* non-zero: holds text until a sync or close, and orders it by launch, block and thread */
+    size_t sort_bytes;   /* the most that those two hold. 1 GiB. */
+    size_t record_bytes; /* non-zero: it takes only records of this size, and a read gives as many as fit */
 } cuout_options;
 #define CUOUT_OPTIONS_INIT                                                                                       \
     {                                                                                                            \
         sizeof(cuout_options), CUOUT_WAIT, 0, 0, 0, 0, {{0, 0}, {0, 0}, {0, 0}}, {{0, 0}, {0, 0}, {0, 0}}, 0, 0, \
-            CUOUT_BY_NAME, NULL, CUOUT_COLOR_AUTO, 0, 0, 0, 0                                                    \
+            CUOUT_BY_NAME, NULL, CUOUT_COLOR_AUTO, 0, 0, 0, 0, 0                                                 \
     }
 
 /* accepted = delivered + dropped + pending at every moment. After a flush, only text to sort or join is pending. */
@@ -144,9 +148,15 @@ typedef struct cuout_stats {
     }
 
 /* A summary is cuout's count of what a site held back. */
-enum cuout_kind { CUOUT_KIND_TEXT = 0, CUOUT_KIND_ASSERT = 1, CUOUT_KIND_CHECK = 2, CUOUT_KIND_SUMMARY = 3 };
+enum cuout_kind {
+    CUOUT_KIND_TEXT = 0,
+    CUOUT_KIND_ASSERT = 1,
+    CUOUT_KIND_CHECK = 2,
+    CUOUT_KIND_SUMMARY = 3,
+    CUOUT_KIND_RECORD = 4
+};
 
-/* The text of one call, and where it came from. Only cuout makes these. */
+/* The text or record of one call, and where it came from. Only cuout makes these. */
 typedef struct cuout_message {
     size_t struct_size;
     const char *bytes; /* followed by a NUL */
@@ -163,10 +173,23 @@ typedef struct cuout_message {
     unsigned long long time_ns; /* of the call, since 1970 by the host's clock; at most a few milliseconds late */
     unsigned long long device_time_ns; /* the same by the device's own clock, for exact intervals */
     int level;                         /* a cuout_level */
+    int rank;                          /* of the process among its job's; -1 where it has none */
 } cuout_message;
 
 /* Calls are serial and in order, on a thread of cuout's. A non-zero return is the output's sticky error. */
 typedef int (*cuout_callback)(void *user, const cuout_message *message);
+
+/* The bytes of many calls, one after another. Only cuout makes these. */
+typedef struct cuout_batch {
+    size_t struct_size;
+    const void *bytes; /* aligned as by malloc, so records of one type are an array of it */
+    size_t size;
+    size_t count;
+    const unsigned *ends; /* for each of `count`, the offset just past it */
+} cuout_batch;
+
+/* Under the same rules as a cuout_callback. */
+typedef int (*cuout_batch_callback)(void *user, const cuout_batch *batch);
 
 /* Each call returns 0 or a negative status, and is thread-safe. NULL for a config or options means the defaults. */
 
@@ -194,13 +217,19 @@ CUOUT_API int cuout_flush_timeout(int timeout_ms);
 CUOUT_API int cuout_sync(struct CUstream_st *stream);
 CUOUT_API int cuout_sync_timeout(struct CUstream_st *stream, int timeout_ms);
 
-/* Each output is released by cuout_close. A FILE or descriptor is borrowed: the caller closes it afterwards. */
+/*
+ * Each output is released by cuout_close. A FILE or descriptor is borrowed: the caller closes it afterwards. In a path,
+ * %r is the rank, %h the host, %p the process and %% a percent sign.
+ */
 CUOUT_API int cuout_open_path(cuout_output **out, const char *path, const cuout_options *options);
 CUOUT_API int cuout_open_stdio(cuout_output **out, FILE *file, const cuout_options *options);
 CUOUT_API int cuout_open_fd(cuout_output **out, int fd, const cuout_options *options);
 CUOUT_API int cuout_open_memory(cuout_output **out, const cuout_options *options);
 CUOUT_API int cuout_open_callback(cuout_output **out, cuout_callback callback, void *user,
                                   const cuout_options *options);
+CUOUT_API int cuout_open_batch_callback(cuout_output **out, cuout_batch_callback callback, void *user,
+                                        const cuout_options *options);
+CUOUT_API int cuout_open_queue(cuout_output **out, const cuout_options *options);
 
 /* Ends the output in stream order, without waiting. It stays readable. */
 CUOUT_API int cuout_finish(cuout_output *out, struct CUstream_st *stream);
@@ -226,11 +255,42 @@ CUOUT_API int cuout_memory_view(cuout_output *out, const char **bytes, size_t *s
 /* Discards what the last view showed and keeps what has come since; with no view since the last clear, everything. */
 CUOUT_API int cuout_memory_clear(cuout_output *out);
 
+/*
+ * Takes a queue's next record or message, or with record_bytes as many as fit. Gives CUOUT_ERR_TIMEOUT where none came
+ * in time, and CUOUT_END once the queue is finished and empty. With CUOUT_ERR_LIMIT, `*size` is the capacity needed.
+ */
+CUOUT_API int cuout_read(cuout_output *out, void *buffer, size_t capacity, size_t *size, int timeout_ms);
+/* A descriptor that polls as readable while a read would not wait. It is the queue's: only poll it, until the close. */
+CUOUT_API int cuout_get_poll_fd(cuout_output *out, int *fd);
+
 CUOUT_API int cuout_get_stats(cuout_output *out, cuout_stats *stats);
 CUOUT_API int cuout_get_totals(cuout_stats *stats); /* over all outputs, closed ones too */
 
 /* The first failed cuout_assert; with none, the first failed cuout_check; else NULL. Valid until shutdown. */
 CUOUT_API int cuout_get_failure(const cuout_message **failure);
+
+/* Reading a capture file. A reader is for one thread at a time, and starts neither cuout's threads nor CUDA. */
+typedef struct cuout_reader cuout_reader;
+
+/* Where the file came from, and its counts, as far as it has been read. Only cuout makes these. */
+typedef struct cuout_capture_info {
+    size_t struct_size;
+    const char *host, *program; /* of the latest run in the file */
+    unsigned process;
+    int rank;                                                            /* -1 where it had none */
+    unsigned long long start_ns;                                         /* since 1970, by that host's clock */
+    unsigned long long dropped, refused, held_back, unfinished, damaged; /* as in cuout_stats */
+} cuout_capture_info;
+
+/* A reader is released by cuout_reader_close. */
+CUOUT_API int cuout_reader_open(cuout_reader **reader, const char *path);
+/*
+ * The message lasts until the next call. Gives CUOUT_END after the last. CUOUT_ERR_DAMAGED tells of a part that is
+ * damaged or missing, and reading can go on after it; any other failure is final.
+ */
+CUOUT_API int cuout_reader_next(cuout_reader *reader, const cuout_message **message);
+CUOUT_API int cuout_reader_get_info(cuout_reader *reader, const cuout_capture_info **info); /* until the next call */
+CUOUT_API int cuout_reader_close(cuout_reader *reader);
 
 /* For a variadic wrapper in host code. As with vfprintf, the format alone says what the arguments are. */
 CUOUT_API int cuout_vfprintf_at(cuout_handle handle, const char *file, int line, const char *format, va_list arguments);

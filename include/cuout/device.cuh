@@ -24,8 +24,9 @@ static __device__ cuout_binding cuout_binding_v1;
 #define CUOUT_ROLLED _Pragma("unroll 1")
 
 /*
- * One function serves a module's sites, and calls no other: nested calls can fail to compile in a warp that has lowered
- * its budget to 24 registers (measured: C7600). Under -rdc ptxas serialises wgmma around any call (measured: C7510).
+ * One function serves a module's sites of each kind, and calls no other: nested calls can fail to compile in a warp
+ * that has lowered its budget to 24 registers (measured: C7600). Under -rdc ptxas serialises wgmma around any call
+ * (measured: C7510).
  */
 #if defined(__CUDACC_RDC__) && defined(__CUDA_ARCH_FEAT_SM90_ALL)
 #define CUOUT_HELPER CUOUT_INLINE
@@ -149,6 +150,24 @@ CUOUT_INLINE cuout_u64 cuout_lane_swap_if(cuout_u64 *word, cuout_u64 expected, c
     return atomicCAS(word, expected, value);
 }
 
+/* The first bytes of `size`, from any address in any space, padded with zeros. It reads none past them. */
+CUOUT_INLINE cuout_chunk cuout_lane_load_chunk(const char *from, cuout_u32 size)
+{
+    cuout_chunk chunk = {{0, 0, 0, 0}};
+    if (size >= sizeof chunk && (cuout_u64)from % sizeof chunk == 0)
+        return *(const cuout_chunk *)from;
+    bool by_words = ((cuout_u64)from | size) % 4 == 0;
+#pragma unroll
+    for (cuout_u32 at = 0; at < sizeof chunk; at += 4) {
+        if (by_words && at < size)
+            chunk.word[at / 4] = *(const cuout_u32 *)(from + at);
+        CUOUT_ROLLED
+        for (cuout_u32 i = 0; !by_words && i < 4 && at + i < size; i++)
+            chunk.word[at / 4] |= (cuout_u32)(unsigned char)from[at + i] << 8 * i;
+    }
+    return chunk;
+}
+
 CUOUT_INLINE void cuout_lane_store_chunk(cuout_chunk *to, cuout_chunk chunk)
 {
     asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(to)), "r"(chunk.word[0]),
@@ -194,7 +213,7 @@ CUOUT_INLINE void cuout_lane_locate(cuout_header *header)
     header->block_yz = blockIdx.y | blockIdx.z << 16;
 }
 
-#include "detail/producer.h"
+#include "detail/record.h"
 
 /* A module that is bound trusts only its own port: another context's address would fault here. */
 CUOUT_INLINE cuout_port *cuout_device_port(cuout_u64 handle)
@@ -216,20 +235,45 @@ CUOUT_INLINE bool cuout_device_may_pass(const cuout_port *port, cuout_u64 handle
                           cuout_pack_block(blockIdx.x, blockIdx.y, blockIdx.z));
 }
 
+/* False where there is no ring, and then the call is counted. */
+CUOUT_INLINE bool cuout_device_is_attached(const cuout_port *port)
+{
+    if (port && port->magic == CUOUT_WIRE_MAGIC)
+        return true;
+    atomicAdd(&cuout_binding_v1.missed, 1ull);
+    return false;
+}
+
+CUOUT_INLINE int cuout_device_check_handle(const cuout_port *port, cuout_u64 handle)
+{
+    cuout_u64 named = handle >> 32 << CUOUT_PORT_ALIGNMENT_BITS;
+    return named && named != (cuout_u64)port ? CUOUT_ERR_HANDLE : CUOUT_OK;
+}
+
 /* `packed` is a cuout_layout, and then the level. */
 CUOUT_HELPER int cuout_device_send(cuout_port *port, cuout_u64 handle, cuout_site *site, const char *function,
                                    cuout_chunk *row, cuout_u32 packed)
 {
-    cuout_u64 named = handle >> 32 << CUOUT_PORT_ALIGNMENT_BITS;
-    if (!port || port->magic != CUOUT_WIRE_MAGIC) {
-        atomicAdd(&cuout_binding_v1.missed, 1ull);
+    if (!cuout_device_is_attached(port))
         return CUOUT_ERR_UNATTACHED;
-    }
     __builtin_assume(__isGlobal(port));
     __builtin_assume(__isGlobal(site));
     cuout_layout layout = {(unsigned char)packed, (unsigned char)(packed >> 8), (unsigned char)(packed >> 16)};
-    int status = named && named != (cuout_u64)port ? CUOUT_ERR_HANDLE : CUOUT_OK;
-    return cuout_send(port, (cuout_u32)handle, packed >> 24, site, function, row, layout, status);
+    return cuout_send(port, (cuout_u32)handle, packed >> 24, site, function, row, layout,
+                      cuout_device_check_handle(port, handle));
+}
+
+CUOUT_HELPER int cuout_device_write(cuout_u64 handle, cuout_site *site, const char *function, const void *bytes,
+                                    cuout_u64 size)
+{
+    cuout_port *port = cuout_device_port(handle);
+    if (!cuout_device_is_attached(port))
+        return CUOUT_ERR_UNATTACHED;
+    __builtin_assume(__isGlobal(port));
+    __builtin_assume(__isGlobal(site));
+    asm volatile("" : "+l"(bytes)::"memory"); /* so that the record is in memory, whatever type it was stored as */
+    return cuout_send_record(port, (cuout_u32)handle, site, function, bytes, size,
+                             cuout_device_check_handle(port, handle));
 }
 #endif /* __CUDA_ARCH__ */
 

@@ -17,7 +17,8 @@ enum cuout_status {
     CUOUT_ERR_TIMEOUT = -10,   /* a wait ran out; the call can be made again */
     CUOUT_ERR_CALLBACK = -11,  /* the output's callback returned non-zero */
     CUOUT_ERR_STATE = -12,     /* not allowed here: inside a callback, or on a stream that is being captured */
-    CUOUT_ERR_DAMAGED = -13    /* something other than cuout wrote to a ring */
+    CUOUT_ERR_DAMAGED = -13,   /* something other than cuout wrote to a ring, or a capture file is not whole */
+    CUOUT_END = -14            /* a queue or a capture file has no more to read */
 };
 
 /* CUOUT_OFF is for outputs, where it lets only asserts and records through. */

@@ -57,11 +57,17 @@ typedef struct cuout_chunk {
     CUOUT_ALIGN(16) cuout_u32 word[4];
 } cuout_chunk;
 
+CUOUT_PURE cuout_u32 cuout_chunks_for(cuout_u32 bytes)
+{
+    return bytes / CUOUT_CHUNK_BYTES + (bytes % CUOUT_CHUNK_BYTES != 0);
+}
+
 enum cuout_frame_kind {
     CUOUT_FRAME_MESSAGE = 1,
     CUOUT_FRAME_DEFINITION = 2, /* one row: see cuout_definition_chunk */
     CUOUT_FRAME_REFUSAL = 3,    /* no rows: the lanes' calls sent nothing, and `site` is their status */
-    CUOUT_FRAME_COUNT = 4       /* one row: a cuout_count's `held` as words 0 and 1, then its index and generation */
+    CUOUT_FRAME_COUNT = 4,      /* one row: a cuout_count's `held` as words 0 and 1, then its index and generation */
+    CUOUT_FRAME_RECORD = 5      /* a row is a record, padded to whole chunks, and `level` is the records' size */
 };
 
 typedef struct cuout_header {
@@ -222,6 +228,7 @@ enum cuout_site_flag {
     CUOUT_SITE_CHECK = 8,
     CUOUT_SITE_LINE = 16, /* the text ends in a newline, which is added if need be */
     CUOUT_SITE_ONCE = 32,
+    CUOUT_SITE_RECORD = 64, /* it has no format and no values */
     CUOUT_SITE_FAILURE = CUOUT_SITE_ASSERT | CUOUT_SITE_CHECK
 };
 

@@ -61,7 +61,14 @@ void cuo_unmap(void *mapping, size_t bytes);
 int cuo_file_create(const char *path, bool keep_contents, int *fd);
 int cuo_file_check(int fd);                                                       /* is it open for writing? */
 int cuo_file_write_some(int fd, const char *bytes, size_t size, size_t *written); /* waits, also on a non-blocking fd */
+int cuo_file_open(const char *path, int *fd);                                     /* for reading */
+int cuo_file_read_some(int fd, char *bytes, size_t capacity, size_t *size);       /* waits; none is the end */
+int cuo_beacon_open(int *fd); /* a descriptor that is readable when it is set so */
 int cuo_file_close(int fd);
+
+void cuo_beacon_set(int fd, bool readable);
+bool cuo_file_wait(int fd, int timeout_ms); /* true once a read would not wait */
+bool cuo_file_size(int fd, uint64_t *size); /* false for anything but a plain file */
 bool cuo_file_is_terminal(int fd);
 int cuo_stream_fd(FILE *stream); /* negative where it has none */
 void cuo_stream_lock(FILE *stream);

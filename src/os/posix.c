@@ -1,11 +1,9 @@
-/* os.h for Linux with glibc. */
+/* os.h for Linux with glibc, but for files and jobs. */
 #include "os/os.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <locale.h>
-#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -161,63 +159,6 @@ void *cuo_map(size_t bytes, bool huge)
 void cuo_unmap(void *mapping, size_t bytes)
 {
     munmap(mapping, bytes);
-}
-
-int cuo_file_create(const char *path, bool keep_contents, int *fd)
-{
-    /* With O_APPEND, two writers of one file add to it in turn and overwrite nothing. */
-    do
-        *fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | (keep_contents ? 0 : O_TRUNC), 0666);
-    while (*fd < 0 && errno == EINTR);
-    return *fd < 0 ? errno : 0;
-}
-
-int cuo_file_check(int fd)
-{
-    int flags = fcntl(fd, F_GETFL);
-    return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? EBADF : 0;
-}
-
-int cuo_file_write_some(int fd, const char *bytes, size_t size, size_t *written)
-{
-    for (;;) {
-        ssize_t count = write(fd, bytes, size);
-        if (count > 0) {
-            *written = (size_t)count;
-            return 0;
-        }
-        if (count == 0)
-            return ENOSPC;
-        if (errno == EAGAIN)
-            poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1);
-        else if (errno != EINTR)
-            return errno;
-    }
-}
-
-int cuo_file_close(int fd)
-{
-    return close(fd) && errno != EINTR ? errno : 0;
-}
-
-bool cuo_file_is_terminal(int fd)
-{
-    return isatty(fd);
-}
-
-int cuo_stream_fd(FILE *stream)
-{
-    return fileno(stream);
-}
-
-void cuo_stream_lock(FILE *stream)
-{
-    flockfile(stream);
-}
-
-void cuo_stream_unlock(FILE *stream)
-{
-    funlockfile(stream);
 }
 
 void *cuo_library_symbol(const char *library, const char *symbol, char *problem, size_t capacity)

@@ -16,7 +16,8 @@ static bool is_same_thread(const struct line *line, const struct entry *entry)
 {
     const cuout_header *a = &line->origin.header, *b = &entry->origin->header;
     return a->thread + line->lane == b->thread + entry->lane && a->block_x == b->block_x &&
-           a->block_yz == b->block_yz && a->launch == b->launch && line->origin.ring == entry->origin->ring;
+           a->block_yz == b->block_yz && a->launch == b->launch && line->origin.ring == entry->origin->ring &&
+           line->origin.rank == entry->origin->rank;
 }
 
 static struct line **bucket_of(const struct joiner *joiner, const cuout_header *header, uint32_t lane)
@@ -112,7 +113,8 @@ static void finish(struct joiner *joiner, struct line *line, struct outlet *outl
 
 bool cuo_joiner_add(struct joiner *joiner, const struct entry *entry, struct outlet *outlet)
 {
-    if (entry->origin->own || entry->origin->site->wire.flags & (CUOUT_SITE_LINE | CUOUT_SITE_FAILURE)) {
+    if (entry->origin->own ||
+        entry->origin->site->wire.flags & (CUOUT_SITE_LINE | CUOUT_SITE_FAILURE | CUOUT_SITE_RECORD)) {
         outlet->take(outlet, entry); /* whole already, and no part of what the thread may be building */
         return true;
     }

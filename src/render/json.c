@@ -85,6 +85,16 @@ bool cuo_json_number(struct buffer *to, const char *before, uint64_t number)
     return true;
 }
 
+bool cuo_put_hex(struct buffer *to, struct span bytes)
+{
+    if (!cuo_buffer_reserve(to, 2 * bytes.size))
+        return false;
+    for (size_t i = 0; i < 2 * bytes.size; i++)
+        to->bytes[to->size + i] = "0123456789abcdef"[(unsigned char)bytes.bytes[i / 2] >> (i % 2 ? 0 : 4) & 15];
+    to->size += 2 * bytes.size;
+    return true;
+}
+
 /* With no more digits than it takes to read back as the same value, and with a point, so that it reads as a real. */
 static char *put_real(char *out, double value, bool is_float)
 {
@@ -153,15 +163,20 @@ static bool put_triple(struct buffer *to, const char *before, const unsigned *nu
 
 bool cuo_json_line(struct buffer *to, const struct entry *entry)
 {
-    static const char *const kinds[] = {"text", "assert", "check", "summary"};
+    static const char *const kinds[] = {"text", "assert", "check", "summary", "record"};
     cuout_message m = cuo_message_of(entry);
+    bool is_record = m.kind == CUOUT_KIND_RECORD;
     return cuo_json_number(to, "{\"time_ns\":", m.time_ns) && put_text(to, ",\"level\":", cuo_levels[m.level].name) &&
            put_text(to, ",\"kind\":", kinds[m.kind]) && put_text(to, ",\"file\":", m.file) &&
            put_signed(to, ",\"line\":", m.line) && put_text(to, ",\"function\":", m.function) &&
-           put_signed(to, ",\"device\":", m.device) && cuo_json_number(to, ",\"launch\":", m.launch) &&
-           put_triple(to, ",\"block\":[", m.block) && put_triple(to, "],\"thread\":[", m.thread) &&
-           cuo_json_number(to, "],\"multiprocessor\":", m.multiprocessor) && cuo_buffer_append_text(to, ",\"text\":") &&
-           cuo_json_string(to, (struct span){m.size ? m.bytes : "", m.size}) &&
+           (m.rank < 0 || put_signed(to, ",\"rank\":", m.rank)) && put_signed(to, ",\"device\":", m.device) &&
+           cuo_json_number(to, ",\"launch\":", m.launch) && put_triple(to, ",\"block\":[", m.block) &&
+           put_triple(to, "],\"thread\":[", m.thread) &&
+           cuo_json_number(to, "],\"multiprocessor\":", m.multiprocessor) &&
+           (!is_record || (cuo_buffer_append_text(to, ",\"data\":\"") && cuo_put_hex(to, entry->text) &&
+                           cuo_buffer_append_text(to, "\""))) &&
+           cuo_buffer_append_text(to, ",\"text\":") &&
+           cuo_json_string(to, (struct span){m.size ? m.bytes : "", is_record ? 0 : m.size}) &&
            cuo_buffer_append_text(to, ",\"args\":[") &&
            cuo_buffer_append(to, entry->arguments.bytes, entry->arguments.size) && cuo_buffer_append_text(to, "]}\n");
 }

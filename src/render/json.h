@@ -7,6 +7,7 @@
 /* In quotes. A byte that is no part of valid UTF-8 becomes U+FFFD. NULL is null. */
 bool cuo_json_string(struct buffer *to, struct span text);
 bool cuo_json_number(struct buffer *to, const char *before, uint64_t number);
+bool cuo_put_hex(struct buffer *to, struct span bytes); /* two digits for each */
 
 /* An argument that is a number or an address. What JSON has no number for becomes a string: "nan", "-inf", "0x1f". */
 bool cuo_json_scalar(struct buffer *to, char type, const void *value);

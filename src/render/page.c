@@ -130,13 +130,15 @@ cuout_message cuo_message_of(const struct entry *entry)
                              .kind = origin->own                 ? CUOUT_KIND_SUMMARY
                                      : flags & CUOUT_SITE_ASSERT ? CUOUT_KIND_ASSERT
                                      : flags & CUOUT_SITE_CHECK  ? CUOUT_KIND_CHECK
+                                     : flags & CUOUT_SITE_RECORD ? CUOUT_KIND_RECORD
                                                                  : CUOUT_KIND_TEXT,
                              .device = origin->device,
                              .multiprocessor = origin->header.multiprocessor,
                              .launch = origin->header.launch,
                              .time_ns = origin->time,
                              .device_time_ns = origin->header.time,
-                             .level = (int)origin->header.level};
+                             .level = (int)origin->header.level,
+                             .rank = origin->rank};
     cuo_locate_lane(&origin->header, entry->lane, &message);
     return message;
 }

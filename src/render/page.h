@@ -12,7 +12,7 @@ struct origin {
     cuout_header header; /* with a bit in `lanes` for each message of the run, and a level that is in range */
     uint64_t time;       /* by the host's clock */
     uint32_t ring;       /* its tag, which tells two contexts on one device apart */
-    int device;
+    int device, rank;
     int line;
     uint32_t file_bytes;
     bool own; /* cuout's summary of a site, not a call's text */

@@ -16,6 +16,7 @@ enum field {
     PATH,
     LINE,
     FUNCTION,
+    RANK,
     DEVICE,
     LAUNCH,
     BLOCK,
@@ -23,8 +24,8 @@ enum field {
     MULTIPROCESSOR,
     FIELDS
 };
-static const char *const names[FIELDS] = {"time",     "date",   "time_ns", "level", "file",   "path",          "line",
-                                          "function", "device", "launch",  "block", "thread", "multiprocessor"};
+static const char *const names[FIELDS] = {"time",     "date", "time_ns", "level",  "file",  "path",   "line",
+                                          "function", "rank", "device",  "launch", "block", "thread", "multiprocessor"};
 
 static int refuse_field(struct span name, const char *source)
 {
@@ -93,7 +94,7 @@ static const char *text_of(enum field field, const cuout_message *m, bool colour
     case FUNCTION:
         return m->function;
     default:
-        return field == DEVICE && m->device < 0 ? "host" : NULL;
+        return field == DEVICE && m->device < 0 ? "host" : field == RANK && m->rank < 0 ? "-" : NULL;
     }
 }
 
@@ -122,7 +123,8 @@ static char *put_numbers(char *out, enum field field, const cuout_message *m)
     case THREAD:
         return put_triple(out, m->thread);
     case LINE:
-        return cuo_put_signed(out, m->line);
+    case RANK:
+        return cuo_put_signed(out, field == LINE ? m->line : m->rank);
     default:
         return cuo_put_unsigned(out, field == TIME_NS  ? m->time_ns
                                      : field == LAUNCH ? m->launch

@@ -6,7 +6,7 @@
 
 #include <cuout/detail/filter.h>
 
-enum { MOST_ARRAY_TEXT = 64 << 20 }; /* that a width or precision may ask for */
+enum { MOST_ARRAY_TEXT = 64 << 20 }; /* that widths and precisions may ask for, in one frame */
 
 /* One lane's row. */
 struct row {
@@ -14,6 +14,7 @@ struct row {
     const char *first_chunk;
     size_t stride;       /* from one of its chunks to the next */
     size_t string_bytes; /* that the frame can still account for: overwritten lengths must not multiply it */
+    size_t array_text;   /* that it may still ask for */
 };
 
 static inline const void *value_in(const struct row *row, struct slot slot)
@@ -61,16 +62,18 @@ static char *put_number(char *out, const cuout_conversion *c, char type, const v
     return c->family == CUOUT_FAMILY_REAL ? cuo_put_real(out, c, type, value) : cuo_put_integer(out, c, type, value);
 }
 
-static bool put_array(const cuout_conversion *c, char type, struct span bytes, struct page *page)
+static bool put_array(struct row *row, const cuout_conversion *c, char type, struct span bytes, struct page *page)
 {
     struct buffer *text = &page->text;
     size_t count = cuo_element_count(type, bytes), bound = cuo_field_bound(c, type) + CUO_SLACK;
     if (!bytes.bytes)
         return cuo_buffer_append_text(text, "(null)");
-    if (count * (size_t)(c->width > c->precision ? c->width : c->precision) > MOST_ARRAY_TEXT) {
+    size_t asked = count * (size_t)(c->width > c->precision ? c->width : c->precision);
+    if (asked > row->array_text) {
         page->format_errors++;
         return cuo_buffer_append_text(text, "[array: too wide]");
     }
+    row->array_text -= asked;
     bool fits = cuo_buffer_append_text(text, "[");
     for (size_t i = 0; fits && i < count; i++) {
         cuout_chunk element = cuo_load_element(type, bytes, i);
@@ -90,7 +93,7 @@ static char *put_any(char *out, struct row *row, const struct step *step, size_t
         return put_number(out, &c, step->value.type, value_in(row, step->value));
     struct span string = string_in(row, step->value, page);
     page->text.size = (size_t)(out - page->text.bytes);
-    if ((is_array && !put_array(&c, step->value.type, string, page)) ||
+    if ((is_array && !put_array(row, &c, step->value.type, string, page)) ||
         !cuo_buffer_reserve(&page->text, string.size + bound))
         return NULL;
     out = page->text.bytes + page->text.size;
@@ -234,13 +237,36 @@ struct origin cuo_origin_of(const struct item *item)
                             .time = item->time,
                             .ring = item->ring,
                             .device = item->device,
+                            .rank = item->rank,
                             .line = item->site->wire.line};
     memcpy(&origin.header, item->chunks, sizeof origin.header);
-    origin.header.lanes = item->lanes;
-    origin.header.level = cuout_nearest_level((int)item->level);
-    for (uint32_t extra = cuo_lane_count(item->lanes) - item->count; extra; extra--)
+    origin.header.lanes = item->lanes & ~item->skipped;
+    origin.header.level = cuo_is_record(item->site) ? CUOUT_INFO : cuout_nearest_level((int)item->level);
+    for (uint32_t extra = cuo_lane_count(origin.header.lanes) - item->count; extra; extra--)
         origin.header.lanes &= ~(0x80000000u >> __builtin_clz(origin.header.lanes));
     return origin;
+}
+
+static bool put_record(const struct row *row, struct page *page)
+{
+    size_t size = row->item->level;
+    if (!cuo_buffer_reserve(&page->text, size + CUOUT_CHUNK_BYTES))
+        return false;
+    char *out = page->text.bytes + page->text.size;
+    const char *chunk = row->first_chunk;
+    for (size_t at = 0; at < size; at += CUOUT_CHUNK_BYTES, chunk += row->stride)
+        memcpy(out + at, chunk, CUOUT_CHUNK_BYTES);
+    page->text.size += size;
+    return !page->typed || cuo_buffer_append(&page->arguments, "", 1);
+}
+
+/* Records that fill one chunk each lie in their frame just as they will on the page. */
+static bool put_packed_records(const struct item *item, uint32_t *ends, struct page *page)
+{
+    uint32_t end = (uint32_t)page->text.size;
+    for (uint32_t i = 0, count = item->count; i < count; i++)
+        ends[i] = end += CUOUT_CHUNK_BYTES;
+    return cuo_buffer_append(&page->text, item->chunks + CUOUT_HEADER_CHUNKS, (size_t)item->count * CUOUT_CHUNK_BYTES);
 }
 
 static bool put_rows(struct renderer *renderer, const struct item *item, struct page *page)
@@ -254,14 +280,19 @@ static bool put_rows(struct renderer *renderer, const struct item *item, struct 
     uint32_t *ends = (void *)(page->ends.bytes + page->ends.size), lanes = item->lanes;
     struct row row = {item, (const char *)(item->chunks + CUOUT_HEADER_CHUNKS),
                       (size_t)cuo_lane_count(lanes) * CUOUT_CHUNK_BYTES,
-                      (size_t)item->cells * CUOUT_CELL_BYTES * (page->typed ? 2 : 1)};
-    for (uint32_t i = 0; i < item->count; i++, lanes &= lanes - 1, row.first_chunk += CUOUT_CHUNK_BYTES) {
-        bool done = site->wire.flags || page->typed
-                        ? put_unusual_row(renderer, &row, (uint32_t)__builtin_ctz(lanes), page)
-                        : put_row(&row, &site->format, page);
+                      (size_t)item->cells * CUOUT_CELL_BYTES * (page->typed ? 2 : 1), MOST_ARRAY_TEXT};
+    bool packed = cuo_is_record(site) && item->level == CUOUT_CHUNK_BYTES && !item->skipped && !page->separate;
+    if (packed && !put_packed_records(item, ends, page))
+        return false;
+    for (uint32_t i = 0; !packed && i < item->count; lanes &= lanes - 1, row.first_chunk += CUOUT_CHUNK_BYTES) {
+        if (item->skipped & lanes & -lanes)
+            continue;
+        bool done = !site->wire.flags && !page->typed ? put_row(&row, &site->format, page)
+                    : cuo_is_record(site)             ? put_record(&row, page)
+                                          : put_unusual_row(renderer, &row, (uint32_t)__builtin_ctz(lanes), page);
         if (!done || (page->separate && !cuo_buffer_append(&page->text, "", 1)))
             return false;
-        ends[i] = (uint32_t)page->text.size;
+        ends[i++] = (uint32_t)page->text.size;
     }
     page->ends.size += item->count * sizeof(uint32_t);
     return page->text.size <= UINT32_MAX;

@@ -4,18 +4,26 @@
 
 #include "render/page.h"
 
-/* A checked message frame that is still in its ring. */
+/* A checked frame of messages or records, which is still in its ring or its capture file's block. */
 struct item {
     const cuout_chunk *chunks;
     const struct site *site;
     uint64_t time; /* by the host's clock */
     uint32_t cells;
     uint32_t lanes;
-    uint32_t count; /* how many of those lanes to render, from the first */
-    uint32_t level;
+    uint32_t skipped; /* lanes that have a row and are not wanted */
+    uint32_t count;   /* how many of the others to render, from the first */
+    uint32_t level;   /* or the size of each record */
     uint32_t ring;
-    int device;
+    int device, rank;
+    uint32_t
+        followers; /* frames of records that lie right after it, with as many lanes. Only the runtime uses these. */
 };
+
+static inline bool cuo_is_record(const struct site *site)
+{
+    return site->wire.flags & CUOUT_SITE_RECORD;
+}
 
 /* One thread's working memory. Starts zeroed, and is released by cuo_renderer_free. */
 struct renderer {

@@ -8,6 +8,7 @@ enum { BUCKETS = 4096 };
 
 /* Sites are only ever added, at a bucket's front. An address would not do as a key: a library can be unloaded. */
 static struct site *buckets[BUCKETS];
+static size_t all_bytes; /* atomic */
 
 struct site_id {
     uint32_t id;
@@ -87,7 +88,14 @@ struct site *cuo_site_find(const cuout_site *wire, const char *function)
             return NULL;
         fresh->next = first;
     } while (!cuo_swap_if(bucket, &first, fresh));
+    cuo_add(&all_bytes, sizeof *fresh + (size_t)(fresh->function - fresh->strings) + strlen(fresh->function) +
+                            fresh->format.steps.capacity + fresh->format.text.capacity);
     return fresh;
+}
+
+size_t cuo_sites_bytes(void)
+{
+    return cuo_load(&all_bytes);
 }
 
 /* The renderer relies on these: every type is known, and the values that lead are of the types that the flags say. */
@@ -102,6 +110,30 @@ static bool types_are_sound(const char *types, uint32_t flags)
         types += 2;
     }
     return !(flags & CUOUT_SITE_RUN_FORMAT) || types[0] == CUOUT_TYPE_STRING;
+}
+
+const struct site *cuo_site_define(const char *const strings[CUOUT_DEFINE_NUMBERS], int line, uint32_t flags)
+{
+    const char *types = strings[CUOUT_DEFINE_TYPES];
+    cuout_site wire = {.format = strings[CUOUT_DEFINE_FORMAT],
+                       .file = strings[CUOUT_DEFINE_FILE],
+                       .expression = strings[CUOUT_DEFINE_EXPRESSION],
+                       .line = line,
+                       .flags = flags};
+    if (strlen(types) > CUOUT_MAX_VALUES || !types_are_sound(types, flags) || flags > CUOUT_SITE_RECORD)
+        return NULL;
+    memcpy(wire.types, types, strlen(types) + 1);
+    return cuo_site_find(&wire, strings[CUOUT_DEFINE_FUNCTION]);
+}
+
+bool cuo_site_fits(const struct site *site, const struct frame *frame)
+{
+    if (site->wire.flags & CUOUT_SITE_RECORD)
+        return frame->kind == CUOUT_FRAME_RECORD && frame->level &&
+               cuo_frame_holds_rows(frame, cuout_chunks_for(frame->level));
+    return frame->kind == CUOUT_FRAME_COUNT
+               ? cuo_frame_holds_rows(frame, 1)
+               : frame->kind == CUOUT_FRAME_MESSAGE && cuo_frame_holds_rows(frame, site->layout.chunks);
 }
 
 static const struct site *read_definition(const struct frame *frame)
@@ -121,16 +153,10 @@ static const struct site *read_definition(const struct frame *frame)
     const struct site *site = NULL;
     if (whole) {
         const volatile uint32_t *numbers = row[CUOUT_DEFINE_NUMBERS].word;
-        const char *types = text.bytes + starts[CUOUT_DEFINE_TYPES];
-        cuout_site wire = {.format = text.bytes + starts[CUOUT_DEFINE_FORMAT],
-                           .file = text.bytes + starts[CUOUT_DEFINE_FILE],
-                           .expression = text.bytes + starts[CUOUT_DEFINE_EXPRESSION],
-                           .line = (int)numbers[0],
-                           .flags = numbers[1]};
-        if (strlen(types) <= CUOUT_MAX_VALUES && types_are_sound(types, wire.flags)) {
-            memcpy(wire.types, types, strlen(types) + 1);
-            site = cuo_site_find(&wire, text.bytes + starts[CUOUT_DEFINE_FUNCTION]);
-        }
+        const char *strings[CUOUT_DEFINE_NUMBERS];
+        for (int i = 0; i < CUOUT_DEFINE_NUMBERS; i++)
+            strings[i] = text.bytes + starts[i];
+        site = cuo_site_define(strings, (int)numbers[0], numbers[1]);
     }
     cuo_buffer_free(&text);
     return site;
@@ -177,8 +203,7 @@ bool cuo_site_ids_define(struct site_ids *ids, const struct frame *definition)
 const struct site *cuo_site_ids_find(const struct site_ids *ids, const struct frame *message)
 {
     const struct site *site = ids->capacity ? entry_for(ids, message->site)->site : NULL;
-    return site && cuo_frame_holds_rows(message, message->kind == CUOUT_FRAME_COUNT ? 1 : site->layout.chunks) ? site
-                                                                                                               : NULL;
+    return site && cuo_site_fits(site, message) ? site : NULL;
 }
 
 void cuo_site_ids_free(struct site_ids *ids)

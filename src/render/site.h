@@ -20,6 +20,13 @@ struct site {
 /* The site with these contents. Takes no lock. NULL where there is no memory. */
 struct site *cuo_site_find(const cuout_site *wire, const char *function);
 
+/* The same for contents that cannot be trusted: NULL too where they are malformed. */
+const struct site *cuo_site_define(const char *const strings[CUOUT_DEFINE_NUMBERS], int line, uint32_t flags);
+/* Is the frame of a kind that this site sends, and long enough for its rows? */
+bool cuo_site_fits(const struct site *site, const struct frame *frame);
+/* The memory that all sites take. */
+size_t cuo_sites_bytes(void);
+
 /* One ring's ids. Starts zeroed, and is released by cuo_site_ids_free. */
 struct site_ids {
     struct site_id *entries;
@@ -28,7 +35,7 @@ struct site_ids {
 
 /* False where the definition is malformed, or there is no memory. */
 bool cuo_site_ids_define(struct site_ids *ids, const struct frame *definition);
-/* The site of a message or a count, or NULL where it has none or the frame is too short for that site's rows. */
+/* The site of a message, record or count, or NULL where it has none that fits. */
 const struct site *cuo_site_ids_find(const struct site_ids *ids, const struct frame *message);
 void cuo_site_ids_free(struct site_ids *ids);
 

@@ -4,7 +4,7 @@
 #include <stdalign.h>
 
 struct key {
-    uint64_t context; /* host code, then the devices, then cuout's summaries */
+    uint64_t context; /* by rank: host code, and then the devices. cuout's summaries are last. */
     uint64_t launch, block;
     uint64_t thread_and_place; /* the record's place rises as messages come, which keeps a thread's own order */
 };
@@ -35,7 +35,7 @@ static bool shares_last_origin(const struct sorter *sorter, const struct origin 
     const struct origin *last = origin_at(sorter, sorter->last_origin);
     cuout_header header = origin->header;
     header.lanes = last->header.lanes;
-    return last->site == origin->site && last->ring == origin->ring && !last->own &&
+    return last->site == origin->site && last->ring == origin->ring && last->rank == origin->rank && !last->own &&
            !memcmp(&last->header, &header, sizeof header);
 }
 
@@ -54,7 +54,8 @@ static struct key key_of(const struct entry *entry, size_t place)
     const cuout_header *h = &origin->header;
     if (origin->own)
         return (struct key){UINT64_MAX, (uint64_t)origin->line, hash_of(entry->text), place};
-    return (struct key){origin->device < 0 ? 0 : (uint64_t)(origin->device + 1) << 32 | origin->ring, h->launch,
+    uint64_t context = origin->device < 0 ? 0 : ((uint64_t)origin->device + 1) % 256 << 32 | origin->ring;
+    return (struct key){((uint64_t)origin->rank + 1) << 40 | context, h->launch,
                         (uint64_t)h->block_yz << 32 | h->block_x,
                         (uint64_t)(h->thread + entry->lane) << PLACE_BITS | place};
 }

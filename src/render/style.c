@@ -9,13 +9,20 @@ void cuo_style_begin_page(const struct style *style, bool separate, struct page 
     page->typed = style->json && cuo_style_needs_press(style);
 }
 
+static bool put_text(const struct style *style, const struct entry *entry, struct buffer *to)
+{
+    bool is_record = entry->origin && cuo_is_record(entry->origin->site);
+    if (style->prefix.size && entry->text.size && (!is_record || style->hex) &&
+        !cuo_prefix_put(&style->prefix, entry, to))
+        return false;
+    return is_record && style->hex ? cuo_put_hex(to, entry->text) && cuo_buffer_append(to, "\n", 1)
+                                   : cuo_buffer_append(to, entry->text.bytes, entry->text.size);
+}
+
 bool cuo_style_dress(const struct style *style, const struct entry *entry, struct page *page)
 {
     struct page_mark mark = cuo_page_mark(page);
-    bool written = style->json ? cuo_json_line(&page->text, entry)
-                               : (!style->prefix.size || !entry->text.size ||
-                                  cuo_prefix_put(&style->prefix, entry, &page->text)) &&
-                                     cuo_buffer_append(&page->text, entry->text.bytes, entry->text.size);
+    bool written = style->json ? cuo_json_line(&page->text, entry) : put_text(style, entry, &page->text);
     if (written && cuo_page_close_entry(page, entry))
         return true;
     cuo_page_undo(page, mark);
@@ -25,7 +32,8 @@ bool cuo_style_dress(const struct style *style, const struct entry *entry, struc
 bool cuo_style_add_item(const struct style *style, struct renderer *renderer, const struct item *item,
                         struct page *page)
 {
-    if (cuo_style_needs_press(style) || (!style->json && !style->prefix.size))
+    bool dressed = style->json || (cuo_is_record(item->site) ? style->hex : style->prefix.size);
+    if (cuo_style_needs_press(style) || !dressed)
         return cuo_render(renderer, item, page);
     struct page *bare = &renderer->bare;
     struct page_mark mark = cuo_page_mark(page);

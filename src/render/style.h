@@ -9,6 +9,7 @@
 struct style {
     struct prefix prefix;
     bool json;
+    bool hex; /* a record is a line of digits, for a person to read */
     bool joins, sorts;
     size_t budget; /* for what those two hold */
 };

@@ -60,7 +60,7 @@ struct tally *cuo_tally_of(struct tallies *tallies, const struct item *item)
     struct tally *tally = cuo_tally_find(tallies, item->site);
     if (tally) {
         tally->last = cuo_origin_of(item);
-        tally->last.header.lanes = 0x80000000u >> __builtin_clz(item->lanes);
+        tally->last.header.lanes = 0x80000000u >> __builtin_clz(item->lanes & ~item->skipped);
         tally->last.own = true;
     }
     return tally;

@@ -19,12 +19,14 @@ struct frame {
 
 static inline uint32_t cuo_lane_count(uint32_t lanes)
 {
-    return (uint32_t)__builtin_popcount(lanes);
+    /* Without a flag for the instruction the builtin is a call, and most frames have all lanes or one. */
+    return lanes == ~0u ? 32 : lanes & (lanes - 1) ? (uint32_t)__builtin_popcount(lanes) : lanes != 0;
 }
 
 static inline bool cuo_frame_holds_rows(const struct frame *frame, uint32_t row_chunks)
 {
-    return CUOUT_HEADER_CHUNKS + cuo_lane_count(frame->lanes) * row_chunks <= frame->cells * CUOUT_CELL_CHUNKS;
+    return CUOUT_HEADER_CHUNKS + (uint64_t)cuo_lane_count(frame->lanes) * row_chunks <=
+           (uint64_t)frame->cells * CUOUT_CELL_CHUNKS;
 }
 
 /* Reads the string that `place` describes, in a frame of `cells`. False where it does not lie inside that frame. */

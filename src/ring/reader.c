@@ -4,7 +4,7 @@
 /* Once a commit byte is set it is the reader's, which keeps its own notes there. */
 enum { SEEN = CUOUT_COMMITTED + 1, TAKEN };
 
-enum { WORD = sizeof(uint64_t), STRIDE = 8 * WORD, PREFETCH_FRAMES = 8 };
+enum { WORD = sizeof(uint64_t), STRIDE = 8 * WORD, PREFETCH_FRAMES = 32 };
 
 static unsigned char *commit_at(const struct ring *ring, uint64_t position)
 {
@@ -34,7 +34,7 @@ static bool read_header(const struct ring *ring, uint64_t position, struct frame
     *frame =
         (struct frame){frame_at(ring, position), position, h.time, h.cells, h.kind, h.output, h.site, h.lanes, h.level};
     return shared->seal == cuout_seal((uint32_t)position, &h) && h.lanes && h.cells && h.cells <= ring->cells / 4 &&
-           position + h.cells <= window_end(ring) && h.kind >= CUOUT_FRAME_MESSAGE && h.kind <= CUOUT_FRAME_COUNT;
+           position + h.cells <= window_end(ring) && h.kind >= CUOUT_FRAME_MESSAGE && h.kind <= CUOUT_FRAME_RECORD;
 }
 
 /* `position` is a multiple of STRIDE. */

@@ -4,14 +4,18 @@
 #include "runtime/flush.h"
 #include "runtime/life.h"
 
+enum kind { A_FILE, IN_MEMORY, PROGRAM_CAN_BLOCK };
+
 /* Checks all that it can before a sink is made, since opening a path empties its file. */
-static int begin_open(cuout_output **named, const cuout_options *options, bool program_can_block, const char *path,
+static int begin_open(cuout_output **named, const cuout_options *options, enum kind kind, const char *path,
                       struct policy *policy)
 {
     if (!named)
         return cuo_fail(CUOUT_ERR_INVALID, "the place for the new output is NULL");
     *named = NULL;
-    int status = cuo_policy_read(policy, options, program_can_block, path);
+    int status = cuo_policy_read(policy, options, kind == PROGRAM_CAN_BLOCK, path);
+    if (!status && policy->captures && kind != A_FILE)
+        return cuo_fail(CUOUT_ERR_INVALID, "CUOUT_CAPTURE is for a path, a FILE or a descriptor");
     return status ? status : cuo_enter();
 }
 
@@ -28,7 +32,7 @@ int cuout_open_path(cuout_output **out, const char *path, const cuout_options *o
 {
     struct policy policy;
     struct sink *sink;
-    int status = begin_open(out, options, false, path, &policy);
+    int status = begin_open(out, options, A_FILE, path, &policy);
     return status ? status : end_open(out, cuo_sink_open_path(&sink, path, policy.appends), &sink, &policy);
 }
 
@@ -36,7 +40,7 @@ int cuout_open_stdio(cuout_output **out, FILE *file, const cuout_options *option
 {
     struct policy policy;
     struct sink *sink;
-    int status = begin_open(out, options, false, NULL, &policy);
+    int status = begin_open(out, options, A_FILE, NULL, &policy);
     return status ? status : end_open(out, cuo_sink_open_stdio(&sink, file), &sink, &policy);
 }
 
@@ -44,7 +48,7 @@ int cuout_open_fd(cuout_output **out, int fd, const cuout_options *options)
 {
     struct policy policy;
     struct sink *sink;
-    int status = begin_open(out, options, false, NULL, &policy);
+    int status = begin_open(out, options, A_FILE, NULL, &policy);
     return status ? status : end_open(out, cuo_sink_open_fd(&sink, fd), &sink, &policy);
 }
 
@@ -52,7 +56,7 @@ int cuout_open_memory(cuout_output **out, const cuout_options *options)
 {
     struct policy policy;
     struct sink *sink;
-    int status = begin_open(out, options, false, NULL, &policy);
+    int status = begin_open(out, options, IN_MEMORY, NULL, &policy);
     return status ? status : end_open(out, cuo_sink_open_memory(&sink, policy.memory_bytes), &sink, &policy);
 }
 
@@ -60,8 +64,26 @@ int cuout_open_callback(cuout_output **out, cuout_callback callback, void *user,
 {
     struct policy policy;
     struct sink *sink;
-    int status = begin_open(out, options, true, NULL, &policy);
+    int status = begin_open(out, options, PROGRAM_CAN_BLOCK, NULL, &policy);
     return status ? status : end_open(out, cuo_sink_open_callback(&sink, callback, user), &sink, &policy);
+}
+
+int cuout_open_batch_callback(cuout_output **out, cuout_batch_callback callback, void *user,
+                              const cuout_options *options)
+{
+    struct policy policy;
+    struct sink *sink;
+    int status = begin_open(out, options, PROGRAM_CAN_BLOCK, NULL, &policy);
+    return status ? status : end_open(out, cuo_sink_open_batch_callback(&sink, callback, user), &sink, &policy);
+}
+
+int cuout_open_queue(cuout_output **out, const cuout_options *options)
+{
+    struct policy policy;
+    struct sink *sink;
+    int status = begin_open(out, options, PROGRAM_CAN_BLOCK, NULL, &policy);
+    return status ? status
+                  : end_open(out, cuo_sink_open_queue(&sink, policy.memory_bytes, policy.record_bytes), &sink, &policy);
 }
 
 int cuout_flush_timeout(int timeout_ms)

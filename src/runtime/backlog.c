@@ -1,10 +1,11 @@
 /* An output's queue of batches: counts every message in and out of it, and decides between waiting and dropping. */
 #include "runtime/backlog.h"
 
+#include "capture/writer.h"
 #include "runtime/source.h"
 
 /* A batch is large enough that the lock is rarely taken, and small enough that its page stays in a core's cache. */
-enum { BATCH_BYTES = 64 << 10, LEAST_BATCHES_IN_RING = 16 };
+enum { BATCH_BYTES = 64 << 10, BULK_BATCH_BYTES = 1 << 20, LEAST_BATCHES_IN_RING = 16 };
 
 /* A batch behind a busy one may grow for this long, so that a slow sink's backlog is not a page for each message. */
 #define GROWING_TIME (10 * CUO_MS)
@@ -18,7 +19,8 @@ static size_t item_count(const struct batch *batch)
 
 static bool is_full(const struct batch *batch)
 {
-    return batch->frame_bytes >= BATCH_BYTES || batch->frame_bytes * LEAST_BATCHES_IN_RING >= cuo.settings.ring_bytes;
+    return batch->sealed || batch->frame_bytes >= (batch->bulk ? BULK_BATCH_BYTES : BATCH_BYTES) ||
+           batch->frame_bytes * LEAST_BATCHES_IN_RING >= cuo.settings.ring_bytes;
 }
 
 static void insert(struct output *out, struct batch *before, struct batch *batch)
@@ -53,12 +55,26 @@ static struct batch *open_page(struct output *out)
     return batch;
 }
 
-/* What the drain puts on a page itself: the rows of `item`, or else a line of cuout's own. */
+/* What the drain puts on a page itself: the rows of `item`, a line of cuout's own, or else a note. */
 struct addition {
     const struct item *item;
     const char *line;
     const struct origin *origin;
+    enum block_kind note;
+    const struct capture_counts *counts;
 };
+
+static bool add_block(const struct addition *addition, struct page *page)
+{
+    struct block block;
+    if (addition->note)
+        return cuo_capture_add_note(page, addition->note, addition->counts, cuo.settings.rank);
+    cuo_block_begin(&block, page);
+    bool added = addition->item ? cuo_block_add_item(&block, addition->item)
+                                : cuo_block_add_summary(&block, addition->line, addition->origin);
+    cuo_block_end(&block, cuo.settings.rank);
+    return added;
+}
 
 static bool add_now(struct output *out, struct addition addition)
 {
@@ -69,8 +85,9 @@ static bool add_now(struct output *out, struct addition addition)
     struct renderer renderer = {0};
     out->backlog -= cuo_page_footprint(page);
     out->stats.format_errors -= page->format_errors;
-    bool added = addition.item ? cuo_style_add_item(&out->policy.style, &renderer, addition.item, page)
-                               : cuo_style_add_line(&out->policy.style, addition.line, addition.origin, page);
+    bool added = out->policy.captures ? add_block(&addition, page)
+                 : addition.item      ? cuo_style_add_item(&out->policy.style, &renderer, addition.item, page)
+                                      : cuo_style_add_line(&out->policy.style, addition.line, addition.origin, page);
     cuo_renderer_free(&renderer);
     out->backlog += cuo_page_footprint(page);
     out->stats.format_errors += page->format_errors;
@@ -125,8 +142,19 @@ void cuo_backlog_turn_away(struct output *out, uint64_t messages, const char *wh
 
 void cuo_backlog_add_line(struct output *out, const char *line, const struct origin *origin)
 {
-    if (!add_now(out, (struct addition){NULL, line, origin}))
+    if (!out->policy.record_bytes && !add_now(out, (struct addition){.line = line, .origin = origin}))
         cuo_backlog_turn_away(out, 1, NO_MEMORY);
+}
+
+bool cuo_backlog_add_note(struct output *out, enum block_kind kind, const struct capture_counts *counts)
+{
+    return add_now(out, (struct addition){.note = kind, .counts = counts});
+}
+
+static void tell_sink_if_ended(struct output *out)
+{
+    if (out->life == OUTPUT_ENDED && !out->first && out->sink->end)
+        out->sink->end(out->sink);
 }
 
 void cuo_backlog_release(struct output *out, bool ends_lines)
@@ -136,6 +164,7 @@ void cuo_backlog_release(struct output *out, bool ends_lines)
         batch->releases = true;
         batch->ends_lines = ends_lines;
     }
+    tell_sink_if_ended(out);
 }
 
 static void release(struct batch *batch)
@@ -163,13 +192,14 @@ void cuo_backlog_add(struct output *out, struct source *source, const struct ite
                      uint64_t now)
 {
     struct batch *batch = out->last;
+    uint64_t messages = cuo_messages_in(item);
     if (out->shedding) {
-        cuo_backlog_turn_away(out, item->count, out->shedding);
+        cuo_backlog_turn_away(out, messages, out->shedding);
         return;
     }
     if (source == cuo.host_sources[CUO_CALLBACK_RING]) { /* which must never be held */
         if (!add_now(out, (struct addition){.item = item}))
-            cuo_backlog_turn_away(out, item->count, NO_MEMORY);
+            cuo_backlog_turn_away(out, messages, NO_MEMORY);
         return;
     }
     /* A frame that fills a hole can lie before the batch, which does not hold the ring that far back. */
@@ -177,16 +207,17 @@ void cuo_backlog_add(struct output *out, struct source *source, const struct ite
                  position >= batch->position && cuo_buffer_append(&batch->items, item, sizeof *item);
     if (!joins) {
         if (!(batch = make_batch(source, position, cuo.batches_made++, item, sizeof *item))) {
-            cuo_backlog_turn_away(out, item->count, NO_MEMORY);
+            cuo_backlog_turn_away(out, messages, NO_MEMORY);
             return;
         }
         batch->made_at = now;
+        batch->bulk = out->policy.captures || cuo_is_record(item->site);
         insert(out, out->last, batch);
     }
-    batch->frame_bytes += (size_t)item->cells * CUOUT_CELL_BYTES;
-    batch->messages += item->count;
-    out->stats.accepted += item->count;
-    out->stats.pending += item->count;
+    batch->frame_bytes += (size_t)item->cells * (item->followers + 1) * CUOUT_CELL_BYTES;
+    batch->messages += messages;
+    out->stats.accepted += messages;
+    out->stats.pending += messages;
 }
 
 bool cuo_backlog_can_write(const struct output *out)
@@ -221,8 +252,9 @@ static void split(struct output *out, struct batch *batch, size_t items)
     if (!second)
         return;
     for (size_t i = 0; i < count; i++)
-        second->messages += rest[i].count;
-    second->frame_bytes = BATCH_BYTES; /* so that it takes no more */
+        second->messages += cuo_messages_in(&rest[i]);
+    second->sealed = true;
+    second->bulk = batch->bulk;
     batch->messages -= second->messages;
     insert(out, batch, second);
 }
@@ -287,6 +319,7 @@ struct page cuo_backlog_end_write(struct output *out, const struct delivery *del
         cuo_list_remove(&out->busy);
     }
     release(batch);
+    tell_sink_if_ended(out);
     cuo_broadcast(&cuo.progress);
     return page;
 }

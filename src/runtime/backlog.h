@@ -4,11 +4,13 @@
 
 #include "runtime/state.h"
 
-/* Takes in the messages of one frame, or drops and counts them. */
+/* Takes in the messages of one frame and its followers, or drops and counts them. */
 void cuo_backlog_add(struct output *out, struct source *source, const struct item *item, uint64_t position,
                      uint64_t now);
 /* Takes in a message of cuout's own. */
 void cuo_backlog_add_line(struct output *out, const char *line, const struct origin *origin);
+/* Takes in a capture file's block that has no messages. False where there is no memory. */
+bool cuo_backlog_add_note(struct output *out, enum block_kind kind, const struct capture_counts *counts);
 /* Has the output's press, if any, let go of all that is queued so far. */
 void cuo_backlog_release(struct output *out, bool ends_lines);
 /* Counts messages that have come out of a ring and cannot be taken in. */

@@ -3,6 +3,7 @@
 
 #include "runtime/backlog.h"
 #include "runtime/counts.h"
+#include "runtime/notes.h"
 #include "runtime/route.h"
 #include "runtime/source.h"
 #include "runtime/tally.h"
@@ -25,8 +26,9 @@ static struct drain {
     bool ahead_of_workers; /* the drain's own */
 } drain;
 
-/* Reads until the ring is dry. That is bounded, as no cell is freed meanwhile. */
-static bool read_all(struct source *source, uint64_t now)
+/* A scan reads until the ring is dry, which is bounded as no cell is freed meanwhile. Others stop sooner, to free some.
+ */
+static bool read_frames(struct source *source, bool scanning, uint64_t now)
 {
     struct frame frames[CUO_FRAMES_AT_ONCE];
     size_t count, total = 0;
@@ -35,16 +37,16 @@ static bool read_all(struct source *source, uint64_t now)
         if (count)
             cuo_route(source, frames, count, now);
         total += count;
-    } while (count == CUO_FRAMES_AT_ONCE);
+    } while (count == CUO_FRAMES_AT_ONCE && (scanning || total < (size_t)8 * CUO_FRAMES_AT_ONCE));
     return total;
 }
 
 static bool visit(struct source *source, bool scanning, uint64_t now)
 {
-    bool moved = read_all(source, now);
+    bool moved = read_frames(source, scanning, now);
     if (scanning) {
         cuo_ring_look_ahead(&source->ring, now);
-        moved |= read_all(source, now);
+        moved |= read_frames(source, scanning, now);
     }
     return cuo_ring_free_before(&source->ring, cuo_load(&source->held)) || moved;
 }
@@ -91,12 +93,16 @@ static void end_scan(bool flushing)
 {
     for (struct source *source = cuo.sources; flushing && source; source = source->next)
         cuo_counts_read_here(source);
-    CUO_FOR_EACH (link, &cuo.keeping)
-        cuo_tallies_sum_up(CUO_OWNER(link, struct output, keeping), flushing ? AT_FLUSH : AT_SCAN);
+    CUO_FOR_EACH (link, &cuo.keeping) {
+        struct output *out = CUO_OWNER(link, struct output, keeping);
+        cuo_tallies_sum_up(out, flushing ? AT_FLUSH : AT_SCAN);
+        cuo_notes_add(out, out->life == OUTPUT_ENDED && out->notes.ended ? AT_END : AT_SCAN);
+    }
     CUO_FOR_EACH (link, &cuo.finishing) {
         struct output *out = CUO_OWNER(link, struct output, finishing);
         if (out->life == OUTPUT_DUE || out->finish_source->life >= SOURCE_SWEEPING) {
             cuo_route_end(out);
+            cuo_notes_add(out, AT_END);
             cuo_backlog_release(out, true);
         }
     }

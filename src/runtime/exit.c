@@ -31,6 +31,7 @@ void cuo_exit_report(bool running)
     cuo_lock(&cuo.lock);
     if (suspected)
         cuo_notify(suspected, "%s", cuo_error_text());
+    cuo_give_up_on_readers();
     cuo_drain_sweep();
     if (cuo_flush_with_echoes(MOST_ROUNDS))
         cuo_notify(CUOUT_ERR_LOST, "at exit: %s", cuo_error_text());

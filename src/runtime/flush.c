@@ -4,6 +4,7 @@
 #include "runtime/backlog.h"
 #include "runtime/counts.h"
 #include "runtime/drain.h"
+#include "runtime/notes.h"
 #include "runtime/workers.h"
 
 #define STALL_CHECK_PERIOD (10 * CUO_MS)
@@ -64,7 +65,15 @@ void cuo_release(struct output *out, enum occasion occasion)
 {
     occasion = out->life == OUTPUT_ENDED ? AT_END : occasion;
     cuo_tallies_sum_up(out, occasion);
+    cuo_notes_add(out, occasion);
     cuo_backlog_release(out, occasion == AT_END);
+}
+
+void cuo_give_up_on_readers(void)
+{
+    for (int slot = 0; slot < CUOUT_OUTPUT_SLOTS; slot++)
+        if (cuo.outputs[slot] && cuo.outputs[slot]->sink->give_up)
+            cuo.outputs[slot]->sink->give_up(cuo.outputs[slot]->sink);
 }
 
 int cuo_flush_and_release(enum occasion occasion, uint64_t deadline)

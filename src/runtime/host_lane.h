@@ -8,6 +8,7 @@
 #include "os/os.h"
 
 #include <cuout/wire.h>
+#include <string.h>
 
 #define CUOUT_INLINE static inline
 #define CUOUT_ROLLED
@@ -40,6 +41,13 @@ static inline cuout_u64 cuout_lane_swap_if(cuout_u64 *word, cuout_u64 expected, 
 {
     cuo_swap_if(word, &expected, value);
     return expected;
+}
+
+static inline cuout_chunk cuout_lane_load_chunk(const char *from, cuout_u32 size)
+{
+    cuout_chunk chunk = {{0}};
+    memcpy(&chunk, from, size < sizeof chunk ? size : sizeof chunk);
+    return chunk;
 }
 
 static inline void cuout_lane_raise(cuout_u64 *word, cuout_u64 value)

@@ -32,7 +32,7 @@ static void cuout_lane_locate(cuout_header *header)
     header->thread = number;
 }
 
-#include <cuout/detail/producer.h>
+#include <cuout/detail/record.h>
 
 static int make_source(struct source **place)
 {
@@ -60,8 +60,11 @@ static int verdict(uint32_t output)
     return !news || (news ^ output) >= CUOUT_OUTPUT_SLOTS ? CUOUT_ERR_HANDLE : cuout_verdict(news, output);
 }
 
-static int explain(int status)
+static int explain(int status, bool is_record)
 {
+    if (is_record && (status == CUOUT_ERR_LIMIT || status == CUOUT_ERR_INVALID))
+        return cuo_fail(status, "a record needs a pointer, and from 1 to %zu bytes (a quarter of the ring)",
+                        cuo.settings.ring_bytes / 4 - sizeof(cuout_header));
     switch (status) {
     case CUOUT_ERR_HANDLE:
         return cuo_fail(status,
@@ -115,7 +118,9 @@ static int send(int ring, const struct call *call, cuout_chunk *row, int refusal
     if (address && !cuo_contexts_have_port(address))
         refusal = CUOUT_ERR_HANDLE;
     int before = verdict(output);
-    if (before != CUOUT_ERR_HANDLE && refusal != CUOUT_ERR_HANDLE && !(call->site->flags & CUOUT_SITE_FAILURE) &&
+    bool is_record = call->site->flags & CUOUT_SITE_RECORD;
+    if (before != CUOUT_ERR_HANDLE && refusal != CUOUT_ERR_HANDLE && !is_record &&
+        !(call->site->flags & CUOUT_SITE_FAILURE) &&
         !cuout_level_passes(cuo_load(&port->rules[cuo_slot_of(output)].threads), level))
         return CUOUT_FILTERED;
     struct site *site = cuo_site_find(call->site, call->function);
@@ -123,13 +128,16 @@ static int send(int ring, const struct call *call, cuout_chunk *row, int refusal
         return cuo_out_of_memory();
     if (cuo_in_sink)
         wait_in_callback(output);
-    int status = cuout_send(port, output, level, &site->for_host[ring], call->function, row, site->layout, refusal);
+    cuout_site *own = &site->for_host[ring];
+    int status = is_record
+                     ? cuout_send_record(port, output, own, call->function, call->record, call->record_bytes, refusal)
+                     : cuout_send(port, output, level, own, call->function, row, site->layout, refusal);
     if (cuo_in_sink)
         cuo_add(&cuo.calls_from_callbacks, 1);
     else if (status != CUOUT_FILTERED && cuo_load(&cuo.exiting)) /* there may be no later flush */
         cuo_exit_flush_again();
     bool is_news = status == CUOUT_OK || status == CUOUT_ERR_LOST || status == CUOUT_ERR_HANDLE;
-    return explain(is_news && !refusal ? before : status);
+    return explain(is_news && !refusal ? before : status, is_record);
 }
 
 int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal)
@@ -146,7 +154,14 @@ int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal)
 
 int cuout_detail_send(cuout_handle handle, int level, const cuout_site *site, const char *function, cuout_chunk *row)
 {
-    return cuo_host_send(&(struct call){handle, level, site, function}, row, CUOUT_OK);
+    return cuo_host_send(&(struct call){handle, level, site, function, NULL, 0}, row, CUOUT_OK);
+}
+
+int cuout_detail_write(cuout_handle handle, const char *file, int line, const char *function, const void *bytes,
+                       cuout_u64 size)
+{
+    cuout_site site = {.file = file, .line = line, .flags = CUOUT_SITE_RECORD};
+    return cuo_host_send(&(struct call){handle, CUOUT_INFO, &site, function, bytes, size}, NULL, CUOUT_OK);
 }
 
 void cuout_detail_abort(void)

@@ -9,6 +9,8 @@ struct call {
     int level;
     const cuout_site *site;
     const char *function;
+    const void *record; /* these two for a site that has CUOUT_SITE_RECORD */
+    cuout_u64 record_bytes;
 };
 
 /* With a `refusal` other than zero, the call is only counted. */

@@ -70,7 +70,7 @@ static int send(cuout_handle handle, int level, cuout_site site, const char *fun
     memset(row, 0, layout.chunks * sizeof *row);
     for (size_t i = 0; i < count; i++)
         memcpy((char *)row + cuout_next_place(&place, site.types[i]), &values[i], cuout_type_bytes(site.types[i]));
-    return cuo_host_send(&(struct call){handle, level, &site, function}, row, refusal);
+    return cuo_host_send(&(struct call){handle, level, &site, function, NULL, 0}, row, refusal);
 }
 
 int cuout_detail_print(cuout_handle handle, int level, const cuout_site *site, const char *function, const char *format,

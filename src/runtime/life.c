@@ -8,6 +8,7 @@
 #include "runtime/failure.h"
 #include "runtime/filters.h"
 #include "runtime/flush.h"
+#include "runtime/notes.h"
 #include "runtime/source.h"
 #include "runtime/variables.h"
 #include "runtime/workers.h"
@@ -54,6 +55,7 @@ static void forget_parents_text(struct output *out)
                            .life = out->life ? OUTPUT_ENDED : OUTPUT_OPEN};
     cuo.failed_outputs += out->id && out->failure.status;
     cuo_table_give_press(out);
+    cuo_notes_begin(out, true);
     cuo_post_news(out);
 }
 
@@ -63,6 +65,7 @@ static void after_fork_in_child(void)
     after_fork_in_parent();
     life_lock = (cuo_rwlock)CUO_RWLOCK_INIT;
     cuo.progress = (cuo_cond)CUO_COND_INIT;
+    cuo_queue_moved = (cuo_cond)CUO_COND_INIT;
     cuo_in_sink = NULL;
     cuo_errands_after_fork();
     cuo_contexts_after_fork();
@@ -134,7 +137,7 @@ void cuo_hook_into_process(void)
     atexit(at_exit); /* for an exit from another thread. Each time, so that it comes before what was set up since. */
 }
 
-static int open_own_outputs(void)
+static int open_initial_output(void)
 {
     static bool opened_before; /* a second run in one process adds to the first one's file */
     const struct settings *settings = &cuo.settings;
@@ -150,14 +153,19 @@ static int open_own_outputs(void)
     cuo.current = cuo.initial;
     cuo.initial->anywhere = true;
     cuo_post_news(cuo.initial);
+    return CUOUT_OK;
+}
 
+static int open_own_outputs(void)
+{
+    const struct settings *settings = &cuo.settings;
     cuo.notices = (struct output){0};
     cuo_policy_read(&cuo.notices.policy, NULL, true, NULL);
-    status = settings->on_error
-                 ? cuo_sink_open_error_callback(&cuo.notices.sink, settings->on_error, settings->on_error_user)
-                 : cuo_sink_open_stdio(&cuo.notices.sink, stderr);
-    if (status)
-        cuo_table_remove(cuo.initial);
+    int status = settings->on_error
+                     ? cuo_sink_open_error_callback(&cuo.notices.sink, settings->on_error, settings->on_error_user)
+                     : cuo_sink_open_stdio(&cuo.notices.sink, stderr);
+    if (!status && (status = open_initial_output()))
+        cuo_sink_close(cuo.notices.sink);
     return status;
 }
 
@@ -315,6 +323,8 @@ int cuout_shutdown(void)
         if (last)
             cuo_problem_keep(&problem, cuo_devices_wait(NULL, CUO_NEVER));
         cuo_lock(&cuo.lock);
+        if (last)
+            cuo_give_up_on_readers();
         cuo_flush(NULL, CUO_NEVER);
         cuo_unlock(&cuo.lock);
         cuo_leave();

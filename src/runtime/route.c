@@ -8,6 +8,8 @@
 #include "runtime/tally.h"
 #include "runtime/workers.h"
 
+enum { MOST_RUN_CELLS = 1024 };
+
 static void count_stale(uint32_t messages)
 {
     if (!cuo.totals.stale)
@@ -25,11 +27,12 @@ static void count_refusal(struct output *out, int status, uint32_t calls)
         cuo_notify(status,
                    "a call for %.700s was refused: it had more than 64 arguments, a width or precision over 4096, or "
                    "more than "
-                   "%zu KiB of strings (a quarter of the ring)",
+                   "%zu KiB of strings or record (a quarter of the ring)",
                    out->sink->name, cuo.settings.ring_bytes / 4 >> 10);
     else if (!out->stats.refused)
         cuo_notify(CUOUT_ERR_INVALID,
-                   "a call for %.700s was refused: its format was NULL, or an argument had a type that C11 does not",
+                   "a call for %.700s was refused: its format or record was NULL, its record was empty, or an argument "
+                   "had a type that C11 does not",
                    out->sink->name);
     out->stats.refused += calls;
 }
@@ -60,9 +63,50 @@ static void route_frame(struct source *source, const struct frame *frame, struct
             cuo_backlog_turn_away(out, item.count, "they came after its cuout_finish");
             return;
         }
-        cuo_tallies_admit(out, &item);
+        if (out->policy.record_bytes && (!cuo_is_record(item.site) || item.level != out->policy.record_bytes)) {
+            cuo_backlog_turn_away(out, item.count, "they are not records of its record_bytes");
+            return;
+        }
+        if (!cuo_is_record(item.site))
+            cuo_tallies_admit(out, &item);
         if (item.count)
             cuo_backlog_add(out, source, &item, frame->position, now);
+    }
+}
+
+/*
+ * At the link's speed frames of records come too fast to route each. So a device's go in
+ * runs: frames that are alike and lie end to end.
+ */
+static uint32_t count_followers(const struct frame *first, const struct frame *end)
+{
+    const struct frame *next = first + 1;
+    for (uint32_t cells = first->cells; first->kind == CUOUT_FRAME_RECORD && next < end && cells < MOST_RUN_CELLS;
+         next++, cells += first->cells)
+        if (next->chunks != first->chunks + (size_t)cells * CUOUT_CELL_CHUNKS || next->kind != first->kind ||
+            next->cells != first->cells || next->output != first->output || next->site != first->site ||
+            next->level != first->level ||
+            (next->lanes != first->lanes && cuo_lane_count(next->lanes) != cuo_lane_count(first->lanes)))
+            break;
+    return (uint32_t)(next - first - 1);
+}
+
+/* A run that is not simply taken in goes frame by frame. */
+static void route_run(struct source *source, const struct frame *frame, struct item item, uint64_t now)
+{
+    struct output *out = cuo_output_of(frame->output);
+    uint32_t followers = item.followers;
+    if (followers && out && item.site && !is_past_the_end(out, source, frame[followers].position) &&
+        (!out->policy.record_bytes || out->policy.record_bytes == item.level)) {
+        cuo_backlog_add(out, source, &item, frame->position, now);
+        return;
+    }
+    item.followers = 0;
+    for (uint32_t i = 0; i <= followers; i++) {
+        item.chunks = frame[i].chunks;
+        item.lanes = frame[i].lanes;
+        item.time += i ? frame[i].time - frame[i - 1].time : 0;
+        route_frame(source, &frame[i], item, now);
     }
 }
 
@@ -73,11 +117,11 @@ void cuo_route(struct source *source, const struct frame *frames, size_t count, 
     bool on_host = source->device < 0;
     if (!on_host)
         cuo_clock_map(&source->clock, frames, count, times);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i += 1 + items[i].followers) {
         const struct frame *frame = &frames[i];
         if (frame->kind == CUOUT_FRAME_DEFINITION)
             source->ring.damaged += !cuo_site_ids_define(&source->ids, frame);
-        bool has_site = frame->kind == CUOUT_FRAME_MESSAGE || frame->kind == CUOUT_FRAME_COUNT;
+        bool has_site = frame->kind != CUOUT_FRAME_DEFINITION && frame->kind != CUOUT_FRAME_REFUSAL;
         items[i] = (struct item){.chunks = frame->chunks,
                                  .site = has_site ? cuo_site_ids_find(&source->ids, frame) : NULL,
                                  .time = on_host ? frame->time : times[i],
@@ -86,12 +130,14 @@ void cuo_route(struct source *source, const struct frame *frames, size_t count, 
                                  .count = cuo_lane_count(frame->lanes),
                                  .level = frame->level,
                                  .ring = source->ring.tag,
-                                 .device = source->device};
+                                 .device = source->device,
+                                 .rank = cuo.settings.rank,
+                                 .followers = on_host ? 0 : count_followers(frame, frames + count)};
     }
     cuo_lock(&cuo.lock);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i += 1 + items[i].followers)
         if (frames[i].kind != CUOUT_FRAME_DEFINITION)
-            route_frame(source, &frames[i], items[i], now);
+            route_run(source, &frames[i], items[i], now);
     cuo_workers_wake(now);
     cuo_unlock(&cuo.lock);
 }

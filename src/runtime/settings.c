@@ -1,6 +1,7 @@
 /* Checks the program's configuration and options, and fills their gaps from CUOUT_ variables and the defaults. */
 #include "runtime/settings.h"
 
+#include "os/job.h"
 #include "os/words.h"
 #include "ring/ring.h"
 #include "runtime/rule.h"
@@ -49,9 +50,9 @@ static bool has_suffix(const char *path, const char *suffix)
 
 static int read_style(struct policy *policy, const cuout_options *own, const char *path)
 {
-    if (own->format < CUOUT_BY_NAME || own->format > CUOUT_JSONL)
-        return cuo_fail(CUOUT_ERR_INVALID, "format is %d; it takes CUOUT_BY_NAME, CUOUT_TEXT or CUOUT_JSONL",
-                        own->format);
+    if (own->format < CUOUT_BY_NAME || own->format > CUOUT_CAPTURE)
+        return cuo_fail(CUOUT_ERR_INVALID,
+                        "format is %d; it takes CUOUT_BY_NAME, CUOUT_TEXT, CUOUT_JSONL or CUOUT_CAPTURE", own->format);
     if (own->color < CUOUT_COLOR_AUTO || own->color > CUOUT_COLOR_ALWAYS)
         return cuo_fail(CUOUT_ERR_INVALID, "color is %d; it takes CUOUT_COLOR_AUTO, _NEVER or _ALWAYS", own->color);
     if (own->sort_bytes > CUO_MOST_SORT_BYTES)
@@ -61,6 +62,9 @@ static int read_style(struct policy *policy, const cuout_options *own, const cha
                                    .joins = own->whole_lines,
                                    .sorts = own->sorted,
                                    .budget = own->sort_bytes ? own->sort_bytes : GIB};
+    policy->captures = own->format == CUOUT_CAPTURE || (!own->format && has_suffix(path, ".cuout"));
+    if (own->record_bytes && policy->style.json)
+        return cuo_fail(CUOUT_ERR_INVALID, "record_bytes is for raw records, and this output is JSON Lines");
     return own->prefix
                ? cuo_prefix_parse(&policy->style.prefix, (struct span){own->prefix, strlen(own->prefix)}, "the prefix")
                : CUOUT_OK;
@@ -82,9 +86,12 @@ int cuo_policy_read(struct policy *policy, const cuout_options *options, bool pr
                         .appends = own.append,
                         .timeout = duration(own.timeout_ms, program_can_block ? CALLBACK_TIMEOUT_MS : CUOUT_FOREVER),
                         .backlog_bytes = own.backlog_bytes ? own.backlog_bytes : 32 * MIB,
-                        .memory_bytes = own.memory_bytes ? own.memory_bytes : GIB};
+                        .memory_bytes = own.memory_bytes ? own.memory_bytes : GIB,
+                        .record_bytes = own.record_bytes};
     status = cuo_rule_make(&policy->rule, &own);
-    return status ? status : read_style(policy, &own, path);
+    if (!status && !(status = read_style(policy, &own, path)) && policy->captures)
+        policy->style = (struct style){0}; /* whoever reads the file chooses */
+    return status;
 }
 
 static int read_config(cuout_config *own, const cuout_config *config)
@@ -132,6 +139,7 @@ int cuo_settings_read(struct settings *settings, const cuout_config *config)
                                            : default_workers(),
         .watchdog_wait =
             duration(own.watchdog_wait_ms ? own.watchdog_wait_ms : wishes.config.watchdog_wait_ms, WATCHDOG_WAIT_MS),
+        .rank = cuo_rank(),
         .on_error = own.on_error,
         .on_error_user = own.on_error_user,
         .stream = wishes.stream};

@@ -11,8 +11,9 @@ enum { CUO_MOST_WORKERS = 256, CUO_PATH_BYTES = 4096 };
 
 struct policy {
     bool drops, appends;
+    bool captures;    /* its pages are a capture file's blocks, and its style is zeroed */
     uint64_t timeout; /* or CUO_NEVER */
-    size_t backlog_bytes, memory_bytes;
+    size_t backlog_bytes, memory_bytes, record_bytes;
     int color;
     struct style style;
     cuout_rule rule; /* but for its owner */
@@ -20,7 +21,7 @@ struct policy {
 
 struct settings {
     size_t ring_bytes;
-    int workers;
+    int workers, rank;
     uint64_t watchdog_wait;
     cuout_error_callback on_error;
     void *on_error_user;

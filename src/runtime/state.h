@@ -12,6 +12,7 @@
 #ifndef CUO_STATE_H
 #define CUO_STATE_H
 
+#include "capture/layout.h"
 #include "os/list.h"
 #include "render/press.h"
 #include "render/tally.h"
@@ -56,9 +57,18 @@ struct batch {
     uint64_t position; /* of its first frame */
     struct buffer items;
     size_t frame_bytes;
+    bool bulk;   /* its frames are only copied, so it takes more of them */
+    bool sealed; /* it takes no more */
 
     struct page page;
     bool releases, ends_lines; /* see cuo_press_release, which follows this page */
+};
+
+/* What a capture file has been told. */
+struct notes {
+    struct capture_counts counts;
+    uint64_t accepted; /* at the last sync or end */
+    bool ended;
 };
 
 struct output {
@@ -68,7 +78,8 @@ struct output {
     uint32_t rule_version; /* zero for a rule that has always passed everything */
     struct tallies tallies;
     struct press *press; /* or NULL. It is the writing worker's. */
-    struct link keeping; /* while it has tallies or a press, which may owe it text */
+    struct notes notes;  /* see notes.c */
+    struct link keeping; /* while it has tallies, a press or notes, which may owe it text */
     bool pressing;       /* atomic: its writer is busy outside the sink */
     bool told_overflow;
     cuout_stats stats;
@@ -131,6 +142,11 @@ extern _Thread_local struct output *cuo_in_sink;
 static inline uint32_t cuo_slot_of(uint32_t id)
 {
     return id % CUOUT_OUTPUT_SLOTS;
+}
+
+static inline uint64_t cuo_messages_in(const struct item *run)
+{
+    return (uint64_t)run->count * (run->followers + 1);
 }
 
 /* The open output with this id, where 0 is the default; or NULL. */

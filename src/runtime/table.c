@@ -2,7 +2,9 @@
 #include "runtime/table.h"
 
 #include "cuda/context.h"
+#include "runtime/backlog.h"
 #include "runtime/filters.h"
+#include "runtime/notes.h"
 #include "runtime/route.h"
 #include "runtime/source.h"
 
@@ -56,6 +58,12 @@ int cuo_table_add(struct output **out, struct sink *sink, const struct policy *p
     if (id) {
         cuo.outputs[cuo_slot_of(id)] = fresh;
         cuo_table_give_press(fresh);
+        cuo_notes_begin(fresh, false);
+        if (sink->shared)
+            cuo_notify(CUOUT_ERR_IO,
+                       "another process of this job has written to %.700s, so rank %d adds to it; put %%r in the path "
+                       "for a file each",
+                       sink->name, cuo.settings.rank);
         cuo_filters_set(fresh, policy->rule);
         cuo_post_news(fresh);
     }
@@ -95,7 +103,8 @@ int cuo_output_outcome(const struct output *out)
         return cuo_fail(CUOUT_ERR_LOST, "%llu of %llu messages for %.700s were dropped", stats->dropped,
                         stats->accepted, out->sink->name);
     if (stats->refused)
-        return cuo_fail(CUOUT_ERR_LOST, "%llu calls for %.700s were refused, being past a limit or having no format",
+        return cuo_fail(CUOUT_ERR_LOST,
+                        "%llu calls for %.700s were refused, being past a limit or having no format or record",
                         stats->refused, out->sink->name);
     return CUOUT_OK;
 }

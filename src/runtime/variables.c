@@ -32,8 +32,8 @@ static const struct unit_word levels[] = {{"trace", CUOUT_TRACE},
 static const struct unit_word switches[] = {{"1", 1},   {"on", 1}, {"yes", 1},   {"true", 1}, {"0", 0},
                                             {"off", 0}, {"no", 0}, {"false", 0}, {"none", 0}, {NULL, 0}};
 static const struct unit_word overflows[] = {{"wait", CUOUT_WAIT}, {"drop", CUOUT_DROP}, {NULL, 0}};
-static const struct unit_word formats[] = {
-    {"text", CUOUT_TEXT}, {"jsonl", CUOUT_JSONL}, {"json", CUOUT_JSONL}, {NULL, 0}};
+static const struct unit_word formats[] = {{"text", CUOUT_TEXT},       {"jsonl", CUOUT_JSONL},   {"json", CUOUT_JSONL},
+                                           {"capture", CUOUT_CAPTURE}, {"cuout", CUOUT_CAPTURE}, {NULL, 0}};
 static const struct unit_word colours[] = {
     {"auto", CUOUT_COLOR_AUTO}, {"never", CUOUT_COLOR_NEVER}, {"always", CUOUT_COLOR_ALWAYS}, {NULL, 0}};
 static const struct unit_word seconds[] = {{"s", 1}, {"sec", 1}, {"second", 1}, {NULL, 0}};
@@ -158,7 +158,7 @@ static const struct variable variables[] = {
     {"CUOUT_THREAD", PLACES("1023,1023,63"), read_places, IN(options.thread), NULL, 0, 1023},
     {"CUOUT_LIMIT", "a number of messages from 1 to 4294967295, such as 100, 10k or 5/s; or none", read_limit,
      IN(options), counts, 1, UINT_MAX},
-    {"CUOUT_FORMAT", "text or jsonl", read_word, IN(options.format), formats, 0, 0},
+    {"CUOUT_FORMAT", "text, jsonl or capture", read_word, IN(options.format), formats, 0, 0},
     {"CUOUT_PREFIX", NULL, NULL, 0, NULL, 0, 0},
     {"CUOUT_COLOR", "auto, never or always", read_word, IN(options.color), colours, 0, 0},
     {"CUOUT_LINES", A_SWITCH, read_word, IN(options.whole_lines), switches, 0, 0},

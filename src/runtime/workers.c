@@ -1,11 +1,13 @@
 /* The threads that render batches and write pages. They start as work appears, and as others get stuck in sinks. */
 #include "runtime/workers.h"
 
+#include "capture/writer.h"
 #include "runtime/deliver.h"
 
 enum {
     MOST_THREADS = 1024,
     PAGE_TEXT = 256 << 10, /* a batch that renders to more is split, so that wide fields cannot swell a backlog */
+    BULK_PAGE_TEXT = 2 << 20,
     SMALL_TEXT = 32 << 10, /* less than this is copied out of the worker's page */
     MOST_SPARE_PAGES = 256
 };
@@ -23,53 +25,81 @@ static struct pool {
     cuo_cond wake;
     int count, idle, stuck;
     bool spinning, stopping;
-    uint64_t offers; /* atomic: the spinning worker watches it without the lock */
-    int spare_count;
-    struct page spare[MOST_SPARE_PAGES];
+    uint64_t offers;    /* atomic: the spinning worker watches it without the lock */
+    int spare_count[2]; /* of pages for ordinary and for bulk batches */
+    struct page spare[2][MOST_SPARE_PAGES];
     struct worker workers[MOST_THREADS];
 } pool;
 
-static bool is_standard(const struct page *page)
-{
-    return page->text.capacity >= SMALL_TEXT && page->text.capacity <= (size_t)2 * PAGE_TEXT;
-}
-
 static void recycle(struct page page)
 {
+    bool bulk = page.text.capacity > (size_t)2 * PAGE_TEXT;
     cuo_page_clear(&page);
-    if (is_standard(&page) && pool.spare_count < MOST_SPARE_PAGES)
-        pool.spare[pool.spare_count++] = page;
+    if (page.text.capacity >= SMALL_TEXT && page.text.capacity <= BULK_PAGE_TEXT &&
+        pool.spare_count[bulk] < MOST_SPARE_PAGES)
+        pool.spare[bulk][pool.spare_count[bulk]++] = page;
     else
         cuo_page_free(&page);
 }
 
-void cuo_workers_trim(void)
+static struct page take_spare(const struct batch *batch)
 {
-    while (pool.spare_count)
-        cuo_page_free(&pool.spare[--pool.spare_count]);
+    bool bulk = batch->frame_bytes > PAGE_TEXT && pool.spare_count[true];
+    return pool.spare_count[bulk] ? pool.spare[bulk][--pool.spare_count[bulk]] : (struct page){0};
 }
 
-static size_t render_items(struct renderer *renderer, const struct style *style, const struct batch *batch,
+void cuo_workers_trim(void)
+{
+    for (int bulk = 0; bulk < 2; bulk++)
+        while (pool.spare_count[bulk])
+            cuo_page_free(&pool.spare[bulk][--pool.spare_count[bulk]]);
+}
+
+/* Moves on to a run's next frame. Its header has been checked, but can have been overwritten since. */
+static void follow(struct item *item)
+{
+    const volatile cuout_header *last = (const void *)item->chunks;
+    item->chunks += (size_t)item->cells * CUOUT_CELL_CHUNKS;
+    const volatile cuout_header *next = (const void *)item->chunks;
+    uint32_t lanes = next->lanes;
+    item->lanes = cuo_lane_count(lanes) == item->count ? lanes : item->lanes;
+    item->time += next->time - last->time;
+    item->followers--;
+}
+
+/* What cannot be added, the batch's count will show. */
+static size_t render_items(struct renderer *renderer, const struct policy *policy, const struct batch *batch,
                            struct page *page)
 {
     const struct item *items = (const void *)batch->items.bytes;
     size_t count = batch->items.size / sizeof *items, done = 0;
-    for (; done < count && page->text.size < PAGE_TEXT; done++) {
+    struct block block;
+    cuo_block_begin(&block, page);
+    for (; done < count && page->text.size < (batch->bulk ? BULK_PAGE_TEXT : PAGE_TEXT); done++) {
         if (done + 2 < count) /* the GPU wrote these, so no cache of this core has them */
             for (size_t cell = 0; cell < items[done + 2].cells && cell < 16; cell++)
                 __builtin_prefetch(items[done + 2].chunks + cell * CUOUT_CELL_CHUNKS);
-        cuo_style_add_item(style, renderer, &items[done], page); /* what it cannot add, the batch's count will show */
+        for (struct item item = items[done];; follow(&item)) {
+            if (policy->captures)
+                cuo_block_add_item(&block, &item);
+            else
+                cuo_style_add_item(&policy->style, renderer, &item, page);
+            if (!item.followers)
+                break;
+        }
     }
+    if (policy->captures)
+        cuo_block_end(&block, cuo.settings.rank);
     return done;
 }
 
 static void render(struct output *out, struct batch *batch, struct renderer *renderer)
 {
-    struct page page = pool.spare_count ? pool.spare[--pool.spare_count] : (struct page){0};
+    struct page page = take_spare(batch);
     cuo_style_begin_page(&out->policy.style, out->sink->separate, &page);
     cuo_unlock(&cuo.lock);
 
-    size_t items = render_items(renderer, &out->policy.style, batch, &page);
+    size_t items = render_items(renderer, &out->policy, batch, &page);
     bool copied = page.text.size < SMALL_TEXT && cuo_page_copy(&batch->page, &page);
     if (!copied) {
         cuo_page_free(&batch->page);

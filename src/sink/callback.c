@@ -1,12 +1,18 @@
-/* Sinks that call the program: with each message, or with each of cuout's own notices. */
+/* Sinks that call the program: with each message, with each batch, or with each of cuout's own notices. */
 #include "sink/sink.h"
 
 struct callback_sink {
     struct sink sink;
     cuout_callback on_message;
+    cuout_batch_callback on_batch;
     cuout_error_callback on_error;
     void *user;
 };
+
+static int explain(int result)
+{
+    return cuo_fail(CUOUT_ERR_CALLBACK, "an output's callback returned %d, and is called no more", result);
+}
 
 static int write_messages(struct sink *sink, const struct page *page, size_t *taken)
 {
@@ -17,10 +23,20 @@ static int write_messages(struct sink *sink, const struct page *page, size_t *ta
         cuout_message message = cuo_message_of(&entry);
         int result = callback->on_message(callback->user, &message);
         if (result)
-            return cuo_fail(CUOUT_ERR_CALLBACK, "an output's callback returned %d, and is called no more", result);
+            return explain(result);
         cuo_store(&sink->progress, sink->progress + 1);
     }
     return CUOUT_OK;
+}
+
+static int write_batch(struct sink *sink, const struct page *page, size_t *taken)
+{
+    struct callback_sink *callback = (struct callback_sink *)sink;
+    cuout_batch batch = {sizeof batch, page->text.size ? page->text.bytes : "", page->text.size, cuo_page_count(page),
+                         (const void *)page->ends.bytes};
+    int result = batch.count ? callback->on_batch(callback->user, &batch) : 0;
+    *taken = result ? 0 : batch.count;
+    return result ? explain(result) : CUOUT_OK;
 }
 
 static int write_notice(struct sink *sink, const struct page *page, size_t *taken)
@@ -38,7 +54,7 @@ static int create(struct sink **sink, struct callback_sink model)
     if (!callback)
         return cuo_out_of_memory();
     *callback = model;
-    callback->sink.separate = true;
+    callback->sink.separate = !model.on_batch;
     *sink = &callback->sink;
     return CUOUT_OK;
 }
@@ -47,11 +63,20 @@ int cuo_sink_open_callback(struct sink **sink, cuout_callback callback, void *us
 {
     if (!callback)
         return cuo_fail(CUOUT_ERR_INVALID, "the callback is NULL");
-    return create(sink, (struct callback_sink){{.write = write_messages, .name = "a callback"}, callback, NULL, user});
+    return create(sink, (struct callback_sink){
+                            {.write = write_messages, .name = "a callback"}, .on_message = callback, .user = user});
+}
+
+int cuo_sink_open_batch_callback(struct sink **sink, cuout_batch_callback callback, void *user)
+{
+    if (!callback)
+        return cuo_fail(CUOUT_ERR_INVALID, "the callback is NULL");
+    return create(sink, (struct callback_sink){
+                            {.write = write_batch, .name = "a batch callback"}, .on_batch = callback, .user = user});
 }
 
 int cuo_sink_open_error_callback(struct sink **sink, cuout_error_callback callback, void *user)
 {
-    return create(sink,
-                  (struct callback_sink){{.write = write_notice, .name = "the error callback"}, NULL, callback, user});
+    return create(sink, (struct callback_sink){
+                            {.write = write_notice, .name = "the error callback"}, .on_error = callback, .user = user});
 }

@@ -1,6 +1,8 @@
 /* Sinks for a path, a descriptor and a stdio stream. None keeps a buffer: what it has taken survives a SIGKILL. */
 #include "sink/sink.h"
 
+#include "os/job.h"
+
 #include <errno.h>
 
 enum { TIMED_WRITE_BYTES = 4096 }; /* a longer write to a slow pipe would look like no progress */
@@ -72,18 +74,33 @@ static int create(struct sink **sink, const char *name, int fd, FILE *stream)
     return CUOUT_OK;
 }
 
-int cuo_sink_open_path(struct sink **sink, const char *path, bool keep_contents)
+static int open_file(struct sink **sink, const char *path, bool keep_contents, bool own)
 {
-    if (!path || !*path)
-        return cuo_fail(CUOUT_ERR_INVALID, "the path is %s", path ? "empty" : "NULL");
-    int fd, error = cuo_file_create(path, keep_contents, &fd);
-    if (error)
-        return cuo_fail(CUOUT_ERR_IO, "cannot open %.700s: %s", path, strerror(error));
-    int status = create(sink, path, fd, NULL);
-    if (status)
-        cuo_file_close(fd);
-    else
+    bool shared = false, claims = !own && !keep_contents;
+    int fd, error = cuo_file_create(path, keep_contents || claims, &fd);
+    if (!error && claims)
+        error = cuo_file_claim(fd, &shared);
+    int status =
+        error ? cuo_fail(CUOUT_ERR_IO, "cannot open %.700s: %s", path, strerror(error)) : create(sink, path, fd, NULL);
+    if (!status) {
         (*sink)->release = close_file;
+        (*sink)->shared = shared;
+    } else if (fd >= 0) {
+        cuo_file_close(fd);
+    }
+    return status;
+}
+
+int cuo_sink_open_path(struct sink **sink, const char *pattern, bool keep_contents)
+{
+    if (!pattern || !*pattern)
+        return cuo_fail(CUOUT_ERR_INVALID, "the path is %s", pattern ? "empty" : "NULL");
+    struct buffer path = {0};
+    bool own;
+    int status = cuo_expand_path(pattern, &path, &own);
+    if (!status)
+        status = open_file(sink, path.bytes, keep_contents, own);
+    cuo_buffer_free(&path);
     return status;
 }
 

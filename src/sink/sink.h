@@ -12,20 +12,25 @@ struct sink {
      * now; any other failure is final. Either sets the last error.
      */
     int (*write)(struct sink *sink, const struct page *page, size_t *taken);
-    int (*release)(struct sink *sink); /* may be NULL */
-    const char *name;                  /* for messages */
-    bool separate;                     /* see struct page */
+    int (*release)(struct sink *sink);  /* may be NULL */
+    void (*end)(struct sink *sink);     /* no more will be written. May be NULL, and must not block. */
+    void (*give_up)(struct sink *sink); /* stop waiting for the program, which is closing it. Likewise. */
+    const char *name;                   /* for messages */
+    bool separate;                      /* see struct page */
     bool terminal;
+    bool shared;       /* its file was not emptied, since another rank has written to it */
     bool timed;        /* its progress is watched, so it should show some often */
     uint64_t progress; /* goes up as a write goes on; atomic */
 };
 
 /* Each sink is released by cuo_sink_close. */
-int cuo_sink_open_path(struct sink **sink, const char *path, bool keep_contents);
+int cuo_sink_open_path(struct sink **sink, const char *pattern, bool keep_contents); /* see cuo_expand_path */
 int cuo_sink_open_fd(struct sink **sink, int fd);
 int cuo_sink_open_stdio(struct sink **sink, FILE *stream);
 int cuo_sink_open_memory(struct sink **sink, size_t limit);
+int cuo_sink_open_queue(struct sink **sink, size_t limit, size_t record_bytes);
 int cuo_sink_open_callback(struct sink **sink, cuout_callback callback, void *user);
+int cuo_sink_open_batch_callback(struct sink **sink, cuout_batch_callback callback, void *user);
 int cuo_sink_open_error_callback(struct sink **sink, cuout_error_callback callback, void *user);
 
 static inline int cuo_sink_close(struct sink *sink)
@@ -40,7 +45,13 @@ int cuo_memory_check(const struct sink *sink);
 int cuo_memory_view(struct sink *sink, const char **bytes, size_t *size);
 void cuo_memory_clear(struct sink *sink);
 
-/* Guards every memory sink, so that a fork can hold them all still. */
+/* The same for a queue. A read is as cuout_read, but sets no error at its deadline. */
+int cuo_queue_check(const struct sink *sink);
+int cuo_queue_read(struct sink *sink, void *buffer, size_t capacity, size_t *size, uint64_t deadline);
+int cuo_queue_get_fd(struct sink *sink, int *fd);
+
+/* Guards every memory sink and queue, so that a fork can hold them all still. */
 extern cuo_mutex cuo_memory_lock;
+extern cuo_cond cuo_queue_moved;
 
 #endif

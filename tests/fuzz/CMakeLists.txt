@@ -10,7 +10,7 @@ add_library(fuzz_decoder STATIC decoder.c $<TARGET_PROPERTY:cuout_objects,SOURCE
 target_include_directories(fuzz_decoder SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_include_directories(fuzz_decoder PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(fuzz_decoder PUBLIC ${sanitizers} -fsanitize=fuzzer-no-link)
-target_link_libraries(fuzz_decoder PUBLIC ${sanitizers} -fsanitize=fuzzer-no-link Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(fuzz_decoder PUBLIC ${sanitizers} -fsanitize=fuzzer-no-link Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 add_executable(fuzz_seeds seeds.c)
 target_link_libraries(fuzz_seeds PRIVATE fuzz_decoder)

@@ -155,10 +155,17 @@ static void take(struct reader *reader, struct frame frame)
     frame.chunks = copy;
     if (frame.kind == CUOUT_FRAME_DEFINITION)
         cuo_site_ids_define(&reader->ids, &frame);
-    const struct site *site = frame.kind == CUOUT_FRAME_MESSAGE ? cuo_site_ids_find(&reader->ids, &frame) : NULL;
+    const struct site *site = frame.kind == CUOUT_FRAME_MESSAGE || frame.kind == CUOUT_FRAME_RECORD
+                                  ? cuo_site_ids_find(&reader->ids, &frame)
+                                  : NULL;
     if (site)
-        render(&reader->renderer, &(struct item){copy, site, frame.time, frame.cells, frame.lanes,
-                                                 cuo_lane_count(frame.lanes), frame.level, 0, 0});
+        render(&reader->renderer, &(struct item){.chunks = copy,
+                                                 .site = site,
+                                                 .time = frame.time,
+                                                 .cells = frame.cells,
+                                                 .lanes = frame.lanes,
+                                                 .count = cuo_lane_count(frame.lanes),
+                                                 .level = frame.level});
     free(copy);
 }
 

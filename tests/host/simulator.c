@@ -109,7 +109,7 @@ static bool lives_to_commit(void)
 #undef cuout_lane_commit
 #define cuout_lane_commit(commit) (lives_to_commit() ? cuo_store(commit, CUOUT_COMMITTED) : (void)0)
 
-#include <cuout/detail/producer.h>
+#include <cuout/detail/record.h>
 
 void lane_use_ring(cuout_port *port)
 {
@@ -135,6 +135,12 @@ int lane_print(cuout_handle handle, cuout_site *site, ...)
     }
     va_end(arguments);
     return cuout_send(me->port, (cuout_u32)handle.bits, me->level, site, "kernel", row, layout, CUOUT_OK);
+}
+
+int lane_write(cuout_handle handle, const void *bytes, size_t size)
+{
+    static cuout_site site = {.file = __FILE__, .line = __LINE__, .flags = CUOUT_SITE_RECORD};
+    return cuout_send_record(me->port, (cuout_u32)handle.bits, &site, "kernel", bytes, size, CUOUT_OK);
 }
 
 static void *run_lane(void *lane)

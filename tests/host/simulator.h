@@ -29,6 +29,7 @@ void run(struct warp warp);
 
 /* For kernels. The site's types say what the arguments are, and can be 'i' and 's'. */
 int lane_print(cuout_handle handle, cuout_site *site, ...);
+int lane_write(cuout_handle handle, const void *bytes, size_t size);
 void lane_use_ring(cuout_port *port);
 void lane_use_level(unsigned level);
 /* NOLINTBEGIN(bugprone-macro-parentheses): a string that initialises an array */

@@ -56,6 +56,8 @@ CUOUT_API int cuout_detail_send(cuout_handle handle, int level, const cuout_site
                                 cuout_chunk *row);
 CUOUT_API int cuout_detail_print(cuout_handle handle, int level, const cuout_site *site, const char *function,
                                  const char *format, ...);
+CUOUT_API int cuout_detail_write(cuout_handle handle, const char *file, int line, const char *function,
+                                 const void *bytes, cuout_u64 size);
 CUOUT_NO_RETURN CUOUT_API void cuout_detail_abort(void);
 
 /* A translation unit that nvcc compiled. Only its own CUDA runtime can find its globals. Each gives a cudaError_t. */

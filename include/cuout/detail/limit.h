@@ -101,7 +101,7 @@ CUOUT_INLINE cuout_u32 cuout_apply_limits(const cuout_call *call, cuout_u32 warp
         allowed = turn >> self & 1 ? theirs : allowed;
         rest &= ~turn;
     }
-    return cuout_lanes_vote(warp, cuout_lanes_count(peers & ((1u << self) - 1)) < allowed);
+    return cuout_lanes_vote(warp, cuout_rank_in(peers) < allowed);
 }
 
 #endif

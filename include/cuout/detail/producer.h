@@ -117,7 +117,7 @@ CUOUT_INLINE cuout_u32 cuout_site_id(const cuout_call *call, cuout_u32 warp)
 CUOUT_INLINE cuout_u32 cuout_lanes_alike(cuout_u32 warp, const cuout_port *port, cuout_label label)
 {
     return cuout_lanes_match(warp, (cuout_u64)label.site << 32 | label.output) &
-           cuout_lanes_match(warp, (cuout_u64)port | label.level);
+           cuout_lanes_match(warp, (cuout_u64)port << 16 | label.level); /* a port starts a page; a size has 28 bits */
 }
 
 /* Measures the call's strings, or makes it a refusal. Gives the chunks that the strings need. */

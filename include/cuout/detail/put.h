@@ -30,11 +30,6 @@ typedef struct cuout_call {
     int status;
 } cuout_call;
 
-CUOUT_INLINE cuout_u32 cuout_chunks_for(cuout_u32 bytes)
-{
-    return (bytes + CUOUT_CHUNK_BYTES - 1) / CUOUT_CHUNK_BYTES;
-}
-
 /* The chunks that a frame can have after its header. */
 CUOUT_INLINE cuout_u32 cuout_room(const cuout_port *port)
 {
@@ -133,37 +128,54 @@ CUOUT_INLINE void cuout_put_header(cuout_chunk *frame, const cuout_header *h, cu
     }
 }
 
-/* All of share.lanes call this together, and none returns before the frame is published. */
-CUOUT_INLINE void cuout_put_frame(cuout_port *port, cuout_share share)
+/* This lane's place among `lanes`. */
+CUOUT_INLINE cuout_u32 cuout_rank_in(cuout_u32 lanes)
 {
-    cuout_label label = share.label;
-    cuout_u32 count = cuout_lanes_count(share.lanes);
-    cuout_u32 rank = cuout_lanes_count(share.lanes & ((1u << cuout_lane_index()) - 1));
-    cuout_u32 text = CUOUT_HEADER_CHUNKS + count * share.layout.chunks;
-    cuout_u32 cells = (text + share.text_total + CUOUT_CELL_CHUNKS - 1) / CUOUT_CELL_CHUNKS;
+    return cuout_lanes_count(lanes & ((1u << cuout_lane_index()) - 1));
+}
+
+/* Reserves a frame with `body` chunks after its header, and writes that. All of `lanes` call this together. */
+CUOUT_INLINE cuout_chunk *cuout_begin_frame(cuout_port *port, cuout_label label, cuout_u32 lanes, cuout_u32 body)
+{
+    cuout_u32 cells = (CUOUT_HEADER_CHUNKS + body + CUOUT_CELL_CHUNKS - 1) / CUOUT_CELL_CHUNKS;
     cuout_u64 time = cuout_lane_time(), start = 0;
-    if (rank == 0) {
+    if (!cuout_rank_in(lanes)) {
         cuout_u64 limit = cuout_lane_load(&port->limit);
         start = cuout_lane_add(&port->head, cells);
         if (start + cells > limit)
             cuout_wait_for_room(port, start, cells);
     }
-    cuout_u32 first = cuout_lanes_first(share.lanes),
-              position = cuout_lanes_share(share.lanes, (cuout_u32)start, first);
+    cuout_u32 first = cuout_lanes_first(lanes), position = cuout_lanes_share(lanes, (cuout_u32)start, first);
     /* The seal covers the time, and another lane writes that. */
-    time = (cuout_u64)cuout_lanes_share(share.lanes, (cuout_u32)(time >> 32), first) << 32 |
-           cuout_lanes_share(share.lanes, (cuout_u32)time, first);
-    cuout_lanes_sync(share.lanes); /* without it a lane could write before the first one has seen the room free */
+    time = (cuout_u64)cuout_lanes_share(lanes, (cuout_u32)(time >> 32), first) << 32 |
+           cuout_lanes_share(lanes, (cuout_u32)time, first);
+    cuout_lanes_sync(lanes); /* without it a lane could write before the first one has seen the room free */
 
-    cuout_u32 cell = position & (port->cells - 1);
-    cuout_chunk *frame = port->data + (cuout_u64)cell * CUOUT_CELL_CHUNKS;
-    cuout_header header = {0, cells, label.output, label.site, share.lanes, label.kind, 0, 0, time, 0, 0,
-                           0, 0,     label.level};
+    cuout_chunk *frame = port->data + (cuout_u64)(position & (port->cells - 1)) * CUOUT_CELL_CHUNKS;
+    cuout_header header = {0, cells, label.output, label.site, lanes, label.kind, 0, 0, time, 0, 0, 0, 0, label.level};
     header.seal = cuout_seal(position, &header);
     cuout_lane_locate(&header);
-    cuout_put_header(frame, &header, rank, count);
+    cuout_put_header(frame, &header, cuout_rank_in(lanes), cuout_lanes_count(lanes));
+    return frame;
+}
 
-    text += share.text_before;
+/* None of `lanes` returns before the frame is published. */
+CUOUT_INLINE void cuout_end_frame(cuout_port *port, const cuout_chunk *frame, cuout_u32 lanes)
+{
+    unsigned char *commit = port->commits + (cuout_u64)(frame - port->data) / CUOUT_CELL_CHUNKS;
+    cuout_lanes_sync(lanes); /* without it the release would not cover the other lanes' stores */
+    if (!cuout_rank_in(lanes))
+        cuout_lane_commit(commit);
+    cuout_lanes_sync(lanes); /* without it another lane could trap, or let a later call overtake this one */
+}
+
+/* All of share.lanes call this together. */
+CUOUT_INLINE void cuout_put_frame(cuout_port *port, cuout_share share)
+{
+    cuout_u32 count = cuout_lanes_count(share.lanes), rank = cuout_rank_in(share.lanes);
+    cuout_chunk *frame =
+        cuout_begin_frame(port, share.label, share.lanes, count * share.layout.chunks + share.text_total);
+    cuout_u32 text = CUOUT_HEADER_CHUNKS + count * share.layout.chunks + share.text_before;
     CUOUT_ROLLED
     for (cuout_u32 i = 0; i < share.layout.chunks; i++) {
         cuout_chunk chunk = share.row[i];
@@ -174,11 +186,7 @@ CUOUT_INLINE void cuout_put_frame(cuout_port *port, cuout_share share)
         }
         cuout_lane_store_chunk(frame + (CUOUT_HEADER_CHUNKS + i * count + rank), chunk);
     }
-
-    cuout_lanes_sync(share.lanes); /* without it the release would not cover the other lanes' stores */
-    if (rank == 0)
-        cuout_lane_commit(port->commits + cell);
-    cuout_lanes_sync(share.lanes); /* without it another lane could trap, or let a later call overtake this one */
+    cuout_end_frame(port, frame, share.lanes);
 }
 
 /* A frame of one lane, whose strings have been measured at `text` chunks. */

@@ -124,6 +124,7 @@ static inline struct cuout_detail_halves cuout_detail_halve(__uint128_t value)
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
+#define CUOUT_DETAIL_WRITE(handle, ...) cuout_detail_write(handle, __FILE__, __LINE__, __func__, __VA_ARGS__)
 #define CUOUT_DETAIL_DEFAULT ((cuout_handle){0})
 #define CUOUT_DETAIL_CALL(flags, expression, handle, level, ...) \
     CUOUT_DETAIL_CALL_AT(flags, expression, handle, level, __FILE__, __LINE__, __VA_ARGS__)

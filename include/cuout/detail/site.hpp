@@ -151,6 +151,21 @@ CUOUT_SITE_INLINE int print(Where where, [[maybe_unused]] Literal literal, const
         return cuout_detail::send<Flags>(where, literal, function, handle, level, cuout_detail::capture(arguments)...);
 }
 
+#ifdef __NVCC__
+#pragma nv_exec_check_disable
+#endif
+template <class Where>
+CUOUT_SITE_INLINE int write(Where where, const char *function, cuout_handle handle, const void *bytes, cuout_u64 size)
+{
+    constexpr source at = where();
+#ifdef __CUDA_ARCH__
+    static cuout_site site = {0, 0, nullptr, at.file, nullptr, at.line, CUOUT_SITE_RECORD, {}};
+    return cuout_device_write(handle.bits, &site, function, bytes, size);
+#else
+    return cuout_detail_write(handle, at.file, at.line, function, bytes, size);
+#endif
+}
+
 } // namespace cuout_detail
 
 /* clang-format off */
@@ -160,6 +175,8 @@ CUOUT_SITE_INLINE int print(Where where, [[maybe_unused]] Literal literal, const
         [] { return ::cuout_detail::source{__FILE__, __LINE__, expression}; }, \
         [&]() -> const char * { return CUOUT_DETAIL_FORMAT(__VA_ARGS__); }, \
         __func__, handle, level, file, line, __VA_ARGS__)
+#define CUOUT_DETAIL_WRITE(...) \
+    ::cuout_detail::write([] { return ::cuout_detail::source{__FILE__, __LINE__, nullptr}; }, __func__, __VA_ARGS__)
 /* clang-format on */
 
 #define CUOUT_DETAIL_DEFAULT (cuout_handle{0})

@@ -1,0 +1,205 @@
+/* Turns a capture file's blocks into frames with their sites, and follows its writers' beginnings and ends. */
+#include "capture/reader.h"
+
+#include "os/error.h"
+
+/* Sites are kept for good, and a file can define any number. */
+#define MOST_SITE_BYTES ((size_t)256 << 20)
+enum { MOST_DEFINITION_BYTES = 8 << 20, MOST_WRITERS = 4096 };
+
+struct writer {
+    uint32_t process;
+    int32_t rank;
+};
+
+static void note_writer(struct capture *capture, bool ends)
+{
+    struct buffer *list = &capture->writers;
+    struct writer writer = {capture->header.process, capture->header.rank};
+    size_t at = 0;
+    while (at < list->size && memcmp(list->bytes + at, &writer, sizeof writer) != 0)
+        at += sizeof writer;
+    if (ends && at < list->size) {
+        list->size -= sizeof writer;
+        memmove(list->bytes + at, list->bytes + list->size, sizeof writer);
+    } else if (!ends && at == list->size && at < MOST_WRITERS * sizeof writer) {
+        cuo_buffer_append(list, &writer, sizeof writer);
+    }
+    capture->has_ended = ends && !list->size;
+}
+
+static void read_start(struct capture *capture, const char *at, const char *end)
+{
+    capture->info.process = capture->header.process;
+    capture->info.rank = capture->header.rank;
+    for (const char *stop; (stop = memchr(at, 0, (size_t)(end - at))); at = stop + 1) {
+        if (!strncmp(at, "host=", 5))
+            snprintf(capture->host, sizeof capture->host, "%s", at + 5);
+        else if (!strncmp(at, "program=", 8))
+            snprintf(capture->program, sizeof capture->program, "%s", at + 8);
+        else if (!strncmp(at, "start_ns=", 9))
+            capture->info.start_ns = strtoull(at + 9, NULL, 10);
+    }
+}
+
+static void read_counts(cuout_capture_info *info, const char *body)
+{
+    struct capture_counts counts;
+    memcpy(&counts, body, sizeof counts);
+    info->dropped += counts.dropped;
+    info->refused += counts.refused;
+    info->held_back += counts.held_back;
+    info->unfinished += counts.unfinished;
+    info->damaged += counts.damaged;
+}
+
+/* Gives the rest of the block up. */
+static int malformed(struct capture *capture)
+{
+    capture->rest = capture->end;
+    return cuo_fail(CUOUT_ERR_DAMAGED, "%.700s has a malformed block at offset %llu", capture->blocks.name,
+                    (unsigned long long)(capture->blocks.offset - capture->header.size - sizeof capture->header));
+}
+
+static int report_end(struct capture *capture)
+{
+    if (capture->told_cut || !capture->writers.size)
+        return cuo_fail(CUOUT_END, "%.700s has no more messages", capture->blocks.name);
+    struct writer writer;
+    memcpy(&writer, capture->writers.bytes, sizeof writer);
+    capture->told_cut = true;
+    return cuo_fail(CUOUT_ERR_DAMAGED,
+                    "%.700s ends at offset %llu before process %u had closed it: the job is still running or was "
+                    "killed, or the file is cut short",
+                    capture->blocks.name, (unsigned long long)capture->blocks.offset, writer.process);
+}
+
+/* Sets `*syncs` where the block is a sync's. */
+static int read_block(struct capture *capture, bool *syncs)
+{
+    const char *body;
+    struct block_header *header = &capture->header;
+    capture->blocks.follows = capture->follows && !capture->has_ended;
+    int status = cuo_blocks_next(&capture->blocks, header, &body);
+    if (status == CUOUT_END)
+        return report_end(capture);
+    capture->told_cut = status == CUOUT_ERR_DAMAGED; /* if the end is next, that has been said */
+    if (status)
+        return status;
+    bool counts =
+        header->kind >= BLOCK_COUNTS && header->kind <= BLOCK_END && header->size == sizeof(struct capture_counts);
+    if (!header->version || header->rank < -1 || header->rank > CUO_MOST_RANK ||
+        !(counts || header->kind == BLOCK_START || header->kind == BLOCK_MESSAGES))
+        return malformed(capture);
+    note_writer(capture, header->kind == BLOCK_END);
+    if (counts) {
+        read_counts(&capture->info, body);
+        *syncs = header->kind != BLOCK_COUNTS;
+    } else if (header->kind == BLOCK_START) {
+        read_start(capture, body, body + header->size);
+    } else {
+        memset(capture->sites, 0, sizeof capture->sites);
+        capture->rest = body;
+        capture->end = body + header->size;
+    }
+    return CUOUT_OK;
+}
+
+static int read_site(struct capture *capture, const struct entry_header *entry, const char *at)
+{
+    const char *strings[CUOUT_DEFINE_NUMBERS], *end = at + entry->size;
+    struct site_numbers numbers;
+    if (entry->size > MOST_DEFINITION_BYTES || cuo_sites_bytes() > MOST_SITE_BYTES)
+        return cuo_fail(CUOUT_ERR_LIMIT, "%.700s defines a call site of over 8 MiB, or over 256 MiB of them",
+                        capture->blocks.name);
+    memcpy(&numbers, at, sizeof numbers);
+    at += sizeof numbers;
+    for (int i = 0; i < CUOUT_DEFINE_NUMBERS; i++, at++)
+        if (!(at = memchr(strings[i] = at, 0, (size_t)(end - at))))
+            return malformed(capture);
+    capture->sites[entry->site] = cuo_site_define(strings, numbers.line, numbers.flags);
+    return capture->sites[entry->site] ? CUOUT_OK : malformed(capture);
+}
+
+static int read_frame(struct capture *capture, const struct entry_header *entry, const char *at, struct event *event)
+{
+    const struct site *site = capture->sites[entry->site];
+    cuout_header h;
+    if (!site || entry->size < sizeof h || entry->device < -1)
+        return malformed(capture);
+    memcpy(&h, at, sizeof h);
+    struct frame frame = {.cells = entry->size / CUOUT_CELL_BYTES,
+                          .kind = cuo_is_record(site) ? CUOUT_FRAME_RECORD : CUOUT_FRAME_MESSAGE,
+                          .lanes = h.lanes,
+                          .level = h.level};
+    bool sound = entry->kind == ENTRY_FRAME ? cuo_site_fits(site, &frame)
+                                            : entry->kind == ENTRY_SUMMARY && entry->count == 1 &&
+                                                  memchr(at + sizeof h, 0, entry->size - sizeof h);
+    if (!sound || !entry->count || entry->count > cuo_lane_count(h.lanes))
+        return malformed(capture);
+    *event = (struct event){entry->kind == ENTRY_FRAME ? EVENT_FRAME : EVENT_SUMMARY,
+                            {.chunks = (const void *)at,
+                             .site = site,
+                             .time = entry->time,
+                             .cells = frame.cells,
+                             .lanes = h.lanes,
+                             .count = entry->count,
+                             .level = h.level,
+                             .ring = entry->context,
+                             .device = entry->device,
+                             .rank = capture->header.rank},
+                            at + sizeof h};
+    return CUOUT_OK;
+}
+
+static int read_event(struct capture *capture, struct event *event)
+{
+    for (int status;;) {
+        bool syncs = false;
+        if (capture->rest == capture->end) {
+            event->kind = EVENT_SYNC;
+            if ((status = read_block(capture, &syncs)) || syncs)
+                return status;
+            continue;
+        }
+        struct entry_header entry;
+        size_t left = (size_t)(capture->end - capture->rest);
+        if (left < sizeof entry)
+            return malformed(capture);
+        memcpy(&entry, capture->rest, sizeof entry);
+        if (!entry.size || entry.size > left - sizeof entry || entry.size % CUO_ENTRY_ALIGNMENT ||
+            entry.site >= CUO_BLOCK_SITES)
+            return malformed(capture);
+        const char *at = capture->rest + sizeof entry;
+        capture->rest = at + entry.size;
+        if (entry.kind != ENTRY_SITE)
+            return read_frame(capture, &entry, at, event);
+        if ((status = read_site(capture, &entry, at)))
+            return status;
+    }
+}
+
+int cuo_capture_next(struct capture *capture, struct event *event)
+{
+    if (!capture->info.struct_size)
+        capture->info = (cuout_capture_info){sizeof capture->info, capture->host, capture->program, .rank = -1};
+    if (capture->failure)
+        return cuo_fail(capture->failure, "%.700s cannot be read past its earlier failure", capture->blocks.name);
+    int status = read_event(capture, event);
+    if (status != CUOUT_ERR_DAMAGED && status != CUOUT_ERR_TIMEOUT && status != CUOUT_END)
+        capture->failure = status;
+    return status;
+}
+
+void cuo_capture_free(struct capture *capture)
+{
+    cuo_buffer_free(&capture->blocks.window);
+    cuo_buffer_free(&capture->writers);
+}
+
+struct origin cuo_origin_of_summary(const struct event *event)
+{
+    struct origin origin = cuo_origin_of(&event->item);
+    origin.own = true;
+    return origin;
+}

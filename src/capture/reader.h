@@ -1,0 +1,39 @@
+/* Reads a capture file's entries in order, and trusts no byte of them. */
+#ifndef CUO_CAPTURE_READER_H
+#define CUO_CAPTURE_READER_H
+
+#include "capture/blocks.h"
+#include "os/job.h"
+#include "render/render.h"
+
+/* It lasts until the next. */
+struct event {
+    enum { EVENT_FRAME, EVENT_SUMMARY, EVENT_SYNC } kind;
+    struct item item; /* a summary's is only a header, and a sync has none */
+    const char *summary;
+};
+
+/* Starts zeroed but for the first fields of `blocks`, and is released by cuo_capture_free. It points into itself. */
+struct capture {
+    struct blocks blocks;
+    cuout_capture_info info;
+    char host[CUO_HOST_BYTES], program[513];
+
+    bool follows;          /* waits for more, as CUOUT_ERR_TIMEOUT, until every writer has ended */
+    struct buffer writers; /* that have not ended */
+    bool has_ended, told_cut;
+    int failure;
+
+    struct block_header header;
+    const char *rest, *end; /* of the present block */
+    const struct site *sites[CUO_BLOCK_SITES];
+};
+
+/* Fails as cuo_blocks_next does. */
+int cuo_capture_next(struct capture *capture, struct event *event);
+void cuo_capture_free(struct capture *capture);
+
+/* Where a summary came from. */
+struct origin cuo_origin_of_summary(const struct event *event);
+
+#endif

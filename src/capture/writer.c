@@ -1,0 +1,138 @@
+/* Writes a capture file's blocks: frames as they left the ring, with the definitions that they need. */
+#include "capture/writer.h"
+
+#include "os/job.h"
+#include "os/os.h"
+
+static size_t padded(size_t size)
+{
+    return (size + CUO_ENTRY_ALIGNMENT - 1) / CUO_ENTRY_ALIGNMENT * CUO_ENTRY_ALIGNMENT;
+}
+
+/* Of the block that runs from `start` to the end. */
+static void fill_header(struct buffer *text, size_t start, enum block_kind kind, int rank)
+{
+    struct block_header header = {.version = CUO_CAPTURE_VERSION,
+                                  .kind = (uint16_t)kind,
+                                  .size = (uint32_t)(text->size - start - sizeof header),
+                                  .process = cuo_process(),
+                                  .rank = rank};
+    memcpy(header.magic, CUO_CAPTURE_MAGIC, sizeof header.magic);
+    header.body_crc = cuo_crc(text->bytes + start + sizeof header, header.size);
+    header.header_crc = cuo_header_crc(&header);
+    memcpy(text->bytes + start, &header, sizeof header);
+}
+
+void cuo_block_begin(struct block *block, struct page *page)
+{
+    block->page = page;
+    block->start = page->text.size;
+    block->messages = block->definitions = 0;
+}
+
+/* Gives the place for the entry's `size` bytes, with its padding zeroed; or NULL. */
+static char *add_entry(struct block *block, struct entry_header header, size_t size)
+{
+    struct buffer *text = &block->page->text;
+    size_t before = text->size == block->start ? sizeof(struct block_header) : 0;
+    header.size = (uint32_t)padded(size);
+    if (!cuo_buffer_reserve(text, before + sizeof header + header.size) ||
+        !cuo_buffer_reserve(&block->page->ends, (block->messages + header.count) * sizeof(uint32_t)))
+        return NULL;
+    char *place = (char *)memcpy(text->bytes + text->size + before, &header, sizeof header) + sizeof header;
+    memset(place + size, 0, header.size - size);
+    text->size += before + sizeof header + header.size;
+    block->messages += header.count;
+    return place;
+}
+
+/* The site's number in this block, or -1. With all numbers in use, the oldest is defined afresh. */
+static int number_of(struct block *block, const struct site *site)
+{
+    for (uint32_t age = 1; age <= block->definitions && age <= CUO_BLOCK_SITES; age++)
+        if (block->sites[(block->definitions - age) % CUO_BLOCK_SITES] == site)
+            return (int)((block->definitions - age) % CUO_BLOCK_SITES);
+    const char *strings[CUOUT_DEFINE_NUMBERS] = {[CUOUT_DEFINE_FORMAT] = site->wire.format,
+                                                 [CUOUT_DEFINE_FILE] = site->wire.file,
+                                                 [CUOUT_DEFINE_FUNCTION] = site->function,
+                                                 [CUOUT_DEFINE_EXPRESSION] = site->wire.expression,
+                                                 [CUOUT_DEFINE_TYPES] = site->wire.types};
+    struct site_numbers numbers = {site->wire.line, site->wire.flags};
+    size_t size = sizeof numbers;
+    for (int i = 0; i < CUOUT_DEFINE_NUMBERS; i++)
+        size += strlen(strings[i]) + 1;
+    uint32_t number = block->definitions % CUO_BLOCK_SITES;
+    char *place = add_entry(block, (struct entry_header){.kind = ENTRY_SITE, .site = number}, size);
+    if (!place)
+        return -1;
+    memcpy(place, &numbers, sizeof numbers);
+    place += sizeof numbers;
+    for (int i = 0; i < CUOUT_DEFINE_NUMBERS; place += strlen(strings[i++]) + 1)
+        memcpy(place, strings[i], strlen(strings[i]) + 1);
+    block->sites[number] = site;
+    block->definitions++;
+    return (int)number;
+}
+
+bool cuo_block_add_item(struct block *block, const struct item *item)
+{
+    int number = number_of(block, item->site);
+    struct entry_header entry = {ENTRY_FRAME, 0, (uint32_t)number, item->count, item->time, item->ring, item->device};
+    size_t size = (size_t)item->cells * CUOUT_CELL_BYTES;
+    char *place = number < 0 ? NULL : add_entry(block, entry, size);
+    if (!place)
+        return false;
+    memcpy(place, item->chunks, size);
+    /* The ring can have been overwritten since these were checked. */
+    memcpy(place + offsetof(cuout_header, lanes), &item->lanes, sizeof item->lanes);
+    memcpy(place + offsetof(cuout_header, level), &item->level, sizeof item->level);
+    return true;
+}
+
+bool cuo_block_add_summary(struct block *block, const char *line, const struct origin *origin)
+{
+    int number = number_of(block, origin->site);
+    struct entry_header entry = {ENTRY_SUMMARY, 0, (uint32_t)number, 1, origin->time, origin->ring, origin->device};
+    char *place = number < 0 ? NULL : add_entry(block, entry, sizeof origin->header + strlen(line) + 1);
+    if (!place)
+        return false;
+    memcpy(place, &origin->header, sizeof origin->header);
+    memcpy(place + sizeof origin->header, line, strlen(line) + 1);
+    return true;
+}
+
+/* A message is in the file only once all of its block is. */
+void cuo_block_end(struct block *block, int rank)
+{
+    struct page *page = block->page;
+    if (!block->messages) {
+        page->text.size = block->start;
+        return;
+    }
+    fill_header(&page->text, block->start, BLOCK_MESSAGES, rank);
+    uint32_t *ends = (void *)(page->ends.bytes + page->ends.size), end = (uint32_t)page->text.size;
+    for (size_t i = 0, count = block->messages; i < count; i++)
+        ends[i] = end;
+    page->ends.size += block->messages * sizeof *ends;
+}
+
+bool cuo_capture_add_note(struct page *page, enum block_kind kind, const struct capture_counts *counts, int rank)
+{
+    char body[1024] = {0}, host[CUO_HOST_BYTES];
+    size_t size = sizeof *counts, start = page->text.size;
+    if (kind == BLOCK_START) {
+        cuo_host(host);
+        size = padded(1 + (size_t)snprintf(body, sizeof body,
+                                           "host=%s%cprogram=%.512s%cclock=realtime%cstart_ns=%llu%ccuout=%d.%d.%d",
+                                           host, 0, cuo_program(), 0, 0, (unsigned long long)cuo_wall_time(), 0,
+                                           CUOUT_VERSION_MAJOR, CUOUT_VERSION_MINOR, CUOUT_VERSION_PATCH));
+    } else {
+        memcpy(body, counts, size);
+    }
+    if (!cuo_buffer_reserve(&page->text, sizeof(struct block_header) + size))
+        return false;
+    page->text.size += sizeof(struct block_header);
+    cuo_buffer_append(&page->text, body, size);
+    fill_header(&page->text, start, kind, rank);
+    return true;
+}

@@ -1,0 +1,144 @@
+/* job.h for Linux. */
+#include "os/job.h"
+
+#include "os/error.h"
+#include "os/os.h"
+#include "os/words.h"
+
+#include <errno.h>
+#include <search.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The first rank, or else -1 and perhaps the name of a variable that holds something other than one. */
+static int find_rank(const char **unreadable)
+{
+    static const char *const names[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID", NULL};
+    static const struct unit_word plain[] = {{"", 1}, {NULL, 0}};
+    *unreadable = NULL;
+    for (const char *const *name = names; *name; name++) {
+        const char *text = getenv(*name);
+        struct span value = cuo_trim(text ? text : "");
+        uint64_t rank;
+        if (value.size && cuo_read_amount(value, plain, &rank) && rank <= CUO_MOST_RANK)
+            return (int)rank;
+        *unreadable = value.size && !*unreadable ? *name : *unreadable;
+    }
+    return -1;
+}
+
+int cuo_rank(void)
+{
+    return find_rank(&(const char *){0});
+}
+
+unsigned cuo_process(void)
+{
+    return (unsigned)getpid();
+}
+
+void cuo_host(char name[CUO_HOST_BYTES])
+{
+    memset(name, 0, CUO_HOST_BYTES);
+    gethostname(name, CUO_HOST_BYTES - 1);
+}
+
+const char *cuo_program(void)
+{
+    return program_invocation_name;
+}
+
+int cuo_expand_path(const char *pattern, struct buffer *path, bool *own)
+{
+    const char *unreadable;
+    int rank = find_rank(&unreadable);
+    *own = rank < 0;
+    for (const char *at = pattern; *at; at++) {
+        char text[CUO_HOST_BYTES] = {*at};
+        int field = *at == '%' && at[1] && strchr("rhp%", at[1]) ? *++at : 0;
+        if (field == 'r' && rank < 0 && unreadable)
+            return cuo_fail(CUOUT_ERR_INVALID,
+                            "%.700s needs the rank, and %s is \"%.50s\"; it takes a number from 0 to %d", pattern,
+                            unreadable, getenv(unreadable), CUO_MOST_RANK);
+        if (field == 'h')
+            cuo_host(text);
+        if (field == 'r' || field == 'p') {
+            snprintf(text, sizeof text, "%u", field == 'p' ? cuo_process() : rank < 0 ? 0 : (unsigned)rank);
+            *own = true;
+        }
+        if (!cuo_buffer_append_text(path, text))
+            return cuo_out_of_memory();
+    }
+    return cuo_buffer_append(path, "", 1) ? CUOUT_OK : cuo_out_of_memory();
+}
+
+/* In seconds. proc(5) has a process's start as the 22nd field of its stat, in ticks since boot. Zero where unknown. */
+static double age_of(pid_t process)
+{
+    char text[1024];
+    snprintf(text, sizeof text, "/proc/%d/stat", (int)process);
+    FILE *file = fopen(text, "re");
+    if (!file)
+        return 0;
+    const char *at = fgets(text, sizeof text, file) ? strrchr(text, ')') : NULL;
+    fclose(file);
+    for (int field = 2; at && field < 22; field++)
+        at = strchr(at + 1, ' ');
+    struct timespec now;
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return at ? (double)now.tv_sec + (double)now.tv_nsec / 1e9 -
+                    (double)strtoull(at, NULL, 10) / (double)sysconf(_SC_CLK_TCK)
+              : 0;
+}
+
+/* One rank can be done before another begins, but not before their launcher does. An old parent is no launcher. */
+static bool is_from_this_job(const struct stat *file)
+{
+    double most = age_of(getpid()) + 10, parent = age_of(getppid()), job = parent > 0 && parent < most ? parent : most;
+    double age = (double)cuo_wall_time() / 1e9 - (double)file->st_mtim.tv_sec - (double)file->st_mtim.tv_nsec / 1e9;
+    return file->st_size && age < job;
+}
+
+struct identity {
+    dev_t device;
+    ino_t inode;
+};
+
+static int compare(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct identity));
+}
+
+/* A file that this process has emptied before is its own to empty again. With `adds`, it now is one. */
+static bool is_own(const struct stat *file, bool adds)
+{
+    static cuo_mutex lock = CUO_MUTEX_INIT;
+    static void *tree;
+    struct identity wanted = {file->st_dev, file->st_ino}, *kept;
+    cuo_lock(&lock);
+    bool found = tfind(&wanted, &tree, compare);
+    if (!found && adds && (kept = malloc(sizeof *kept)) &&
+        !tsearch(memcpy(kept, &wanted, sizeof wanted), &tree, compare))
+        free(kept);
+    cuo_unlock(&lock);
+    return found;
+}
+
+/* Each writer holds a shared lock while the file is open. Where a file system has no locks, the time alone decides. */
+int cuo_file_claim(int fd, bool *shared)
+{
+    struct stat file;
+    *shared = false;
+    if (fstat(fd, &file) || !S_ISREG(file.st_mode))
+        return 0;
+    *shared = (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) ||
+              (!fstat(fd, &file) && is_from_this_job(&file) && !is_own(&file, false));
+    int error = !*shared && ftruncate(fd, 0) ? errno : 0;
+    is_own(&file, !*shared);
+    /* The rank that is emptying it must finish before this one writes. Another program's lock is not waited out. */
+    for (int tries = 0; flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK && tries < 5000; tries++)
+        cuo_sleep(CUO_MS);
+    return error;
+}

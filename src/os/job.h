@@ -1,0 +1,21 @@
+/* This process as one of a job's many: who it is, and how their files stay apart. */
+#ifndef CUO_JOB_H
+#define CUO_JOB_H
+
+#include "os/buffer.h"
+
+enum { CUO_HOST_BYTES = 256, CUO_MOST_RANK = (1 << 24) - 2 };
+
+int cuo_rank(void); /* -1 where no launcher has given one */
+unsigned cuo_process(void);
+void cuo_host(char name[CUO_HOST_BYTES]);
+const char *cuo_program(void);
+
+/* Fills in %r, %h, %p and %%, and ends `path` with a NUL. `*own` is whether no other rank can get the same. */
+int cuo_expand_path(const char *pattern, struct buffer *path, bool *own);
+
+/* Empties a file that has just been opened, unless another process of the job has written to it. Gives 0 or an errno.
+ */
+int cuo_file_claim(int fd, bool *shared);
+
+#endif

@@ -1,0 +1,206 @@
+/* The sink that the program pulls from. Writes gather in one shelf while reads empty the other. */
+#include "sink/sink.h"
+
+cuo_cond cuo_queue_moved = CUO_COND_INIT;
+
+struct shelf {
+    struct buffer bytes;
+    struct buffer sizes; /* a uint32_t for each record, unless they all have one size */
+    size_t count;
+};
+
+struct queue {
+    struct sink sink;
+    size_t limit, record_bytes;
+    struct shelf front, back;
+    size_t read_count, read_bytes; /* of the front */
+    bool ended, given_up;
+    int beacon; /* negative until it is asked for */
+    bool lit;
+};
+
+static size_t unread(const struct queue *queue)
+{
+    return queue->front.count - queue->read_count + queue->back.count;
+}
+
+static void show_state(struct queue *queue)
+{
+    bool ready = unread(queue) || queue->ended;
+    if (queue->beacon >= 0 && ready != queue->lit)
+        cuo_beacon_set(queue->beacon, queue->lit = ready);
+}
+
+static size_t footprint(const struct shelf *shelf)
+{
+    return shelf->bytes.size + shelf->sizes.size;
+}
+
+/* How many of the page's records, from `first` on, there is room for. An empty queue takes one of any size. */
+static size_t count_that_fit(const struct queue *queue, const struct page *page, size_t first)
+{
+    size_t used = footprint(&queue->front) + footprint(&queue->back), count = cuo_page_count(page) - first;
+    size_t each = queue->record_bytes ? 0 : sizeof(uint32_t);
+    while (count && used + cuo_page_end(page, first + count) - cuo_page_end(page, first) + count * each > queue->limit)
+        count /= 2;
+    return count ? count : !used;
+}
+
+static bool shelve(struct queue *queue, const struct page *page, size_t first, size_t count)
+{
+    struct shelf *back = &queue->back;
+    size_t start = cuo_page_end(page, first), sizes = queue->record_bytes ? 0 : count;
+    if (!cuo_buffer_reserve(&back->sizes, sizes * sizeof(uint32_t)) ||
+        !cuo_buffer_append(&back->bytes, page->text.bytes + start, cuo_page_end(page, first + count) - start))
+        return false;
+    for (size_t i = first; i < first + sizes; i++)
+        cuo_buffer_append(&back->sizes, &(uint32_t){(uint32_t)(cuo_page_end(page, i + 1) - cuo_page_end(page, i))},
+                          sizeof(uint32_t));
+    back->count += count;
+    return true;
+}
+
+static int write_page(struct sink *sink, const struct page *page, size_t *taken)
+{
+    struct queue *queue = (struct queue *)sink;
+    int status = CUOUT_OK;
+    cuo_lock(&cuo_memory_lock);
+    for (*taken = 0; !status && *taken < cuo_page_count(page);) {
+        size_t count = count_that_fit(queue, page, *taken);
+        if (!count && queue->given_up) {
+            status = cuo_fail(CUOUT_ERR_LIMIT, "it is being closed while it is full");
+        } else if (!count) {
+            cuo_wait_until(&cuo_queue_moved, &cuo_memory_lock, CUO_NEVER);
+        } else if (!shelve(queue, page, *taken, count)) {
+            status = cuo_fail(CUOUT_ERR_LIMIT, "the system has no more memory for it");
+        } else {
+            *taken += count;
+            show_state(queue);
+            cuo_broadcast(&cuo_queue_moved);
+        }
+    }
+    cuo_unlock(&cuo_memory_lock);
+    return status;
+}
+
+static void raise_flag(struct queue *queue, bool *flag)
+{
+    cuo_lock(&cuo_memory_lock);
+    *flag = true;
+    show_state(queue);
+    cuo_broadcast(&cuo_queue_moved);
+    cuo_unlock(&cuo_memory_lock);
+}
+
+static void end(struct sink *sink)
+{
+    raise_flag((struct queue *)sink, &((struct queue *)sink)->ended);
+}
+
+static void give_up(struct sink *sink)
+{
+    raise_flag((struct queue *)sink, &((struct queue *)sink)->given_up);
+}
+
+static void clear(struct shelf *shelf)
+{
+    cuo_buffer_free(&shelf->bytes);
+    cuo_buffer_free(&shelf->sizes);
+    shelf->count = 0;
+}
+
+static int release(struct sink *sink)
+{
+    struct queue *queue = (struct queue *)sink;
+    size_t left = unread(queue);
+    clear(&queue->front);
+    clear(&queue->back);
+    if (queue->beacon >= 0)
+        cuo_file_close(queue->beacon);
+    return left ? cuo_fail(CUOUT_ERR_LOST, "a queue was closed with %zu record%s unread", left, left == 1 ? "" : "s")
+                : CUOUT_OK;
+}
+
+int cuo_sink_open_queue(struct sink **sink, size_t limit, size_t record_bytes)
+{
+    struct queue *queue = malloc(sizeof *queue);
+    if (!queue)
+        return cuo_out_of_memory();
+    *queue = (struct queue){
+        .sink = {.write = write_page, .release = release, .end = end, .give_up = give_up, .name = "a queue"},
+        .limit = limit,
+        .record_bytes = record_bytes,
+        .beacon = -1};
+    *sink = &queue->sink;
+    return CUOUT_OK;
+}
+
+int cuo_queue_check(const struct sink *sink)
+{
+    if (sink->write == write_page)
+        return CUOUT_OK;
+    return cuo_fail(CUOUT_ERR_INVALID,
+                    "this output goes to %.700s; only one from cuout_open_queue can be read or polled", sink->name);
+}
+
+static size_t next_size(struct queue *queue)
+{
+    if (!queue->front.count) {
+        queue->front = queue->back;
+        queue->back = (struct shelf){0};
+    }
+    return queue->record_bytes ? queue->record_bytes
+                               : ((const uint32_t *)(const void *)queue->front.sizes.bytes)[queue->read_count];
+}
+
+/* From the front shelf alone. Gives the bytes taken. */
+static size_t take(struct queue *queue, char *buffer, size_t capacity)
+{
+    size_t size = next_size(queue), left = queue->front.count - queue->read_count;
+    size_t count = !queue->record_bytes ? 1 : capacity / size < left ? capacity / size : left;
+    if (size)
+        memcpy(buffer, queue->front.bytes.bytes + queue->read_bytes, count * size);
+    queue->read_bytes += count * size;
+    queue->read_count += count;
+    if (queue->read_count == queue->front.count) {
+        clear(&queue->front);
+        queue->read_count = queue->read_bytes = 0;
+        cuo_broadcast(&cuo_queue_moved);
+    }
+    return count * size;
+}
+
+int cuo_queue_read(struct sink *sink, void *buffer, size_t capacity, size_t *size, uint64_t deadline)
+{
+    struct queue *queue = (struct queue *)sink;
+    int status = CUOUT_OK;
+    cuo_lock(&cuo_memory_lock);
+    while (!unread(queue) && !queue->ended && cuo_now() < deadline)
+        cuo_wait_until(&cuo_queue_moved, &cuo_memory_lock, deadline);
+    if (!unread(queue)) {
+        status = queue->ended ? cuo_fail(CUOUT_END, "the queue is finished, and all of it has been read")
+                              : CUOUT_ERR_TIMEOUT;
+    } else if (next_size(queue) > capacity) {
+        *size = next_size(queue);
+        status = cuo_fail(CUOUT_ERR_LIMIT, "the next record has %zu bytes, and the buffer holds %zu", *size, capacity);
+    } else {
+        *size = take(queue, buffer, capacity);
+        if (queue->record_bytes && unread(queue))
+            *size += take(queue, (char *)buffer + *size, capacity - *size);
+        cuo_add(&sink->progress, 1);
+        show_state(queue);
+    }
+    cuo_unlock(&cuo_memory_lock);
+    return status;
+}
+
+int cuo_queue_get_fd(struct sink *sink, int *fd)
+{
+    struct queue *queue = (struct queue *)sink;
+    cuo_lock(&cuo_memory_lock);
+    int error = queue->beacon < 0 ? cuo_beacon_open(&queue->beacon) : 0;
+    show_state(queue);
+    *fd = queue->beacon;
+    cuo_unlock(&cuo_memory_lock);
+    return error ? cuo_fail(CUOUT_ERR_IO, "cannot make a descriptor for the queue: %s", strerror(error)) : CUOUT_OK;
+}
