@@ -6,6 +6,7 @@ list(JOIN version . version)
 project(cuout VERSION ${version} LANGUAGES C)
 
 include(GNUInstallDirs)
+option(CUOUT_COMMAND "Build the cuout command" ${PROJECT_IS_TOP_LEVEL})
 option(CUOUT_TESTS "Build the tests, examples and benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(CUOUT_HOST_TESTS "Among those, the tests that need cmocka" ON)
 option(CUOUT_DEVICE_CODE "Among those, whatever needs nvcc" ON)
@@ -43,6 +44,10 @@ add_library(cuout::cuout ALIAS cuout)
 
 install(TARGETS cuout cuout_static)
 install(DIRECTORY include/ TYPE INCLUDE)
+
+if(CUOUT_COMMAND OR CUOUT_TESTS)
+  add_subdirectory(cli)
+endif()
 
 if(CUOUT_TESTS)
   enable_language(CXX)

@@ -29,7 +29,7 @@ demo: tools
 	$(BUILD)/examples/demo build/demo.txt
 
 test: tools
-	@scripts/need-packages /usr/include/cmocka.h:libcmocka-dev /usr/share/i18n/locales/de_DE:locales
+	@scripts/need-packages /usr/include/cmocka.h:libcmocka-dev /usr/share/i18n/locales/de_DE:locales jq:jq
 	$(call configure,-DCUOUT_HOST_TESTS=ON)
 	$(build)
 	$(ctest) -j 4
@@ -47,7 +47,7 @@ soak:
 
 sanitize-gpu:
 	$(call configure,-DCUOUT_HOST_TESTS=OFF)
-	$(build) delivery formats hazards logging
+	$(build) delivery formats hazards logging records
 	cd $(BUILD)/tests/gpu && $(CURDIR)/tests/gpu/sanitize
 
 bench:

@@ -66,18 +66,6 @@ static double latency(int count, unsigned pause_ns)
     return median({microseconds, microseconds + count});
 }
 
-static void check_flood(const TempFile &file)
-{
-    std::vector<std::string> got = lines_of(file.text()), want;
-    for (unsigned thread = 0; thread < BUILT_IN_FLOOD; thread++) {
-        char line[100];
-        want.emplace_back(line, snprintf(line, sizeof line, LINE(thread, thread / BLOCK)) - 1);
-    }
-    std::sort(got.begin(), got.end());
-    std::sort(want.begin(), want.end());
-    CHECK(got == want);
-}
-
 static void check_both()
 {
     TempFile ours, theirs;
@@ -161,5 +149,7 @@ int main(int count, char **words)
     double built_in = median_of(3, [] { return flood_rate<true>(BUILT_IN_FLOOD); });
     compare_floods(workers, built_in);
     compare_loggers(workers, built_in);
+    compare_captures(workers, built_in);
     compare_calls(workers);
+    compare_records();
 }

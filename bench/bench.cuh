@@ -15,6 +15,8 @@ inline const char *destination = "/dev/null";
 inline FILE *report; /* the real stdout; descriptor 1 is the built-in printf's */
 
 void compare_loggers(int workers, double built_in_rate);
+void compare_captures(int workers, double built_in_rate);
+void compare_records();
 
 template <bool BuiltIn> static __global__ void flood()
 {
@@ -67,6 +69,18 @@ template <bool BuiltIn> static double flood_rate(unsigned lines, void (*kernel)(
     if (!BuiltIn)
         SAME(stats_of(nullptr).delivered - before, lines);
     return rate;
+}
+
+inline void check_flood(const TempFile &file)
+{
+    std::vector<std::string> got = lines_of(file.text()), want;
+    for (unsigned thread = 0; thread < BUILT_IN_FLOOD; thread++) {
+        char line[100];
+        want.emplace_back(line, snprintf(line, sizeof line, LINE(thread, thread / BLOCK)) - 1);
+    }
+    std::sort(got.begin(), got.end());
+    std::sort(want.begin(), want.end());
+    CHECK(got == want);
 }
 
 inline void row(const char *workload, int threads, double built_in, double ours, const char *unit, double ratio)

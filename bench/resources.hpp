@@ -27,10 +27,10 @@ inline double share_of_a_core(int ms, int nap_ms)
     return (double)(std::clock() - used) / CLOCKS_PER_SEC / (seconds() - since);
 }
 
-inline double resident_mib()
+inline double resident_mib(const std::string &process = "self")
 {
     size_t mapped = 0, resident = 0;
-    std::ifstream("/proc/self/statm") >> mapped >> resident;
+    std::ifstream("/proc/" + process + "/statm") >> mapped >> resident;
     return (double)resident * getpagesize() / (1 << 20);
 }
 

@@ -13,3 +13,5 @@ add_example(demo "hello to the default output\n1048576 lines .* 0 were lost.\n[0
 add_example(two_streams "^.refine, thread 0. residual 1.00e-03\n.refine, thread 1. residual 5.00e-04\nThe stringstream holds:\nsolver: thread 0\nsolver: thread 1\n$" two_streams.cu)
 add_example(file_per_kernel "are whole" file_per_kernel.cu)
 add_example(split "^hello from thread 0\nhello from thread 1\nand hello from plain C\n$" split/main.c split/kernel.cu)
+add_example(results "^64000 results, which add up to 2047968000\n$" results.cu)
+add_example(primes "^5761455 primes, with 0 wrong" primes.cu)

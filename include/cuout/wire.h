@@ -57,9 +57,10 @@ typedef struct cuout_chunk {
     CUOUT_ALIGN(16) cuout_u32 word[4];
 } cuout_chunk;
 
+/* `bytes` is no more than a ring has. */
 CUOUT_PURE cuout_u32 cuout_chunks_for(cuout_u32 bytes)
 {
-    return bytes / CUOUT_CHUNK_BYTES + (bytes % CUOUT_CHUNK_BYTES != 0);
+    return (bytes + CUOUT_CHUNK_BYTES - 1) / CUOUT_CHUNK_BYTES;
 }
 
 enum cuout_frame_kind {

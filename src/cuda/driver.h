@@ -16,9 +16,11 @@
     X(CtxSynchronize, 2000) \
     X(DeviceGetAttribute, 2000) \
     X(DeviceGetCount, 2000) \
+    X(DeviceGetName, 2000) \
     X(DevicePrimaryCtxGetState, 7000) \
     X(DevicePrimaryCtxRelease, 11000) \
     X(DevicePrimaryCtxRetain, 7000) \
+    X(DriverGetVersion, 2020) \
     X(EventCreate, 2000) \
     X(EventDestroy, 4000) \
     X(EventQuery, 2000) \
@@ -27,6 +29,7 @@
     X(GetErrorName, 6000) \
     X(GetErrorString, 6000) \
     X(Init, 2000) \
+    X(LaunchKernel, 4000) \
     X(LibraryGetGlobal, 12000) \
     X(MemAlloc, 3020) \
     X(MemFree, 3020) \
@@ -36,7 +39,9 @@
     X(MemcpyDtoHAsync, 3020) \
     X(MemcpyHtoDAsync, 3020) \
     X(MemsetD8Async, 3020) \
+    X(ModuleGetFunction, 2000) \
     X(ModuleGetGlobal, 3020) \
+    X(ModuleLoadData, 2000) \
     X(PointerGetAttribute, 4000) \
     X(StreamCreate, 2000) \
     X(StreamDestroy, 4000) \

@@ -22,11 +22,6 @@ bool cuo_page_add_origin(struct page *page, struct origin origin, const struct s
             (cuo_buffer_append(&page->origins, file->bytes, file->size) && cuo_buffer_append(&page->origins, "", 1)));
 }
 
-struct page_mark cuo_page_mark(const struct page *page)
-{
-    return (struct page_mark){page->text.size, page->ends.size, page->origins.size, page->arguments.size};
-}
-
 void cuo_page_undo(struct page *page, struct page_mark mark)
 {
     page->text.size = mark.text;

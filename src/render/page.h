@@ -64,7 +64,12 @@ size_t cuo_page_footprint(const struct page *page);
 struct page_mark {
     size_t text, ends, origins, arguments;
 };
-struct page_mark cuo_page_mark(const struct page *page);
+
+static inline struct page_mark cuo_page_mark(const struct page *page)
+{
+    return (struct page_mark){page->text.size, page->ends.size, page->origins.size, page->arguments.size};
+}
+
 void cuo_page_undo(struct page *page, struct page_mark mark);
 
 /* These are false where there is no memory. */

@@ -152,3 +152,10 @@ bool cuo_prefix_put(const struct prefix *prefix, const struct entry *entry, stru
     }
     return true;
 }
+
+bool cuo_wants_colour(int color, bool on_terminal)
+{
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return color ? color == CUOUT_COLOR_ALWAYS
+                 : on_terminal && !(refusal && *refusal) && !(terminal && !strcmp(terminal, "dumb"));
+}

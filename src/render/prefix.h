@@ -19,4 +19,7 @@ int cuo_prefix_parse(struct prefix *prefix, struct span pattern, const char *sou
 /* False where there is no memory. */
 bool cuo_prefix_put(const struct prefix *prefix, const struct entry *entry, struct buffer *to);
 
+/* `color` is a cuout_color. */
+bool cuo_wants_colour(int color, bool on_terminal);
+
 #endif

@@ -129,7 +129,7 @@ const struct site *cuo_site_define(const char *const strings[CUOUT_DEFINE_NUMBER
 bool cuo_site_fits(const struct site *site, const struct frame *frame)
 {
     if (site->wire.flags & CUOUT_SITE_RECORD)
-        return frame->kind == CUOUT_FRAME_RECORD && frame->level &&
+        return frame->kind == CUOUT_FRAME_RECORD && frame->level && frame->level <= INT32_MAX &&
                cuo_frame_holds_rows(frame, cuout_chunks_for(frame->level));
     return frame->kind == CUOUT_FRAME_COUNT
                ? cuo_frame_holds_rows(frame, 1)

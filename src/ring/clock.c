@@ -15,11 +15,11 @@ static bool is_before(uint64_t time, uint64_t other)
     return (int64_t)(time - other) < 0;
 }
 
-void cuo_clock_map(struct clock *clock, const struct frame *frames, size_t count, uint64_t *times)
+void cuo_clock_map(struct clock *clock, uint64_t *times, size_t count)
 {
-    uint64_t now = cuo_now(), wall = cuo_wall_time(), latest = frames[0].time;
+    uint64_t now = cuo_now(), wall = cuo_wall_time(), latest = times[0];
     for (size_t i = 1; i < count; i++)
-        latest = is_before(latest, frames[i].time) ? frames[i].time : latest;
+        latest = is_before(latest, times[i]) ? times[i] : latest;
     uint64_t step = wall - now - clock->wall_ahead, kept = clock->offset + (now - clock->set_at) / DRIFT;
     bool afresh = !clock->set_at || step + LEAST_STEP > 2 * LEAST_STEP; /* the wall clock has been set */
     clock->offset = afresh || is_before(wall - latest, kept) ? wall - latest : kept;
@@ -28,8 +28,9 @@ void cuo_clock_map(struct clock *clock, const struct frame *frames, size_t count
 
     /* A tighter bound must not put a call before one that it followed. */
     for (size_t i = 0; i < count; i++) {
-        times[i] = frames[i].time + clock->offset;
-        if (!afresh && !is_before(frames[i].time, clock->latest) && times[i] < clock->latest_given)
+        bool follows = !afresh && !is_before(times[i], clock->latest);
+        times[i] += clock->offset;
+        if (follows && times[i] < clock->latest_given)
             times[i] = clock->latest_given;
     }
     if (afresh || is_before(clock->latest, latest)) {

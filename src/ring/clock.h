@@ -11,7 +11,7 @@ struct clock {
     uint64_t latest, latest_given; /* the device's latest time so far, and what it was mapped to */
 };
 
-/* For frames that have just been read. */
-void cuo_clock_map(struct clock *clock, const struct frame *frames, size_t count, uint64_t *times);
+/* Maps the times of frames that have just been read, in place. */
+void cuo_clock_map(struct clock *clock, uint64_t *times, size_t count);
 
 #endif

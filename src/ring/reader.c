@@ -21,7 +21,8 @@ static uint64_t window_end(const struct ring *ring)
     return ring->freed + ring->cells;
 }
 
-static bool read_header(const struct ring *ring, uint64_t position, struct frame *frame)
+static inline __attribute__((always_inline)) bool read_header(const struct ring *ring, uint64_t position,
+                                                              struct frame *frame)
 {
     const volatile cuout_header *shared = (const void *)frame_at(ring, position); /* each word is read once */
     cuout_header h = {.cells = shared->cells,

@@ -115,29 +115,31 @@ void cuo_route(struct source *source, const struct frame *frames, size_t count, 
     struct item items[CUO_FRAMES_AT_ONCE];
     uint64_t times[CUO_FRAMES_AT_ONCE];
     bool on_host = source->device < 0;
-    if (!on_host)
-        cuo_clock_map(&source->clock, frames, count, times);
-    for (size_t i = 0; i < count; i += 1 + items[i].followers) {
-        const struct frame *frame = &frames[i];
+    size_t runs = 0;
+    for (const struct frame *frame = frames; frame < frames + count; frame += 1 + items[runs++].followers) {
+        times[runs] = frame->time;
         if (frame->kind == CUOUT_FRAME_DEFINITION)
             source->ring.damaged += !cuo_site_ids_define(&source->ids, frame);
         bool has_site = frame->kind != CUOUT_FRAME_DEFINITION && frame->kind != CUOUT_FRAME_REFUSAL;
-        items[i] = (struct item){.chunks = frame->chunks,
-                                 .site = has_site ? cuo_site_ids_find(&source->ids, frame) : NULL,
-                                 .time = on_host ? frame->time : times[i],
-                                 .cells = frame->cells,
-                                 .lanes = frame->lanes,
-                                 .count = cuo_lane_count(frame->lanes),
-                                 .level = frame->level,
-                                 .ring = source->ring.tag,
-                                 .device = source->device,
-                                 .rank = cuo.settings.rank,
-                                 .followers = on_host ? 0 : count_followers(frame, frames + count)};
+        items[runs] = (struct item){.chunks = frame->chunks,
+                                    .site = has_site ? cuo_site_ids_find(&source->ids, frame) : NULL,
+                                    .cells = frame->cells,
+                                    .lanes = frame->lanes,
+                                    .count = cuo_lane_count(frame->lanes),
+                                    .level = frame->level,
+                                    .ring = source->ring.tag,
+                                    .device = source->device,
+                                    .rank = cuo.settings.rank,
+                                    .followers = on_host ? 0 : count_followers(frame, frames + count)};
     }
+    if (!on_host)
+        cuo_clock_map(&source->clock, times, runs);
     cuo_lock(&cuo.lock);
-    for (size_t i = 0; i < count; i += 1 + items[i].followers)
-        if (frames[i].kind != CUOUT_FRAME_DEFINITION)
-            route_run(source, &frames[i], items[i], now);
+    for (size_t i = 0; i < runs; frames += 1 + items[i++].followers) {
+        items[i].time = times[i];
+        if (frames->kind != CUOUT_FRAME_DEFINITION)
+            route_run(source, frames, items[i], now);
+    }
     cuo_workers_wake(now);
     cuo_unlock(&cuo.lock);
 }

@@ -24,13 +24,6 @@ static uint32_t find_free_id(void)
     return 0;
 }
 
-static bool wants_colour(const struct sink *sink, int color)
-{
-    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    return color ? color == CUOUT_COLOR_ALWAYS
-                 : sink->terminal && !(refusal && *refusal) && !(terminal && !strcmp(terminal, "dumb"));
-}
-
 void cuo_table_give_press(struct output *out)
 {
     if (!cuo_style_needs_press(&out->policy.style))
@@ -51,7 +44,7 @@ int cuo_table_add(struct output **out, struct sink *sink, const struct policy *p
     sink->timed = policy->timeout != CUO_NEVER;
     fresh->sink = sink;
     fresh->policy = *policy;
-    fresh->policy.style.prefix.coloured = wants_colour(sink, policy->color);
+    fresh->policy.style.prefix.coloured = cuo_wants_colour(policy->color, sink->terminal);
     cuo_lock(&cuo.lock);
     uint32_t id = fresh->id = find_free_id();
     fresh->damage_before = cuo.totals.damaged;

@@ -208,6 +208,12 @@ int cuo_variables_read(struct wishes *wishes)
     return status;
 }
 
+void cuo_variables_clear(void)
+{
+    for (const struct variable *variable = variables; variable->name; variable++)
+        unsetenv(variable->name);
+}
+
 bool cuo_find_misspelt_variable(size_t *index)
 {
     for (char **environment = cuo_environment(); environment && environment[*index];) {

@@ -14,6 +14,7 @@ struct wishes {
 };
 
 int cuo_variables_read(struct wishes *wishes);
+void cuo_variables_clear(void); /* takes them out of the environment */
 
 /* Takes `text` as the value of `variable`. A failure names `source` in its place, and says what is accepted. */
 int cuo_wish(struct wishes *wishes, const char *variable, const char *text, const char *source);

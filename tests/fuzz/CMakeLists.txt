@@ -14,14 +14,15 @@ target_link_libraries(fuzz_decoder PUBLIC ${sanitizers} -fsanitize=fuzzer-no-lin
 
 add_executable(fuzz_seeds seeds.c)
 target_link_libraries(fuzz_seeds PRIVATE fuzz_decoder)
-add_test(NAME fuzz.clear_corpus COMMAND ${CMAKE_COMMAND} -E rm -rf corpus_format corpus_frames)
+target_compile_definitions(fuzz_seeds PRIVATE KEPT_CAPTURE="${PROJECT_SOURCE_DIR}/tests/captures/v1.cuout")
+add_test(NAME fuzz.clear_corpus COMMAND ${CMAKE_COMMAND} -E rm -rf corpus_format corpus_frames corpus_capture)
 add_test(NAME fuzz.seeds_render_as_meant COMMAND fuzz_seeds)
 set_tests_properties(fuzz.clear_corpus fuzz.seeds_render_as_meant PROPERTIES LABELS fuzz TIMEOUT 60 FIXTURES_SETUP corpus)
 set_tests_properties(fuzz.seeds_render_as_meant PROPERTIES DEPENDS fuzz.clear_corpus)
 
-foreach(name format frames)
+foreach(name format frames capture)
   add_executable(fuzz_${name} ${name}.c)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_decoder -fsanitize=fuzzer)
-  add_test(NAME fuzz.${name} COMMAND fuzz_${name} -seed=1 -max_total_time=10 -max_len=4096 -timeout=20 corpus_${name})
+  add_test(NAME fuzz.${name} COMMAND fuzz_${name} -seed=1 -max_total_time=10 -max_len=8192 -timeout=20 corpus_${name})
   set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz TIMEOUT 120 FIXTURES_REQUIRED corpus)
 endforeach()

@@ -1,10 +1,13 @@
 /* Runs the parser, reader and renderer as the runtime does, on one thread. Only this file uses their internals. */
 #include "decoder.h"
 
+#include "capture/reader.h"
 #include "render/press.h"
 #include "ring/ring.h"
 
 #include <locale.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <wchar.h>
 
 #define CUOUT_INLINE static inline
@@ -222,5 +225,51 @@ const char *decode_frames(const uint8_t *input, size_t size)
     cuo_renderer_free(&reader.renderer);
     cuo_site_ids_free(&reader.ids);
     cuo_ring_destroy(ring);
+    return kept();
+}
+
+static void read_capture(const char *bytes, size_t size)
+{
+    struct capture capture = {.blocks = {memfd_create("capture", 0), "the input"}};
+    struct renderer renderer = {0};
+    struct event event;
+    REQUIRE(pwrite(capture.blocks.fd, bytes, size, 0) == (ssize_t)size);
+    for (size_t calls = 0;; calls++) {
+        REQUIRE(calls <= size + 1); /* damage must not hold it in place */
+        int status = cuo_capture_next(&capture, &event);
+        if (status && status != CUOUT_ERR_DAMAGED)
+            break;
+        if (status || event.kind == EVENT_SYNC)
+            continue;
+        REQUIRE((const char *)(event.item.chunks + (size_t)event.item.cells * CUOUT_CELL_CHUNKS) <= capture.end);
+        cuout_chunk *copy = copy_frame(event.item.chunks, event.item.cells);
+        event.item.chunks = copy;
+        if (event.kind == EVENT_FRAME)
+            render(&renderer, &event.item);
+        else
+            REQUIRE(event.summary + strlen(event.summary) < capture.end && cuo_origin_of_summary(&event).header.lanes);
+        free(copy);
+    }
+    close(capture.blocks.fd);
+    cuo_capture_free(&capture);
+    cuo_renderer_free(&renderer);
+}
+
+const char *decode_capture(const uint8_t *input, size_t size)
+{
+    struct buffer file = {0};
+    struct block_header header;
+    REQUIRE(cuo_buffer_reserve(&file, size) && cuo_buffer_append(&file, input, size));
+    read_capture(file.bytes, size);
+    kept();
+    for (size_t at = 0; at + sizeof header <= size; at += sizeof header + header.size) {
+        memcpy(&header, file.bytes + at, sizeof header);
+        if (header.size <= size - at - sizeof header)
+            header.body_crc = cuo_crc(file.bytes + at + sizeof header, header.size);
+        header.header_crc = cuo_header_crc(&header);
+        memcpy(file.bytes + at, &header, sizeof header);
+    }
+    read_capture(file.bytes, size);
+    cuo_buffer_free(&file);
     return kept();
 }

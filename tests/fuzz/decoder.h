@@ -20,4 +20,7 @@ enum {
 };
 const char *decode_frames(const uint8_t *input, size_t size);
 
+/* A capture file. It is read as it is, and again with its checksums mended, which no mutation would manage. */
+const char *decode_capture(const uint8_t *input, size_t size);
+
 #endif

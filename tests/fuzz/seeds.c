@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static uint8_t seed[4096];
+static uint8_t seed[16384];
 static size_t size;
 
 static void put(const void *bytes, size_t count)
@@ -113,8 +113,19 @@ static void frames_seed(uint32_t position, cuout_u32 flags, const char *format, 
     save("corpus_frames", decode_frames(seed, size), expected);
 }
 
+static void capture_seed(const char *path, const char *start)
+{
+    FILE *file = fopen(path, "rb");
+    size = file ? fread(seed, 1, sizeof seed, file) : 0;
+    if (file)
+        fclose(file);
+    const char *made = decode_capture(seed, size);
+    save("corpus_capture", strncmp(made, start, strlen(start)) != 0 ? made : start, start);
+}
+
 int main(void)
 {
+    capture_seed(KEPT_CAPTURE, "from the host");
     format_seed("%d %u %lld %llu %f %.2f%%", "iulmdf", "7 7 7 7 1.500000 1.50%");
     format_seed("%-+5hhd|%#06x|%#o|% .3zd|%lc|%p|%d|%X", "iuulipno", "+7   |0x0007|07| 007|\a|0x7|7|7");
     format_seed("%g %G %.1e %a %#.0F %010.3E %Lg", "xyhbfde", "1.5 1.5 1.5e+00 0x1.8p+0 2. 01.500E+00 1.5");

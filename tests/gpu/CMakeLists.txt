@@ -12,7 +12,7 @@ function(add_cases program source)
   endforeach()
 endfunction()
 
-foreach(name delivery lifetime formats hazards faults logging soak nvrtc hopper per_thread)
+foreach(name delivery lifetime formats hazards faults logging records soak nvrtc hopper per_thread)
   add_executable(${name} ${name}.cu)
   add_cases(${name} ${name}.cu)
 endforeach()
@@ -25,6 +25,10 @@ add_executable(hopper_rdc hopper.cu)
 add_cases(hopper_rdc hopper.cu)
 set_target_properties(hopper_rdc PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 set_target_properties(hopper hopper_rdc PROPERTIES CUDA_ARCHITECTURES 90a-real)
+
+add_test(NAME command.doctor COMMAND cuout_command doctor)
+set_tests_properties(command.doctor PROPERTIES LABELS gpu TIMEOUT 60 SKIP_REGULAR_EXPRESSION "FAIL  driver: no "
+                     PASS_REGULAR_EXPRESSION "ok    device 0 [^\n]*a message went through" FAIL_REGULAR_EXPRESSION FAIL)
 
 add_subdirectory(linking)
 add_subdirectory(../compile compile)

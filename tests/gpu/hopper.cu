@@ -28,6 +28,8 @@ static __global__ void __launch_bounds__(384, 1) specialise(const char *ending, 
     if (threadIdx.x < 128) {
         asm volatile("setmaxnreg.dec.sync.aligned.u32 24;");
         cuout_assert(*ending, "no ending in block %u", blockIdx.x);
+        if (!*ending)
+            cuout_write({}, ending, 1);
         cuout_printf("%u%.*s", blockIdx.x * 128 + threadIdx.x, 1, ending);
     } else {
         asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");

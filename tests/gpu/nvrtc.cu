@@ -12,6 +12,7 @@ extern "C" __global__ void speak(cuout_handle handle, const char *format)
     cuout_fprintf(handle, variable, 2);
     cuout_check(!format, "%s", format);
     cuout_flog(handle, CUOUT_WARN, "%c %d", cuout_array(variable, 2), make_int2(3, 4));
+    cuout_write(handle, "raw", 3);
 }
 )";
 
@@ -51,7 +52,7 @@ static std::string speak(CUmodule module, cuout_handle handle, const Memory &mem
     return memory.take();
 }
 
-static const char spoken[] = "1 literal 0.5\n2 not a literal\n[%, d] [3, 4]\n";
+static const char spoken[] = "1 literal 0.5\n2 not a literal\n[%, d] [3, 4]\nraw";
 
 CASE(a_module_needs_only_a_handle)
 {

@@ -19,12 +19,13 @@ function(add_host_program name source cases_in)
   list(TRANSFORM cases REPLACE "^CASE\\((.*)\\)$" "\\1")
   foreach(case ${cases})
     add_test(NAME host.${name}.${case} COMMAND host_${name} ${case})
-    set_tests_properties(host.${name}.${case} PROPERTIES LABELS host SKIP_RETURN_CODE 77 TIMEOUT 120)
+    set_tests_properties(host.${name}.${case} PROPERTIES LABELS host SKIP_RETURN_CODE 77 TIMEOUT 300
+                         ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_BINARY_DIR}/cli)
   endforeach()
 endfunction()
 
 foreach(name formats outputs callbacks lifetime process asserts bad_input environment overflow sinks limits levels styles
-             order)
+             order records queues captures ranks)
   add_host_program(${name} ${name}.c ${name}.c cuout)
 endforeach()
 add_host_program(formats_cxx formats_cxx.cpp formats.c cuout)
@@ -32,9 +33,12 @@ add_host_program(renderer renderer.cpp renderer.cpp cuout)
 
 add_library(host_simulator STATIC simulator.c)
 target_link_libraries(host_simulator PUBLIC cuout_objects PRIVATE host_support)
-foreach(name warps holes filters)
+foreach(name warps holes filters runs command)
   add_host_program(${name} ${name}.c ${name}.c host_simulator)
 endforeach()
+
+target_compile_definitions(host_command PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(host_captures PRIVATE ZLIB::ZLIB)
 
 set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
 file(MAKE_DIRECTORY ${locales})

@@ -96,6 +96,15 @@ CASE(a_string_is_read_no_further_than_its_conversion_needs)
     PRINTS_BOTH_WAYS("1", "%d", 1, unreadable);
 }
 
+CASE(a_record_lies_among_the_text)
+{
+    cuout_handle handle = fresh();
+    cuout_fprintf(handle, "<");
+    OK(cuout_write(handle, "raw", 2));
+    cuout_fprintf(handle, ">");
+    assert_string_equal(text_of(memory), "<ra>");
+}
+
 CASE(a_zero_character_is_a_byte)
 {
     const char *bytes;

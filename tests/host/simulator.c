@@ -1,4 +1,4 @@
-/* The lane primitives for simulated warps. No other file of the host tests uses the library's internals. */
+/* The lane primitives for simulated warps. */
 #include "simulator.h"
 
 #include "runtime/drain.h"

@@ -2,6 +2,8 @@
 #include "support.h"
 
 #include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -167,7 +169,7 @@ int pass_gate(void *user, const cuout_message *message)
 
 const char *scratch_path(void)
 {
-    return getenv("TEST_SCRATCH");
+    return "scratch";
 }
 
 static char *slurp(char **text, int fd)
@@ -207,22 +209,40 @@ int wait_for(pid_t child)
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-struct outcome run_child(const char *name)
+static struct outcome spawn(const char *program, char **arguments)
 {
     static char *out_text, *err_text;
     int out = memfd_create("stdout", 0), err = memfd_create("stderr", 0);
-    char *arguments[] = {"child", (char *)name, NULL};
     posix_spawn_file_actions_t actions;
     pid_t child;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, err, STDERR_FILENO);
-    assert_int_equal(posix_spawn(&child, "/proc/self/exe", &actions, NULL, arguments, environ), 0);
+    assert_int_equal(posix_spawn(&child, program, &actions, NULL, arguments, environ), 0);
     posix_spawn_file_actions_destroy(&actions);
     int status = wait_for(child);
     lseek(out, 0, SEEK_SET);
     lseek(err, 0, SEEK_SET);
     return (struct outcome){status, slurp(&out_text, out), slurp(&err_text, err)};
+}
+
+struct outcome run_child(const char *name)
+{
+    return spawn("/proc/self/exe", (char *[]){"child", (char *)name, NULL});
+}
+
+struct outcome run_shell(const char *script)
+{
+    char self[4096] = "";
+    assert_true(readlink("/proc/self/exe", self, sizeof self - 1) > 0);
+    setenv("SELF", self, 1);
+    return spawn("/bin/bash", (char *[]){"bash", "-o", "pipefail", "-c", (char *)script, NULL});
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
 }
 
 /* The settings of whoever runs the tests are not the tests' own. */
@@ -231,7 +251,8 @@ static void clear_settings(void)
     for (size_t i = 0; environ[i]; i++) {
         char name[256];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(environ[i], "="), environ[i]);
-        if (!strncmp(name, "CUOUT_", 6) && getenv(name) && !unsetenv(name))
+        bool is_rank = strstr(name, "RANK") || !strcmp(name, "SLURM_PROCID");
+        if ((is_rank || !strncmp(name, "CUOUT_", 6)) && getenv(name) && !unsetenv(name))
             i--;
     }
 }
@@ -243,14 +264,13 @@ static void run_entry(void **entry)
 
 static int run_case(struct entry *entry)
 {
-    char path[] = "scratch.XXXXXX";
-    int fd = mkstemp(path);
-    if (fd < 0 || close(fd) || setenv("TEST_SCRATCH", path, 1))
+    char name[] = "scratch.XXXXXX", folder[PATH_MAX];
+    if (!mkdtemp(name) || !realpath(name, folder) || chdir(folder) || close(creat(scratch_path(), 0666)))
         return EXIT_FAILURE;
     clear_settings();
     const struct CMUnitTest tests[] = {{.name = entry->name, .test_func = run_entry, .initial_state = entry}};
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    unlink(path);
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     if (failures) { /* a failed case can leave a sink stuck, which exit would wait for */
         fflush(stdout);
         _exit(EXIT_FAILURE);

@@ -74,7 +74,7 @@ struct gate {
 };
 int pass_gate(void *gate, const cuout_message *message);
 
-const char *scratch_path(void); /* this test's own file, which its children share */
+const char *scratch_path(void); /* an empty file. Each test runs in a folder of its own, which its children share. */
 const char *read_fd(int fd);    /* to its end. These two are valid until the next call of either. */
 const char *read_file(const char *path);
 
@@ -84,6 +84,7 @@ struct outcome {
     const char *out, *err;
 };
 struct outcome run_child(const char *name);
+struct outcome run_shell(const char *script); /* bash, where $SELF is this program */
 int wait_for(pid_t child);
 
 #ifdef __cplusplus

@@ -1,0 +1,184 @@
+/* The benchmark's rows for records, capture files and `cuout cat`. */
+#include "bench.cuh"
+
+#include <spawn.h>
+
+enum : unsigned { RECORDS = 1 << 28, SPARSE_THREADS = 1 << 28, LOOPS = 64000, COPY_BYTES = 256 << 20 };
+
+template <unsigned Every> static __global__ void write_records(cuout_handle handle)
+{
+    ulonglong2 record = {thread_id(), ~(unsigned long long)thread_id()};
+    if (thread_id() % Every == blockIdx.x % Every)
+        cuout_write(handle, &record, sizeof record);
+}
+
+struct Sums {
+    bool reads; /* every record, which one thread cannot do at the link's speed */
+    unsigned long long count, sum, torn;
+};
+
+static int take(void *user, const cuout_batch *batch)
+{
+    Sums *sums = (Sums *)user;
+    const ulonglong2 *records = (const ulonglong2 *)batch->bytes;
+    unsigned long long sum = 0, torn = 0;
+    for (size_t i = 0; i < (sums->reads ? batch->count : 0); i++) {
+        sum += records[i].x;
+        torn |= ~(records[i].x ^ records[i].y);
+    }
+    *sums = {sums->reads, sums->count + batch->count, sums->sum + sum, sums->torn | torn};
+    return 0;
+}
+
+/* Records a second, from the launch until the callback has had the last. */
+template <unsigned Every> static double record_rate(unsigned threads, bool reads)
+{
+    Sums sums = {reads, 0, 0, 0};
+    cuout_output *out;
+    OK(cuout_open_batch_callback(&out, take, &sums, nullptr));
+    cuout_handle handle = handle_of(out);
+    double since = seconds();
+    write_records<Every><<<threads / BLOCK, BLOCK>>>(handle);
+    OK(cuout_close(out));
+    double rate = sums.count / (seconds() - since);
+    unsigned long long wanted = 0;
+    for (unsigned long long block = 0; reads && block < threads / BLOCK; block++)
+        wanted += (BLOCK / Every) * (2 * (block * BLOCK + block % Every) + BLOCK - Every) / 2;
+    CHECK(sums.count == threads / Every && sums.sum == wanted && !sums.torn);
+    return rate;
+}
+
+static double copy_rate()
+{
+    char *host, *device;
+    OK(cudaMallocHost(&host, COPY_BYTES));
+    OK(cudaMalloc(&device, COPY_BYTES));
+    double ms = median_of(
+        5, [=] { return time_on_gpu([=] { cudaMemcpy(host, device, COPY_BYTES, cudaMemcpyDeviceToHost); }); });
+    OK(cudaFreeHost(host));
+    OK(cudaFree(device));
+    return COPY_BYTES / ms * 1e3;
+}
+
+static void compare_with_copy()
+{
+    double copy = copy_rate();
+    fprintf(report, "%-52s %8.2f GB/s\n", "pinned cudaMemcpy", copy / 1e9);
+    for (bool reads : {false, true}) {
+        double bytes = 16 * median_of(5, [=] { return record_rate<1>(RECORDS, reads); });
+        fprintf(report, "%-52s %8.2f GB/s, %.0f%% of that\n",
+                reads ? "  the same, where the callback reads every record" : "16-byte records to a batch callback",
+                bytes / 1e9, 100 * bytes / copy);
+    }
+    fprintf(report, "%-52s %8.2f M records/s\n", "one lane of each warp",
+            median_of(5, [] { return record_rate<32>(SPARSE_THREADS, true); }) / 1e6);
+}
+
+/* Each thread hashes its own candidate. One in 2^18 is a hit, so four launches of 65,536 threads have about one. */
+template <bool Writes> static __global__ void search(cuout_handle handle, unsigned launch, unsigned long long *hits)
+{
+    unsigned long long candidate = (unsigned long long)launch << 32 | thread_id(), hash = candidate;
+    for (int round = 0; round < 64; round++)
+        hash = (hash ^ hash >> 29) * 0xbf58476d1ce4e5b9ull + round;
+    if (hash >> 46)
+        return;
+    if (Writes)
+        cuout_write(handle, &candidate, sizeof candidate);
+    else
+        atomicAdd(hits, 1);
+}
+
+template <bool Writes> static double time_search(unsigned long long &found)
+{
+    cuout_output *queue;
+    unsigned long long *hits;
+    OK(cudaMalloc(&hits, sizeof *hits));
+    OK(cudaMemset(hits, 0, sizeof *hits));
+    OK(cuout_open_queue(&queue, nullptr));
+    cuout_handle handle = handle_of(queue);
+    found = 0;
+    std::thread reader([&] {
+        size_t size;
+        for (unsigned long long hit; Writes && !cuout_read(queue, &hit, sizeof hit, &size, CUOUT_FOREVER);)
+            found++;
+    });
+    double since = seconds();
+    for (unsigned launch = 0; launch < 4 * LOOPS; launch++)
+        search<Writes><<<256, BLOCK>>>(handle, launch, hits);
+    OK(cuout_finish(queue, nullptr));
+    OK(cuout_sync(nullptr));
+    double taken = seconds() - since;
+    reader.join();
+    OK(cuout_close(queue));
+    if (!Writes)
+        OK(cudaMemcpy(&found, hits, sizeof found, cudaMemcpyDeviceToHost));
+    OK(cudaFree(hits));
+    return taken;
+}
+
+static void compare_loops()
+{
+    unsigned long long counted, read;
+    double silent = median_of(3, [&] { return time_search<false>(counted); });
+    double ours = median_of(3, [&] { return time_search<true>(read); });
+    SAME(read, counted);
+    fprintf(report,
+            "%u loops of four kernels, with %llu results read from a queue: %.3f s; with no output: %.3f s (%+.1f%%)\n",
+            LOOPS, read, ours, silent, 100 * (ours / silent - 1));
+}
+
+/* Gives its seconds, and sets its peak memory. */
+static double run_cat(const TempFile &capture, const char *to, double &mib)
+{
+    const char *words[] = {COMMAND, "cat", "-o", to, capture.path.c_str(), nullptr};
+    pid_t child;
+    int status;
+    double since = seconds();
+    OK(posix_spawn(&child, COMMAND, nullptr, nullptr, (char **)words, environ));
+    for (mib = 0; !waitpid(child, &status, WNOHANG); usleep(500))
+        mib = std::max(mib, resident_mib(std::to_string(child)));
+    OK(status);
+    return seconds() - since;
+}
+
+static double fprintf_rate()
+{
+    FILE *file = fopen(destination, "w");
+    double since = seconds();
+    for (unsigned thread = 0; thread < FLOOD; thread += 8)
+        fprintf(file, LINE(thread, thread / BLOCK));
+    OK(fclose(file));
+    return FLOOD / 8 / (seconds() - since);
+}
+
+void compare_captures(int workers, double built_in)
+{
+    cuout_options options = CUOUT_OPTIONS_INIT;
+    options.format = CUOUT_CAPTURE;
+    start(0, destination, &options);
+    double ours = median_of(5, [] { return flood_rate<false>(FLOOD); }), small_mib, mib;
+    OK(cuout_shutdown());
+    row("flood into a capture file", workers, built_in / 1e6, ours / 1e6, "M lines/s", ours / built_in);
+
+    TempFile small, large, text;
+    for (const TempFile *file : {&small, &large}) {
+        start(0, file->path.c_str(), &options);
+        flood_rate<false>(file == &small ? BUILT_IN_FLOOD : FLOOD);
+        OK(cuout_shutdown());
+    }
+    run_cat(small, text.path.c_str(), small_mib);
+    check_flood(text);
+    double plain = median_of(3, fprintf_rate);
+    ours = FLOOD / median_of(3, [&] { return run_cat(large, destination, mib); });
+    row("cuout cat, against the host's fprintf", 1, plain / 1e6, ours / 1e6, "M lines/s", ours / plain);
+    fprintf(report, "  its memory: %.1f MiB for %u lines, %.1f MiB for %u\n", small_mib, BUILT_IN_FLOOD, mib, FLOOD);
+}
+
+void compare_records()
+{
+    start(0);
+    fputc('\n', report);
+    compare_with_copy();
+    compare_loops();
+    OK(cuout_shutdown());
+}

@@ -1,0 +1,208 @@
+/* Merges capture files by time, and applies the request's filters. */
+#include "inputs.h"
+
+#include "show.h"
+
+enum { PAUSE_MS = 20, EVENTS_BETWEEN_LOOKS = 1024 };
+
+static void pause_output(struct inputs *inputs)
+{
+    if (inputs->before_pause)
+        inputs->before_pause(inputs->user);
+    flush_output();
+}
+
+static void report(struct inputs *inputs)
+{
+    pause_output(inputs);
+    complain("%s", cuo_error_text());
+    inputs->status = EXIT_MISSING;
+}
+
+static bool is_before(const struct input *a, const struct input *b)
+{
+    return a->event.item.time != b->event.item.time ? a->event.item.time < b->event.item.time : a < b;
+}
+
+static void push(struct inputs *inputs, struct input *input)
+{
+    size_t at = inputs->ready_count++;
+    for (; at && is_before(input, inputs->ready[(at - 1) / 2]); at = (at - 1) / 2)
+        inputs->ready[at] = inputs->ready[(at - 1) / 2];
+    inputs->ready[at] = input;
+}
+
+static struct input *pop(struct inputs *inputs)
+{
+    struct input **heap = inputs->ready, *first = heap[0], *last = heap[--inputs->ready_count];
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < inputs->ready_count; at = child) {
+        child += child + 1 < inputs->ready_count && is_before(heap[child + 1], heap[child]);
+        if (!is_before(heap[child], last))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = last;
+    return first;
+}
+
+static int check_growing(const struct input *input)
+{
+    const struct blocks *blocks = &input->capture.blocks;
+    uint64_t size;
+    if (cuo_file_size(blocks->fd, &size) && size < blocks->offset)
+        return cuo_fail(CUOUT_ERR_IO, "%.700s has been emptied, perhaps by a new run", blocks->name);
+    return CUOUT_ERR_TIMEOUT;
+}
+
+/* One job's sync says nothing of the others', so it counts only where there is one file. */
+static void advance(struct inputs *inputs, struct input *input)
+{
+    int status;
+    do {
+        status = cuo_capture_next(&input->capture, &input->event);
+        status = status == CUOUT_ERR_TIMEOUT ? check_growing(input) : status;
+        if (status && status != CUOUT_END && status != CUOUT_ERR_TIMEOUT)
+            report(inputs);
+    } while (status == CUOUT_ERR_DAMAGED ||
+             (!status && input->event.kind == EVENT_SYNC && inputs->request->file_count > 1));
+    if (!status)
+        push(inputs, input);
+    else if (status == CUOUT_ERR_TIMEOUT)
+        inputs->starved[inputs->starved_count++] = input;
+    else
+        cuo_capture_free(&input->capture);
+}
+
+void open_inputs(struct inputs *inputs, const struct request *request)
+{
+    size_t count = request->file_count;
+    bool sized = true, has_stdin = false;
+    *inputs = (struct inputs){request, calloc(count, sizeof *inputs->all), .ready = calloc(count, sizeof(void *)),
+                              .starved = calloc(count, sizeof(void *))};
+    need_memory(inputs->all && inputs->ready && inputs->starved);
+    for (size_t i = 0; i < count; i++) {
+        struct input *input = &inputs->all[i];
+        struct blocks *blocks = &input->capture.blocks;
+        bool is_stdin = !strcmp(request->files[i], "-");
+        if (is_stdin && (has_stdin || cuo_file_is_terminal(0)))
+            refuse_usage("- can be given once, and needs a file or a pipe on the standard input");
+        has_stdin |= is_stdin;
+        *blocks = (struct blocks){.name = is_stdin ? "the standard input" : request->files[i], .hasty = true};
+        int error = is_stdin ? 0 : cuo_file_open(blocks->name, &blocks->fd);
+        if (error) {
+            cuo_set_error("cannot open %.700s: %s", blocks->name, strerror(error));
+            report(inputs);
+            continue;
+        }
+        uint64_t size;
+        sized &= input->is_plain = cuo_file_size(blocks->fd, &size);
+        inputs->total_bytes = sized ? inputs->total_bytes + size : 0;
+        input->capture.follows = request->follows && input->is_plain;
+        inputs->starved[inputs->starved_count++] = input;
+    }
+}
+
+static void feed_starved(struct inputs *inputs)
+{
+    size_t count = inputs->starved_count;
+    inputs->starved_count = 0;
+    for (size_t i = 0; i < count; i++)
+        advance(inputs, inputs->starved[i]);
+}
+
+static void note_progress(const struct inputs *inputs)
+{
+    uint64_t done = 0;
+    if (inputs->hides_progress || inputs->request->follows)
+        return;
+    for (size_t i = 0; i < inputs->request->file_count; i++)
+        done += inputs->all[i].capture.blocks.offset;
+    show_progress(done, inputs->total_bytes);
+}
+
+/* A file with nothing to give holds the others up, since its next may be the earliest; but not while following. */
+static struct input *next_input(struct inputs *inputs)
+{
+    if (inputs->current)
+        advance(inputs, inputs->current);
+    if (inputs->events++ % EVENTS_BETWEEN_LOOKS == 0) {
+        feed_starved(inputs);
+        note_progress(inputs);
+    }
+    while (inputs->starved_count && !(inputs->request->follows && inputs->ready_count)) {
+        pause_output(inputs);
+        if (inputs->starved[0]->is_plain)
+            cuo_sleep(PAUSE_MS * CUO_MS);
+        else
+            cuo_file_wait(inputs->starved[0]->capture.blocks.fd, PAUSE_MS);
+        feed_starved(inputs);
+        note_progress(inputs);
+    }
+    return inputs->current = inputs->ready_count ? pop(inputs) : NULL;
+}
+
+static bool is_within(const cuout_range *ranges, const unsigned *index)
+{
+    for (int i = 0; i < 3; i++)
+        if (index[i] < ranges[i].first || (ranges[i].count && index[i] - ranges[i].first >= ranges[i].count))
+            return false;
+    return true;
+}
+
+/* As the device would have. Leaves out the lanes that do not pass. */
+static bool passes(const struct request *request, struct event *event)
+{
+    static const cuout_range all[3];
+    const cuout_options *options = &request->wishes.options;
+    struct item *item = &event->item;
+    bool placed = memcmp(options->block, all, sizeof all) != 0 || memcmp(options->thread, all, sizeof all) != 0;
+    if (event->kind == EVENT_SYNC || (!placed && !options->level && request->launch == CUO_NEVER))
+        return true;
+    struct origin origin = cuo_origin_of(item);
+    if (request->launch != CUO_NEVER && request->launch != origin.header.launch)
+        return false;
+    if (item->site->wire.flags & (CUOUT_SITE_FAILURE | CUOUT_SITE_RECORD))
+        return true;
+    if ((int)origin.header.level < options->level)
+        return false;
+    for (uint32_t rest = placed && item->device >= 0 && event->kind == EVENT_FRAME ? origin.header.lanes : 0; rest;
+         rest &= rest - 1) {
+        cuout_message at;
+        cuo_locate_lane(&origin.header, (uint32_t)__builtin_ctz(rest), &at);
+        if (!is_within(options->block, at.block) || !is_within(options->thread, at.thread)) {
+            item->skipped |= rest & -rest;
+            item->count--;
+        }
+    }
+    return item->count;
+}
+
+struct event *next_event(struct inputs *inputs)
+{
+    struct input *input;
+    while ((input = next_input(inputs)) && !passes(inputs->request, &input->event))
+        continue;
+    if (!input)
+        clear_progress();
+    return input ? &input->event : NULL;
+}
+
+int close_inputs(struct inputs *inputs)
+{
+    for (size_t i = 0; i < inputs->request->file_count; i++) {
+        const struct capture *capture = &inputs->all[i].capture;
+        const cuout_capture_info *info = &capture->info;
+        if (info->dropped || info->refused || info->unfinished || info->damaged) {
+            cuo_set_error("the job that wrote %.700s lost messages: %llu dropped, %llu refused, %llu cut short by a "
+                          "fault or exit, "
+                          "%llu overwritten",
+                          capture->blocks.name, info->dropped, info->refused, info->unfinished, info->damaged);
+            report(inputs);
+        }
+    }
+    free(inputs->all);
+    free(inputs->ready);
+    free(inputs->starved);
+    return inputs->status;
+}

@@ -1,0 +1,148 @@
+/* cuout stats --last: groups blocks or warps by where they last spoke. The few that differ from the rest are the hang.
+ */
+#include "inputs.h"
+#include "render/style.h"
+#include "show.h"
+#include "table.h"
+
+enum { MOST_ROWS = 1 << 20, TEXT_KEPT = 120, FILE_KEPT = 48 };
+
+struct last {
+    struct key key; /* the block, then the context and warp */
+    uint64_t launch, time;
+    size_t group_size;
+    unsigned thread[3];
+    int line;
+    uint8_t size;
+    bool cut;
+    char file[FILE_KEPT], text[TEXT_KEPT];
+};
+
+/* Renders the frame's last message alone. */
+static void keep(struct last *row, struct item item, uint32_t lanes)
+{
+    static const struct style style = {.hex = true};
+    static struct renderer renderer;
+    static struct page page = {.separate = true};
+    struct page_cursor cursor = {0};
+    struct entry entry;
+    item.skipped = ~(0x80000000u >> __builtin_clz(lanes));
+    item.count = 1;
+    cuo_page_clear(&page);
+    need_memory(cuo_style_add_item(&style, &renderer, &item, &page) && cuo_page_next(&page, &cursor, &entry));
+    cuout_message message = cuo_message_of(&entry);
+    size_t size = message.size - (message.size && message.bytes[message.size - 1] == '\n'), path = strlen(message.file);
+    *row = (struct last){row->key,
+                         message.launch,
+                         message.time_ns,
+                         .line = message.line,
+                         .size = (uint8_t)(size < TEXT_KEPT ? size : TEXT_KEPT),
+                         .cut = size > TEXT_KEPT};
+    memcpy(row->thread, message.thread, sizeof row->thread);
+    memcpy(row->text, message.bytes, row->size);
+    snprintf(row->file, sizeof row->file, "%s%s", path < FILE_KEPT ? "" : "...",
+             message.file + (path < FILE_KEPT ? 0 : path - (FILE_KEPT - 4)));
+}
+
+static int compare_places(const struct last *a, const struct last *b)
+{
+    return a->line != b->line ? ORDER(a->line, b->line) : strcmp(a->file, b->file);
+}
+
+static int compare_launches(const struct last *a, const struct last *b)
+{
+    return compare_keys(&(struct key){a->key.rank, a->key.device, {a->launch, a->key.words[1] >> 32}},
+                        &(struct key){b->key.rank, b->key.device, {b->launch, b->key.words[1] >> 32}});
+}
+
+/* Within a launch, the smallest group first. */
+static int compare(const void *left, const void *right)
+{
+    const struct last *a = left, *b = right;
+    int order = compare_launches(a, b);
+    order = order ? order : ORDER(a->group_size, b->group_size);
+    order = order ? order : compare_places(a, b);
+    return order ? order : compare_keys(&a->key, &b->key);
+}
+
+static void sort_into_groups(struct table *table)
+{
+    struct last *rows = row_at(table, 0);
+    sort_rows(table, compare);
+    for (size_t first = 0, end = 0; first < table->count; first = end) {
+        while (end < table->count && !compare_launches(&rows[first], &rows[end]) &&
+               !compare_places(&rows[first], &rows[end]))
+            end++;
+        for (size_t i = first; i < end; i++)
+            rows[i].group_size = end - first;
+    }
+    sort_rows(table, compare);
+}
+
+static void show_row(const struct last *row)
+{
+    char when[20];
+    uint64_t block = row->key.words[0];
+    cuo_local_time(row->time / (1000 * CUO_MS), when);
+    show("    %s.%06u  ", when + sizeof "2031-01-31", (unsigned)(row->time / CUO_US % 1000000));
+    if (row->key.device < 0)
+        show("thread %u  ", row->thread[0]);
+    else
+        show("block %u,%u,%u thread %u,%u,%u  ", (unsigned)block, (unsigned)(block >> 32 & 0xffff),
+             (unsigned)(block >> 48), row->thread[0], row->thread[1], row->thread[2]);
+    show_escaped(row->text, row->size);
+    show(row->cut ? "...\n" : "\n");
+}
+
+static void show_groups(const struct table *table, const struct request *request)
+{
+    const struct last *rows = row_at(table, 0);
+    for (size_t first = 0; first < table->count; first += rows[first].group_size) {
+        const struct last *row = &rows[first];
+        bool on_host = row->key.device < 0;
+        if (!first || compare_launches(row, row - 1))
+            show(on_host ? "%s%s\n" : "%s%s, launch %llu\n", first ? "\n" : "",
+                 name_of_device(row->key.rank, row->key.device), (unsigned long long)row->launch);
+        show("  %zu %s%s last spoke at ", row->group_size,
+             on_host                      ? "thread"
+             : request->last == LAST_WARP ? "warp"
+                                          : "block",
+             row->group_size == 1 ? "" : "s");
+        show_name(row->file);
+        show(":%d\n", row->line);
+        for (size_t i = 0; i < row->group_size && i < request->top; i++)
+            show_row(row + i);
+        if (row->group_size > request->top)
+            show("    and %zu more\n", row->group_size - request->top);
+    }
+}
+
+int run_last(const struct request *request)
+{
+    struct table table = {.row_bytes = sizeof(struct last), .most_rows = MOST_ROWS};
+    struct inputs inputs;
+    bool overflowed = false;
+    open_inputs(&inputs, request);
+    for (const struct event *event; (event = next_event(&inputs));) {
+        if (event->kind != EVENT_FRAME)
+            continue;
+        const struct item *item = &event->item;
+        cuout_header h = cuo_origin_of(item).header;
+        uint64_t warp = request->last == LAST_WARP || item->device < 0 ? h.thread : 0;
+        struct last *row = find_row(&table, (struct key){item->rank,
+                                                         item->device,
+                                                         {(uint64_t)h.block_yz << 32 | h.block_x,
+                                                          (item->device < 0 ? 0 : (uint64_t)item->ring << 32) | warp}});
+        if (row)
+            keep(row, *item, h.lanes);
+        overflowed |= !row;
+    }
+    if (table.count) {
+        sort_into_groups(&table);
+        show_groups(&table, request);
+    }
+    if (overflowed)
+        complain("only the first %d blocks or warps are shown; choose others with --block or --launch", MOST_ROWS);
+    free_table(&table);
+    return close_inputs(&inputs) || overflowed ? EXIT_MISSING : EXIT_SUCCESS;
+}

@@ -1,0 +1,32 @@
+/* The cuout command: chooses what to run. */
+#include "os/words.h"
+#include "request.h"
+#include "show.h"
+
+static enum command command_of(const char *word)
+{
+    static const struct unit_word commands[] = {
+        {"cat", CAT}, {"stats", STATS}, {"trace", TRACE}, {"doctor", DOCTOR}, {NULL, 0}};
+    struct span name = cuo_trim(word);
+    if (cuo_is_word(name, "--help") || cuo_is_word(name, "-h") || cuo_is_word(name, "help"))
+        show_help();
+    if (cuo_is_word(name, "--version"))
+        show_version();
+    for (const struct unit_word *command = commands; command->name; command++)
+        if (cuo_is_word(name, command->name))
+            return (enum command)command->factor;
+    refuse_usage("\"%s\" is not a command; they are cat, stats, trace and doctor", word);
+}
+
+int main(int count, char **words)
+{
+    static struct request request;
+    if (count < 2)
+        refuse_usage("a command is needed: cat, stats, trace or doctor");
+    enum command command = command_of(words[1]);
+    read_request(&request, command, count - 1, words + 1);
+    return finish_output(command == CAT     ? run_cat(&request)
+                         : command == TRACE ? run_trace(&request)
+                         : command == STATS ? (request.last ? run_last : run_stats)(&request)
+                                            : run_doctor());
+}

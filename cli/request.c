@@ -1,0 +1,183 @@
+/* Reads the options. Those that the library has as variables take the same values, through the same code. */
+#include "request.h"
+
+#include "os/words.h"
+#include "show.h"
+
+#include <getopt.h>
+
+static const char help[] = "Usage: cuout cat [OPTION]... FILE...    print capture files as a text output would have\n"
+                           "       cuout stats [OPTION]... FILE...  count their messages by level, site and block\n"
+                           "       cuout trace [OPTION]... FILE...  write a timeline for Perfetto, as JSON\n"
+                           "       cuout doctor                     check the driver, and each device\n"
+                           "\n"
+                           "A program writes a capture file under CUOUT_OUTPUT=run.cuout. Several are merged\n"
+                           "by time, and - is the standard input.\n"
+                           "\n"
+                           "For cat, stats and trace:\n"
+                           "      --level LEVEL       only trace, debug, info, warn or error, and above\n"
+                           "      --block X,Y,Z       only these blocks, such as 3,1 or 0-31 or '*,2'\n"
+                           "      --thread X,Y,Z      only these threads\n"
+                           "      --launch N          only this launch\n"
+                           "  -o, --output FILE       write there, not to the standard output\n"
+                           "For cat:\n"
+                           "      --format FORMAT     text, jsonl, or raw for the records' bytes alone\n"
+                           "      --limit N           that many messages from each site; N/s for each second\n"
+                           "      --prefix PATTERN    default, or a pattern such as '{rank} {block}: '\n"
+                           "      --color WHEN        auto, never or always\n"
+                           "      --lines             join each thread's pieces into whole lines\n"
+                           "      --sort              order by rank, launch, block and thread\n"
+                           "      --sort-memory SIZE  the most that those two hold (1G)\n"
+                           "  -f, --follow            wait for more, until the job closes its file\n"
+                           "For stats:\n"
+                           "      --last[=warp]       the last thing that each block, or warp, said\n"
+                           "      --top N             the rows in each list (10), or all\n"
+                           "\n"
+                           "  -h, --help              show this; man cuout has more\n"
+                           "      --version           show the version\n";
+
+enum { READERS = CAT | STATS | TRACE, ALL = READERS | DOCTOR };
+
+static const struct choice {
+    const char *name;
+    int has_value, letter, commands;
+    const char *variable;
+} choices[] = {{"level", required_argument, 0, READERS, "CUOUT_LEVEL"},
+               {"block", required_argument, 0, READERS, "CUOUT_BLOCK"},
+               {"thread", required_argument, 0, READERS, "CUOUT_THREAD"},
+               {"limit", required_argument, 0, CAT, "CUOUT_LIMIT"},
+               {"prefix", required_argument, 0, CAT, "CUOUT_PREFIX"},
+               {"color", required_argument, 0, CAT, "CUOUT_COLOR"},
+               {"lines", no_argument, 0, CAT, "CUOUT_LINES"},
+               {"sort", no_argument, 0, CAT, "CUOUT_SORT"},
+               {"sort-memory", required_argument, 0, CAT, "CUOUT_SORT_MEMORY"},
+               {"launch", required_argument, 'L', READERS, NULL},
+               {"output", required_argument, 'o', READERS, NULL},
+               {"format", required_argument, 'F', CAT, NULL},
+               {"follow", no_argument, 'f', CAT, NULL},
+               {"last", optional_argument, 'l', STATS, NULL},
+               {"top", required_argument, 't', STATS, NULL},
+               {"help", no_argument, 'h', ALL, NULL},
+               {"version", no_argument, 'V', ALL, NULL}};
+enum { CHOICES = sizeof choices / sizeof *choices, FIRST_CODE = 256 };
+
+void show_help(void)
+{
+    show("%s", help);
+    exit(finish_output(EXIT_SUCCESS));
+}
+
+void show_version(void)
+{
+    show("cuout %d.%d.%d\n", CUOUT_VERSION_MAJOR, CUOUT_VERSION_MINOR, CUOUT_VERSION_PATCH);
+    exit(finish_output(EXIT_SUCCESS));
+}
+
+void refuse_usage(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("cuout: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputs("\nSee cuout --help.\n", stderr);
+    va_end(arguments);
+    exit(EXIT_USAGE);
+}
+
+static uint64_t read_number(const char *name, const char *text)
+{
+    static const struct unit_word plain[] = {{"", 1}, {NULL, 0}};
+    uint64_t number = CUO_NEVER;
+    if (!cuo_is_word(cuo_trim(text), "all") && !cuo_read_amount(cuo_trim(text), plain, &number))
+        refuse_usage("--%s is \"%s\"; it takes a whole number, or all", name, text);
+    return number;
+}
+
+static void read_format(struct request *request, const char *text)
+{
+    struct span word = cuo_trim(text);
+    bool json = cuo_is_word(word, "jsonl") || cuo_is_word(word, "json");
+    request->raw = cuo_is_word(word, "raw");
+    request->wishes.options.format = json ? CUOUT_JSONL : CUOUT_TEXT;
+    if (!json && !request->raw && !cuo_is_word(word, "text"))
+        refuse_usage("--format is \"%s\"; it takes text, jsonl or raw", text);
+}
+
+static void read_last(struct request *request, const char *text)
+{
+    struct span word = cuo_trim(text ? text : "block");
+    request->last = cuo_is_word(word, "warp") ? LAST_WARP : LAST_BLOCK;
+    if (request->last == LAST_BLOCK && !cuo_is_word(word, "block"))
+        refuse_usage("--last is \"%s\"; it takes block or warp", text);
+}
+
+static void take(struct request *request, const struct choice *choice, const char *value, const char **output)
+{
+    char name[32];
+    snprintf(name, sizeof name, "--%s", choice->name);
+    switch (choice->letter) {
+    case 'L':
+        request->launch = read_number(choice->name, value);
+        break;
+    case 't':
+        request->top = (size_t)read_number(choice->name, value);
+        break;
+    case 'o':
+        *output = value;
+        break;
+    case 'F':
+        read_format(request, value);
+        break;
+    case 'f':
+        request->follows = true;
+        break;
+    case 'l':
+        read_last(request, value);
+        break;
+    case 'h':
+        show_help();
+    case 'V':
+        show_version();
+    default:
+        if (cuo_wish(&request->wishes, choice->variable, value ? value : "on", name))
+            refuse_usage("%s", cuo_error_text());
+    }
+}
+
+static const struct choice *choice_of(int code, const char *word)
+{
+    for (int i = 0; i < CHOICES; i++)
+        if (code == FIRST_CODE + i || code == choices[i].letter)
+            return &choices[i];
+    if (code == ':')
+        refuse_usage("%s needs a value", word);
+    if (optopt && optopt < FIRST_CODE)
+        refuse_usage("-%c is not an option", optopt);
+    refuse_usage(optopt ? "%s takes no value" : "%s is not an option, or is short for several", word);
+}
+
+void read_request(struct request *request, enum command command, int count, char **words)
+{
+    struct option options[CHOICES + 1] = {{0}};
+    const char *output = NULL;
+    for (int i = 0; i < CHOICES; i++)
+        options[i] = (struct option){choices[i].name, choices[i].has_value, NULL, FIRST_CODE + i};
+    *request = (struct request){.wishes.options = CUOUT_OPTIONS_INIT, .launch = CUO_NEVER, .top = 10};
+    for (int code; (code = getopt_long(count, words, ":o:fh", options, NULL)) != -1;) {
+        const struct choice *choice = choice_of(code, words[optind - 1]);
+        if (!(choice->commands & (int)command))
+            refuse_usage("%s does not take --%s", words[0], choice->name);
+        take(request, choice, choice->has_value == no_argument ? NULL : optarg, &output);
+    }
+    request->files = words + optind;
+    request->file_count = (size_t)(count - optind);
+    if ((command == DOCTOR) != !request->file_count)
+        refuse_usage(command == DOCTOR ? "%s takes no files" : "%s needs a capture file, or - for the standard input",
+                     words[0]);
+    if (cuo_policy_read(&request->policy, &request->wishes.options, false, command == CAT ? output : NULL))
+        refuse_usage("%s", cuo_error_text());
+    if (request->policy.captures)
+        refuse_usage("-o %s would not be a capture file; to merge those, join them with cat(1)", output);
+    if (output && strcmp(output, "-") != 0)
+        choose_output(output, request->files, request->file_count);
+}

@@ -1,0 +1,133 @@
+/* Writes through stdio, and ends quietly where the reader has gone. */
+#include "show.h"
+
+#include "os/os.h"
+#include "render/json.h"
+#include "request.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#define PROGRESS_DELAY (500 * CUO_MS)
+#define PROGRESS_PERIOD (100 * CUO_MS)
+
+static const char *output_name = "the standard output";
+static bool progress_is_shown;
+
+void choose_output(const char *path, char *const *inputs, size_t count)
+{
+    struct stat output, input;
+    for (size_t i = 0; i < count && !stat(path, &output) && S_ISREG(output.st_mode); i++)
+        if (!(strcmp(inputs[i], "-") != 0 ? stat(inputs[i], &input) : fstat(0, &input)) &&
+            input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            refuse_usage("-o %s would overwrite an input", path);
+    if (!freopen(output_name = path, "wb", stdout)) {
+        complain("cannot open %s: %s", path, strerror(errno));
+        exit(EXIT_MISSING);
+    }
+}
+
+bool output_is_terminal(void)
+{
+    static int answer = -1;
+    if (answer < 0)
+        answer = cuo_file_is_terminal(cuo_stream_fd(stdout));
+    return answer;
+}
+
+static void check_output(bool written)
+{
+    if (written)
+        return;
+    int error = errno;
+    clear_progress();
+    if (error != EPIPE)
+        fprintf(stderr, "cuout: cannot write to %s: %s\n", output_name, strerror(error));
+    _Exit(EXIT_MISSING);
+}
+
+void show(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    check_output(vprintf(format, arguments) >= 0);
+    va_end(arguments);
+}
+
+void show_bytes(struct span bytes)
+{
+    if (progress_is_shown && output_is_terminal())
+        clear_progress();
+    check_output(!bytes.size || fwrite(bytes.bytes, bytes.size, 1, stdout));
+}
+
+void show_escaped(const char *text, size_t size)
+{
+    struct buffer quoted = {0};
+    need_memory(cuo_json_string(&quoted, (struct span){text, size}));
+    show_bytes((struct span){quoted.bytes + 1, quoted.size - 2});
+    cuo_buffer_free(&quoted);
+}
+
+void show_name(const char *text)
+{
+    show_escaped(text, strlen(text));
+}
+
+const char *name_of_device(int rank, int device)
+{
+    static char name[48];
+    size_t size = rank < 0 ? 0 : (size_t)snprintf(name, sizeof name, "rank %d, ", rank);
+    snprintf(name + size, sizeof name - size, device < 0 ? "host" : "device %d", device);
+    return name;
+}
+
+void flush_output(void)
+{
+    check_output(!fflush(stdout));
+}
+
+int finish_output(int status)
+{
+    check_output(!fclose(stdout));
+    return status;
+}
+
+void complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    clear_progress();
+    fputs("cuout: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+}
+
+void run_out_of_memory(void)
+{
+    complain("out of memory");
+    exit(EXIT_MISSING);
+}
+
+void show_progress(uint64_t done, uint64_t total)
+{
+    static uint64_t due;
+    uint64_t now = cuo_now();
+    if (!due)
+        due = cuo_file_is_terminal(cuo_stream_fd(stderr)) ? now + PROGRESS_DELAY : CUO_NEVER;
+    if (now < due)
+        return;
+    due = now + PROGRESS_PERIOD;
+    progress_is_shown = true;
+    fprintf(stderr, "\r\033[Kread %llu MiB", (unsigned long long)(done >> 20));
+    if (total >= done && total)
+        fprintf(stderr, " of %llu (%.0f%%)", (unsigned long long)(total >> 20), 100.0 * (double)done / (double)total);
+}
+
+void clear_progress(void)
+{
+    if (progress_is_shown)
+        fputs("\r\033[K", stderr);
+    progress_is_shown = false;
+}

@@ -1,0 +1,151 @@
+/* cuout stats: where the files came from, what they lost, and their messages by level, site and block. */
+#include "inputs.h"
+#include "render/level.h"
+#include "show.h"
+#include "table.h"
+
+enum { MOST_ROWS = 1 << 21, FORMAT_SHOWN = 60 };
+
+struct count {
+    struct key key;
+    unsigned long long messages;
+    const struct site *site;
+};
+
+struct stats {
+    struct table sites, blocks;
+    unsigned long long levels[CUOUT_ERROR + 1], records, record_bytes, total;
+    unsigned long long beyond; /* in blocks past the table's end */
+};
+
+static void count(struct stats *stats, const struct item *item)
+{
+    struct origin origin = cuo_origin_of(item);
+    bool is_record = cuo_is_record(item->site);
+    stats->total += item->count;
+    *(is_record ? &stats->records : &stats->levels[origin.header.level]) += item->count;
+    stats->record_bytes += is_record ? (unsigned long long)item->count * item->level : 0;
+
+    struct count *row = find_row(&stats->sites, (struct key){.words = {(uintptr_t)item->site}});
+    need_memory(row); /* the reader takes fewer sites than this holds */
+    row->site = item->site;
+    row->messages += item->count;
+    row = find_row(&stats->blocks,
+                   (struct key){item->rank, item->device, {origin.header.block_yz, origin.header.block_x}});
+    *(row ? &row->messages : &stats->beyond) += item->count;
+}
+
+static int busiest_first(const void *left, const void *right)
+{
+    const struct count *a = left, *b = right;
+    if (a->messages != b->messages)
+        return ORDER(b->messages, a->messages);
+    if (!a->site)
+        return compare_keys(&a->key, &b->key);
+    int by_file = strcmp(a->site->wire.file, b->site->wire.file);
+    return by_file ? by_file : ORDER(a->site->wire.line, b->site->wire.line);
+}
+
+static void show_site(const struct count *row)
+{
+    const struct site *site = row->site;
+    size_t size = strlen(site->wire.format);
+    show_name(site->wire.file);
+    show(":%d ", site->wire.line);
+    show_name(site->function);
+    if (cuo_is_record(site) || site->wire.flags & CUOUT_SITE_RUN_FORMAT) {
+        show(cuo_is_record(site) ? " (records)\n" : " (formats chosen at run time)\n");
+        return;
+    }
+    show(" \"");
+    show_escaped(site->wire.format, size < FORMAT_SHOWN ? size : FORMAT_SHOWN);
+    show(size <= FORMAT_SHOWN ? "\"\n" : "\"...\n");
+}
+
+static void show_block(const struct count *row)
+{
+    const struct key *key = &row->key;
+    show(key->device < 0 ? "%s\n" : "%s, block %u,%u,%u\n", name_of_device(key->rank, key->device),
+         (unsigned)key->words[1], (unsigned)key->words[0] & 0xffff, (unsigned)key->words[0] >> 16);
+}
+
+static void show_list(const char *heading, struct table *table, size_t top, void (*show_row)(const struct count *))
+{
+    unsigned long long rest = 0;
+    sort_rows(table, busiest_first);
+    show("\nBy %s\n", heading);
+    for (size_t i = 0; i < table->count; i++) {
+        const struct count *row = row_at(table, i);
+        if (i < top) {
+            show("%12llu  ", row->messages);
+            show_row(row);
+        }
+        rest += i < top ? 0 : row->messages;
+    }
+    if (rest)
+        show("%12llu  in %zu more, down to %llu in one (--top all shows them)\n", rest, table->count - top,
+             ((const struct count *)row_at(table, table->count - 1))->messages);
+}
+
+static void show_file(const struct capture *capture)
+{
+    const cuout_capture_info *info = &capture->info;
+    char when[20];
+    if (!info->start_ns)
+        return;
+    cuo_local_time(info->start_ns / (1000 * CUO_MS), when);
+    show("%s: ", capture->blocks.name);
+    show_name(info->program);
+    show(info->rank < 0 ? ", process %u on " : ", process %u, rank %d on ", info->process, info->rank);
+    show_name(info->host);
+    show(", from %s\n", when);
+}
+
+static void show_files(const struct inputs *inputs, unsigned long long total)
+{
+    cuout_capture_info sum = {0};
+    for (size_t i = 0; i < inputs->request->file_count; i++) {
+        const cuout_capture_info *info = &inputs->all[i].capture.info;
+        show_file(&inputs->all[i].capture);
+        sum.dropped += info->dropped;
+        sum.refused += info->refused;
+        sum.held_back += info->held_back;
+        sum.unfinished += info->unfinished;
+        sum.damaged += info->damaged;
+    }
+    show("\n%12llu  messages\n%12llu  held back by a limit\n%12llu  dropped\n%12llu  refused\n"
+         "%12llu  cut short by a fault or exit\n%12llu  overwritten in a ring\n",
+         total, sum.held_back, sum.dropped, sum.refused, sum.unfinished, sum.damaged);
+}
+
+static void show_stats(struct stats *stats, size_t top)
+{
+    show("\nBy level\n");
+    for (int level = CUOUT_ERROR; level >= CUOUT_TRACE; level--)
+        if (stats->levels[level])
+            show("%12llu  %s\n", stats->levels[level], cuo_levels[level].name);
+    if (stats->records)
+        show("%12llu  records, of %llu bytes in all\n", stats->records, stats->record_bytes);
+    show_list("site", &stats->sites, top, show_site);
+    show_list("block", &stats->blocks, top, show_block);
+    if (stats->beyond)
+        show("%12llu  in blocks past the first %d, which are not told apart\n", stats->beyond, MOST_ROWS);
+}
+
+int run_stats(const struct request *request)
+{
+    struct table empty = {.row_bytes = sizeof(struct count), .most_rows = MOST_ROWS};
+    struct stats stats = {.sites = empty, .blocks = empty};
+    struct inputs inputs;
+    open_inputs(&inputs, request);
+    for (const struct event *event; (event = next_event(&inputs));)
+        if (event->kind == EVENT_FRAME)
+            count(&stats, &event->item);
+    if (stats.total || !inputs.status)
+        show_files(&inputs, stats.total);
+    if (stats.total)
+        show_stats(&stats, request->top);
+    free_table(&stats.sites);
+    free_table(&stats.blocks);
+    return close_inputs(&inputs);
+}

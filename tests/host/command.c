@@ -1,0 +1,225 @@
+/* The cuout command, on files from simulated warps. */
+#include "simulator.h"
+
+#define PRINTS(script, expected) assert_string_equal(succeed(script), expected)
+#define FAILS_WITH(script, code, words) \
+    (outcome = run_shell(script), assert_int_equal(outcome.status, code), CONTAINS(outcome.err, words))
+
+static struct outcome outcome;
+static cuout_handle handle;
+static cuout_port *port;
+
+static const char *succeed(const char *script)
+{
+    outcome = run_shell(script);
+    assert_string_equal(outcome.err, "");
+    assert_int_equal(outcome.status, 0);
+    return outcome.out;
+}
+
+static cuout_output *open_file(const char *path, cuout_options options)
+{
+    cuout_output *out;
+    options.struct_size = sizeof options;
+    OK(cuout_open_path(&out, path, &options));
+    port = port ? port : open_ring(false);
+    handle = handle_of(out);
+    return out;
+}
+
+/* Block 2 never gets to the end. */
+static void kernel(unsigned block, unsigned lane)
+{
+    static cuout_site begins = {.format = "begin %d ", .file = "k.cu", .line = 1, .types = "i"};
+    static cuout_site waits = {.format = "wait %s\n", .file = "k.cu", .line = 2, .types = "s"};
+    static cuout_site ends = {.format = "end \"\033\n", .file = "k.cu", .line = 3};
+    lane_print(handle, &begins, lane);
+    lane_use_level(CUOUT_WARN);
+    lane_print(handle, &waits, lane % 2 ? "odd" : "even");
+    if (block != 2)
+        lane_print(handle, &ends);
+}
+
+static void make(const char *path, cuout_options options)
+{
+    cuout_output *out = open_file(path, options);
+    for (int round = 0; round < 2; round++) {
+        for (unsigned block = 4; block--;)
+            run((struct warp){port, 0x8007, kernel, .block = block});
+        OK(cuout_sync(NULL));
+    }
+    cuout_write(handle, "raw\n", 4);
+    OK(cuout_close(out));
+}
+
+CASE(cat_prints_what_a_text_output_would_have)
+{
+    static const struct {
+        const char *script;
+        cuout_options options;
+    } ways[] = {{"cuout cat run.cuout", {0}},
+                {"cuout cat - <run.cuout", {0}},
+                {"cat run.cuout | cuout cat --format TEXT --prefix '{level} {file}:{line} {block} {thread} ' -",
+                 {.prefix = "{level} {file}:{line} {block} {thread} "}},
+                {"cuout cat --sort run.cuout", {.sorted = 1}},
+                {"cuout cat --sort --lines --prefix '{thread}> ' run.cuout",
+                 {.sorted = 1, .whole_lines = 1, .prefix = "{thread}> "}},
+                {"cuout cat --block '1-2,*,*' run.cuout", {.block = {{1, 2}}}}};
+    make("run.cuout", (cuout_options){0});
+    for (size_t i = 0; i < COUNT(ways); i++) {
+        make("live.txt", ways[i].options);
+        PRINTS(ways[i].script, read_file("live.txt"));
+    }
+    make("live.jsonl", (cuout_options){0});
+    succeed("cuout cat -o cat.jsonl run.cuout && cmp <(jq -c 'del(.time_ns)' cat.jsonl) <(jq -c 'del(.time_ns)' "
+            "live.jsonl)");
+}
+
+CASE(cat_chooses_threads_limits_sites_and_gives_raw_records)
+{
+    make("run.cuout", (cuout_options){0});
+    PRINTS(
+        "cuout cat --block 2,5,6 --thread '1-7,*,1' --launch 0 --limit 4 run.cuout",
+        "begin 1 begin 2 begin 15 wait odd\nwait even\nwait odd\nbegin 1 wait odd\nraw\n"
+        "k.cu:1: kernel: the limit held back 2 more messages\nk.cu:2: kernel: the limit held back 2 more messages\n");
+    PRINTS("cuout cat run.cuout --level ' Warning' | cut -c1-3 | sort | uniq -c | xargs", "24 end 1 raw 32 wai\n");
+    PRINTS("cuout cat --format raw run.cuout", "raw\n");
+    PRINTS("cuout cat --launch 9 run.cuout", "");
+}
+
+/* Each of these came from a GPU, with the text that a live output of that release gave. They are never rewritten. */
+CASE(a_kept_file_of_each_version_reads_whole)
+{
+    setenv("KEPT", SOURCE_DIR "/tests/captures", 1);
+    succeed("for file in \"$KEPT\"/*.cuout; do cuout cat --sort --prefix '{level} {path}:{line} {function} {rank} "
+            "{device} {launch} {block} {thread} ' "
+            "\"$file\" | cmp - \"${file%.cuout}.txt\" || exit; done");
+    CONTAINS(succeed("cuout stats \"$KEPT\"/v1.cuout"), ", rank 3 on example, from 2026-");
+}
+
+CASE(files_merge_by_time_and_each_keeps_its_order)
+{
+    cuout_output *outs[5];
+    for (int i = 0; i < 5; i++)
+        outs[i] = open_file((char[]){(char)('a' + i), 0}, (cuout_options){.format = CUOUT_CAPTURE});
+    for (int i = 0; i < 3000; i++)
+        cuout_fprintf(handle_of(outs[i * i / 7 % 5]), "%d\n", i);
+    OK(cuout_shutdown());
+    succeed("cuout cat e d - b a <c | cmp - <(seq 0 2999)");
+}
+
+CASE(follow_prints_as_the_job_does_and_ends_with_it)
+{
+    cuout_output *first = open_file("a.cuout", (cuout_options){0}), *second = open_file("b.cuout", (cuout_options){0});
+    char line[20];
+    FILE *pipe = popen("cuout cat --follow a.cuout b.cuout", "r"); /* NOLINT(cert-env33-c): the command is under test */
+    for (int i = 0; i < 4; i++) {
+        cuout_fprintf(handle_of(i % 2 ? first : second), "%d\n", i);
+        assert_non_null(fgets(line, sizeof line, pipe));
+        assert_int_equal(line[0], '0' + i);
+    }
+    OK(cuout_close(first));
+    OK(cuout_close(second));
+    assert_int_equal(pclose(pipe), 0);
+}
+
+CASE(stats_counts_by_level_site_and_block)
+{
+    make("run.cuout", (cuout_options){0});
+    const char *text = succeed("cuout stats --top 4 run.cuout | tr -s ' '");
+    CONTAINS(text, "host_command, process ");
+    CONTAINS(text, "\n 89 messages\n 0 held back by a limit\n 0 dropped\n");
+    CONTAINS(text, "By level\n 56 warn\n 32 info\n 1 records, of 4 bytes in all\n");
+    CONTAINS(text, " 32 k.cu:2 kernel \"wait %s\\n\"\n 24 k.cu:3 kernel \"end \\\"\\u001b\\n\"\n");
+    CONTAINS(text, " 24 device 3, block 3,5,6\n 16 device 3, block 2,5,6\n 1 in 1 more");
+}
+
+CASE(last_shows_the_block_that_stopped_short_first)
+{
+    make("run.cuout", (cuout_options){0});
+    for (int warps = 0; warps < 2; warps++) {
+        setenv("UNIT", warps ? "warp" : "block", 1);
+        CONTAINS(succeed("cuout stats --last=$UNIT --top 1 run.cuout | sed -E \"s/ +[0-9:.]{15}  / /; s/ $UNIT(s?) "
+                         "last/ X\\1 last/\""),
+                 " thread 1  7261770a\n\ndevice 3, launch 0\n  1 X last spoke at k.cu:2\n block 2,5,6 thread 7,1,1  "
+                 "wait odd\n"
+                 "  3 Xs last spoke at k.cu:3\n block 0,5,6 thread 7,1,1  end \\\"\\u001b\n    and 2 more\n");
+    }
+}
+
+CASE(a_trace_is_json_with_a_track_for_each_launch)
+{
+    setenv("RANK", "2", 1);
+    make("run.cuout", (cuout_options){0});
+    succeed("cuout trace run.cuout -o run.json");
+    PRINTS("jq -c '[.traceEvents[] | select(.ph == \"M\") | .args.name]' run.json",
+           "[\"rank 2, device 3\",\"launch 0\",\"rank 2, host\",\"thread 1\"]\n");
+    PRINTS("jq -c '.traceEvents | (.[] | select(.ph == \"X\")) as $x | "
+           "map(select(.ph == \"i\" and .tid == $x.tid and .ts >= $x.ts and .ts <= $x.ts + $x.dur) | .name) | [length, "
+           ".[-1]]' run.json",
+           "[88,\"end \\\"\\u001b\"]\n");
+}
+
+CASE(a_bad_file_is_named_and_the_rest_are_read)
+{
+    make("run.cuout", (cuout_options){0});
+    FAILS_WITH("head -c -5 run.cuout >cut; cuout cat --format raw cut", 1, "cut is cut short or damaged at offset ");
+    assert_string_equal(outcome.out, "raw\n");
+    FAILS_WITH("echo text >text; cuout cat --format raw absent text run.cuout", 1, "text is not a capture file");
+    CONTAINS(outcome.err, "cannot open absent: No such file");
+    assert_string_equal(outcome.out, "raw\n");
+    FAILS_WITH("cuout trace cut | jq '.traceEvents | length'", 1, "cut short");
+    assert_string_equal(outcome.out, "94\n");
+    FAILS_WITH("cuout stats run.cuout >/dev/full", 1, "cannot write to the standard output: No space left");
+}
+
+CASE(what_the_job_lost_is_said)
+{
+    start(0, 0, 0);
+    cuout_output *out = open_file("run.cuout", (cuout_options){.record_bytes = 2});
+    cuout_write(handle, "x", 1);
+    assert_int_equal(cuout_close(out), CUOUT_ERR_LOST);
+    FAILS_WITH("cuout cat run.cuout", 1, "the job that wrote run.cuout lost messages: 1 dropped");
+}
+
+CASE(a_closed_pipe_is_quiet)
+{
+    cuout_output *out = open_file("run.cuout", (cuout_options){0});
+    print_lines(handle, 0, 20000);
+    OK(cuout_close(out));
+    PRINTS("cuout cat run.cuout | head -c 1; trap '' PIPE; cuout cat run.cuout | head -c 1; true", "  ");
+}
+
+CASE(a_mistake_in_the_command_line_is_named)
+{
+    FAILS_WITH("cuout", 2, "a command is needed");
+    FAILS_WITH("cuout dog", 2, "\"dog\" is not a command");
+    FAILS_WITH("cuout cat", 2, "cat needs a capture file");
+    FAILS_WITH("cuout cat --level loud x", 2, "--level is \"loud\"; it takes trace,");
+    FAILS_WITH("cuout cat --format xml x", 2, "it takes text, jsonl or raw");
+    FAILS_WITH("cuout cat x --block", 2, "--block needs a value");
+    FAILS_WITH("cuout cat --bogus x", 2, "--bogus is not an option");
+    FAILS_WITH("cuout cat -l x", 2, "-l is not an option");
+    FAILS_WITH("cuout cat --sort=1 x", 2, "takes no value");
+    FAILS_WITH("cuout stats --follow x", 2, "stats does not take --follow");
+    FAILS_WITH("cuout stats --top -1 x", 2, "it takes a whole number");
+    FAILS_WITH("echo kept >x; cuout cat -o ./x x", 2, "would overwrite an input");
+    assert_string_equal(read_file("x"), "kept\n");
+}
+
+CASE(the_help_and_the_man_page_name_the_same_options)
+{
+    CONTAINS(succeed("cuout --version"), "cuout 0.");
+    succeed("options() { tr -d '\\\\' | grep -oE -- '--[a-z-]+' | sort -u; }; cmp <(cuout cat --help | options) "
+            "<(options <" SOURCE_DIR "/cli/cuout.1)");
+}
+
+CASE(the_doctor_says_what_is_wrong_and_empties_no_file)
+{
+    outcome =
+        run_shell("echo kept >log; CUDA_VISIBLE_DEVICES= CUOUT_OUTPUT=log CUOUT_LEVEL=loud CUOUT_LIMT=1 cuout doctor");
+    assert_int_equal(outcome.status, 1);
+    CONTAINS(outcome.out, "FAIL  variables: CUOUT_LEVEL is \"loud\"");
+    CONTAINS(outcome.out, "did you mean CUOUT_LIMIT?\nok    host: a message went through\nFAIL  driver: no ");
+    assert_string_equal(read_file("log"), "kept\n");
+}

@@ -1,0 +1,93 @@
+/* Paths that name their rank, and ranks that name one path. */
+#include "support.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+static void print_to(const char *path, const char *text)
+{
+    cuout_output *out;
+    OK(cuout_open_path(&out, path, NULL));
+    cuout_fprintf(handle_of(out), "%s", text);
+    OK(cuout_close(out));
+}
+
+CASE(a_path_takes_the_rank_the_host_and_the_process)
+{
+    char host[256], path[400];
+    gethostname(host, sizeof host);
+    print_to("%r.%h.%p.%%r.5%.%d%", "x");
+    snprintf(path, sizeof path, "0.%s.%d.%%r.5%%.%%d%%", host, getpid());
+    assert_string_equal(read_file(path), "x");
+}
+
+CASE(the_rank_comes_from_the_first_variable_that_has_one)
+{
+    static const char *const names[] = {"SLURM_PROCID", "PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK", "RANK"};
+    cuout_output *out;
+    setenv("RANK", "first", 1);
+    FAILS(cuout_open_path(&out, "%r", NULL), CUOUT_ERR_INVALID, "RANK is \"first\"");
+    for (size_t i = 0; i < COUNT(names); i++) {
+        setenv(names[i], (char[]){' ', (char)('1' + i), '\r', 0}, 1);
+        print_to("%r", names[i]);
+        assert_string_equal(read_file((char[]){(char)('1' + i), 0}), names[i]);
+    }
+}
+
+CHILD(says_hello)
+{
+    for (int i = 0; i < 3; i++, sleep_ms(2))
+        cuout_printf("%d\n", i);
+}
+
+CASE(a_rank_that_comes_after_another_adds_to_its_file_and_says_so)
+{
+    struct outcome job = run_shell("export CUOUT_OUTPUT=log CUOUT_PREFIX={rank}:; RANK=0 $SELF says_hello; RANK=1 "
+                                   "$SELF says_hello; cat log; true");
+    assert_string_equal(job.out, "0:0\n0:1\n0:2\n1:0\n1:1\n1:2\n");
+    CONTAINS(job.err, "has written to log, so rank 1 adds to it; put %r in the path");
+
+    sleep_ms(50); /* a process's start is known to 10 ms */
+    job = run_shell("CUOUT_OUTPUT=log RANK=1 $SELF says_hello; cat log; true");
+    assert_string_equal(job.out, "0\n1\n2\n");
+    assert_string_equal(job.err, "");
+}
+
+CASE(a_file_that_another_rank_has_open_is_kept_however_old)
+{
+    cuout_output *out;
+    setenv("RANK", "0", 1);
+    OK(cuout_open_path(&out, "log", NULL));
+    cuout_fprintf(handle_of(out), "first\n");
+    OK(cuout_flush());
+    assert_int_equal(utimensat(AT_FDCWD, "log", (struct timespec[]){{1, 0}, {1, 0}}, 0), 0);
+    CONTAINS(run_shell("CUOUT_OUTPUT=log RANK=1 $SELF says_hello").err, "rank 1 adds to it");
+    assert_string_equal(read_file("log"), "first\n0\n1\n2\n");
+}
+
+CASE(a_rank_can_empty_its_own_file_again)
+{
+    setenv("RANK", "2", 1);
+    print_to("log", "old");
+    print_to("log", "new");
+    assert_string_equal(read_file("log"), "new");
+}
+
+CASE(four_ranks_under_mpirun_lose_nothing_and_merge_by_time)
+{
+    if (run_shell("command -v mpirun").status)
+        exit(SKIPPED);
+    setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 1);
+    setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 1);
+    setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", 1);
+    setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe", 1);
+    const char *each_in_order = "0 0 0 1 0 2 1 0 1 1 1 2 2 0 2 1 2 2 3 0 3 1 3 2\n";
+    struct outcome job = run_shell("CUOUT_OUTPUT=run.%r.cuout mpirun -n 4 $SELF says_hello && cuout cat --prefix "
+                                   "'{time_ns} {rank} ' run.[0-3].cuout >all "
+                                   "&& sort -c -s -n -k1,1 all && cut -d' ' -f2- all | sort -s -k1,1 | xargs");
+    assert_string_equal(job.out, each_in_order);
+    job = run_shell("CUOUT_OUTPUT=one.cuout mpirun -n 4 $SELF says_hello && cuout cat --sort --prefix '{rank} ' "
+                    "one.cuout | sort -s -k1,1 | xargs");
+    assert_string_equal(job.out, each_in_order);
+    CONTAINS(job.err, "put %r in the path");
+}
