@@ -260,15 +260,6 @@ static bool put_record(const struct row *row, struct page *page)
     return !page->typed || cuo_buffer_append(&page->arguments, "", 1);
 }
 
-/* Records that fill one chunk each lie in their frame just as they will on the page. */
-static bool put_packed_records(const struct item *item, uint32_t *ends, struct page *page)
-{
-    uint32_t end = (uint32_t)page->text.size;
-    for (uint32_t i = 0, count = item->count; i < count; i++)
-        ends[i] = end += CUOUT_CHUNK_BYTES;
-    return cuo_buffer_append(&page->text, item->chunks + CUOUT_HEADER_CHUNKS, (size_t)item->count * CUOUT_CHUNK_BYTES);
-}
-
 static bool put_rows(struct renderer *renderer, const struct item *item, struct page *page)
 {
     const struct site *site = item->site;
@@ -281,10 +272,7 @@ static bool put_rows(struct renderer *renderer, const struct item *item, struct 
     struct row row = {item, (const char *)(item->chunks + CUOUT_HEADER_CHUNKS),
                       (size_t)cuo_lane_count(lanes) * CUOUT_CHUNK_BYTES,
                       (size_t)item->cells * CUOUT_CELL_BYTES * (page->typed ? 2 : 1), MOST_ARRAY_TEXT};
-    bool packed = cuo_is_record(site) && item->level == CUOUT_CHUNK_BYTES && !item->skipped && !page->separate;
-    if (packed && !put_packed_records(item, ends, page))
-        return false;
-    for (uint32_t i = 0; !packed && i < item->count; lanes &= lanes - 1, row.first_chunk += CUOUT_CHUNK_BYTES) {
+    for (uint32_t i = 0; i < item->count; lanes &= lanes - 1, row.first_chunk += CUOUT_CHUNK_BYTES) {
         if (item->skipped & lanes & -lanes)
             continue;
         bool done = !site->wire.flags && !page->typed ? put_row(&row, &site->format, page)

@@ -35,6 +35,8 @@ struct renderer {
 
 /* Adds all of the item's messages or, where there is no memory, none. */
 bool cuo_render(struct renderer *renderer, const struct item *item, struct page *page);
+/* The same, faster and with its followers, for records of one chunk each and a page that is not separate. */
+bool cuo_render_packed(const struct item *run, struct page *page);
 void cuo_renderer_free(struct renderer *renderer);
 
 struct origin cuo_origin_of(const struct item *item);

@@ -219,8 +219,7 @@ static int wait_for_kernels(struct output *out, uint64_t deadline)
 /* Under the lock. Leaves the output with no batches, and taking no more. */
 static int run_out(struct output *out, uint64_t deadline)
 {
-    if (out->sink->give_up)
-        out->sink->give_up(out->sink);
+    cuo_give_up_on_reader(out);
     cuo_drain_scan();
     cuo_release(out, AT_END);
     int status = cuo_await_batches(out, deadline);

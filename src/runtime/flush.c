@@ -69,11 +69,18 @@ void cuo_release(struct output *out, enum occasion occasion)
     cuo_backlog_release(out, occasion == AT_END);
 }
 
+void cuo_give_up_on_reader(struct output *out)
+{
+    if (!out || !out->sink->give_up)
+        return;
+    out->sink->give_up(out->sink);
+    out->moved_at = cuo_now(); /* it is about to, and must not be taken for stuck */
+}
+
 void cuo_give_up_on_readers(void)
 {
     for (int slot = 0; slot < CUOUT_OUTPUT_SLOTS; slot++)
-        if (cuo.outputs[slot] && cuo.outputs[slot]->sink->give_up)
-            cuo.outputs[slot]->sink->give_up(cuo.outputs[slot]->sink);
+        cuo_give_up_on_reader(cuo.outputs[slot]);
 }
 
 int cuo_flush_and_release(enum occasion occasion, uint64_t deadline)

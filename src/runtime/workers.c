@@ -68,6 +68,23 @@ static void follow(struct item *item)
 }
 
 /* What cannot be added, the batch's count will show. */
+static void render_run(struct renderer *renderer, const struct policy *policy, struct item item, struct block *block)
+{
+    bool raw = !policy->captures && !policy->style.json && !block->page->separate;
+    if (raw && item.level == CUOUT_CHUNK_BYTES && cuo_is_record(item.site)) {
+        cuo_render_packed(&item, block->page);
+        return;
+    }
+    for (;; follow(&item)) {
+        if (policy->captures)
+            cuo_block_add_item(block, &item);
+        else
+            cuo_style_add_item(&policy->style, renderer, &item, block->page);
+        if (!item.followers)
+            return;
+    }
+}
+
 static size_t render_items(struct renderer *renderer, const struct policy *policy, const struct batch *batch,
                            struct page *page)
 {
@@ -79,14 +96,7 @@ static size_t render_items(struct renderer *renderer, const struct policy *polic
         if (done + 2 < count) /* the GPU wrote these, so no cache of this core has them */
             for (size_t cell = 0; cell < items[done + 2].cells && cell < 16; cell++)
                 __builtin_prefetch(items[done + 2].chunks + cell * CUOUT_CELL_CHUNKS);
-        for (struct item item = items[done];; follow(&item)) {
-            if (policy->captures)
-                cuo_block_add_item(&block, &item);
-            else
-                cuo_style_add_item(&policy->style, renderer, &item, page);
-            if (!item.followers)
-                break;
-        }
+        render_run(renderer, policy, items[done], &block);
     }
     if (policy->captures)
         cuo_block_end(&block, cuo.settings.rank);

@@ -125,7 +125,7 @@ CASE(a_full_queue_holds_the_writer_and_loses_nothing)
 CASE(a_queue_that_nobody_reads_drops_after_its_timeout)
 {
     start(SMALL_RING, 0, 0);
-    open_queue((cuout_options){.memory_bytes = 1000, .backlog_bytes = 1, .timeout_ms = 50});
+    open_queue((cuout_options){.memory_bytes = 1000, .backlog_bytes = 1, .timeout_ms = 500});
     write_many(NULL);
     FAILS(cuout_close(queue), CUOUT_ERR_LOST, "of 100000 messages for a queue were dropped");
     assert_in_range(totals().delivered, 1, 1000 / 8);

@@ -1,0 +1,26 @@
+/* Copies a run of records that lie in their frames just as they will on the page. */
+#include "render/render.h"
+
+bool cuo_render_packed(const struct item *run, struct page *page)
+{
+    enum { AHEAD_BYTES = 4096 }; /* a processor's own prefetching stops at the end of each small page */
+    size_t bytes = (size_t)run->count * CUOUT_CHUNK_BYTES, stride = (size_t)run->cells * CUOUT_CELL_BYTES;
+    size_t frames = (size_t)run->followers + 1, records = frames * run->count;
+    if (!cuo_buffer_reserve(&page->text, frames * bytes) ||
+        !cuo_buffer_reserve(&page->ends, (records + 3) * sizeof(uint32_t)))
+        return false;
+    typedef uint32_t four_ends __attribute__((vector_size(16)));
+    four_ends ends = (four_ends){1, 2, 3, 4} * CUOUT_CHUNK_BYTES + (uint32_t)page->text.size;
+    char *out = page->ends.bytes + page->ends.size;
+    for (size_t i = 0; i < records; i += 4, ends += 4 * CUOUT_CHUNK_BYTES)
+        memcpy(out + i * sizeof(uint32_t), &ends, sizeof ends);
+    page->ends.size += records * sizeof(uint32_t);
+
+    const char *rows = (const char *)(run->chunks + CUOUT_HEADER_CHUNKS);
+    for (; frames; frames--, rows += stride, page->text.size += bytes) {
+        for (size_t at = 0; at < bytes; at += CUOUT_CELL_BYTES)
+            __builtin_prefetch((const char *)((uintptr_t)rows + (AHEAD_BYTES / stride + 1) * stride + at), 0, 2);
+        memcpy(page->text.bytes + page->text.size, rows, bytes);
+    }
+    return true;
+}
