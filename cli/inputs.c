@@ -3,6 +3,8 @@
 
 #include "show.h"
 
+#include <sys/resource.h>
+
 enum { PAUSE_MS = 20, EVENTS_BETWEEN_LOOKS = 1024 };
 
 static void pause_output(struct inputs *inputs)
@@ -46,12 +48,13 @@ static struct input *pop(struct inputs *inputs)
     return first;
 }
 
-static int check_growing(const struct input *input)
+static int check_growing(struct input *input)
 {
     const struct blocks *blocks = &input->capture.blocks;
     uint64_t size;
     if (cuo_file_size(blocks->fd, &size) && size < blocks->offset)
         return cuo_fail(CUOUT_ERR_IO, "%.700s has been emptied, perhaps by a new run", blocks->name);
+    input->capture.follows &= !cuo_capture_is_orphaned(&input->capture);
     return CUOUT_ERR_TIMEOUT;
 }
 
@@ -81,6 +84,9 @@ void open_inputs(struct inputs *inputs, const struct request *request)
     *inputs = (struct inputs){request, calloc(count, sizeof *inputs->all), .ready = calloc(count, sizeof(void *)),
                               .starved = calloc(count, sizeof(void *))};
     need_memory(inputs->all && inputs->ready && inputs->starved);
+    struct rlimit files; /* a job can have more ranks than the usual soft limit */
+    if (!getrlimit(RLIMIT_NOFILE, &files))
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     for (size_t i = 0; i < count; i++) {
         struct input *input = &inputs->all[i];
         struct blocks *blocks = &input->capture.blocks;

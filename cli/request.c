@@ -174,10 +174,10 @@ void read_request(struct request *request, enum command command, int count, char
     if ((command == DOCTOR) != !request->file_count)
         refuse_usage(command == DOCTOR ? "%s takes no files" : "%s needs a capture file, or - for the standard input",
                      words[0]);
-    if (cuo_policy_read(&request->policy, &request->wishes.options, false, command == CAT ? output : NULL))
+    if (cuo_policy_read(&request->policy, &request->wishes.options, false, output))
         refuse_usage("%s", cuo_error_text());
     if (request->policy.captures)
-        refuse_usage("-o %s would not be a capture file; to merge those, join them with cat(1)", output);
+        refuse_usage("-o %s has a capture file's name, and this writes none; is the output's name missing?", output);
     if (output && strcmp(output, "-") != 0)
         choose_output(output, request->files, request->file_count);
 }

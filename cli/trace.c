@@ -21,6 +21,7 @@ struct trace {
     struct table devices, launches;
     unsigned ids;
     uint64_t zero; /* times count from here: in microseconds since 1970, a double would lose the nanoseconds */
+    bool clamped;  /* a message was from before that */
     struct renderer renderer;
     struct page page;
     struct buffer json;
@@ -100,6 +101,7 @@ static bool add(struct trace *trace, const struct event *event)
     if (!trace->zero) /* a file's order is not quite that of time */
         trace->zero = origin.time > 1000 * CUO_MS ? origin.time - 1000 * CUO_MS : 1;
     uint64_t time = origin.time > trace->zero ? origin.time - trace->zero : 0;
+    trace->clamped |= !time;
     track->first = time < track->first ? time : track->first;
     track->last = time > track->last ? time : track->last;
 
@@ -135,6 +137,8 @@ int run_trace(const struct request *request)
         show(",\"name\":\"launch %llu\"}", (unsigned long long)track->key.words[0]);
     }
     show("\n]}\n");
+    if (trace.clamped)
+        complain("messages from over a second before the first are shown at the start; give joined files one by one");
     if (!whole)
         complain("only the first %d launches are in the trace; choose another with --launch", MOST_TRACKS);
     return close_inputs(&inputs) || !whole ? EXIT_MISSING : EXIT_SUCCESS;

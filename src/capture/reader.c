@@ -191,6 +191,17 @@ int cuo_capture_next(struct capture *capture, struct event *event)
     return status;
 }
 
+bool cuo_capture_is_orphaned(const struct capture *capture)
+{
+    char host[CUO_HOST_BYTES];
+    const struct writer *writers = (const void *)capture->writers.bytes;
+    for (size_t i = 0; i < capture->writers.size / sizeof *writers; i++)
+        if (cuo_process_exists(writers[i].process))
+            return false;
+    cuo_host(host);
+    return capture->writers.size && !strcmp(host, capture->host);
+}
+
 void cuo_capture_free(struct capture *capture)
 {
     cuo_buffer_free(&capture->blocks.window);

@@ -31,6 +31,8 @@ struct capture {
 
 /* Fails as cuo_blocks_next does. */
 int cuo_capture_next(struct capture *capture, struct event *event);
+/* Was it written on this host, by processes that are all gone without ending it? */
+bool cuo_capture_is_orphaned(const struct capture *capture);
 void cuo_capture_free(struct capture *capture);
 
 /* Where a summary came from. */

@@ -7,8 +7,10 @@
 
 #include <errno.h>
 #include <search.h>
+#include <signal.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -39,6 +41,11 @@ unsigned cuo_process(void)
     return (unsigned)getpid();
 }
 
+bool cuo_process_exists(unsigned process)
+{
+    return !kill((pid_t)process, 0) || errno != ESRCH;
+}
+
 void cuo_host(char name[CUO_HOST_BYTES])
 {
     memset(name, 0, CUO_HOST_BYTES);
@@ -54,7 +61,7 @@ int cuo_expand_path(const char *pattern, struct buffer *path, bool *own)
 {
     const char *unreadable;
     int rank = find_rank(&unreadable);
-    *own = rank < 0;
+    *own = false;
     for (const char *at = pattern; *at; at++) {
         char text[CUO_HOST_BYTES] = {*at};
         int field = *at == '%' && at[1] && strchr("rhp%", at[1]) ? *++at : 0;
@@ -98,7 +105,7 @@ static bool is_from_this_job(const struct stat *file)
 {
     double most = age_of(getpid()) + 10, parent = age_of(getppid()), job = parent > 0 && parent < most ? parent : most;
     double age = (double)cuo_wall_time() / 1e9 - (double)file->st_mtim.tv_sec - (double)file->st_mtim.tv_nsec / 1e9;
-    return file->st_size && age < job;
+    return age < job;
 }
 
 struct identity {
@@ -126,17 +133,33 @@ static bool is_own(const struct stat *file, bool adds)
     return found;
 }
 
-/* Each writer holds a shared lock while the file is open. Where a file system has no locks, the time alone decides. */
-int cuo_file_claim(int fd, bool *shared)
+/*
+ * Each writer holds a shared lock while the file is open, and the rank that empties it leaves its number in an
+ * attribute. Where a file system has neither, the time alone decides.
+ */
+int cuo_file_claim(int fd, bool own_path, enum claim *claim)
 {
+    static const char attribute[] = "user.cuout.rank";
     struct stat file;
-    *shared = false;
+    char rank[16], writer[sizeof rank] = "";
+    *claim = CLAIM_OWN;
     if (fstat(fd, &file) || !S_ISREG(file.st_mode))
         return 0;
-    *shared = (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) ||
-              (!fstat(fd, &file) && is_from_this_job(&file) && !is_own(&file, false));
-    int error = !*shared && ftruncate(fd, 0) ? errno : 0;
-    is_own(&file, !*shared);
+    snprintf(rank, sizeof rank, "%d", cuo_rank());
+    if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+        *claim = CLAIM_SHARED;
+    } else if (!own_path && !fstat(fd, &file) && file.st_size && !is_own(&file, false)) {
+        fgetxattr(fd, attribute, writer, sizeof writer - 1);
+        *claim = !strcmp(writer, rank)     ? CLAIM_OWN
+                 : is_from_this_job(&file) ? CLAIM_SHARED
+                 : *writer                 ? CLAIM_TAKEN
+                                           : CLAIM_OWN;
+    }
+    int error = *claim != CLAIM_SHARED && ftruncate(fd, 0) ? errno : 0;
+    if (*claim != CLAIM_SHARED && !own_path) {
+        fsetxattr(fd, attribute, rank, strlen(rank), 0);
+        is_own(&file, true);
+    }
     /* The rank that is emptying it must finish before this one writes. Another program's lock is not waited out. */
     for (int tries = 0; flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK && tries < 5000; tries++)
         cuo_sleep(CUO_MS);

@@ -11,11 +11,18 @@ unsigned cuo_process(void);
 void cuo_host(char name[CUO_HOST_BYTES]);
 const char *cuo_program(void);
 
-/* Fills in %r, %h, %p and %%, and ends `path` with a NUL. `*own` is whether no other rank can get the same. */
+/* Fills in %r, %h, %p and %%, and ends `path` with a NUL. `*own` is whether it names the rank or the process. */
 int cuo_expand_path(const char *pattern, struct buffer *path, bool *own);
 
-/* Empties a file that has just been opened, unless another process of the job has written to it. Gives 0 or an errno.
- */
-int cuo_file_claim(int fd, bool *shared);
+enum claim {
+    CLAIM_OWN,
+    CLAIM_SHARED, /* it was kept, since another process of the job has written to it */
+    CLAIM_TAKEN   /* it was emptied, and another rank wrote it, in a job that seems to be an earlier one */
+};
+
+/* For a rank: empties a file that has just been opened, unless it is shared. Gives 0 or an errno. */
+int cuo_file_claim(int fd, bool own_path, enum claim *claim);
+
+bool cuo_process_exists(unsigned process);
 
 #endif

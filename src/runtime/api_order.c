@@ -277,6 +277,8 @@ int cuout_close_timeout(cuout_output *out, int timeout_ms)
     cuo_lock(&cuo.lock);
     bool second = own->closing && own != cuo.initial;
     own->closing = true;
+    if (deadline == CUO_NEVER) /* else only once its kernels are done, since the output may stay open */
+        cuo_give_up_on_reader(own);
     cuo_unlock(&cuo.lock);
     if (second) {
         cuo_leave_output(own);

@@ -54,6 +54,7 @@ static void forget_parents_text(struct output *out)
                            .failure = out->failure,
                            .life = out->life ? OUTPUT_ENDED : OUTPUT_OPEN};
     cuo.failed_outputs += out->id && out->failure.status;
+    cuo_queue_after_fork(out->sink);
     cuo_table_give_press(out);
     cuo_notes_begin(out, true);
     cuo_post_news(out);
@@ -320,11 +321,13 @@ int cuout_shutdown(void)
     struct problem problem = {0};
     bool last = !has_other_users();
     if (cuo_enter_if_running()) { /* the long waits come first, while timed calls and an exit can still get in */
-        if (last)
-            cuo_problem_keep(&problem, cuo_devices_wait(NULL, CUO_NEVER));
-        cuo_lock(&cuo.lock);
-        if (last)
+        if (last) {
+            cuo_lock(&cuo.lock);
             cuo_give_up_on_readers();
+            cuo_unlock(&cuo.lock);
+            cuo_problem_keep(&problem, cuo_devices_wait(NULL, CUO_NEVER));
+        }
+        cuo_lock(&cuo.lock);
         cuo_flush(NULL, CUO_NEVER);
         cuo_unlock(&cuo.lock);
         cuo_leave();

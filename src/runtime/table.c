@@ -33,6 +33,20 @@ void cuo_table_give_press(struct output *out)
     cuo_list_append(&cuo.keeping, &out->keeping);
 }
 
+static void tell_of_claim(const struct sink *sink)
+{
+    if (sink->claim == CLAIM_SHARED)
+        cuo_notify(CUOUT_ERR_IO,
+                   "another process of this job has written to %.700s, so rank %d adds to it; put %%r in the path for "
+                   "a file for each rank, or %%p for each process",
+                   sink->name, cuo.settings.rank);
+    if (sink->claim == CLAIM_TAKEN)
+        cuo_notify(CUOUT_ERR_IO,
+                   "rank %d has emptied %.700s, which another rank wrote earlier; put %%r in the path for a file for "
+                   "each rank",
+                   cuo.settings.rank, sink->name);
+}
+
 int cuo_table_add(struct output **out, struct sink *sink, const struct policy *policy)
 {
     struct output *fresh =
@@ -52,11 +66,7 @@ int cuo_table_add(struct output **out, struct sink *sink, const struct policy *p
         cuo.outputs[cuo_slot_of(id)] = fresh;
         cuo_table_give_press(fresh);
         cuo_notes_begin(fresh, false);
-        if (sink->shared)
-            cuo_notify(CUOUT_ERR_IO,
-                       "another process of this job has written to %.700s, so rank %d adds to it; put %%r in the path "
-                       "for a file each",
-                       sink->name, cuo.settings.rank);
+        tell_of_claim(sink);
         cuo_filters_set(fresh, policy->rule);
         cuo_post_news(fresh);
     }
@@ -99,7 +109,7 @@ int cuo_output_outcome(const struct output *out)
         return cuo_fail(CUOUT_ERR_LOST,
                         "%llu calls for %.700s were refused, being past a limit or having no format or record",
                         stats->refused, out->sink->name);
-    return CUOUT_OK;
+    return cuo_queue_outcome(out->sink);
 }
 
 int cuo_table_remove(struct output *out)

@@ -1,8 +1,6 @@
 /* Sinks for a path, a descriptor and a stdio stream. None keeps a buffer: what it has taken survives a SIGKILL. */
 #include "sink/sink.h"
 
-#include "os/job.h"
-
 #include <errno.h>
 
 enum { TIMED_WRITE_BYTES = 4096 }; /* a longer write to a slow pipe would look like no progress */
@@ -76,15 +74,16 @@ static int create(struct sink **sink, const char *name, int fd, FILE *stream)
 
 static int open_file(struct sink **sink, const char *path, bool keep_contents, bool own)
 {
-    bool shared = false, claims = !own && !keep_contents;
+    enum claim claim = CLAIM_OWN;
+    bool claims = cuo_rank() >= 0 && !keep_contents;
     int fd, error = cuo_file_create(path, keep_contents || claims, &fd);
     if (!error && claims)
-        error = cuo_file_claim(fd, &shared);
+        error = cuo_file_claim(fd, own, &claim);
     int status =
         error ? cuo_fail(CUOUT_ERR_IO, "cannot open %.700s: %s", path, strerror(error)) : create(sink, path, fd, NULL);
     if (!status) {
         (*sink)->release = close_file;
-        (*sink)->shared = shared;
+        (*sink)->claim = claim;
     } else if (fd >= 0) {
         cuo_file_close(fd);
     }

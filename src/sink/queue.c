@@ -112,12 +112,28 @@ static void clear(struct shelf *shelf)
 static int release(struct sink *sink)
 {
     struct queue *queue = (struct queue *)sink;
-    size_t left = unread(queue);
     clear(&queue->front);
     clear(&queue->back);
     if (queue->beacon >= 0)
         cuo_file_close(queue->beacon);
-    return left ? cuo_fail(CUOUT_ERR_LOST, "a queue was closed with %zu record%s unread", left, left == 1 ? "" : "s")
+    *queue = (struct queue){queue->sink, queue->limit, queue->record_bytes, .ended = queue->ended, .beacon = -1};
+    return CUOUT_OK;
+}
+
+void cuo_queue_after_fork(struct sink *sink)
+{
+    if (sink->write == write_page)
+        release(sink); /* the records and the descriptor are the parent's */
+}
+
+int cuo_queue_outcome(struct sink *sink)
+{
+    if (sink->write != write_page)
+        return CUOUT_OK;
+    cuo_lock(&cuo_memory_lock);
+    size_t left = unread((struct queue *)sink);
+    cuo_unlock(&cuo_memory_lock);
+    return left ? cuo_fail(CUOUT_ERR_LOST, "a queue was left with %zu record%s unread", left, left == 1 ? "" : "s")
                 : CUOUT_OK;
 }
 

@@ -3,6 +3,7 @@
 #define CUO_SINK_H
 
 #include "os/error.h"
+#include "os/job.h"
 #include "os/os.h"
 #include "render/page.h"
 
@@ -18,7 +19,7 @@ struct sink {
     const char *name;                   /* for messages */
     bool separate;                      /* see struct page */
     bool terminal;
-    bool shared;       /* its file was not emptied, since another rank has written to it */
+    enum claim claim;  /* on its file */
     bool timed;        /* its progress is watched, so it should show some often */
     uint64_t progress; /* goes up as a write goes on; atomic */
 };
@@ -49,6 +50,10 @@ void cuo_memory_clear(struct sink *sink);
 int cuo_queue_check(const struct sink *sink);
 int cuo_queue_read(struct sink *sink, void *buffer, size_t capacity, size_t *size, uint64_t deadline);
 int cuo_queue_get_fd(struct sink *sink, int *fd);
+
+/* These two do nothing for other sinks. The first is CUOUT_ERR_LOST where records are unread. */
+int cuo_queue_outcome(struct sink *sink);
+void cuo_queue_after_fork(struct sink *sink);
 
 /* Guards every memory sink and queue, so that a fork can hold them all still. */
 extern cuo_mutex cuo_memory_lock;

@@ -129,6 +129,19 @@ CASE(a_finish_cuts_a_run_of_records_exactly)
     }
 }
 
+CASE(closing_a_full_queue_frees_its_kernel)
+{
+    cuout_output *queue;
+    cuout_options options = CUOUT_OPTIONS_INIT;
+    options.memory_bytes = options.backlog_bytes = 1000;
+    options.timeout_ms = CUOUT_FOREVER;
+    OK(cuout_open_queue(&queue, &options));
+    write_pairs<<<1 << 14, 256>>>(handle_of(queue));
+    CHECK(eventually([&] { return stats_of(queue).accepted > 1000; }));
+    SAME(cuout_close(queue), CUOUT_ERR_LOST);
+    SAME(stats_of(nullptr).accepted, 1 << 22);
+}
+
 enum : unsigned { LOOPS = 64000 };
 
 static __global__ void find_now_and_then(cuout_handle handle, unsigned long long loop, unsigned stage)

@@ -1,6 +1,8 @@
 /* The cuout command, on files from simulated warps. */
 #include "simulator.h"
 
+#include <signal.h>
+
 #define PRINTS(script, expected) assert_string_equal(succeed(script), expected)
 #define FAILS_WITH(script, code, words) \
     (outcome = run_shell(script), assert_int_equal(outcome.status, code), CONTAINS(outcome.err, words))
@@ -123,6 +125,26 @@ CASE(follow_prints_as_the_job_does_and_ends_with_it)
     assert_int_equal(pclose(pipe), 0);
 }
 
+CHILD(prints_and_is_killed)
+{
+    cuout_printf("last words");
+    cuout_flush();
+    raise(SIGKILL);
+}
+
+CASE(follow_ends_when_the_job_has_been_killed)
+{
+    FAILS_WITH("CUOUT_OUTPUT=run.cuout $SELF prints_and_is_killed; timeout 30 cuout cat -f run.cuout", 1,
+               "or was killed");
+    assert_string_equal(outcome.out, "last words");
+}
+
+CASE(more_files_than_the_soft_limit_are_read)
+{
+    make("run.cuout", (cuout_options){0});
+    PRINTS("ulimit -Sn 20; cuout cat --format raw $(printf 'run.cuout %.0s' {1..50}) | wc -l", "50\n");
+}
+
 CASE(stats_counts_by_level_site_and_block)
 {
     make("run.cuout", (cuout_options){0});
@@ -203,6 +225,7 @@ CASE(a_mistake_in_the_command_line_is_named)
     FAILS_WITH("cuout cat --sort=1 x", 2, "takes no value");
     FAILS_WITH("cuout stats --follow x", 2, "stats does not take --follow");
     FAILS_WITH("cuout stats --top -1 x", 2, "it takes a whole number");
+    FAILS_WITH("cuout trace -o a.cuout b.cuout", 2, "is the output's name missing?");
     FAILS_WITH("echo kept >x; cuout cat -o ./x x", 2, "would overwrite an input");
     assert_string_equal(read_file("x"), "kept\n");
 }

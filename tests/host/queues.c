@@ -143,6 +143,26 @@ CASE(closing_with_records_unread_says_so)
     FAILS(cuout_shutdown(), CUOUT_ERR_LOST, "2 of 3");
 }
 
+CHILD(leaves_a_record_and_forks)
+{
+    struct pollfd ready = {.events = POLLIN};
+    open_queue((cuout_options){0});
+    cuout_write(handle, "x", 1);
+    cuout_flush();
+    cuout_get_poll_fd(queue, &ready.fd);
+    pid_t child = fork();
+    if (!child)
+        exit(read_status(0) != CUOUT_ERR_TIMEOUT);
+    exit(wait_for(child) || poll(&ready, 1, 0) != 1);
+}
+
+CASE(unread_records_are_the_parents_alone_and_are_named_at_exit)
+{
+    struct outcome child = run_child("leaves_a_record_and_forks");
+    assert_int_equal(child.status, 0);
+    assert_string_equal(child.err, "cuout: at exit: a queue was left with 1 record unread\n");
+}
+
 static void *read_for_ever(void *status)
 {
     *(int *)status = read_status(CUOUT_FOREVER);

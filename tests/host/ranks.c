@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
 static void print_to(const char *path, const char *text)
 {
@@ -50,7 +51,16 @@ CASE(a_rank_that_comes_after_another_adds_to_its_file_and_says_so)
     sleep_ms(50); /* a process's start is known to 10 ms */
     job = run_shell("CUOUT_OUTPUT=log RANK=1 $SELF says_hello; cat log; true");
     assert_string_equal(job.out, "0\n1\n2\n");
-    assert_string_equal(job.err, "");
+}
+
+CASE(an_old_file_is_emptied_silently_only_by_the_rank_that_wrote_it)
+{
+    if (setxattr(scratch_path(), "user.test", "", 0, 0))
+        exit(SKIPPED);
+    struct outcome job = run_shell("export CUOUT_OUTPUT=log RANK=0; $SELF says_hello; $SELF says_hello; cat log; true");
+    assert_true(!strcmp(job.out, "0\n1\n2\n") && !*job.err);
+    CONTAINS(run_shell("touch -d yesterday log; CUOUT_OUTPUT=log RANK=1 $SELF says_hello").err,
+             "rank 1 has emptied log");
 }
 
 CASE(a_file_that_another_rank_has_open_is_kept_however_old)
@@ -63,6 +73,16 @@ CASE(a_file_that_another_rank_has_open_is_kept_however_old)
     assert_int_equal(utimensat(AT_FDCWD, "log", (struct timespec[]){{1, 0}, {1, 0}}, 0), 0);
     CONTAINS(run_shell("CUOUT_OUTPUT=log RANK=1 $SELF says_hello").err, "rank 1 adds to it");
     assert_string_equal(read_file("log"), "first\n0\n1\n2\n");
+}
+
+CASE(a_ranks_subprocess_does_not_empty_its_live_file)
+{
+    setenv("RANK", "0", 1);
+    setenv("CUOUT_OUTPUT", "log%r", 1);
+    cuout_printf("first\n");
+    OK(cuout_flush());
+    CONTAINS(run_child("says_hello").err, "%p for each process");
+    assert_string_equal(read_file("log0"), "first\n0\n1\n2\n");
 }
 
 CASE(a_rank_can_empty_its_own_file_again)
