@@ -138,6 +138,7 @@ int main(int count, char **words)
     }
     destination = count > 1 ? words[1] : destination;
     report = fdopen(dup(1), "w");
+    setlinebuf(report);
     OK(cudaDriverGetVersion(&driver));
     OK(cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 1 << 30));
     fprintf(report, "%s, driver for CUDA %d.%d, %u CPU threads, writing to %s\n\n", gpu.name, driver / 1000,

@@ -86,5 +86,4 @@ inline void check_flood(const TempFile &file)
 inline void row(const char *workload, int threads, double built_in, double ours, const char *unit, double ratio)
 {
     fprintf(report, "%-42s %7d %10.2f %10.2f  %-10s %7.1fx\n", workload, threads, built_in, ours, unit, ratio);
-    fflush(report);
 }

@@ -56,7 +56,8 @@ static inline struct span cuo_span_of(const struct buffer *buffer)
 static inline void cuo_buffer_free(struct buffer *buffer)
 {
     free(buffer->bytes);
-    *buffer = (struct buffer){0};
+    buffer->bytes = NULL;
+    buffer->size = buffer->capacity = 0;
 }
 
 #endif

@@ -159,19 +159,22 @@ int cuo_queue_check(const struct sink *sink)
                     "this output goes to %.700s; only one from cuout_open_queue can be read or polled", sink->name);
 }
 
-static size_t next_size(struct queue *queue)
+/* Of a queue that has a record unread. */
+static size_t next_size(const struct queue *queue)
 {
-    if (!queue->front.count) {
-        queue->front = queue->back;
-        queue->back = (struct shelf){0};
-    }
+    const struct shelf *shelf = queue->front.count ? &queue->front : &queue->back;
     return queue->record_bytes ? queue->record_bytes
-                               : ((const uint32_t *)(const void *)queue->front.sizes.bytes)[queue->read_count];
+                               : ((const uint32_t *)(const void *)shelf->sizes.bytes)[queue->read_count];
 }
 
-/* From the front shelf alone. Gives the bytes taken. */
+/* From one shelf alone. Gives the bytes taken. */
 static size_t take(struct queue *queue, char *buffer, size_t capacity)
 {
+    if (!queue->front.count) {
+        struct shelf empty = queue->front;
+        queue->front = queue->back;
+        queue->back = empty;
+    }
     size_t size = next_size(queue), left = queue->front.count - queue->read_count;
     size_t count = !queue->record_bytes ? 1 : capacity / size < left ? capacity / size : left;
     if (size)
@@ -200,9 +203,10 @@ int cuo_queue_read(struct sink *sink, void *buffer, size_t capacity, size_t *siz
         *size = next_size(queue);
         status = cuo_fail(CUOUT_ERR_LIMIT, "the next record has %zu bytes, and the buffer holds %zu", *size, capacity);
     } else {
-        *size = take(queue, buffer, capacity);
-        if (queue->record_bytes && unread(queue))
+        *size = 0;
+        do
             *size += take(queue, (char *)buffer + *size, capacity - *size);
+        while (queue->record_bytes && unread(queue) && capacity - *size >= queue->record_bytes);
         cuo_add(&sink->progress, 1);
         show_state(queue);
     }

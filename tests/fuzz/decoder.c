@@ -230,7 +230,7 @@ const char *decode_frames(const uint8_t *input, size_t size)
 
 static void read_capture(const char *bytes, size_t size)
 {
-    struct capture capture = {.blocks = {memfd_create("capture", 0), "the input"}};
+    struct capture capture = {.blocks = {.fd = memfd_create("capture", 0), .name = "the input"}};
     struct renderer renderer = {0};
     struct event event;
     REQUIRE(pwrite(capture.blocks.fd, bytes, size, 0) == (ssize_t)size);

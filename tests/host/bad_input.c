@@ -180,10 +180,8 @@ CASE(the_last_error_belongs_to_its_thread)
 
 CASE(with_no_gpu_only_attaching_fails)
 {
-    if (dlopen("libcuda.so.1", RTLD_LAZY)) {
-        unlink(scratch_path());
-        exit(SKIPPED);
-    }
+    if (dlopen("libcuda.so.1", RTLD_LAZY))
+        skip_case();
     int code = 0;
     FAILS(cuout_attach(), CUOUT_ERR_NO_GPU, "libcuda");
     FAILS(cuout_attach_module((struct CUmod_st *)&code), CUOUT_ERR_NO_GPU, "libcuda");

@@ -240,6 +240,7 @@ CASE(an_exit_closes_the_file_and_a_kill_leaves_it_readable)
 
 CASE(a_forked_child_adds_to_its_parents_file)
 {
+    skip_if_sanitized();
     setenv("CUOUT_OUTPUT", PATH, 1);
     setenv("FORKS", "1", 1);
     assert_int_equal(run_child("prints_and_returns").status, 0);

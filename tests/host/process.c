@@ -117,20 +117,6 @@ CASE(cuouts_threads_take_none_of_the_programs_signals)
     assert_int_equal(sigtimedwait(&set, NULL, &(struct timespec){PATIENCE_MS / 1000, 0}), SIGTERM);
 }
 
-#ifndef __has_feature
-#define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier) */
-#endif
-
-/* These two cannot follow a child that starts threads after the fork of a process that had some. */
-static void skip_if_sanitized(void)
-{
-#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__) || __has_feature(thread_sanitizer) || \
-    __has_feature(address_sanitizer)
-    unlink(scratch_path());
-    exit(SKIPPED);
-#endif
-}
-
 CHILD(fork_with_text_on_its_way)
 {
     for (int round = 0; round < 20; round++) {

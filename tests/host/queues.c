@@ -158,6 +158,7 @@ CHILD(leaves_a_record_and_forks)
 
 CASE(unread_records_are_the_parents_alone_and_are_named_at_exit)
 {
+    skip_if_sanitized();
     struct outcome child = run_child("leaves_a_record_and_forks");
     assert_int_equal(child.status, 0);
     assert_string_equal(child.err, "cuout: at exit: a queue was left with 1 record unread\n");

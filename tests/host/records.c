@@ -107,7 +107,7 @@ static int take_batch(void *user, const cuout_batch *batch)
     for (size_t i = 0; i < batch->count; i++)
         tally->wrong += batch->ends[i] - (i ? batch->ends[i - 1] : 0) != 1 + tally->records++ % 40;
     tally->wrong += (uintptr_t)batch->bytes % 16 || batch->ends[batch->count - 1] != batch->size ||
-                    memcmp(batch->bytes, noise + tally->bytes, batch->size);
+                    memcmp(batch->bytes, noise + tally->bytes, batch->size) != 0;
     tally->bytes += batch->size;
     tally->batches++;
     sleep_ms(1);

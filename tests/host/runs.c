@@ -38,7 +38,7 @@ static int check_record(void *user, const cuout_message *message)
     unsigned lane = message->thread[0] + 8 * message->thread[1];
     make_record(record, size_for(message->block[0], lane), lane, seen->rounds[lane]++ % rounds);
     seen->wrong += message->size != size_for(message->block[0], lane) ||
-                   memcmp(message->bytes, record, message->size) || message->time_ns < message->device_time_ns;
+                   memcmp(message->bytes, record, message->size) != 0 || message->time_ns < message->device_time_ns;
     return 0;
 }
 

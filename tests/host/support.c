@@ -262,9 +262,29 @@ static void run_entry(void **entry)
     ((struct entry *)*entry)->run();
 }
 
+static char folder[PATH_MAX];
+
+void skip_case(void)
+{
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    exit(77); /* which CTest is told to report as skipped */
+}
+
+#ifndef __has_feature
+#define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier) */
+#endif
+
+void skip_if_sanitized(void)
+{
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__) || __has_feature(thread_sanitizer) || \
+    __has_feature(address_sanitizer)
+    skip_case();
+#endif
+}
+
 static int run_case(struct entry *entry)
 {
-    char name[] = "scratch.XXXXXX", folder[PATH_MAX];
+    char name[] = "scratch.XXXXXX";
     if (!mkdtemp(name) || !realpath(name, folder) || chdir(folder) || close(creat(scratch_path(), 0666)))
         return EXIT_FAILURE;
     clear_settings();

@@ -16,7 +16,7 @@ extern "C" {
 #endif
 #include <cmocka.h>
 
-enum { KIB = 1 << 10, MIB = 1 << 20, SMALL_RING = 64 * KIB, PATIENCE_MS = 30000, SKIPPED = 77 };
+enum { KIB = 1 << 10, MIB = 1 << 20, SMALL_RING = 64 * KIB, PATIENCE_MS = 30000 };
 
 #define COUNT(array) (sizeof(array) / sizeof *(array)) /* NOLINT(bugprone-sizeof-expression): pointers too */
 
@@ -31,6 +31,10 @@ void enrol(const char *name, void (*run)(void), bool is_child);
     static void name(void)
 #define CASE(name) ENROLLED(name, false)
 #define CHILD(name) ENROLLED(name, true)
+
+/* ASan and TSan cannot follow a child that starts threads after the fork of a process that had some. */
+void skip_if_sanitized(void);
+void skip_case(void);
 
 bool status_is(int status, int wanted, const char *words);
 bool contains(const char *text, const char *words);
