@@ -144,8 +144,6 @@ static void wish(struct request *request, const struct choice *choice, const cha
 
 static void pass_on(struct request *request, const struct choice *choice, const char *value)
 {
-    if (choice->letter == 'o' && (!cuo_trim(value).size || !strcmp(value, "--")))
-        refuse_usage("--output is empty; it takes a path, stdout or stderr");
     wish(request, choice, value);
     need_memory(set_variable(choice->variable, value ? value : "on"));
 }
@@ -161,7 +159,9 @@ static void take(struct request *request, const struct choice *choice, const cha
         break;
     case 'o':
         wish(request, choice, value);
-        request->output = request->wishes.stream ? NULL : value;
+        if (request->wishes.to_debugger)
+            refuse_usage("--output takes a path, stdout or stderr; for a file named debugger, write ./debugger");
+        request->output = request->wishes.stream ? NULL : request->wishes.path;
         break;
     case 'F':
         read_format(request, value);
@@ -210,6 +210,8 @@ void read_request(struct request *request, enum command command, int count, char
         if (!(choice->commands & (int)command))
             refuse_usage("%s does not take --%s", words[0], choice->name);
         const char *value = choice->has_value == no_argument ? NULL : optarg;
+        if (choice->letter == 'o' && (!cuo_trim(optarg).size || !strcmp(optarg, "--")))
+            refuse_usage("--output is empty; it takes a path, stdout or stderr");
         if (command == RUN && choice->variable)
             pass_on(request, choice, value);
         else

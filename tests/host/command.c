@@ -87,13 +87,17 @@ CASE(cat_limits_each_second_by_the_time_in_the_file)
     CONTAINS(succeed("cuout cat --limit 1 run.cuout"), "the limit held back 1 more message\n");
 }
 
-CASE(a_reader_takes_the_names_of_the_streams_as_run_does)
+CASE(a_reader_takes_its_outputs_name_as_run_does)
 {
     make("run.cuout", (cuout_options){0});
     PRINTS("cuout cat --format raw -o ' Stdout' run.cuout", "raw\n");
     PRINTS("echo kept >log; cuout cat --format raw -o stderr run.cuout 2>>log; echo and; cat log", "and\nkept\nraw\n");
     PRINTS("cuout cat --format raw -o ./stderr run.cuout; echo and; cat ./stderr", "and\nraw\n");
+    PRINTS("cuout cat --format raw -o ' out.bin ' run.cuout; cat out.bin", "raw\n");
     fail_with("cuout stats -o stdot run.cuout", 2, "stdout, stderr or a path");
+    fail_with("cuout stats -o ' ' run.cuout", 2, "--output is empty");
+    if (ON_WINDOWS)
+        fail_with("cuout cat -o debugger run.cuout", 2, "write ./debugger");
 }
 
 /* Each of these came from a GPU, with the text that a live output of that release gave. They are never rewritten. */
