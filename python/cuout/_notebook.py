@@ -75,7 +75,8 @@ class _Cells:
             self.idle.clear()
             threading.Thread(target=self.wait, daemon=True).start()
             with contextlib.suppress(KeyboardInterrupt):
-                self.idle.wait()
+                while not self.idle.wait(0.05):  # NVRTC leaves SA_RESTART on SIGINT (measured), which wakes no wait
+                    pass
         self.pump._catch_up()
         failure, self.pump._failure = self.pump._failure, None
         if failure:

@@ -104,20 +104,19 @@ def test_a_kernel_that_outlives_its_cells_code_prints_there(gpu, notebook):
 def test_a_hung_kernels_text_shows_and_its_cell_can_be_interrupted(gpu, notebook):
     pytest.importorskip("cupy")
     notebook.run(SLOW)
-    cell, times = notebook.client.execute("slow((1,), (1,), (500, 30000))"), {"launch": time.monotonic()}
+    cell = notebook.client.execute("slow((1,), (1,), (500, 30000))")
     assert notebook.until(cell, lambda content: "text" in content) == "late\n"
-    times["text"] = time.monotonic()
     notebook.kernel.interrupt_kernel()
     notebook.finish(cell)
-    for step in ("first query", "second query"):
-        times[step] = time.monotonic()
-        assert notebook.run("print(cupy.cuda.Stream.null.done)") == "False\n", f"the kernel had ended: {times}"
+    for _ in range(2):
+        assert notebook.run("print(cupy.cuda.Stream.null.done)") == "False\n"
 
 
 def test_an_interrupt_ends_the_wait_and_later_cells_do_not_wait_again(notebook, tmp_path):
-    """A wait that ends only when a file appears stands in for a hung kernel's."""
+    """A wait for a file stands in for a hung kernel's, and the signal is left as NVRTC leaves it."""
     gate = tmp_path / "gate"
     cell = notebook.client.execute(
+        "import signal; signal.siginterrupt(signal.SIGINT, False)\n"
         "def hang():\n"
         "    time.sleep(0.5); printer.piece(b'late')\n"
         f"    while not os.path.exists({str(gate)!r}): time.sleep(0.01)\n"
