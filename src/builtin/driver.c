@@ -11,12 +11,10 @@ static char problem[256];
 static void load(void)
 {
 #define FIND(name, suffix, ...) &&cuo_find_function(cu.library, &cu.name, "cu" #name #suffix)
-    if ((cu.library = dlopen("libcuda.so.1", RTLD_NOW)) CUO_REBINDING_CALLS(FIND)) {
+    if ((cu.library = dlopen("libcuda.so.1", RTLD_NOW)) CUO_REBINDING_CALLS(FIND))
         cuo_find_function(cu.library, &cu.FuncGetName, "cuFuncGetName");
-        cuo_find_function(cu.library, &cu.CtxRecordEvent, "cuCtxRecordEvent");
-    } else {
+    else
         snprintf(problem, sizeof problem, "%s", dlerror());
-    }
 }
 
 int cuo_load_driver(void)

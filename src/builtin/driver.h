@@ -20,9 +20,6 @@
     X(DevicePrimaryCtxRelease, _v2, CUdevice) \
     X(DevicePrimaryCtxRetain, , CUcontext *, CUdevice) \
     X(DriverGetVersion, , int *) \
-    X(EventCreate, , CUevent *, unsigned) \
-    X(EventDestroy, _v2, CUevent) \
-    X(EventQuery, , CUevent) \
     X(FuncGetModule, , CUmodule *, CUfunction) \
     X(GetErrorName, , CUresult, const char **) \
     X(GraphChildGraphNodeGetGraph, , CUgraphNode, CUgraph *) \
@@ -56,7 +53,6 @@ extern struct rebinding_driver {
     void *library;
     CUO_REBINDING_CALLS(CUO_REBINDING_FIELD)
     CUresult (*FuncGetName)(const char **, CUfunction); /* NULL before CUDA 12.3 */
-    CUresult (*CtxRecordEvent)(CUcontext, CUevent);     /* NULL before CUDA 12.5 */
 } cu;
 
 /* Fills in `cu`, once, and does not start the driver. CUOUT_ERR_NO_GPU where there is none. */

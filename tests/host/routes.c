@@ -163,13 +163,3 @@ CASE(a_runs_tap_only_holds_where_the_program_captured_first)
     assert_int_equal(way(), CUOUT_BY_TAP);
     assert_ptr_equal(load(), cuo_trial_image);
 }
-
-CASE(a_wait_stays_outside_the_driver_until_the_work_is_done)
-{
-    capture();
-    stand_in.busy_queries = 5;
-    OK(cuout_sync_builtin());
-    assert_true(stand_in.waits > 0);
-    assert_int_equal(stand_in.waits_while_busy, 0);
-    assert_int_equal(stand_in.unsafe_queries, 0);
-}

@@ -11,7 +11,7 @@
 
 /* NOLINTBEGIN(misc-unused-parameters): a function declares its arguments up to the last that it uses */
 
-enum { NOT_INITIALIZED = 3, NOT_READY = 600, MAJOR_ATTRIBUTE = 75, RELAXED = 2 };
+enum { NOT_INITIALIZED = 3, MAJOR_ATTRIBUTE = 75 };
 
 struct stand_in stand_in;
 
@@ -29,19 +29,19 @@ static int do_nothing(void)
 
 /* clang-format off */
 #define IDLE(name) int name(void) __attribute__((alias("do_nothing")));
-IDLE(cuCtxGetLimit) IDLE(cuCtxPopCurrent_v2) IDLE(cuCtxPushCurrent_v2) IDLE(cuCtxRecordEvent) IDLE(cuCtxSetLimit)
+IDLE(cuCtxGetLimit) IDLE(cuCtxPopCurrent_v2) IDLE(cuCtxPushCurrent_v2) IDLE(cuCtxSetLimit)
 IDLE(cuDevicePrimaryCtxGetState) IDLE(cuDevicePrimaryCtxRelease_v2) IDLE(cuDevicePrimaryCtxRetain)
-IDLE(cuDriverGetVersion) IDLE(cuEventDestroy_v2) IDLE(cuFuncGetModule) IDLE(cuGraphChildGraphNodeGetGraph)
+IDLE(cuDriverGetVersion) IDLE(cuFuncGetModule) IDLE(cuGraphChildGraphNodeGetGraph)
 IDLE(cuGraphGetNodes) IDLE(cuGraphKernelNodeGetParams_v2) IDLE(cuGraphNodeGetDependencies) IDLE(cuGraphNodeGetType)
 IDLE(cuKernelGetAttribute) IDLE(cuKernelGetFunction) IDLE(cuLibraryGetKernel) IDLE(cuLibraryLoadData)
 IDLE(cuLibraryLoadFromFile) IDLE(cuMemHostRegister_v2) IDLE(cuModuleLoad) IDLE(cuModuleLoadData)
-IDLE(cuModuleLoadDataEx) IDLE(cuStreamCreate) IDLE(cuStreamSynchronize) IDLE(cuptiGetResultString)
+IDLE(cuModuleLoadDataEx) IDLE(cuStreamCreate) IDLE(cuStreamSynchronize) IDLE(cuThreadExchangeStreamCaptureMode)
+IDLE(cuptiGetResultString)
 
 #define GIVES(name, result, value, ...) int name(__VA_ARGS__) { *(result) = value; return 0; }
 GIVES(cuCtxGetId, id, 1, void *context, long *id)
 GIVES(cuDeviceGetAttribute, number, which == MAJOR_ATTRIBUTE ? 9 : 0, int *number, int which)
 GIVES(cuDeviceGetCount, count, 1, int *count)
-GIVES(cuEventCreate, event, &stand_in, void **event)
 GIVES(cuFuncGetName, name, function, const char **name, const char *function)
 GIVES(cuGetErrorName, name, "an error", int error, const char **name)
 GIVES(cuMemAlloc, memory, calloc(1, size), void **memory, size_t size)
@@ -63,25 +63,7 @@ GIVES(cuStreamIsCapturing, status, 0, void *stream, int *status)
 int cuCtxSynchronize(void)
 {
     stand_in.waits++;
-    stand_in.waits_while_busy += stand_in.busy_queries > 0;
     return 0;
-}
-
-static _Thread_local int capture_mode;
-
-int cuThreadExchangeStreamCaptureMode(int *mode)
-{
-    int previous = capture_mode;
-    capture_mode = *mode;
-    *mode = previous;
-    return 0;
-}
-
-int cuEventQuery(void)
-{
-    if (capture_mode != RELAXED)
-        stand_in.unsafe_queries++;
-    return stand_in.busy_queries && stand_in.busy_queries-- ? NOT_READY : 0;
 }
 
 int cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t size)

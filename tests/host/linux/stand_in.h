@@ -10,11 +10,8 @@ enum { LOAD_CALL = 1, UNLOAD_CALL, LAUNCH_CALL, WAIT_CALL, CALL_COUNT };
 #define STAND_IN_CONTEXT ((void *)&stand_in)
 
 extern struct stand_in {
-    bool started;     /* as after cuInit, with one context that is current on every thread */
-    int busy_queries; /* how many more find an event not ready */
-    int waits;        /* in cuCtxSynchronize */
-    int waits_while_busy;
-    int unsafe_queries; /* made in a mode in which they spoil another thread's stream capture */
+    bool started; /* as after cuInit, with one context that is current on every thread */
+    int waits;    /* in cuCtxSynchronize */
     void (*launch)(const char *function, unsigned threads, void **arguments);
     void *hook_state, *slot; /* the two globals that modules have */
 
