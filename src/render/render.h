@@ -16,13 +16,24 @@ struct item {
     uint32_t level;   /* or the size of each record */
     uint32_t ring;    /* for host code: its process where that is not this one, else zero */
     int device, rank;
-    uint32_t
-        followers; /* frames of records that lie right after it, with as many lanes. Only the runtime uses these. */
+    uint32_t followers; /* as a frame's. Only the runtime uses these. */
 };
 
 static inline bool cuo_is_record(const struct site *site)
 {
     return site->wire.flags & CUOUT_SITE_RECORD;
+}
+
+/* Moves on to a run's next frame. Its header has been checked, but can have been overwritten since. */
+static inline void cuo_item_follow(struct item *item)
+{
+    const volatile cuout_header *last = (const void *)item->chunks;
+    item->chunks += (size_t)item->cells * CUOUT_CELL_CHUNKS;
+    const volatile cuout_header *next = (const void *)item->chunks;
+    uint32_t lanes = next->lanes;
+    item->lanes = cuo_lane_count(lanes) == item->count ? lanes : item->lanes;
+    item->time += next->time - last->time;
+    item->followers--;
 }
 
 /* One thread's working memory. Starts zeroed, and is released by cuo_renderer_free. */

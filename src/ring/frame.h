@@ -15,6 +15,7 @@ struct frame {
     uint64_t position;
     uint64_t time; /* this and the rest are copies of what was checked */
     uint32_t cells, kind, output, site, lanes, level;
+    uint32_t followers; /* checked frames that lie right after it, and differ only in their time and which lanes */
 };
 
 static inline uint32_t cuo_lane_count(uint32_t lanes)

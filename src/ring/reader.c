@@ -4,7 +4,13 @@
 /* Once a commit byte is set it is the reader's, which keeps its own notes there. */
 enum { SEEN = CUOUT_COMMITTED + 1, TAKEN };
 
-enum { WORD = sizeof(uint64_t), STRIDE = 8 * WORD, PREFETCH_FRAMES = 128 };
+enum {
+    WORD = sizeof(uint64_t),
+    STRIDE = 8 * WORD,
+    PREFETCH_FRAMES = 128,
+    MOST_RUN_CELLS = 1024,
+    FOLLOWERS_AT_ONCE = 2048
+};
 
 static unsigned char *commit_at(const struct ring *ring, uint64_t position)
 {
@@ -32,8 +38,8 @@ static inline __attribute__((always_inline)) bool read_header(const struct ring 
                       .kind = shared->kind,
                       .time = shared->time,
                       .level = shared->level};
-    *frame =
-        (struct frame){frame_at(ring, position), position, h.time, h.cells, h.kind, h.output, h.site, h.lanes, h.level};
+    *frame = (struct frame){
+        frame_at(ring, position), position, h.time, h.cells, h.kind, h.output, h.site, h.lanes, h.level, 0};
     return shared->seal == cuout_seal((uint32_t)position, &h) && h.lanes && h.cells && h.cells <= ring->cells / 4 &&
            position + h.cells <= window_end(ring) && h.kind >= CUOUT_FRAME_MESSAGE && h.kind <= CUOUT_FRAME_MARK;
 }
@@ -58,36 +64,76 @@ static uint64_t next_set(const struct ring *ring, uint64_t position, uint64_t en
     return position < end ? position : end;
 }
 
+/* Each header is a cache miss, and frames tend to be alike. */
+static void prefetch_header(const struct ring *ring, uint64_t position, uint64_t cells)
+{
+    __builtin_prefetch(frame_at(ring, position + PREFETCH_FRAMES * cells), 0, 2);
+}
+
+/* How many frames make a run with `first`, and have the commit byte `wanted`. A run does not wrap. */
+static uint32_t count_followers(const struct ring *shared_ring, const struct frame *first, unsigned char wanted)
+{
+    if (!shared_ring->makes_runs || first->kind != CUOUT_FRAME_RECORD)
+        return 0;
+    const struct ring ring = *shared_ring; /* which stays in registers across the atomic loads */
+    cuout_header h = {.cells = first->cells,
+                      .output = first->output,
+                      .site = first->site,
+                      .kind = CUOUT_FRAME_RECORD,
+                      .level = first->level};
+    uint64_t last = window_end(&ring) - h.cells, before_wrap = first->position | (ring.cells - 1);
+    last = last < before_wrap ? last : before_wrap;
+    last = last < first->position + MOST_RUN_CELLS ? last : first->position + MOST_RUN_CELLS - 1;
+    uint32_t count = 0, lanes = first->lanes;
+    for (uint64_t at = first->position + h.cells; at <= last && cuo_load(commit_at(&ring, at)) == wanted;
+         at += h.cells, count++) {
+        const volatile cuout_header *shared = (const void *)frame_at(&ring, at);
+        prefetch_header(&ring, at, h.cells);
+        h.lanes = shared->lanes;
+        h.time = shared->time;
+        if (shared->cells != h.cells || shared->output != h.output || shared->site != h.site ||
+            shared->kind != h.kind || shared->level != h.level || shared->seal != cuout_seal((uint32_t)at, &h) ||
+            (h.lanes != lanes && cuo_lane_count(h.lanes) != cuo_lane_count(lanes)))
+            break;
+    }
+    return count;
+}
+
 static size_t read_ahead(struct ring *ring, struct frame *frames, size_t capacity)
 {
     size_t count = 0;
     while (count < capacity && (ring->ahead = next_set(ring, ring->ahead, ring->ahead_end)) < ring->ahead_end) {
-        unsigned char *commit = commit_at(ring, ring->ahead);
-        if (cuo_load(commit) != SEEN || !read_header(ring, ring->ahead, &frames[count])) {
+        struct frame *frame = &frames[count];
+        if (cuo_load(commit_at(ring, ring->ahead)) != SEEN || !read_header(ring, ring->ahead, frame)) {
             ring->ahead++;
             continue;
         }
-        cuo_store(commit, TAKEN);
-        ring->taken_ahead++;
-        ring->ahead += frames[count++].cells;
+        frame->followers = count_followers(ring, frame, SEEN);
+        for (uint32_t i = 0; i <= frame->followers; i++, ring->ahead += frame->cells)
+            cuo_store(commit_at(ring, ring->ahead), TAKEN);
+        ring->taken_ahead += 1 + frame->followers;
+        count++;
     }
     return count;
 }
 
 size_t cuo_ring_read(struct ring *ring, struct frame *frames, size_t capacity)
 {
-    size_t count = read_ahead(ring, frames, capacity);
-    while (count < capacity && ring->cursor < window_end(ring)) {
+    size_t count = read_ahead(ring, frames, capacity), followers = 0;
+    while (count < capacity && followers < FOLLOWERS_AT_ONCE && ring->cursor < window_end(ring)) {
+        struct frame *frame = &frames[count];
         unsigned char commit = cuo_load(commit_at(ring, ring->cursor));
         bool taken = commit == TAKEN && ring->taken_ahead;
-        if ((commit != CUOUT_COMMITTED && !taken) || !read_header(ring, ring->cursor, &frames[count]))
+        if ((commit != CUOUT_COMMITTED && !taken) || !read_header(ring, ring->cursor, frame))
             break;
-        uint64_t cells = frames[count].cells; /* each header is a cache miss, and frames tend to be alike */
-        __builtin_prefetch(frame_at(ring, ring->cursor + PREFETCH_FRAMES * cells), 0, 2);
-        ring->cursor += cells;
+        prefetch_header(ring, ring->cursor, frame->cells);
+        frame->followers = taken ? 0 : count_followers(ring, frame, CUOUT_COMMITTED);
+        followers += frame->followers;
+        ring->cursor += (uint64_t)frame->cells * (1 + frame->followers);
         ring->taken_ahead -= taken;
         count += !taken;
     }
+    ring->dry = count < capacity && followers < FOLLOWERS_AT_ONCE;
     return count;
 }
 

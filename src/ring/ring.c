@@ -28,6 +28,7 @@ int cuo_ring_create(struct ring *ring, size_t bytes, bool for_device)
                           .mapping_bytes = total,
                           .cells = (uint32_t)cells,
                           .tag = next_tag(),
+                          .makes_runs = for_device,
                           .data = (void *)mapping,
                           .commits = (void *)(mapping + commits_at),
                           .board = (void *)(mapping + board_at),

@@ -15,6 +15,7 @@ struct ring {
     char *mapping;
     size_t mapping_bytes;
     uint32_t cells, tag;
+    bool makes_runs; /* of records: at the link's speed their frames come too fast to give each */
     cuout_chunk *data;
     unsigned char *commits;
     cuout_board *board;
@@ -24,6 +25,7 @@ struct ring {
     uint64_t cursor;           /* frames before this have been read */
     uint64_t ahead, ahead_end; /* what is left of a look-ahead */
     uint64_t taken_ahead;      /* frames past the cursor that have been read */
+    bool dry;                  /* the last read gave all that there was */
     uint64_t stuck_at, stuck_since;
     uint64_t damaged;
 };
@@ -35,7 +37,7 @@ void cuo_ring_destroy(struct ring *ring);
 /* Fills in a zeroed port for producers that see the mapping at `address`. */
 void cuo_ring_describe(const struct ring *ring, uintptr_t address, cuout_port *port);
 
-/* Gives finished frames in order, each once: up to the first unfinished one, or all that a look-ahead found. */
+/* Gives finished frames in order, each once: those up to the first unfinished one, and all that a look-ahead found. */
 size_t cuo_ring_read(struct ring *ring, struct frame *frames, size_t capacity);
 
 /* Finds the frames behind unfinished ones, and deals with damage. Read until there are no more before the next. */

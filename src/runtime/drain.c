@@ -31,13 +31,14 @@ static struct drain {
 static bool read_frames(struct source *source, bool scanning, uint64_t now)
 {
     struct frame frames[CUO_FRAMES_AT_ONCE];
-    size_t count, total = 0;
+    size_t total = 0;
     do {
-        count = cuo_ring_read(&source->ring, frames, CUO_FRAMES_AT_ONCE);
+        size_t count = cuo_ring_read(&source->ring, frames, CUO_FRAMES_AT_ONCE);
         if (count)
             cuo_route(source, frames, count, now);
-        total += count;
-    } while (count == CUO_FRAMES_AT_ONCE && (scanning || total < (size_t)8 * CUO_FRAMES_AT_ONCE));
+        for (size_t i = 0; i < count; i++)
+            total += 1 + frames[i].followers;
+    } while (!source->ring.dry && (scanning || total < (size_t)8 * CUO_FRAMES_AT_ONCE));
     return total;
 }
 

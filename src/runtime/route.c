@@ -9,8 +9,6 @@
 #include "runtime/tally.h"
 #include "runtime/workers.h"
 
-enum { MOST_RUN_CELLS = 1024 };
-
 static void count_stale(uint32_t messages)
 {
     if (!cuo.totals.stale)
@@ -96,39 +94,22 @@ static void route_frame(struct source *source, const struct frame *frame, struct
     }
 }
 
-/*
- * At the link's speed frames of records come too fast to route each. So a device's go in
- * runs: frames that are alike and lie end to end.
- */
-static uint32_t count_followers(const struct frame *first, const struct frame *end)
-{
-    const struct frame *next = first + 1;
-    for (uint32_t cells = first->cells; first->kind == CUOUT_FRAME_RECORD && next < end && cells < MOST_RUN_CELLS;
-         next++, cells += first->cells)
-        if (next->chunks != first->chunks + (size_t)cells * CUOUT_CELL_CHUNKS || next->kind != first->kind ||
-            next->cells != first->cells || next->output != first->output || next->site != first->site ||
-            next->level != first->level ||
-            (next->lanes != first->lanes && cuo_lane_count(next->lanes) != cuo_lane_count(first->lanes)))
-            break;
-    return (uint32_t)(next - first - 1);
-}
-
 /* A run that is not simply taken in goes frame by frame. */
-static void route_run(struct source *source, const struct frame *frame, struct item item, uint64_t now)
+static void route_run(struct source *source, struct frame frame, struct item run, uint64_t now)
 {
-    struct output *out = cuo_output_of(frame->output);
-    uint32_t followers = item.followers;
-    if (followers && out && item.site && !is_past_the_end(out, source, frame[followers].position) &&
-        (!out->policy.record_bytes || out->policy.record_bytes == item.level)) {
-        cuo_backlog_add(out, source, &item, frame->position, now);
+    struct output *out = cuo_output_of(frame.output);
+    if (run.followers && out && run.site &&
+        !is_past_the_end(out, source, frame.position + (uint64_t)run.followers * run.cells) &&
+        (!out->policy.record_bytes || out->policy.record_bytes == run.level)) {
+        cuo_backlog_add(out, source, &run, frame.position, now);
         return;
     }
-    item.followers = 0;
-    for (uint32_t i = 0; i <= followers; i++) {
-        item.chunks = frame[i].chunks;
-        item.lanes = frame[i].lanes;
-        item.time += i ? frame[i].time - frame[i - 1].time : 0;
-        route_frame(source, &frame[i], item, now);
+    for (;; cuo_item_follow(&run), frame.position += frame.cells) {
+        struct item item = run;
+        item.followers = 0;
+        route_frame(source, &frame, item, now);
+        if (!run.followers)
+            return;
     }
 }
 
@@ -137,33 +118,33 @@ void cuo_route(struct source *source, const struct frame *frames, size_t count, 
     struct item items[CUO_FRAMES_AT_ONCE];
     uint64_t times[CUO_FRAMES_AT_ONCE];
     bool on_host = source->device < 0;
-    size_t runs = 0;
-    for (const struct frame *frame = frames; frame < frames + count; frame += 1 + items[runs++].followers) {
-        times[runs] = frame->time;
+    for (size_t i = 0; i < count; i++) {
+        const struct frame *frame = &frames[i];
+        times[i] = frame->time;
         if (frame->kind == CUOUT_FRAME_DEFINITION)
             source->ring.damaged += !cuo_site_ids_define(&source->ids, frame);
         bool has_site =
             frame->kind == CUOUT_FRAME_MESSAGE || frame->kind == CUOUT_FRAME_RECORD || frame->kind == CUOUT_FRAME_COUNT;
-        items[runs] = (struct item){.chunks = frame->chunks,
-                                    .site = has_site ? cuo_site_ids_find(&source->ids, frame) : NULL,
-                                    .cells = frame->cells,
-                                    .lanes = frame->lanes,
-                                    .count = cuo_lane_count(frame->lanes),
-                                    .level = frame->level,
-                                    .ring = on_host ? 0 : source->ring.tag,
-                                    .device = source->device,
-                                    .rank = cuo.settings.rank,
-                                    .followers = on_host ? 0 : count_followers(frame, frames + count)};
+        items[i] = (struct item){.chunks = frame->chunks,
+                                 .site = has_site ? cuo_site_ids_find(&source->ids, frame) : NULL,
+                                 .cells = frame->cells,
+                                 .lanes = frame->lanes,
+                                 .count = cuo_lane_count(frame->lanes),
+                                 .level = frame->level,
+                                 .ring = on_host ? 0 : source->ring.tag,
+                                 .device = source->device,
+                                 .rank = cuo.settings.rank,
+                                 .followers = frame->followers};
     }
     if (!on_host)
-        cuo_clock_map(&source->clock, times, runs);
+        cuo_clock_map(&source->clock, times, count);
     cuo_lock(&cuo.lock);
-    for (size_t i = 0; i < runs; frames += 1 + items[i++].followers) {
+    for (size_t i = 0; i < count; i++) {
         items[i].time = times[i];
-        if (frames->kind == CUOUT_FRAME_MARK)
-            source->ring.damaged += !cuo_marks_add(&source->marks, frames);
-        else if (frames->kind != CUOUT_FRAME_DEFINITION)
-            route_run(source, frames, items[i], now);
+        if (frames[i].kind == CUOUT_FRAME_MARK)
+            source->ring.damaged += !cuo_marks_add(&source->marks, &frames[i]);
+        else if (frames[i].kind != CUOUT_FRAME_DEFINITION)
+            route_run(source, frames[i], items[i], now);
     }
     cuo_workers_wake(now);
     cuo_unlock(&cuo.lock);

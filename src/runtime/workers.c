@@ -56,18 +56,6 @@ void cuo_workers_trim(void)
             cuo_page_free(&pool.spare[bulk][--pool.spare_count[bulk]]);
 }
 
-/* Moves on to a run's next frame. Its header has been checked, but can have been overwritten since. */
-static void follow(struct item *item)
-{
-    const volatile cuout_header *last = (const void *)item->chunks;
-    item->chunks += (size_t)item->cells * CUOUT_CELL_CHUNKS;
-    const volatile cuout_header *next = (const void *)item->chunks;
-    uint32_t lanes = next->lanes;
-    item->lanes = cuo_lane_count(lanes) == item->count ? lanes : item->lanes;
-    item->time += next->time - last->time;
-    item->followers--;
-}
-
 /* What cannot be added, the batch's count will show. */
 static void render_run(struct renderer *renderer, const struct policy *policy, struct item item, struct block *block)
 {
@@ -76,7 +64,7 @@ static void render_run(struct renderer *renderer, const struct policy *policy, s
         cuo_render_packed(&item, block->page);
         return;
     }
-    for (;; follow(&item)) {
+    for (;; cuo_item_follow(&item)) {
         if (policy->captures)
             cuo_block_add_item(block, &item);
         else

@@ -172,12 +172,20 @@ static void take(struct reader *reader, struct frame frame)
     free(copy);
 }
 
+static void take_run(struct reader *reader, struct frame frame)
+{
+    for (uint32_t i = 0; i <= frame.followers; i++, frame.position += frame.cells) {
+        take(reader, frame);
+        frame.chunks += (size_t)frame.cells * CUOUT_CELL_CHUNKS;
+    }
+}
+
 static void read_all(struct reader *reader)
 {
     struct frame frames[3];
     for (size_t count; (count = cuo_ring_read(&reader->ring, frames, 3));)
         for (size_t i = 0; i < count; i++)
-            take(reader, frames[i]);
+            take_run(reader, frames[i]);
 }
 
 static void visit(struct reader *reader, bool looks_ahead)
@@ -198,7 +206,7 @@ const char *decode_frames(const uint8_t *input, size_t size)
     if (size < sizeof first)
         return "";
     memcpy(&first, input, sizeof first);
-    REQUIRE(!cuo_ring_create(ring, CUO_RING_MIN_BYTES, false));
+    REQUIRE(!cuo_ring_create(ring, CUO_RING_MIN_BYTES, true));
     uint64_t position = ring->freed = ring->cursor = first;
     unsigned char *hole = NULL;
     for (size_t at = sizeof first; at + CUOUT_CELL_BYTES < size; at += 1 + CUOUT_CELL_BYTES, position++) {

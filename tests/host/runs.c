@@ -113,3 +113,65 @@ CASE(a_run_that_is_turned_away_is_counted_in_full)
     OK(cuout_flush());
     assert_int_equal(totals().stale, 160);
 }
+
+static void write_block(unsigned block, unsigned lane)
+{
+    (void)lane;
+    lane_write(handle, &(char){(char)block}, 1);
+}
+
+static void write_each(cuout_port *port, const char *letters)
+{
+    for (; *letters; letters++)
+        run((struct warp){port, 1, write_block, .block = (unsigned)*letters});
+}
+
+CASE(a_run_ends_at_a_hole_and_at_another_outputs_frame)
+{
+    start(MIB, 2, 0);
+    cuout_output *out = open_memory(), *other = open_memory();
+    cuout_handle handles[] = {handle_of(out), handle_of(other)};
+    cuout_port *port = open_ring(false);
+    struct warp stalled = {port, 1, write_block, .block = 'h', .fate = STALLS};
+    handle = handles[0];
+    cuo_lock(&cuo.lock);
+    write_each(port, "abc");
+    launch(&stalled);
+    EVENTUALLY(LOAD(stalled.stalled));
+    write_each(port, "def");
+    handle = handles[1];
+    write_each(port, "xy");
+    handle = handles[0];
+    write_each(port, "g");
+    cuo_unlock(&cuo.lock);
+    assert_string_equal(text_of(out), "abcdefg");
+    STORE(stalled.fate, RUNS);
+    join(&stalled);
+    write_each(port, "ij");
+    assert_string_equal(text_of(out), "abcdefghij");
+    assert_string_equal(text_of(other), "xy");
+}
+
+/* This ring is read by the test alone. */
+CASE(a_run_has_only_sealed_frames_and_a_read_says_whether_there_are_more)
+{
+    enum { FRAMES = 5000, UNSEALED = 4321 };
+    struct ring ring;
+    struct frame frames[64];
+    OK(cuo_ring_create(&ring, MIB, true));
+    for (size_t i = 0; i < FRAMES; i++) {
+        cuout_header header = {.cells = 2, .lanes = 1u << i % LANES, .kind = CUOUT_FRAME_RECORD, .time = i, .level = 8};
+        header.seal = cuout_seal((uint32_t)(2 * i), &header) + (i == UNSEALED);
+        memcpy(ring.data + 2 * i * CUOUT_CELL_CHUNKS, &header, sizeof header);
+        ring.commits[2 * i] = CUOUT_COMMITTED;
+    }
+    size_t runs = 0, total = 0, reads = 0;
+    for (; !ring.dry; reads++)
+        for (size_t count = cuo_ring_read(&ring, frames, COUNT(frames)), i = 0; i < count; i++, runs++) {
+            assert_int_equal(frames[i].position, 2 * total);
+            total += 1 + frames[i].followers;
+        }
+    assert_int_equal(total, UNSEALED);
+    assert_true(reads > 1 && runs < 20);
+    cuo_ring_destroy(&ring);
+}
