@@ -56,13 +56,10 @@ CUOUT_INLINE cuout_u32 cuout_lanes_first(cuout_u32 lanes)
     return __ffs(lanes) - 1;
 }
 
-/* ptxas checks a mask that it cannot see before each use; one lane, the usual case, can skip that. */
-CUOUT_INLINE bool cuout_lane_is_alone(cuout_u32 lanes)
-{
-    return !(lanes & (lanes - 1));
-}
-
-/* The next four wait for all of `lanes`. Only the last orders memory. */
+/*
+ * The next four wait for all of `lanes`. Only the last orders memory. ptxas checks a mask that it cannot see before
+ * each use; one lane can skip that.
+ */
 CUOUT_INLINE cuout_u32 cuout_lanes_share(cuout_u32 lanes, cuout_u32 value, cuout_u32 from)
 {
     return cuout_lane_is_alone(lanes) ? value : __shfl_sync(lanes, value, from);
@@ -156,13 +153,17 @@ CUOUT_INLINE cuout_chunk cuout_lane_load_chunk(const char *from, cuout_u32 size)
     cuout_chunk chunk = {{0, 0, 0, 0}};
     if (size >= sizeof chunk && (cuout_u64)from % sizeof chunk == 0)
         return *(const cuout_chunk *)from;
-    bool by_words = ((cuout_u64)from | size) % 4 == 0;
+    if (((cuout_u64)from | size) % 4 == 0) {
+#pragma unroll
+        for (cuout_u32 at = 0; at < sizeof chunk; at += 4)
+            if (at < size)
+                chunk.word[at / 4] = *(const cuout_u32 *)(from + at);
+        return chunk;
+    }
 #pragma unroll
     for (cuout_u32 at = 0; at < sizeof chunk; at += 4) {
-        if (by_words && at < size)
-            chunk.word[at / 4] = *(const cuout_u32 *)(from + at);
         CUOUT_ROLLED
-        for (cuout_u32 i = 0; !by_words && i < 4 && at + i < size; i++)
+        for (cuout_u32 i = 0; i < 4 && at + i < size; i++)
             chunk.word[at / 4] |= (cuout_u32)(unsigned char)from[at + i] << 8 * i;
     }
     return chunk;
@@ -266,6 +267,7 @@ CUOUT_HELPER int cuout_device_send(cuout_port *port, cuout_u64 handle, cuout_sit
 CUOUT_HELPER int cuout_device_write(cuout_u64 handle, cuout_site *site, const char *function, const void *bytes,
                                     cuout_u64 size)
 {
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(__cvta_generic_to_global(site))); /* while the port is found */
     cuout_port *port = cuout_device_port(handle);
     if (!cuout_device_is_attached(port))
         return CUOUT_ERR_UNATTACHED;

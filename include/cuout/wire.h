@@ -65,6 +65,11 @@ CUOUT_PURE cuout_u32 cuout_chunks_for(cuout_u32 bytes)
     return (bytes + CUOUT_CHUNK_BYTES - 1) / CUOUT_CHUNK_BYTES;
 }
 
+CUOUT_PURE int cuout_lane_is_alone(cuout_u32 lanes)
+{
+    return !(lanes & (lanes - 1));
+}
+
 enum cuout_frame_kind {
     CUOUT_FRAME_MESSAGE = 1,
     CUOUT_FRAME_DEFINITION = 2, /* one row: see cuout_definition_chunk */

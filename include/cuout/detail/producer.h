@@ -68,6 +68,13 @@ CUOUT_INLINE int cuout_learn_verdict(cuout_port *port, cuout_u32 output, cuout_u
     return cuout_verdict(cuout_lanes_share(lanes, news, first), output);
 }
 
+/* Publishes what cuout_begin_alone began, and gives what the call returns. */
+CUOUT_INLINE int cuout_end_alone(cuout_port *port, const cuout_chunk *frame, cuout_u32 output, cuout_u64 heard)
+{
+    cuout_lane_commit(cuout_commit_of(port, frame));
+    return cuout_verdict(cuout_hear(port, output, heard), output);
+}
+
 /* Narrows share->lanes to this lane alone where together they would pass a frame's limit. All of `warp` call this. */
 CUOUT_INLINE void cuout_divide_frame(cuout_share *share, cuout_u32 warp, cuout_u32 text, cuout_u32 room)
 {
@@ -170,7 +177,8 @@ CUOUT_INLINE int cuout_send_any(cuout_call *call, cuout_u32 warp)
  * Sends one call, together with whichever lanes of the warp are here too. A `status` other than zero refuses the
  * call, and the host is told of that. The caller has checked cuout_may_pass. Changes the string chunks of `row`.
  *
- * The usual call is sent from here: a known site with only numbers, no limit, and the whole warp in one frame.
+ * The usual call is sent from here: a known site with only numbers, no limit, and the whole warp in one frame. One
+ * lane by itself takes a shorter way still.
  */
 CUOUT_INLINE int cuout_send(cuout_port *port, cuout_u32 output, cuout_u32 level, cuout_site *site, const char *function,
                             cuout_chunk *row, cuout_layout layout, int status)
@@ -182,7 +190,15 @@ CUOUT_INLINE int cuout_send(cuout_port *port, cuout_u32 output, cuout_u32 level,
     cuout_u32 special = (site->flags & CUOUT_SITE_ONCE) | layout.strings | layout.scan | (cuout_u32)status |
                         (cuout_u32)(cuout_lanes_count(warp) * layout.chunks > cuout_room(port));
     cuout_share share = {{CUOUT_FRAME_MESSAGE, output, narrowed | special ? 0 : id, level}, row, layout, warp, 0, 0};
-    if (cuout_lanes_alike(warp, port, share.label) != warp || !share.label.site) {
+    if (cuout_lane_is_alone(warp) && share.label.site) {
+        cuout_u64 heard = cuout_lane_load(&port->heard[output % CUOUT_OUTPUT_SLOTS]);
+        cuout_chunk *frame = cuout_begin_alone(port, share.label, warp, layout.chunks);
+        CUOUT_ROLLED
+        for (cuout_u32 i = 0; i < layout.chunks; i++)
+            cuout_lane_store_chunk(frame + CUOUT_HEADER_CHUNKS + i, row[i]);
+        return cuout_end_alone(port, frame, output, heard);
+    }
+    if (cuout_lane_is_alone(warp) || cuout_lanes_alike(warp, port, share.label) != warp || !share.label.site) {
         cuout_call call = {share, port, site, function, row, status};
         return cuout_send_any((cuout_call *)cuout_lane_stow(&call), warp);
     }

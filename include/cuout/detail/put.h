@@ -134,35 +134,75 @@ CUOUT_INLINE cuout_u32 cuout_rank_in(cuout_u32 lanes)
     return cuout_lanes_count(lanes & ((1u << cuout_lane_index()) - 1));
 }
 
+/* Of a frame with `body` chunks after its header. */
+CUOUT_INLINE cuout_u32 cuout_cells_for(cuout_u32 body)
+{
+    return (CUOUT_HEADER_CHUNKS + body + CUOUT_CELL_CHUNKS - 1) / CUOUT_CELL_CHUNKS;
+}
+
+/* Gives the position of `cells` that are this lane's to write. */
+CUOUT_INLINE cuout_u32 cuout_reserve(cuout_port *port, cuout_u32 cells)
+{
+    cuout_u64 limit = cuout_lane_load(&port->limit), start = cuout_lane_add(&port->head, cells);
+    if (start + cells > limit)
+        cuout_wait_for_room(port, start, cells);
+    return (cuout_u32)start;
+}
+
+CUOUT_INLINE cuout_chunk *cuout_frame_at(const cuout_port *port, cuout_u32 position)
+{
+    return port->data + (cuout_u64)(position & (port->cells - 1)) * CUOUT_CELL_CHUNKS;
+}
+
+CUOUT_INLINE cuout_header cuout_make_header(cuout_label label, cuout_u32 lanes, cuout_u32 cells, cuout_u32 position,
+                                            cuout_u64 time)
+{
+    cuout_header header = {0, cells, label.output, label.site, lanes, label.kind, 0, 0, time, 0, 0, 0, 0, label.level};
+    header.seal = cuout_seal(position, &header);
+    cuout_lane_locate(&header);
+    return header;
+}
+
+CUOUT_INLINE unsigned char *cuout_commit_of(const cuout_port *port, const cuout_chunk *frame)
+{
+    return port->commits + (cuout_u64)(frame - port->data) / CUOUT_CELL_CHUNKS;
+}
+
 /* Reserves a frame with `body` chunks after its header, and writes that. All of `lanes` call this together. */
 CUOUT_INLINE cuout_chunk *cuout_begin_frame(cuout_port *port, cuout_label label, cuout_u32 lanes, cuout_u32 body)
 {
-    cuout_u32 cells = (CUOUT_HEADER_CHUNKS + body + CUOUT_CELL_CHUNKS - 1) / CUOUT_CELL_CHUNKS;
-    cuout_u64 time = cuout_lane_time(), start = 0;
-    if (!cuout_rank_in(lanes)) {
-        cuout_u64 limit = cuout_lane_load(&port->limit);
-        start = cuout_lane_add(&port->head, cells);
-        if (start + cells > limit)
-            cuout_wait_for_room(port, start, cells);
-    }
-    cuout_u32 first = cuout_lanes_first(lanes), position = cuout_lanes_share(lanes, (cuout_u32)start, first);
+    cuout_u32 cells = cuout_cells_for(body), first = cuout_lanes_first(lanes);
+    cuout_u64 time = cuout_lane_time();
+    cuout_u32 position = cuout_lanes_share(lanes, cuout_rank_in(lanes) ? 0 : cuout_reserve(port, cells), first);
     /* The seal covers the time, and another lane writes that. */
     time = (cuout_u64)cuout_lanes_share(lanes, (cuout_u32)(time >> 32), first) << 32 |
            cuout_lanes_share(lanes, (cuout_u32)time, first);
     cuout_lanes_sync(lanes); /* without it a lane could write before the first one has seen the room free */
 
-    cuout_chunk *frame = port->data + (cuout_u64)(position & (port->cells - 1)) * CUOUT_CELL_CHUNKS;
-    cuout_header header = {0, cells, label.output, label.site, lanes, label.kind, 0, 0, time, 0, 0, 0, 0, label.level};
-    header.seal = cuout_seal(position, &header);
-    cuout_lane_locate(&header);
+    cuout_chunk *frame = cuout_frame_at(port, position);
+    cuout_header header = cuout_make_header(label, lanes, cells, position, time);
     cuout_put_header(frame, &header, cuout_rank_in(lanes), cuout_lanes_count(lanes));
+    return frame;
+}
+
+/*
+ * The same for a lane that is alone, which then commits the frame itself. Nothing hides the latency of a rare call's
+ * instructions and branches, so it has a straight path of its own.
+ */
+CUOUT_INLINE cuout_chunk *cuout_begin_alone(cuout_port *port, cuout_label label, cuout_u32 lanes, cuout_u32 body)
+{
+    cuout_u64 time = cuout_lane_time();
+    cuout_u32 cells = cuout_cells_for(body), position = cuout_reserve(port, cells);
+    cuout_chunk *frame = cuout_frame_at(port, position);
+    cuout_header header = cuout_make_header(label, lanes, cells, position, time);
+    cuout_put_header(frame, &header, 0, 1);
     return frame;
 }
 
 /* None of `lanes` returns before the frame is published. */
 CUOUT_INLINE void cuout_end_frame(cuout_port *port, const cuout_chunk *frame, cuout_u32 lanes)
 {
-    unsigned char *commit = port->commits + (cuout_u64)(frame - port->data) / CUOUT_CELL_CHUNKS;
+    unsigned char *commit = cuout_commit_of(port, frame);
     cuout_lanes_sync(lanes); /* without it the release would not cover the other lanes' stores */
     if (!cuout_rank_in(lanes))
         cuout_lane_commit(commit);
