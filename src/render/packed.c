@@ -3,7 +3,7 @@
 
 bool cuo_render_packed(const struct item *run, struct page *page)
 {
-    enum { AHEAD_BYTES = 4096 }; /* a processor's own prefetching stops at the end of each small page */
+    enum { AHEAD_BYTES = 4096 }; /* in the page, which another core had last. The ring is best left alone (measured). */
     size_t bytes = (size_t)run->count * CUOUT_CHUNK_BYTES, stride = (size_t)run->cells * CUOUT_CELL_BYTES;
     size_t frames = (size_t)run->followers + 1, records = frames * run->count;
     if (!cuo_buffer_reserve(&page->text, frames * bytes) ||
@@ -18,9 +18,10 @@ bool cuo_render_packed(const struct item *run, struct page *page)
 
     const char *rows = (const char *)(run->chunks + CUOUT_HEADER_CHUNKS);
     for (; frames; frames--, rows += stride, page->text.size += bytes) {
+        char *to = page->text.bytes + page->text.size;
         for (size_t at = 0; at < bytes; at += CUOUT_CELL_BYTES)
-            __builtin_prefetch((const char *)((uintptr_t)rows + (AHEAD_BYTES / stride + 1) * stride + at), 0, 2);
-        memcpy(page->text.bytes + page->text.size, rows, bytes);
+            __builtin_prefetch((const char *)((uintptr_t)to + AHEAD_BYTES + at), 1, 2);
+        memcpy(to, rows, bytes);
     }
     return true;
 }

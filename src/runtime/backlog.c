@@ -5,7 +5,7 @@
 #include "runtime/source.h"
 
 /* A batch is large enough that the lock is rarely taken, and small enough that its page stays in a core's cache. */
-enum { BATCH_BYTES = 64 << 10, BULK_BATCH_BYTES = 1 << 20, LEAST_BATCHES_IN_RING = 16 };
+enum { BATCH_BYTES = 64 << 10, BULK_BATCH_BYTES = 512 << 10, LEAST_BATCHES_IN_RING = 16 };
 
 /* A batch behind a busy one may grow for this long, so that a slow sink's backlog is not a page for each message. */
 #define GROWING_TIME (10 * CUO_MS)

@@ -59,38 +59,38 @@ static bool follow_mark(struct source *source, const struct frame *frame, struct
     return !(mark->wire.flags & CUOUT_MARK_DISCARD) && (!other || cuo_filter_item(&other->policy.rule, item));
 }
 
-static void route_frame(struct source *source, const struct frame *frame, struct item item, uint64_t now)
+static void route_frame(struct source *source, const struct frame *frame, struct item *item, uint64_t now)
 {
     struct output *out = cuo_output_of(frame->output);
     bool refusal = frame->kind == CUOUT_FRAME_REFUSAL;
     if ((frame->kind == CUOUT_FRAME_BUILTIN || (frame->kind == CUOUT_FRAME_MESSAGE && !frame->output)) &&
-        !follow_mark(source, frame, &item, &out))
+        !follow_mark(source, frame, item, &out))
         return;
     if (frame->kind == CUOUT_FRAME_COUNT) {
-        if (item.site)
-            cuo_counts_hear(source, out, &item);
+        if (item->site)
+            cuo_counts_hear(source, out, item);
     } else if (!out || (refusal && (int)frame->site == CUOUT_ERR_HANDLE)) {
-        count_stale(item.count);
+        count_stale(item->count);
     } else if (refusal) {
-        count_refusal(out, (int)frame->site, item.count);
-    } else if (!item.site) {
+        count_refusal(out, (int)frame->site, item->count);
+    } else if (!item->site) {
         source->ring.damaged++;
-        cuo_backlog_turn_away(out, item.count, "the ring was overwritten");
+        cuo_backlog_turn_away(out, item->count, "the ring was overwritten");
     } else {
-        if (item.site->wire.flags & CUOUT_SITE_FAILURE)
-            cuo_failures_keep_if_first(item);
+        if (item->site->wire.flags & CUOUT_SITE_FAILURE)
+            cuo_failures_keep_if_first(*item);
         if (is_past_the_end(out, source, frame->position)) {
-            cuo_backlog_turn_away(out, item.count, "they came after its cuout_finish");
+            cuo_backlog_turn_away(out, item->count, "they came after its cuout_finish");
             return;
         }
-        if (out->policy.record_bytes && (!cuo_is_record(item.site) || item.level != out->policy.record_bytes)) {
-            cuo_backlog_turn_away(out, item.count, "they are not records of its record_bytes");
+        if (out->policy.record_bytes && (!cuo_is_record(item->site) || item->level != out->policy.record_bytes)) {
+            cuo_backlog_turn_away(out, item->count, "they are not records of its record_bytes");
             return;
         }
-        if (!cuo_is_record(item.site))
-            cuo_tallies_admit(out, &item);
-        if (item.count)
-            cuo_backlog_add(out, source, &item, frame->position, now);
+        if (!cuo_is_record(item->site))
+            cuo_tallies_admit(out, item);
+        if (item->count)
+            cuo_backlog_add(out, source, item, frame->position, now);
     }
 }
 
@@ -98,8 +98,7 @@ static void route_frame(struct source *source, const struct frame *frame, struct
 static void route_run(struct source *source, struct frame frame, struct item run, uint64_t now)
 {
     struct output *out = cuo_output_of(frame.output);
-    if (run.followers && out && run.site &&
-        !is_past_the_end(out, source, frame.position + (uint64_t)run.followers * run.cells) &&
+    if (out && run.site && !is_past_the_end(out, source, frame.position + (uint64_t)run.followers * run.cells) &&
         (!out->policy.record_bytes || out->policy.record_bytes == run.level)) {
         cuo_backlog_add(out, source, &run, frame.position, now);
         return;
@@ -107,7 +106,7 @@ static void route_run(struct source *source, struct frame frame, struct item run
     for (;; cuo_item_follow(&run), frame.position += frame.cells) {
         struct item item = run;
         item.followers = 0;
-        route_frame(source, &frame, item, now);
+        route_frame(source, &frame, &item, now);
         if (!run.followers)
             return;
     }
@@ -143,8 +142,10 @@ void cuo_route(struct source *source, const struct frame *frames, size_t count, 
         items[i].time = times[i];
         if (frames[i].kind == CUOUT_FRAME_MARK)
             source->ring.damaged += !cuo_marks_add(&source->marks, &frames[i]);
-        else if (frames[i].kind != CUOUT_FRAME_DEFINITION)
+        else if (frames[i].followers)
             route_run(source, frames[i], items[i], now);
+        else if (frames[i].kind != CUOUT_FRAME_DEFINITION)
+            route_frame(source, &frames[i], &items[i], now);
     }
     cuo_workers_wake(now);
     cuo_unlock(&cuo.lock);
