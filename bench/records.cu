@@ -1,7 +1,7 @@
 /* The benchmark's rows for records. */
 #include "bench.cuh"
 
-enum : unsigned { RECORDS = 1 << 28, SPARSE_THREADS = 1 << 28, LOOPS = 64000, COPY_BYTES = 256 << 20 };
+enum : unsigned { RECORDS = 1 << 28, SPARSE_THREADS = 1 << 28, LOOPS = 64000, SLOTS = 1024, COPY_BYTES = 256 << 20 };
 
 template <unsigned Every> static __global__ void write_records(cuout_handle handle)
 {
@@ -72,22 +72,30 @@ static void compare_with_copy()
             median_of(5, [] { return record_rate<32>(SPARSE_THREADS, true); }) / 1e6);
 }
 
+/* What becomes of a hit. `Published` is the least that a fenced protocol does: a reservation, a store and a release. */
+enum Hit { Counted, Published, Written };
+
 /* Each thread hashes its own candidate. One in 2^18 is a hit, so four launches of 65,536 threads have about one. */
-template <bool Writes> static __global__ void search(cuout_handle handle, unsigned launch, unsigned long long *hits)
+template <Hit Is>
+static __global__ void search(cuout_handle handle, unsigned launch, unsigned long long *hits,
+                              unsigned long long *on_host)
 {
     unsigned long long candidate = (unsigned long long)launch << 32 | thread_id(), hash = candidate;
     for (int round = 0; round < 64; round++)
         hash = (hash ^ hash >> 29) * 0xbf58476d1ce4e5b9ull + round;
     if (hash >> 46)
         return;
-    if (Writes)
+    if (Is == Written) {
         cuout_write(handle, &candidate, sizeof candidate);
-    else
-        atomicAdd(hits, 1);
+    } else if (unsigned long long place = atomicAdd(hits, 1); Is == Published) {
+        on_host[place % SLOTS] = candidate;
+        asm volatile("st.release.sys.u64 [%0], %1;" ::"l"(on_host + SLOTS), "l"(place) : "memory");
+    }
 }
 
-template <bool Writes> static double time_search(unsigned long long &found)
+template <Hit Is> static double time_search(unsigned long long &found)
 {
+    static unsigned long long *on_host = mapped<unsigned long long>(SLOTS + 1);
     cuout_output *queue;
     unsigned long long *hits;
     OK(cudaMalloc(&hits, sizeof *hits));
@@ -97,18 +105,18 @@ template <bool Writes> static double time_search(unsigned long long &found)
     found = 0;
     std::thread reader([&] {
         size_t size;
-        for (unsigned long long hit; Writes && !cuout_read(queue, &hit, sizeof hit, &size, CUOUT_FOREVER);)
+        for (unsigned long long hit; Is == Written && !cuout_read(queue, &hit, sizeof hit, &size, CUOUT_FOREVER);)
             found++;
     });
     double since = seconds();
     for (unsigned launch = 0; launch < 4 * LOOPS; launch++)
-        search<Writes><<<256, BLOCK>>>(handle, launch, hits);
+        search<Is><<<256, BLOCK>>>(handle, launch, hits, on_host);
     OK(cuout_finish(queue, nullptr));
     OK(cuout_sync(nullptr));
     double taken = seconds() - since;
     reader.join();
     OK(cuout_close(queue));
-    if (!Writes)
+    if (Is != Written)
         OK(cudaMemcpy(&found, hits, sizeof found, cudaMemcpyDeviceToHost));
     OK(cudaFree(hits));
     return taken;
@@ -116,13 +124,16 @@ template <bool Writes> static double time_search(unsigned long long &found)
 
 static void compare_loops()
 {
-    unsigned long long counted, read;
-    double silent = median_of(3, [&] { return time_search<false>(counted); });
-    double ours = median_of(3, [&] { return time_search<true>(read); });
-    SAME(read, counted);
+    double (*loops[])(unsigned long long &) = {time_search<Counted>, time_search<Published>, time_search<Written>};
+    unsigned long long found[3];
+    std::vector<double> taken = medians_in_turns(3, 3, [&](size_t i) { return loops[i](found[i]); });
+    SAME(found[Published], found[Counted]);
+    SAME(found[Written], found[Counted]);
     fprintf(report,
             "%u loops of four kernels, with %llu results read from a queue: %.3f s; with no output: %.3f s (%+.1f%%)\n",
-            LOOPS, read, ours, silent, 100 * (ours / silent - 1));
+            LOOPS, found[Written], taken[Written], taken[Counted], 100 * (taken[Written] / taken[Counted] - 1));
+    fprintf(report, "  with a bare store and release to the host for each: %.3f s (%+.1f%%)\n", taken[Published],
+            100 * (taken[Published] / taken[Counted] - 1));
 }
 
 void compare_records()
