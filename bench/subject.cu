@@ -28,6 +28,9 @@ static void work(const std::string &workload, unsigned count)
 #ifdef HAS_SITES
     if (workload == "flood")
         flood<<<count / BLOCK, BLOCK>>>();
+    cudaFuncAttributes attributes;
+    if (workload == "watched") /* cuout waits for a launch of it that never comes */
+        cudaFuncGetAttributes(&attributes, flood);
 #endif
     for (unsigned i = 0; workload != "flood" && i < count; i++) {
         (i % 2 ? idle<1> : idle<0>)<<<1, 1>>>(false);

@@ -20,10 +20,10 @@ static double flood_under_run(const char *path, unsigned lines)
 }
 
 /* In turns, since a process's rate depends on the moment. */
-static void compare_launches(const char *name, const std::string &subject)
+static void compare_launches(const char *name, const std::string &subject, const std::string &options = "")
 {
-    const std::string commands[] = {subject, "'" COMMAND "' run " + subject};
-    std::vector<double> us = medians_in_turns(2, 5, [&](size_t i) { return 1e6 / rate_of(commands[i]); });
+    const std::string commands[] = {subject, "'" COMMAND "' run " + options + subject};
+    std::vector<double> us = medians_in_turns(2, 7, [&](size_t i) { return 1e6 / rate_of(commands[i]); });
     fprintf(report, "%-52s %8.2f us; under cuout run %.2f us (%+.1f%%)\n", name, us[0], us[1],
             100 * (us[1] / us[0] - 1));
 }
@@ -43,4 +43,6 @@ void compare_unmodified_launches()
     compare_launches("a launch, with no printf in the program", "'" SILENT_SUBJECT "' launches 50000");
     compare_launches("a launch, with a printf that never runs", "'" SUBJECT "' launches 50000");
     compare_launches("the same with a wait after each", "'" SUBJECT "' waits 20000");
+    compare_launches("a launch, while cuout must watch each", "'" SUBJECT "' watched 50000");
+    compare_launches("a launch, with a mark before each", "'" SUBJECT "' launches 50000", "--prefix default ");
 }

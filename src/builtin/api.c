@@ -6,6 +6,7 @@
 #include "builtin/tap.h"
 #include "builtin/trial.h"
 #include "builtin/wait.h"
+#include "builtin/watching.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -49,7 +50,7 @@ static int follow(struct plan plan)
     cuo_aim_hooks(plan.tap.output, true); /* code that is rebound already stays so */
     cuo_calls_act(!why, !refusal);
     if (!refusal)
-        cuo_calls_watch(why ? WATCH_LAUNCHES : WATCH_LOADS);
+        cuo_watch(why ? WATCH_KERNELS : WATCH_LOADS);
     cuo_store(&way, why ? CUOUT_BY_TAP : CUOUT_BY_REBINDING);
     return CUOUT_OK;
 }
@@ -78,6 +79,7 @@ int cuout_capture_builtin(cuout_output *out, int flags)
     int status = out ? cuout_detail_get_id(out, CUOUT_USE_RULE | CUOUT_USE_WAIT, &plan.tap.output) : CUOUT_OK;
     if (status)
         return status;
+    cuo_watch_every_launch(); /* it cannot know which kernels were looked up before */
     pthread_mutex_lock(&lock);
     cuo_is_inside = true;
     if (!way || !(status = settle(plan.tap_only))) /* no new mark would replace the old ones */
@@ -134,8 +136,10 @@ static int check_routes(const cuout_output *out)
                                  !info.way     ? "cuout_capture_builtin has not been called"
                                  : info.reason ? info.reason
                                                : "CUOUT_TAP_ONLY was asked for");
-    if (out)
-        cuo_calls_watch(WATCH_LAUNCHES);
+    if (out) {
+        cuo_watch_every_launch();
+        cuo_watch(WATCH_KERNELS);
+    }
     return CUOUT_OK;
 }
 

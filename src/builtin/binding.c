@@ -6,6 +6,7 @@
 
 #include "builtin/keys.h"
 #include "builtin/trial.h"
+#include "builtin/watching.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -104,6 +105,7 @@ static void enlarge_buffer(struct hook *hook)
     hook->enlarged = true;
     if (!cu.CtxGetLimit(&size, CU_LIMIT_PRINTF_FIFO_SIZE) && size < TAP_BUFFER_BYTES)
         cu.CtxSetLimit(CU_LIMIT_PRINTF_FIFO_SIZE, TAP_BUFFER_BYTES);
+    cuo_watch_done_with_buffer();
 }
 
 /* A launch takes a CUkernel in a CUfunction's place, and the calls that ask after functions refuse one (measured). */

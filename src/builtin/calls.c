@@ -5,14 +5,12 @@
 #include "builtin/graphs.h"
 #include "builtin/launches.h"
 #include "builtin/loads.h"
-#include "builtin/subscriber.h"
+#include "builtin/watching.h"
 
 #include <cupti.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_CALLS = 2048 };
 
 _Thread_local bool cuo_is_inside;
 
@@ -39,11 +37,12 @@ static void on_load(const struct call *call, struct load load, CUresult (*again)
     load.code = &first_two->image;
     if (call->is_entry) {
         if (cuo_load(&grafts) && cuo_before_load(load))
-            cuo_calls_watch(WATCH_LAUNCHES | (flushes ? WATCH_WAITS : 0));
+            cuo_watch(WATCH_KERNELS | (flushes ? WATCH_WAITS : 0));
     } else if (cuo_after_load(*call->result ? NULL : *first_two->module) && *call->result) {
         CUresult refusal = *call->result;
         if (!(*call->result = again(call->arguments)))
             cuo_report_left(cuo_name_of_error(refusal));
+        cuo_watch(WATCH_KERNELS); /* again, for the driver's buffer */
     }
 }
 
@@ -131,12 +130,41 @@ static void on_unload(const struct call *call)
         on_wait(call);
 }
 
+/* A library's lookup has the same arguments as a module's. */
+static void look_up(const struct call *call, bool in_library)
+{
+    const cuModuleGetFunction_params *a = call->arguments;
+    if (call->is_entry || *call->result)
+        return;
+    const struct kernel *kernel = cuo_kernel_of(a->name);
+    if (!kernel || cuo_load(&kernel->prints))
+        cuo_watch_for(*a->hfunc, in_library);
+}
+
+static void on_module_lookup(const struct call *call)
+{
+    look_up(call, false);
+}
+
+static void on_library_lookup(const struct call *call)
+{
+    look_up(call, true);
+}
+
+static void on_enumeration(const struct call *call)
+{
+    (void)call;
+    cuo_watch_every_launch();
+}
+
 static void launch(const struct call *call, CUfunction function, CUstream stream)
 {
-    if (!call->is_entry)
+    if (!call->is_entry) {
         cuo_after_launch();
-    else if (function && cuo_load(&follows_launches))
+        cuo_watch_rest_if_idle();
+    } else if (function && cuo_load(&follows_launches)) {
         cuo_before_launch(call->context, function, stream_of(call, stream));
+    }
     if (launches_wait)
         on_wait(call);
 }
@@ -166,7 +194,9 @@ static void on_instantiation(const struct call *call)
 static void on_graph_launch(const struct call *call)
 {
     const cuGraphLaunch_params *a = call->arguments;
-    if (call->is_entry && cuo_load(&follows_launches))
+    if (!call->is_entry)
+        cuo_watch_rest_if_idle();
+    else if (cuo_load(&follows_launches))
         cuo_before_graph_launch(a->hGraph, stream_of(call, a->hStream));
 }
 
@@ -222,18 +252,22 @@ static const struct handler {
                 {"cuModuleLoadDataEx", WATCH_LOADS, on_module_with_options},
                 {"cuLibraryLoadData", WATCH_LOADS, on_library},
                 {"cuLibraryLoadFromFile", WATCH_LOADS, on_library_file},
-                {"cuModuleUnload", WATCH_LAUNCHES, on_unload},
-                {"cuLibraryUnload", WATCH_LAUNCHES, on_unload},
+                {"cuModuleUnload", WATCH_KERNELS, on_unload},
+                {"cuLibraryUnload", WATCH_KERNELS, on_unload},
+                {"cuModuleGetFunction", WATCH_KERNELS, on_module_lookup},
+                {"cuLibraryGetKernel", WATCH_KERNELS, on_library_lookup},
+                {"cuModuleEnumerateFunctions", WATCH_KERNELS, on_enumeration},
+                {"cuLibraryEnumerateKernels", WATCH_KERNELS, on_enumeration},
                 {"cuLaunchKernel", WATCH_LAUNCHES, on_launch},
                 {"cuLaunchCooperativeKernel", WATCH_LAUNCHES, on_launch},
                 {"cuLaunchKernelEx", WATCH_LAUNCHES, on_launch_with_config},
-                {"cuGraphInstantiate*", WATCH_LAUNCHES, on_instantiation},
                 {"cuGraphLaunch", WATCH_LAUNCHES, on_graph_launch},
-                {"cuGraphExecUpdate", WATCH_LAUNCHES, on_graph_update},
-                {"cuGraphExecKernelNodeSetParams", WATCH_LAUNCHES, on_node_change},
-                {"cuGraphExecNodeSetParams", WATCH_LAUNCHES, on_any_node_change},
-                {"cuGraphExecChildGraphNodeSetParams", WATCH_LAUNCHES, on_child_change},
-                {"cuGraphExecDestroy", WATCH_LAUNCHES, on_graph_end},
+                {"cuGraphInstantiate*", WATCH_KERNELS, on_instantiation},
+                {"cuGraphExecUpdate", WATCH_KERNELS, on_graph_update},
+                {"cuGraphExecKernelNodeSetParams", WATCH_KERNELS, on_node_change},
+                {"cuGraphExecNodeSetParams", WATCH_KERNELS, on_any_node_change},
+                {"cuGraphExecChildGraphNodeSetParams", WATCH_KERNELS, on_child_change},
+                {"cuGraphExecDestroy", WATCH_KERNELS, on_graph_end},
                 {"cu*Synchronize", WATCH_WAITS, on_wait},
                 {"cuStreamQuery", WATCH_WAITS, on_possible_wait},
                 {"cuEventQuery", WATCH_WAITS, on_possible_wait},
@@ -249,13 +283,15 @@ static const struct handler {
 static struct {
     const struct handler *handler;
     bool per_thread;
-} by_id[MOST_CALLS];
+} by_id[CUO_MOST_CALLS];
 
 static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
 {
     const CUpti_CallbackData *call = data;
     (void)unused;
-    if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
+        cuo_watch_new_context();
+    } else if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
         cuo_hook_forget(((const CUpti_ResourceData *)data)->context);
     } else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && !cuo_is_inside) {
         cuo_is_inside = true;
@@ -267,7 +303,7 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
 
 static void learn_calls(void)
 {
-    for (CUpti_CallbackId id = 1; id < MOST_CALLS; id++) {
+    for (CUpti_CallbackId id = 1; id < CUO_MOST_CALLS; id++) {
         const char *name = cuo_name_of_call(id);
         char stem[100];
         if (!name)
@@ -278,8 +314,10 @@ static void learn_calls(void)
             handler++;
         by_id[id].handler = handler->glob ? handler : NULL;
         by_id[id].per_thread = strstr(name, "_ptsz");
+        cuo_watch_set_kind(id, handler->kind);
     }
-    cuo_enable_callback(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+    cuo_set_callback(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, true);
+    cuo_set_callback(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, true);
 }
 
 const char *cuo_calls_start(bool flushes_after_waits)
@@ -293,21 +331,9 @@ const char *cuo_calls_start(bool flushes_after_waits)
         flushes = true;
         launches_wait = blocking && *blocking == '1';
     }
+    if (launches_wait)
+        cuo_watch_every_launch();
     return NULL;
-}
-
-/* None is ever disabled: a call whose entry was seen must have its exit seen. */
-void cuo_calls_watch(unsigned kinds)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static unsigned watched;
-    pthread_mutex_lock(&lock);
-    kinds &= ~watched;
-    for (CUpti_CallbackId id = 1; kinds && id < MOST_CALLS; id++)
-        if (by_id[id].handler && by_id[id].handler->kind & kinds)
-            cuo_enable_callback(CUPTI_CB_DOMAIN_DRIVER_API, id);
-    watched |= kinds;
-    pthread_mutex_unlock(&lock);
 }
 
 void cuo_calls_act(bool grafts_code, bool follows)

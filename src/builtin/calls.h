@@ -4,12 +4,8 @@
 
 #include <stdbool.h>
 
-/* Each kind costs the program a little from when it is first watched, so none is watched before it matters. */
-enum watched { WATCH_LOADS = 1, WATCH_LAUNCHES = 2, WATCH_WAITS = 4 };
-
 /* Subscribes. Gives why not, or NULL. With `flushes`, text is delivered by the end of each wait for a kernel. */
 const char *cuo_calls_start(bool flushes);
-void cuo_calls_watch(unsigned kinds);
 /* Whether code that is loaded from now on is grafted, and whether launches are looked at. */
 void cuo_calls_act(bool grafts, bool follows_launches);
 

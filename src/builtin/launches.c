@@ -2,6 +2,7 @@
 #include "builtin/launches.h"
 
 #include "builtin/routes.h"
+#include "builtin/watching.h"
 
 static _Thread_local struct hook *held;
 
@@ -10,8 +11,10 @@ void cuo_before_launch(CUcontext context, CUfunction function, CUstream stream)
     unsigned long long id;
     struct hook *hook = cuo_hook_of(context);
     struct kernel *kernel = hook ? cuo_prepare_function(hook, function, &stream) : NULL;
-    if (!kernel || !cuo_needs_mark(kernel) || cuo_is_capturing(stream) || cu.StreamGetId(stream, &id) ||
-        !cuo_prepare_marks(hook))
+    bool needs_mark = kernel && cuo_needs_mark(kernel);
+    if (kernel && !needs_mark && cuo_load(&kernel->prints))
+        cuo_watch_done_with(function);
+    if (!needs_mark || cuo_is_capturing(stream) || cu.StreamGetId(stream, &id) || !cuo_prepare_marks(hook))
         return;
     uint64_t version = cuo_routes_version();
     struct label label = cuo_label_of(kernel);

@@ -77,10 +77,15 @@ static void launch_kernel(const char *name)
     tell(LAUNCH_CALL, CUPTI_API_EXIT, &arguments);
 }
 
-static cuout_output *capture(void)
+static void start_driver(void)
 {
     setenv("CUOUT_CUPTI", "libcuda.so.1", 1);
     stand_in = (struct stand_in){.started = true, .launch = run_kernel, .hook_state = &state};
+}
+
+static cuout_output *capture(void)
+{
+    start_driver();
     cuout_output *out = open_memory();
     OK(cuout_capture_builtin(out, 0));
     return out;
@@ -162,4 +167,118 @@ CASE(a_runs_tap_only_holds_where_the_program_captured_first)
     InitializeInjection();
     assert_int_equal(way(), CUOUT_BY_TAP);
     assert_ptr_equal(load(), cuo_trial_image);
+}
+
+static const char printer[] = PRINTER; /* one handle */
+
+static void make_context(void)
+{
+    stand_in.callback(NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
+                      &(CUpti_ResourceData){.context = STAND_IN_CONTEXT});
+}
+
+static void look_up(unsigned call, const char *name)
+{
+    tell(call, CUPTI_API_EXIT, &(cuModuleGetFunction_params){&(CUfunction){(CUfunction)name}, NULL, name});
+}
+
+static cuout_output *start_run(void)
+{
+    cuout_output *out = open_memory();
+    OK(cuout_set_default(out));
+    start_driver();
+    InitializeInjection();
+    make_context();
+    load();
+    return out;
+}
+
+static bool rests_in_a_lull(void)
+{
+    for (int i = 0; i < 200; i++) {
+        cuLaunchKernel_params arguments = {.f = (CUfunction) "quiet"};
+        tell(LAUNCH_CALL, CUPTI_API_ENTER, &arguments);
+        tell(LAUNCH_CALL, CUPTI_API_EXIT, &arguments);
+    }
+    return !stand_in.watched[LAUNCH_CALL];
+}
+
+CASE(launches_are_watched_from_a_printers_lookup_until_its_launch)
+{
+    cuout_output *out = start_run();
+    look_up(FUNCTION_CALL, "quiet");
+    assert_true(rests_in_a_lull());
+    look_up(FUNCTION_CALL, printer);
+    assert_false(rests_in_a_lull());
+    assert_null(stand_in.slot);
+    launch_kernel(printer);
+    assert_non_null(stand_in.slot);
+    assert_string_equal(text_of(out), TEXT);
+    make_context();
+    assert_true(rests_in_a_lull());
+}
+
+CASE(a_librarys_printer_keeps_launches_watched_once_there_is_a_second_context)
+{
+    start_run();
+    look_up(KERNEL_CALL, printer);
+    launch_kernel(printer);
+    assert_true(rests_in_a_lull());
+    make_context();
+    assert_false(rests_in_a_lull());
+}
+
+CASE(a_printer_whose_name_is_shown_keeps_launches_watched)
+{
+    setenv(CUOUT_RUN_NAMES, "1", 1);
+    start_run();
+    assert_true(rests_in_a_lull());
+    look_up(FUNCTION_CALL, printer);
+    launch_kernel(printer);
+    assert_false(rests_in_a_lull());
+}
+
+CASE(enumerated_kernels_keep_launches_watched)
+{
+    start_run();
+    assert_true(rests_in_a_lull());
+    tell(ENUMERATE_CALL, CUPTI_API_EXIT, NULL);
+    assert_false(rests_in_a_lull());
+}
+
+CASE(blocking_launches_are_all_watched)
+{
+    setenv("CUDA_LAUNCH_BLOCKING", "1", 1);
+    start_run();
+    assert_false(rests_in_a_lull());
+}
+
+CASE(a_route_after_a_lull_is_followed)
+{
+    cuout_output *rest = start_run(), *job = open_memory();
+    look_up(FUNCTION_CALL, printer);
+    launch_kernel(printer);
+    assert_true(rests_in_a_lull());
+    OK(cuout_route_thread(job, NULL));
+    assert_false(rests_in_a_lull());
+    launch_kernel(printer);
+    assert_string_equal(text_of(job), TEXT);
+    assert_string_equal(text_of(rest), TEXT);
+}
+
+CASE(a_capture_after_a_lull_has_launches_watched)
+{
+    start_run();
+    assert_true(rests_in_a_lull());
+    OK(cuout_capture_builtin(open_memory(), 0));
+    assert_false(rests_in_a_lull());
+}
+
+CASE(the_tap_has_launches_watched_until_each_contexts_buffer_is_enlarged)
+{
+    setenv(CUOUT_RUN_TAP, "1", 1);
+    start_run();
+    assert_true(rests_in_a_lull());
+    make_context(); /* in which nothing is launched */
+    assert_false(rests_in_a_lull());
 }

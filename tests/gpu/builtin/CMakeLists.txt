@@ -2,7 +2,7 @@
 
 foreach(way plain shared rdc debug ptx zstd lz4 per_thread)
   if(way STREQUAL plain)
-    add_executable(subject_${way} subject.cu)
+    add_executable(subject_${way} subject.cu elsewhere.cu)
   else()
     add_executable(subject_${way} greeter.cu)
   endif()
@@ -22,11 +22,17 @@ add_executable(subject_loader loader.cpp)
 target_link_libraries(subject_loader PRIVATE CUDA::nvrtc ${CMAKE_DL_LIBS})
 add_library(subject_profiler MODULE profiler.c)
 
+find_library(CUPTI_LIBRARY cupti REQUIRED HINTS ${CUDAToolkit_LIBRARY_DIR} ${CUPTI_INCLUDE_DIR}/../lib64)
+add_library(subject_counter MODULE counter.c)
+target_include_directories(subject_counter SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${CUPTI_INCLUDE_DIR})
+target_link_libraries(subject_counter PRIVATE -Wl,--no-as-needed ${CUPTI_LIBRARY} ${CMAKE_DL_LIBS})
+
 add_executable(run run.cu)
 add_cases(run run.cu)
-add_dependencies(run ${subjects} subject_loader subject_profiler cuout_command)
+add_dependencies(run ${subjects} subject_loader subject_profiler subject_counter cuout_command)
 target_compile_definitions(run PRIVATE FOLDERS="${CMAKE_CURRENT_BINARY_DIR}:${PROJECT_BINARY_DIR}/cli:${CUDAToolkit_BIN_DIR}"
-                           SOURCES="${CMAKE_CURRENT_SOURCE_DIR}" PROFILER="$<TARGET_FILE:subject_profiler>")
+                           SOURCES="${CMAKE_CURRENT_SOURCE_DIR}" PROFILER="$<TARGET_FILE:subject_profiler>"
+                           COUNTER="$<TARGET_FILE:subject_counter>")
 
 add_executable(inside inside.cu)
 add_cases(inside inside.cu)

@@ -147,7 +147,34 @@ CASE(two_contexts_and_a_reset_are_all_rebound)
     Shell shell;
     for (std::string loading : {"LAZY", "EAGER"})
         SAME(shell("CUDA_MODULE_LOADING=" + loading + " cuout run --prefix '{function}: ' subject_plain contexts"),
-             "alpha: alpha 1\ndeep::beta<int, 3>: beta 2\nalpha: alpha 3\nalpha: alpha 4\n");
+             "alpha: alpha 1\nalpha: alpha 2\ndeep::beta<int, 3>: beta 2\nalpha: alpha 3\nalpha: alpha 4\n");
+}
+
+CASE(launches_go_unwatched_between_printing_kernels)
+{
+    Shell shell;
+    auto seen = [&](const std::string &options, const std::string &scenes, const std::string &wanted) {
+        SAME(shell("CUOUT_CUPTI='" COUNTER "' cuout run " + options + " subject_plain " + scenes + " 2>said"), wanted);
+        return std::stoi(lines_of(shell.file("said")).back());
+    };
+    CHECK(seen("", "lull alpha lull elsewhere lull alpha lull", "alpha 1\nelsewhere\nalpha 1\n") < 500);
+    SAME(lines_of(shell.file("said")).size(), 1);
+    CHECK(seen("--tap-only", "lull alpha lull", "alpha 1\n") < 500);
+    CHECK(seen("--prefix '{function}: '", "lull lull", "") < 500);
+    CHECK(seen("--prefix '{function}: '", "lull alpha lull", "alpha: alpha 1\n") > 1000);
+}
+
+CASE(what_follows_a_lull_is_rebound)
+{
+    Shell shell;
+    for (const char *loading : {"EAGER", "LAZY"}) {
+        setenv("CUDA_MODULE_LOADING", loading, 1);
+        for (std::string scene : {"chain", "changed-node", "order", "limits", "elsewhere lull contexts"})
+            SAME(shell("cuout run subject_plain lull " + scene), shell("subject_plain lull " + scene));
+        SAME(shell("cuout run subject_plain lull threads | wc -l"), "128000\n");
+    }
+    SAME(shell("cuout run --prefix '{function}: ' subject_plain lull changed-node"),
+         "alpha: alpha 1\ndeep::beta<int, 3>: beta 1\n");
 }
 
 CASE(host_text_just_after_a_launch_comes_first)
@@ -195,6 +222,8 @@ CASE(every_way_of_loading_is_rebound)
                             "library g.cubin", "library-file g.fatbin", "data nvrtc-cubin", "library nvrtc-ptx"})
         SAME(way + shell("cuout run --prefix ' {function}: ' subject_loader " + way),
              way + " greet: 0 hello\n greet: 1 hello\n");
+    for (std::string way : {"file g.cubin", "library g.cubin"})
+        SAME(shell("cuout run subject_loader " + way), "0 hello\n1 hello\n");
     HAS(shell("cuout run subject_loader tuned g.ptx"), TAPPED "some code cannot be rebound: it is PTX, with options");
     for (std::string way : {"data g.cu", "file nowhere"})
         SAME(shell("cuout run subject_loader " + way), shell("subject_loader " + way));

@@ -1,4 +1,4 @@
-/* A program that knows nothing of cuout. `subject SCENE` plays one scene, and exits with the last CUDA error. */
+/* A program that knows nothing of cuout. `subject SCENE...` plays each scene, and exits with the last CUDA error. */
 #undef NDEBUG
 #include <cuda.h>
 
@@ -33,6 +33,7 @@ template <class T, int N> __global__ void beta(T n)
 } // namespace deep
 
 __global__ void silent() {}
+__global__ void elsewhere();
 
 __global__ void usual_formats()
 {
@@ -111,6 +112,14 @@ static cudaStream_t new_stream()
     cudaStream_t stream;
     cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
     return stream;
+}
+
+/* Long enough for cuout to stop watching launches, where it may. */
+static void lull()
+{
+    for (int i = 0; i < 1000; i++)
+        silent<<<1, 1>>>();
+    cudaDeviceSynchronize();
 }
 
 static void in_order_with_the_host()
@@ -280,13 +289,17 @@ static void two_contexts()
         (CUresult(*)(CUcontext *, unsigned, CUdevice))dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuCtxCreate_v2");
     CUcontext first, second;
     alpha<<<1, 1>>>(1), cudaDeviceSynchronize();
+    lull();
     DRIVER(cuCtxGetCurrent)(&first);
     create(&second, 0, 0);
+    lull();
+    alpha<<<1, 1>>>(2), cudaDeviceSynchronize();
     deep::beta<int, 3><<<1, 1>>>(2), cudaDeviceSynchronize();
     DRIVER(cuCtxSetCurrent)(first);
     alpha<<<1, 1>>>(3), cudaDeviceSynchronize();
     DRIVER(cuCtxDestroy)(second);
     cudaDeviceReset();
+    lull();
     alpha<<<1, 1>>>(4);
 }
 
@@ -322,6 +335,9 @@ int main(int count, char **words)
         {"own-formats", [] { own_formats<<<100, 200>>>(); }},
         {"assert", [] { fails<<<1, 1>>>(1); }},
         {"hang", [] { hangs<<<1, 1>>>(); }},
+        {"lull", lull},
+        {"elsewhere", [] { elsewhere<<<1, 1>>>(); }},
+        {"alpha", [] { alpha<<<1, 1>>>(1); }},
         {"chain", chain},
         {"changed-node", changed_node},
         {"tangles", tangles},
@@ -333,7 +349,8 @@ int main(int count, char **words)
         {"contexts", two_contexts},
         {"state", state},
         {"limits", limits}};
-    scenes.at(count > 1 ? words[1] : "")();
+    for (int i = 1; i < count; i++)
+        scenes.at(words[i])();
     cudaError_t error = cudaDeviceSynchronize();
     if (error || (error = cudaGetLastError()))
         puts(cudaGetErrorName(error));

@@ -105,8 +105,14 @@ int cuptiEnableCallback(int enables, void *handle, int domain, unsigned call)
 
 int cuptiGetCallbackName(int domain, unsigned call, const char **name)
 {
-    static const char *const names[] = {NULL, "cuModuleLoadData", "cuModuleUnload", "cuLaunchKernel",
-                                        "cuCtxSynchronize"};
+    static const char *const names[] = {NULL,
+                                        "cuModuleLoadData",
+                                        "cuModuleUnload",
+                                        "cuLaunchKernel",
+                                        "cuCtxSynchronize",
+                                        "cuModuleGetFunction",
+                                        "cuLibraryGetKernel",
+                                        "cuLibraryEnumerateKernels"};
     *name = call < CALL_COUNT ? names[call] : NULL;
     return !*name;
 }

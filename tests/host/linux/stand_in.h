@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* The calls that CUPTI tells of, by their numbers. */
-enum { LOAD_CALL = 1, UNLOAD_CALL, LAUNCH_CALL, WAIT_CALL, CALL_COUNT };
+enum { LOAD_CALL = 1, UNLOAD_CALL, LAUNCH_CALL, WAIT_CALL, FUNCTION_CALL, KERNEL_CALL, ENUMERATE_CALL, CALL_COUNT };
 
 #define STAND_IN_CONTEXT ((void *)&stand_in)
 

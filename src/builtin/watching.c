@@ -1,0 +1,100 @@
+/*
+ * Even an empty callback adds about a tenth to a launch (measured), so launches are watched only while one can need
+ * cuout. A kernel is launched by a handle that the program has looked up, and NVIDIA's runtimes and libraries use the
+ * public calls for that (measured: CUDA 12.2, 12.8 and 13.0, cuBLAS, cuDNN). One that did not would print to the tap.
+ */
+#include "builtin/watching.h"
+
+#include "builtin/keys.h"
+#include "builtin/report.h"
+
+/* So that a program that looks a kernel up before each launch does not pay for a change of the callbacks each time. */
+enum { LAUNCHES_BETWEEN_RESTS = 128 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for these, and CUPTI's calls, which must not overlap */
+static unsigned char kind_of[CUO_MOST_CALLS];
+static unsigned watched, contexts, buffers_done;
+static void *awaited; /* a tree of handles */
+static bool needs_every_launch, has_shared_handle;
+
+static void set_watched(unsigned kinds)
+{
+    for (CUpti_CallbackId id = 1; kinds != watched && id < CUO_MOST_CALLS; id++)
+        if (kind_of[id] & (kinds ^ watched))
+            cuo_set_callback(CUPTI_CB_DOMAIN_DRIVER_API, id, kind_of[id] & kinds);
+    watched = kinds;
+}
+
+static void wake(void)
+{
+    if (watched & WATCH_KERNELS)
+        set_watched(watched | WATCH_LAUNCHES);
+}
+
+void cuo_watch_set_kind(CUpti_CallbackId id, enum watched kind)
+{
+    kind_of[id] = (unsigned char)kind;
+}
+
+void cuo_watch(unsigned kinds)
+{
+    pthread_mutex_lock(&lock);
+    set_watched(watched | kinds | (kinds & WATCH_KERNELS ? WATCH_LAUNCHES : 0));
+    pthread_mutex_unlock(&lock);
+}
+
+void cuo_watch_every_launch(void)
+{
+    pthread_mutex_lock(&lock);
+    needs_every_launch = true;
+    wake();
+    pthread_mutex_unlock(&lock);
+}
+
+void cuo_watch_for(CUfunction handle, bool serves_every_context)
+{
+    pthread_mutex_lock(&lock);
+    needs_every_launch |= !tsearch(handle, &awaited, cuo_compare_addresses);
+    has_shared_handle |= serves_every_context;
+    wake();
+    pthread_mutex_unlock(&lock);
+}
+
+void cuo_watch_new_context(void)
+{
+    pthread_mutex_lock(&lock);
+    contexts++;
+    wake();
+    pthread_mutex_unlock(&lock);
+}
+
+void cuo_watch_done_with(CUfunction handle)
+{
+    pthread_mutex_lock(&lock);
+    tdelete(handle, &awaited, cuo_compare_addresses);
+    pthread_mutex_unlock(&lock);
+}
+
+void cuo_watch_done_with_buffer(void)
+{
+    pthread_mutex_lock(&lock);
+    buffers_done++;
+    pthread_mutex_unlock(&lock);
+}
+
+static bool needs_launches(void)
+{
+    return needs_every_launch || awaited || (has_shared_handle && contexts > 1) ||
+           (cuo_has_reason() && buffers_done < contexts);
+}
+
+void cuo_watch_rest_if_idle(void)
+{
+    static unsigned launches;
+    if (cuo_add(&launches, 1) % LAUNCHES_BETWEEN_RESTS)
+        return;
+    pthread_mutex_lock(&lock);
+    if (!needs_launches())
+        set_watched(watched & ~(unsigned)WATCH_LAUNCHES);
+    pthread_mutex_unlock(&lock);
+}

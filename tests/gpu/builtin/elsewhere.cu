@@ -1,0 +1,7 @@
+/* A second module for subject.cu. */
+#include <stdio.h>
+
+__global__ void elsewhere()
+{
+    printf("elsewhere\n");
+}
