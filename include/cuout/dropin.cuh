@@ -81,13 +81,15 @@ struct mark {
     }
 };
 
-template <class T>
+template <class Given>
 constexpr bool is_small_real =
-    same<T, __half> || same<T, __nv_bfloat16> || same<T, __nv_fp8_e4m3> || same<T, __nv_fp8_e5m2>;
-template <class T> constexpr bool is_scalar = travels<T> || __is_enum(T) || is_pointer<T> || same<T, decltype(nullptr)>;
+    same<Given, __half> || same<Given, __nv_bfloat16> || same<Given, __nv_fp8_e4m3> || same<Given, __nv_fp8_e5m2>;
+template <class Given>
+constexpr bool is_scalar = travels<Given> || __is_enum(Given) || is_pointer<Given> || same<Given, decltype(nullptr)>;
 
 /* A struct is left to the built-in printf, where its members can stand for several arguments. */
-template <class T> constexpr bool is_taken = __is_class(T) || __is_union(T) ? is_small_real<T> : is_scalar<T>;
+template <class Given>
+constexpr bool is_taken = __is_class(Given) || __is_union(Given) ? is_small_real<Given> : is_scalar<Given>;
 
 /* The format is no constant here, so a mismatch shows as a marker in the text, and never stops a build. */
 template <class Place, class... Values>

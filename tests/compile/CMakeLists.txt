@@ -23,6 +23,8 @@ expect_complaint(too_wide [["%5000d",1]] "a width or" "")
 string(REPEAT ",1" 65 many)
 expect_complaint(too_many "\"\"${many}" "a call takes at most 64" "")
 
+add_test(NAME compile.cuda.short_macros COMMAND ${nvcc} -arch=sm_75 -c ${here}/short_macros.cu)
+
 # The built-in printf is the control: it shows that this check can fail.
 foreach(rdc false true)
   foreach(site cuout built_in)

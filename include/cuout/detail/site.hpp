@@ -67,7 +67,7 @@ CUOUT_PURE review review_format(const char *format, const char *types)
 }
 
 /* A `const char[N]` can be a variable, and "abc" + i starts with a quote: a literal has the type and the spelling. */
-template <class T> constexpr bool is_array = false;
+template <class Given> constexpr bool is_array = false;
 template <decltype(sizeof 0) Size> constexpr bool is_array<const char (&)[Size]> = true;
 
 template <class Format> CUOUT_PURE cuout_u32 format_flag(const char *spelling)
