@@ -277,6 +277,19 @@ CASE(a_mistake_in_the_command_line_is_named)
     assert_string_equal(read_file("x"), "kept\n");
 }
 
+/* Its input stays open until the terminal has shown something. */
+LINUX_CASE(long_work_shows_its_progress_on_a_terminal_and_clears_it)
+{
+    make("run.cuout", (cuout_options){0});
+    succeed(": >screen; script -qefc '(head -c 100 run.cuout; "
+            "for i in $(seq 600); do grep -q MiB screen && break; sleep 0.1; done; "
+            "tail -c +101 run.cuout) | cuout cat -o out.txt -' /dev/null </dev/null >screen");
+    const char *screen = read_file("screen");
+    CONTAINS(screen, "\r\033[Kread 0 MiB");
+    assert_string_equal(strrchr(screen, '\r'), "\r\033[K");
+    succeed("cuout cat run.cuout | cmp - out.txt");
+}
+
 CASE(the_help_and_the_man_page_name_the_same_options)
 {
     CONTAINS(succeed("cuout --version"), "cuout 0.");
