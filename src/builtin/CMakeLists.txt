@@ -1,6 +1,7 @@
 # libcuout-builtin: other people's printf. It calls only what libcuout exports.
 
-find_path(CUPTI_INCLUDE_DIR cupti_callbacks.h REQUIRED HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)
+cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)
+find_path(CUPTI_INCLUDE_DIR cupti_callbacks.h REQUIRED HINTS ${CUDAToolkit_INCLUDE_DIRS} ${toolkit}/extras/CUPTI/include)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 
@@ -40,7 +41,7 @@ target_link_libraries(cuout_images PUBLIC ${ZSTD_LIBRARY} ${LZ4_LIBRARY})
 file(GLOB builtin_sources CONFIGURE_DEPENDS *.c)
 add_library(cuout_builtin_objects OBJECT ${builtin_sources})
 target_include_directories(cuout_builtin_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} ${CUPTI_INCLUDE_DIR})
-target_compile_definitions(cuout_builtin_objects PRIVATE CUO_TOOLKIT="${CUDAToolkit_LIBRARY_ROOT}")
+target_compile_definitions(cuout_builtin_objects PRIVATE CUO_TOOLKIT="${toolkit}")
 # The demangler is linked statically, so that no libstdc++ is loaded ahead of the program's own.
 target_link_libraries(cuout_builtin_objects PUBLIC cuout_images -l:libsupc++.a ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 add_library(cuout_builtin SHARED)

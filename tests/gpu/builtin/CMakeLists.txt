@@ -37,4 +37,5 @@ target_compile_definitions(run PRIVATE FOLDERS="${CMAKE_CURRENT_BINARY_DIR}:${PR
 add_executable(inside inside.cu)
 add_cases(inside inside.cu)
 target_link_libraries(inside PRIVATE cuout_builtin)
-target_link_options(inside PRIVATE LINKER:--disable-new-dtags LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}:${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/lib64) # for one case
+cmake_path(GET CUPTI_LIBRARY PARENT_PATH cupti_folder)
+target_link_options(inside PRIVATE LINKER:--disable-new-dtags LINKER:-rpath,${cupti_folder}) # for one case
