@@ -7,6 +7,7 @@
 #include "builtin/keys.h"
 #include "builtin/trial.h"
 #include "builtin/watching.h"
+#include "cuda/faults.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,9 +38,11 @@ void cuo_aim_hooks(uint32_t output, bool on)
         if (cuo_load(&hook->gone))
             continue;
         cuo_hook_enter(hook);
-        if (hook->stage == HOOK_LOADED || hook->stage == HOOK_TRUSTED)
-            aim(hook);
+        CUresult result = hook->stage == HOOK_LOADED || hook->stage == HOOK_TRUSTED ? aim(hook) : CUDA_SUCCESS;
         cuo_hook_leave(hook);
+        if (result && !cuo_is_fault(result)) /* after a fault, nothing more prints there */
+            cuout_detail_notify(cuout_detail_fail(CUOUT_ERR_CUDA, "a context's printf text still goes where it did: %s",
+                                                  cuo_name_of_error(result)));
     }
 }
 

@@ -137,6 +137,17 @@ CASE(a_nested_scope_ends_though_the_outer_output_is_closed)
     assert_string_equal(text_of(rest), TEXT);
 }
 
+CASE(a_context_that_cannot_follow_a_new_capture_is_reported)
+{
+    start(0, 0, 0);
+    capture();
+    load();
+    launch_kernel(PRINTER);
+    stand_in.copy_error = CUDA_ERROR_OUT_OF_MEMORY;
+    OK(cuout_capture_builtin(open_memory(), 0));
+    EVENTUALLY(said(CUOUT_ERR_CUDA, "still goes where it did"));
+}
+
 /* Only ASan is sure to see the failure. */
 CASE(an_unload_spares_the_copy_of_a_load_that_has_got_its_handle)
 {

@@ -68,8 +68,9 @@ int cuCtxSynchronize(void)
 
 int cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t size)
 {
-    memcpy(to, from, size);
-    return 0;
+    if (!stand_in.copy_error)
+        memcpy(to, from, size);
+    return stand_in.copy_error;
 }
 int cuMemcpyDtoHAsync(void *, const void *, size_t) __attribute__((alias("cuMemcpyHtoDAsync_v2")));
 

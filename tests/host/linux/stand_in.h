@@ -10,8 +10,9 @@ enum { LOAD_CALL = 1, UNLOAD_CALL, LAUNCH_CALL, WAIT_CALL, FUNCTION_CALL, KERNEL
 #define STAND_IN_CONTEXT ((void *)&stand_in)
 
 extern struct stand_in {
-    bool started; /* as after cuInit, with one context that is current on every thread */
-    int waits;    /* in cuCtxSynchronize */
+    bool started;   /* as after cuInit, with one context that is current on every thread */
+    int waits;      /* in cuCtxSynchronize */
+    int copy_error; /* what a copy gives, in place of copying */
     void (*launch)(const char *function, unsigned threads, void **arguments);
     void *hook_state, *slot; /* the two globals that modules have */
 
