@@ -162,10 +162,11 @@ CASE(a_stale_or_foreign_handle_is_counted_and_told)
 
 CASE(a_graph_replays_its_message_with_new_times)
 {
-    std::vector<unsigned long long> times;
+    std::vector<unsigned long long> times, mapped;
     auto note = [&](const cuout_message &message) {
         SAME(message.bytes, "5\n");
-        times.push_back(message.time_ns);
+        times.push_back(message.device_time_ns);
+        mapped.push_back(message.time_ns);
     };
     cudaStream_t stream = new_stream();
     cudaGraph_t graph;
@@ -181,7 +182,9 @@ CASE(a_graph_replays_its_message_with_new_times)
     for (int i = 0; i < 3; i++)
         OK(cudaGraphLaunch(replay, stream));
     OK(cuout_close(out));
-    CHECK(times.size() == 3 && times[0] < times[1] && times[1] < times[2]);
+    SAME(times.size(), 3);
+    CHECK(times[0] < times[1] && times[1] < times[2]);
+    CHECK(mapped[0] <= mapped[1] && mapped[1] <= mapped[2]); /* a tighter bound on the offset makes ties */
 }
 
 static __global__ void print_built_in()

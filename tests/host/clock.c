@@ -3,6 +3,16 @@
 
 #include "ring/clock.h"
 
+CASE(calls_share_a_time_where_the_earlier_one_was_read_late)
+{
+    struct clock clock = {0};
+    uint64_t first = 1;
+    cuo_clock_map(&clock, &first, 1);
+    uint64_t together[] = {2, 3600 * UINT64_C(1000000000)}; /* so the first was read an hour late */
+    cuo_clock_map(&clock, together, 2);
+    assert_int_equal(together[0], first);
+}
+
 CASE(a_mapped_time_lies_between_the_call_and_its_reading_and_keeps_order)
 {
     for (uint64_t skew = 12345; skew; skew = skew == 12345 ? -UINT64_C(9000000000000000) : 0) {
