@@ -18,6 +18,7 @@ void cuo_before_launch(CUcontext context, CUfunction function, CUstream stream)
         return;
     uint64_t version = cuo_routes_version();
     struct label label = cuo_label_of(kernel);
+    cuo_watch_every_launch(); /* the lock is let go at this launch's exit, which must then be seen */
     held = hook;
     pthread_mutex_lock(&hook->order); /* else another thread's mark could come between this one and its launch */
     if (hook->marked_at == version && hook->marked_stream == id && cuo_same_label(hook->label, label))

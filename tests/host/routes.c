@@ -249,6 +249,15 @@ CASE(a_printer_whose_name_is_shown_keeps_launches_watched)
     assert_false(rests_in_a_lull());
 }
 
+/* As where it was looked up before a kernel of its name that prints was loaded. */
+CASE(a_marked_launch_keeps_launches_watched_though_its_lookup_was_missed)
+{
+    setenv(CUOUT_RUN_NAMES, "1", 1);
+    start_run();
+    launch_kernel(printer);
+    assert_false(rests_in_a_lull());
+}
+
 CASE(enumerated_kernels_keep_launches_watched)
 {
     start_run();
