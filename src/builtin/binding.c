@@ -25,6 +25,11 @@ struct known {
     struct kernel *kernel;
 };
 
+static const char *explain(CUresult result)
+{
+    return result == CUO_NOT_ATTACHED ? cuout_last_error() + strlen("cuout: ") : cuo_name_of_error(result);
+}
+
 static CUresult aim(struct hook *hook)
 {
     uint64_t now = cuo_load(&target);
@@ -42,7 +47,7 @@ void cuo_aim_hooks(uint32_t output, bool on)
         cuo_hook_leave(hook);
         if (result && !cuo_is_fault(result)) /* after a fault, nothing more prints there */
             cuout_detail_notify(cuout_detail_fail(CUOUT_ERR_CUDA, "a context's printf text still goes where it did: %s",
-                                                  cuo_name_of_error(result)));
+                                                  explain(result)));
     }
 }
 
@@ -71,8 +76,7 @@ static bool load(struct hook *hook)
         return hook->stage != HOOK_FAILED;
     CUresult result = cuo_hook_load(hook);
     if (result || (result = aim(hook)))
-        fail(hook, "cuout could not set up in a context",
-             result == CUO_NOT_ATTACHED ? cuout_last_error() + strlen("cuout: ") : cuo_name_of_error(result));
+        fail(hook, "cuout could not set up in a context", explain(result));
     else
         cuo_store(&hook->stage, HOOK_LOADED);
     return !result;
