@@ -15,8 +15,12 @@ template <class T> __global__ void greet(T number)
 }
 } // namespace kernels
 
+__global__ void silent() {}
+
 int main()
 {
+    for (int i = 0; i < 1000; i++) /* cuout stops watching launches, so only greet's lookup can get it rebound */
+        silent<<<1, 1>>>();
     kernels::greet<<<1, 1>>>(42);
     return cudaDeviceSynchronize();
 }
