@@ -2,12 +2,20 @@
 
 import sys
 
+LULL = 1000  # launches, after which cuout watches only for a printing kernel that has been looked up
+
 
 def with_cupy():
     import cupy
 
-    source = 'extern "C" __global__ void greet() { printf("cupy %zu\\n", (size_t)blockIdx.x); }'
-    cupy.RawKernel(source, "greet")((100000,), (1,), ())
+    module = cupy.RawModule(
+        code=r"""extern "C" __global__ void silent() {}
+        extern "C" __global__ void greet() { printf("cupy %zu\n", (size_t)blockIdx.x); }"""
+    )
+    silent = module.get_function("silent")
+    for _ in range(LULL):
+        silent((1,), (1,), ())
+    module.get_function("greet")((100000,), (1,), ())
     cupy.cuda.Device().synchronize()
 
 
@@ -22,7 +30,11 @@ def with_triton():
     def show(values):
         tl.device_print("value", tl.load(values + tl.arange(0, 128)))
 
-    show[(1,)](torch.arange(128, device="cuda", dtype=torch.int32))
+    values = torch.arange(128, device="cuda", dtype=torch.int32)
+    launch = show.warmup(values, grid=(1,))[(1, 1, 1)]  # loads the kernel and looks it up
+    for _ in range(LULL):
+        values += 0
+    launch(values)
     torch.cuda.synchronize()
 
 

@@ -32,6 +32,18 @@ static std::string compile(bool to_ptx)
     return code;
 }
 
+/* Long enough for cuout to stop watching launches, so that only greet's lookup can get it rebound. */
+static int lull()
+{
+    CUmodule module;
+    CUfunction silent;
+    TRY(DRIVER(cuModuleLoadData)(&module, ".version 7.0\n.target sm_75\n.address_size 64\n.entry silent() { ret; }"));
+    TRY(DRIVER(cuModuleGetFunction)(&silent, module, "silent"));
+    for (int i = 0; i < 1000; i++)
+        TRY(DRIVER(cuLaunchKernel)(silent, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr));
+    return 0;
+}
+
 int main(int count, char **words)
 {
     if (count != 3)
@@ -58,6 +70,7 @@ int main(int count, char **words)
             : call == "library-file"
                 ? DRIVER(cuLibraryLoadFromFile)(&library, source.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0)
                 : DRIVER(cuModuleLoadDataEx)(&module, code.c_str(), 1, &option, &value));
+        TRY(lull());
         TRY(module ? DRIVER(cuModuleGetFunction)(&function, module, "greet")
                    : DRIVER(cuLibraryGetKernel)((CUkernel *)&function, library, "greet"));
         void *arguments[] = {&round};
