@@ -1,22 +1,11 @@
-/* The device side: the lane primitives in PTX, the module's binding, and its registration. <cuout.h> includes this. */
+/* The device side: the lane primitives in PTX, and the functions that a site calls. <cuout.h> includes this. */
 #ifndef CUOUT_DEVICE_CUH
 #define CUOUT_DEVICE_CUH
 
-#include "detail/entry.h"
+#include "detail/module.cuh"
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 750
 #error "cuout: needs sm_75 or later: compile with -arch=sm_75 or higher"
-#endif
-
-/* Without -rdc each translation unit is a module. With it, the units that are linked together share one binding. */
-#if defined(__CUDACC_RDC__) && defined(__GNUC__)
-__attribute__((visibility("hidden"))) inline __device__ cuout_binding cuout_binding_v1; /* not across shared objects */
-#elif defined(__CUDACC_RDC__)
-inline __device__ cuout_binding cuout_binding_v1;
-#elif defined(__CUDACC_RTC__)
-__device__ cuout_binding cuout_binding_v1;
-#else
-static __device__ cuout_binding cuout_binding_v1;
 #endif
 
 #ifdef __CUDA_ARCH__
@@ -278,68 +267,5 @@ CUOUT_HELPER int cuout_device_write(cuout_u64 handle, cuout_site *site, const ch
                              cuout_device_check_handle(port, handle));
 }
 #endif /* __CUDA_ARCH__ */
-
-#ifndef __CUDACC_RTC__
-namespace cuout_detail
-{
-
-/* Leaves the program's cudaGetLastError clean if it was clean. */
-template <class Call> static int quietly(Call call)
-{
-    bool clean = cudaPeekAtLastError() == cudaSuccess;
-    cudaError_t error = call();
-    if (error != cudaSuccess && clean)
-        cudaGetLastError();
-    return error;
-}
-
-static int find_binding(void **address)
-{
-    return quietly([=] { return cudaGetSymbolAddress(address, cuout_binding_v1); });
-}
-
-static int use_device()
-{
-    return quietly([] {
-        int device = 0;
-        cudaError_t error = cudaGetDevice(&device);
-        return error == cudaSuccess ? cudaSetDevice(device) : error;
-    });
-}
-
-static int peek_error()
-{
-    return cudaPeekAtLastError();
-}
-
-static const cuout_unit this_unit = {CUOUT_WIRE_MAGIC, find_binding, use_device, peek_error};
-
-/* With its sites compiled out, a file needs the library only if the program links it anyway. */
-#if defined(CUOUT_DISABLE) && defined(__GNUC__)
-#define CUOUT_DETAIL_LINKED (&cuout_detail_register != nullptr)
-#else
-#define CUOUT_DETAIL_LINKED true
-#endif
-
-namespace
-{
-struct departure {
-    ~departure()
-    {
-        if (CUOUT_DETAIL_LINKED)
-            cuout_detail_unregister(&this_unit);
-    }
-};
-} // namespace
-
-/*
- * Static objects, because a constructor function would run before CUDA has registered this unit. In this order, the
- * library's exit hook runs before the departure, and so can tell an exit from a dlclose.
- */
-static departure departs;
-[[maybe_unused]] static const bool arrived = CUOUT_DETAIL_LINKED && (cuout_detail_register(&this_unit), true);
-
-} // namespace cuout_detail
-#endif
 
 #endif
