@@ -68,7 +68,7 @@ static void advance(struct inputs *inputs, struct input *input)
         status = status == CUOUT_ERR_TIMEOUT ? check_growing(input) : status;
         if (status && status != CUOUT_END && status != CUOUT_ERR_TIMEOUT)
             report(inputs);
-    } while (status == CUOUT_ERR_DAMAGED ||
+    } while (status == CUOUT_ERR_DAMAGED || status == CUOUT_ERR_VERSION ||
              (!status && input->event.kind == EVENT_SYNC && inputs->request->file_count > 1));
     if (!status)
         push(inputs, input);
@@ -190,6 +190,8 @@ int close_inputs(struct inputs *inputs)
                           capture->blocks.name, info->dropped, info->refused, info->unfinished, info->damaged);
             report(inputs);
         }
+        if (info->newer)
+            complain("%llu of the dropped messages needed a newer cuout than that job ran with", info->newer);
     }
     free(inputs->all);
     free(inputs->ready);

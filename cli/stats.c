@@ -114,10 +114,16 @@ static void show_files(const struct inputs *inputs, unsigned long long total)
         sum.held_back += info->held_back;
         sum.unfinished += info->unfinished;
         sum.damaged += info->damaged;
+        sum.newer += info->newer;
+        sum.newer_parts += info->newer_parts;
     }
     show("\n%12llu  messages\n%12llu  held back by a limit\n%12llu  dropped\n%12llu  refused\n"
          "%12llu  cut short by a fault or exit\n%12llu  overwritten in a ring\n",
          total, sum.held_back, sum.dropped, sum.refused, sum.unfinished, sum.damaged);
+    if (sum.newer)
+        show("%12llu  of the dropped needed a newer cuout than the job ran with\n", sum.newer);
+    if (sum.newer_parts)
+        show("%12llu  parts skipped, which need a newer cuout to read\n", sum.newer_parts);
 }
 
 static void show_stats(struct stats *stats, size_t top)
@@ -145,7 +151,7 @@ int run_stats(const struct request *request)
             count(&stats, &event->item);
     bool has_any = stats.total || !inputs.status;
     for (size_t i = 0; i < request->file_count; i++)
-        has_any |= inputs.all[i].capture.starts != 0;
+        has_any |= inputs.all[i].capture.starts || inputs.all[i].capture.info.newer_parts;
     if (has_any)
         show_files(&inputs, stats.total);
     if (stats.total)

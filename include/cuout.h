@@ -141,10 +141,12 @@ typedef struct cuout_stats {
     unsigned long long unattached; /* calls made where cuout was not attached */
     unsigned long long unfinished; /* places where a fault or exit cut a call short (a lower bound) */
     unsigned long long damaged;    /* places where a ring was overwritten */
+    /* Since 0.2. Each output has this, as well as the totals. */
+    unsigned long long newer; /* messages that need a newer cuout, and were skipped; they count as dropped too */
 } cuout_stats;
-#define CUOUT_STATS_INIT                                        \
-    {                                                           \
-        sizeof(cuout_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 \
+#define CUOUT_STATS_INIT                                           \
+    {                                                              \
+        sizeof(cuout_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 \
     }
 
 /* A summary is cuout's count of what a site held back. */
@@ -204,7 +206,11 @@ CUOUT_API int cuout_init(const cuout_config *config);
  */
 CUOUT_API int cuout_shutdown(void);
 
-/* The one call needed: after choosing a device, before launching. */
+/*
+ * The one call needed: after choosing a device, before launching. While the process holds CUDA code that needs a newer
+ * cuout, the attach calls and cuout_get_handle do their work for all other code, and then return CUOUT_ERR_VERSION, as
+ * cuout_sync does.
+ */
 CUOUT_API int cuout_attach(void);
 /* For NVRTC and driver-API code that prints without a handle. Both attach the current context too. */
 CUOUT_API int cuout_attach_module(struct CUmod_st *module);
@@ -291,13 +297,17 @@ typedef struct cuout_capture_info {
     int rank;                                                            /* -1 where it had none */
     unsigned long long start_ns;                                         /* since 1970, by that host's clock */
     unsigned long long dropped, refused, held_back, unfinished, damaged; /* as in cuout_stats */
+    /* Since 0.2. */
+    unsigned long long newer;       /* as in cuout_stats: messages that the job's own cuout skipped */
+    unsigned long long newer_parts; /* blocks and entries that this reader skipped because they need a newer cuout */
 } cuout_capture_info;
 
 /* A reader is released by cuout_reader_close. */
 CUOUT_API int cuout_reader_open(cuout_reader **reader, const char *path);
 /*
  * The message lasts until the next call. Gives CUOUT_END after the last. CUOUT_ERR_DAMAGED tells of a part that is
- * damaged or missing, and reading can go on after it; any other failure is final.
+ * damaged or missing, and reading can go on after it; any other failure is final. Parts that need a newer cuout are
+ * skipped, and then the call after the last message returns CUOUT_ERR_VERSION in place of CUOUT_END.
  */
 CUOUT_API int cuout_reader_next(cuout_reader *reader, const cuout_message **message);
 CUOUT_API int cuout_reader_get_info(cuout_reader *reader, const cuout_capture_info **info); /* until the next call */

@@ -18,7 +18,8 @@ enum cuout_status {
     CUOUT_ERR_CALLBACK = -11,  /* the output's callback returned non-zero */
     CUOUT_ERR_STATE = -12,     /* not allowed here: in a callback, on a capturing stream, or late in an exit */
     CUOUT_ERR_DAMAGED = -13,   /* something other than cuout wrote to a ring, or a capture file is not whole */
-    CUOUT_END = -14            /* a queue or a capture file has no more to read */
+    CUOUT_END = -14,           /* a queue or a capture file has no more to read */
+    CUOUT_ERR_VERSION = -15    /* device code or a part of a capture file needs a newer cuout */
 };
 
 /* CUOUT_OFF is for outputs, where it lets only asserts and records through. */

@@ -18,6 +18,25 @@
  * of every lane, then chunk 1), so that each store of a warp is one contiguous write on the link.
  *
  * What is fixed about a site travels once per ring, as a definition; its messages carry only its id.
+ *
+ * This is wire 1. Programs embed it, so its magic, sizes and offsets never change, and every later library serves it.
+ * Code from later headers can also meet an earlier library, so it may add to the wire in only two ways.
+ *
+ * An addition that an earlier library can skip needs no new wire. That library counts the calls as lost, and says that
+ * they need a newer cuout.
+ *   - A new frame kind keeps the commit byte and the header's `seal`, `cells` and `output`, and has a bit in `lanes`
+ *     for each call. It defines no site that frames of the earlier kinds use.
+ *   - A new site flag or type letter keeps the definition's five strings, and the rules of the earlier flags. A type
+ *     letter is printable ASCII, and word 3 of CUOUT_DEFINE_NUMBERS stays zero. The seal does not cover a definition's
+ *     body, so these rules are what tells a later definition from an overwritten one.
+ *   - A new refusal status, or a new flag of a mark (detail/builtin.h), needs nothing more.
+ *
+ * Any other addition is a new wire, with the next number. All wires share one ring and one head, so that order holds.
+ *   - A call uses a later wire only if the port's `wires` has its bit. If not, the call falls back to an earlier wire,
+ *     or sends a CUOUT_FRAME_REFUSAL with CUOUT_ERR_VERSION as its `site` and CUOUT_DETAIL_RELEASE as its `level`. That
+ *     is how a module with only a handle, which the library never sees, makes itself known.
+ *   - Code that cannot fall back says so before it runs: in its cuout_unit (detail/entry.h), and with a global for each
+ *     wire up to the one that it needs (CUOUT_DETAIL_WIRE_GLOBAL). It still has a cuout_binding, and is still bound.
  */
 #ifndef CUOUT_WIRE_H
 #define CUOUT_WIRE_H
@@ -44,6 +63,12 @@ typedef unsigned int cuout_u32; /* NVRTC has no <stdint.h> */
 typedef unsigned long long cuout_u64;
 
 #define CUOUT_WIRE_MAGIC 0x63756f01u /* the low byte is the wire's version */
+
+/* The oldest wire that the code in these headers can print through. */
+#define CUOUT_DETAIL_NEEDED_WIRE 1
+
+/* These headers' release as one number: 1.2.3 is 1002003. The three parts are in <cuout.h>. */
+#define CUOUT_DETAIL_RELEASE (CUOUT_VERSION_MAJOR * 1000000u + CUOUT_VERSION_MINOR * 1000u + CUOUT_VERSION_PATCH)
 
 enum {
     CUOUT_CHUNK_BYTES = 16,
@@ -77,7 +102,8 @@ enum cuout_frame_kind {
     CUOUT_FRAME_COUNT = 4,      /* one row: a cuout_count's `held` as words 0 and 1, then its index and generation */
     CUOUT_FRAME_RECORD = 5,     /* a row is a record, padded to whole chunks, and `level` is the records' size */
     CUOUT_FRAME_BUILTIN = 6,    /* detail/builtin.h has these two */
-    CUOUT_FRAME_MARK = 7
+    CUOUT_FRAME_MARK = 7,
+    CUOUT_DETAIL_LAST_FRAME_KIND = CUOUT_FRAME_MARK
 };
 
 typedef struct cuout_header {
@@ -240,7 +266,8 @@ enum cuout_site_flag {
     CUOUT_SITE_LINE = 16, /* the text ends in a newline, which is added if need be */
     CUOUT_SITE_ONCE = 32,
     CUOUT_SITE_RECORD = 64, /* it has no format and no values */
-    CUOUT_SITE_FAILURE = CUOUT_SITE_ASSERT | CUOUT_SITE_CHECK
+    CUOUT_SITE_FAILURE = CUOUT_SITE_ASSERT | CUOUT_SITE_CHECK,
+    CUOUT_DETAIL_SITE_FLAGS = 2 * CUOUT_SITE_RECORD - 1 /* every flag that this release knows */
 };
 
 /* How many values come before the format's arguments. */
@@ -318,6 +345,7 @@ typedef struct cuout_port {
     CUOUT_ALIGN(128) cuout_u32 magic; /* zero while there is no ring */
     cuout_u32 tag;                    /* differs from ring to ring, and is never zero */
     cuout_u32 cells;                  /* a power of two; a frame has at most a quarter of them */
+    cuout_u32 wires;                  /* bit n - 1 is set if the host serves wire n. Release 0.1 leaves it zero. */
     cuout_chunk *data;
     unsigned char *commits;
     cuout_board *board;
@@ -339,5 +367,12 @@ typedef struct cuout_binding {
     cuout_u64 port;
     cuout_u64 missed; /* calls that found no ring */
 } cuout_binding;
+
+/*
+ * A module that needs wire n has the globals cuout_wire_1 to cuout_wire_n, each a cuout_u32 that holds its headers'
+ * CUOUT_DETAIL_RELEASE. The library looks for the first one that it does not serve. The wire is in the name, so that
+ * under -rdc no unit's global can take the place of a more demanding one. Modules of release 0.1 have none.
+ */
+#define CUOUT_DETAIL_WIRE_GLOBAL(wire) cuout_wire_##wire
 
 #endif

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ctypes import POINTER, byref, c_void_p
 from typing import TYPE_CHECKING, Any
 
-from ._library import END, ERR_DAMAGED, CaptureInfo, LossWarning, RawMessage, call, last_error
+from ._library import END, ERR_DAMAGED, ERR_VERSION, CaptureInfo, LossWarning, RawMessage, call, last_error
 from ._message import Message, copy_message
 from ._output import encode_path
 from ._records import array_of, record_type
@@ -16,11 +16,14 @@ if TYPE_CHECKING:
 
 
 def read(path: str | os.PathLike[str]) -> Iterator[Message]:
-    """Each message and record of a capture file. It warns of a damaged part and goes on, and of what the job lost."""
+    """Each message and record of a capture file.
+
+    It skips a part that is damaged or needs a newer cuout, with a warning, and also warns of what the job lost.
+    """
     reader, raw, info = c_void_p(), POINTER(RawMessage)(), POINTER(CaptureInfo)()
     call("reader_open", byref(reader), encode_path(path))
     try:
-        while (status := call("reader_next", reader, byref(raw), allow=(END, ERR_DAMAGED))) != END:
+        while (status := call("reader_next", reader, byref(raw), allow=(END, ERR_DAMAGED, ERR_VERSION))) != END:
             if status:
                 warnings.warn(str(last_error(status)), LossWarning, stacklevel=2)
             else:

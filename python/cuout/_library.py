@@ -7,7 +7,7 @@ from pathlib import Path
 
 HOME = Path(__file__).parent
 
-ERR_HANDLE, ERR_NO_GPU, ERR_CUDA, ERR_LOST, ERR_DAMAGED, END = -2, -5, -6, -9, -13, -14
+ERR_HANDLE, ERR_NO_GPU, ERR_CUDA, ERR_LOST, ERR_DAMAGED, END, ERR_VERSION = -2, -5, -6, -9, -13, -14, -15
 JSONL = 2
 TAP_ONLY = 1
 
@@ -52,6 +52,7 @@ class Stats(ctypes.Structure):
         ("struct_size", c_size_t),
         *((name, c_ulonglong) for name in ("accepted", "delivered", "dropped", "pending", "bytes", "refused")),
         ("others", c_ulonglong * 6),
+        ("newer", c_ulonglong),
     )
 
 
@@ -89,6 +90,7 @@ class CaptureInfo(ctypes.Structure):
         ("process", c_uint),
         ("rank", c_int),
         *((name, c_ulonglong) for name in ("start_ns", "dropped", "refused", "held_back", "unfinished", "damaged")),
+        *((name, c_ulonglong) for name in ("newer", "newer_parts")),
     )
 
 

@@ -128,10 +128,6 @@ int cuo_blocks_next(struct blocks *blocks, struct block_header *header, const ch
             continue;
         }
         blocks->found_any = true;
-        if (header->version > CUO_CAPTURE_VERSION)
-            return cuo_fail(CUOUT_ERR_INVALID,
-                            "%.700s has capture format version %d, and this cuout reads up to %d; use a newer one",
-                            blocks->name, header->version, CUO_CAPTURE_VERSION);
         status = header->size > CUO_MOST_BLOCK_BYTES ? CUOUT_END : fill(blocks, sizeof *header + header->size);
         if (status && status != CUOUT_END)
             return status;

@@ -38,7 +38,7 @@ static inline uint32_t cuo_header_crc(const struct block_header *header)
 
 /* The body of the last three kinds of block: what has been added since the writer's one before. */
 struct capture_counts {
-    uint64_t dropped, refused, held_back, unfinished, damaged, spare;
+    uint64_t dropped, refused, held_back, unfinished, damaged, newer;
 };
 
 enum entry_kind { ENTRY_SITE = 1, ENTRY_FRAME, ENTRY_SUMMARY };

@@ -3,6 +3,7 @@
 
 #include "os/error.h"
 #include "render/style.h"
+#include "ring/version.h"
 
 /* Sites are kept for good, and a file can define any number. */
 #define MOST_SITE_BYTES ((size_t)256 << 20)
@@ -53,6 +54,31 @@ static void read_counts(cuout_capture_info *info, const char *body)
     info->held_back += counts.held_back;
     info->unfinished += counts.unfinished;
     info->damaged += counts.damaged;
+    info->newer += counts.newer;
+}
+
+static uint64_t block_offset(const struct capture *capture)
+{
+    return capture->blocks.offset - capture->header.size - sizeof capture->header;
+}
+
+/* Counts a block, or a part of the present one, that needs a newer cuout. */
+static void count_newer(struct capture *capture)
+{
+    if (!capture->info.newer_parts++)
+        capture->newer_offset = block_offset(capture);
+    if (capture->header.version > capture->newer_version)
+        capture->newer_version = capture->header.version;
+}
+
+static int report_newer(struct capture *capture)
+{
+    unsigned long long parts = capture->newer_told = capture->info.newer_parts;
+    return cuo_fail(CUOUT_ERR_VERSION,
+                    "%.700s needs a newer cuout than this one, which is " CUO_RELEASE_TEXT
+                    ": skipped %llu part%s from offset %llu on, in capture format version %u",
+                    capture->blocks.name, parts, parts == 1 ? "" : "s", (unsigned long long)capture->newer_offset,
+                    capture->newer_version);
 }
 
 /* Gives the rest of the block up. */
@@ -60,7 +86,7 @@ static int malformed(struct capture *capture)
 {
     capture->rest = capture->end;
     return cuo_fail(CUOUT_ERR_DAMAGED, "%.700s has a malformed block at offset %llu", capture->blocks.name,
-                    (unsigned long long)(capture->blocks.offset - capture->header.size - sizeof capture->header));
+                    (unsigned long long)block_offset(capture));
 }
 
 static int report_end(struct capture *capture)
@@ -88,14 +114,21 @@ static int read_block(struct capture *capture, bool *syncs)
     capture->told_cut = status == CUOUT_ERR_DAMAGED; /* if the end is next, that has been said */
     if (status)
         return status;
-    bool counts =
-        header->kind >= BLOCK_COUNTS && header->kind <= BLOCK_END && header->size == sizeof(struct capture_counts);
+    if (header->version > CUO_CAPTURE_VERSION || (header->version && header->kind > BLOCK_END)) {
+        count_newer(capture);
+        if (header->kind == BLOCK_END) /* which has this number in every version */
+            note_writer(capture, true);
+        return CUOUT_OK;
+    }
+    bool counts = header->kind >= BLOCK_COUNTS && header->size >= sizeof(struct capture_counts);
     if (!header->version || header->rank < -1 || header->rank > CUO_MOST_RANK ||
         !(counts || header->kind == BLOCK_START || header->kind == BLOCK_MESSAGES))
         return malformed(capture);
     note_writer(capture, header->kind == BLOCK_END);
     if (counts) {
         read_counts(&capture->info, body);
+        if (header->size > sizeof(struct capture_counts))
+            count_newer(capture);
         *syncs = header->kind != BLOCK_COUNTS;
     } else if (header->kind == BLOCK_START) {
         read_start(capture, body, body + header->size);
@@ -135,8 +168,7 @@ static int read_frame(struct capture *capture, const struct entry_header *entry,
                           .lanes = h.lanes,
                           .level = h.level};
     bool sound = entry->kind == ENTRY_FRAME ? cuo_site_fits(site, &frame)
-                                            : entry->kind == ENTRY_SUMMARY && entry->count == 1 &&
-                                                  memchr(at + sizeof h, 0, entry->size - sizeof h);
+                                            : entry->count == 1 && memchr(at + sizeof h, 0, entry->size - sizeof h);
     if (!sound || !entry->count || entry->count > cuo_lane_count(h.lanes))
         return malformed(capture);
     *event = (struct event){entry->kind == ENTRY_FRAME ? EVENT_FRAME : EVENT_SUMMARY,
@@ -169,14 +201,17 @@ static int read_event(struct capture *capture, struct event *event)
         if (left < sizeof entry)
             return malformed(capture);
         memcpy(&entry, capture->rest, sizeof entry);
-        if (!entry.size || entry.size > left - sizeof entry || entry.size % CUO_ENTRY_ALIGNMENT ||
-            entry.site >= CUO_BLOCK_SITES)
+        bool is_newer = entry.kind > ENTRY_SUMMARY; /* and then only its size means anything here */
+        if (!entry.kind || entry.size > left - sizeof entry || entry.size % CUO_ENTRY_ALIGNMENT ||
+            (!is_newer && (!entry.size || entry.site >= CUO_BLOCK_SITES)))
             return malformed(capture);
         const char *at = capture->rest + sizeof entry;
         capture->rest = at + entry.size;
-        if (entry.kind != ENTRY_SITE)
+        if (is_newer || (entry.kind != ENTRY_SITE && capture->sites[entry.site] == &cuo_newer_site))
+            count_newer(capture);
+        else if (entry.kind != ENTRY_SITE)
             return read_frame(capture, &entry, at, event);
-        if ((status = read_site(capture, &entry, at)))
+        else if ((status = read_site(capture, &entry, at)))
             return status;
     }
 }
@@ -188,6 +223,9 @@ int cuo_capture_next(struct capture *capture, struct event *event)
     if (capture->failure)
         return cuo_fail(capture->failure, "%.700s cannot be read past its earlier failure", capture->blocks.name);
     int status = read_event(capture, event);
+    if (capture->info.newer_parts > capture->newer_told &&
+        (status == CUOUT_END || (status == CUOUT_ERR_TIMEOUT && !capture->newer_told)))
+        return report_newer(capture);
     if (status != CUOUT_ERR_DAMAGED && status != CUOUT_ERR_TIMEOUT && status != CUOUT_END)
         capture->failure = status;
     return status;

@@ -25,12 +25,19 @@ struct capture {
     bool has_ended, told_cut;
     int failure;
 
+    uint64_t newer_offset;  /* of the first block in which a part was skipped */
+    unsigned newer_version; /* the latest format version of any such block */
+    uint64_t newer_told;    /* `info.newer_parts` when it was last reported */
+
     struct block_header header;
     const char *rest, *end; /* of the present block */
     const struct site *sites[CUO_BLOCK_SITES];
 };
 
-/* Fails as cuo_blocks_next does. */
+/*
+ * Fails as cuo_blocks_next does, or with CUOUT_ERR_VERSION, after which it can go on. That reports the parts that were
+ * skipped because they need a newer cuout. It comes just before CUOUT_END, and before the first wait after a skip.
+ */
 int cuo_capture_next(struct capture *capture, struct event *event);
 /* Was it written on this host, by processes that are all gone without ending it? */
 bool cuo_capture_is_orphaned(const struct capture *capture);

@@ -3,6 +3,7 @@
 
 #include "os/buffer.h"
 #include "os/error.h"
+#include "ring/version.h"
 
 /*
  * Units come and go under the dynamic loader's lock, which CUDA can want while cuo_cuda_lock is held. So neither step
@@ -11,13 +12,15 @@
 struct unit {
     struct unit *next;
     const cuout_unit *calls; /* atomic; NULL once it has gone */
+    bool needs_newer;        /* it needs a wire that this library lacks */
+    uint32_t release;        /* of its headers; a copy, since `calls` can be unmapped */
     unsigned callers;        /* atomic */
     struct buffer bound;     /* the tags of the rings for which there is nothing more to do; under cuo_cuda_lock */
 };
 
 /* Atomic. `additions` counts units ever added; a context is settled when it has caught up with that. */
 static struct unit *units;
-static unsigned present;
+static unsigned present, present_newer;
 static uint64_t additions;
 static uint64_t missed;
 static int missed_device;
@@ -30,6 +33,14 @@ enum { INVALID_DEVICE = CUDA_ERROR_INVALID_DEVICE, NO_CODE_FOR_THIS_GPU = CUDA_E
 bool cuo_units_exist(void)
 {
     return cuo_load(&present);
+}
+
+int cuo_units_check_versions(void)
+{
+    for (struct unit *unit = cuo_load(&present_newer) ? cuo_load(&units) : NULL; unit; unit = unit->next)
+        if (unit->needs_newer && cuo_load(&unit->calls))
+            return cuo_refuse_newer_code("some CUDA code in this process", unit->release);
+    return CUOUT_OK;
 }
 
 enum question { FIND_BINDING, USE_DEVICE, PEEK_ERROR };
@@ -119,10 +130,13 @@ void cuo_units_add(const cuout_unit *calls)
     if (!unit)
         return; /* its calls will give CUOUT_ERR_UNATTACHED */
     unit->calls = calls;
+    unit->needs_newer = calls->magic > CUOUT_DETAIL_UNIT_MAGIC(CUO_NEWEST_WIRE);
+    unit->release = calls->release;
     unit->next = cuo_load(&units);
     while (!cuo_swap_if(&units, &unit->next, unit))
         continue;
     cuo_add(&present, 1);
+    cuo_add(&present_newer, unit->needs_newer);
     cuo_add(&additions, 1);
     if (cuo_lock_until(&cuo_cuda_lock, cuo_deadline(PATIENCE_MS))) { /* else the next attach or sync binds it */
         bind_where_attached();
@@ -225,6 +239,7 @@ void cuo_units_remove(const cuout_unit *calls, bool exiting)
     }
     cuo_store(&unit->calls, NULL);
     cuo_add(&present, -1u);
+    cuo_add(&present_newer, -(unsigned)unit->needs_newer);
     while (!exiting && cuo_add(&unit->callers, 0)) /* its code is about to be unmapped; a plain load could come early */
         cuo_sleep(CUO_MS);
 }

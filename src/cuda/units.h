@@ -19,6 +19,8 @@ void cuo_units_remove(const cuout_unit *unit, bool exiting);
 /* Makes current the context that a launch would use, as far as a unit's CUDA runtime knows one. */
 int cuo_units_use_device(void);
 bool cuo_units_exist(void);
+/* Returns CUOUT_ERR_VERSION while a unit needs a wire that this library lacks. Needs no lock. */
+int cuo_units_check_versions(void);
 /* Does a unit's runtime hold an error that says the program chose a device that is not there? */
 bool cuo_units_chose_no_device(void);
 

@@ -57,6 +57,12 @@ static inline bool cuo_is_real(char type)
            type == CUOUT_TYPE_E4M3 || type == CUOUT_TYPE_E5M2 || type == CUOUT_TYPE_LONG_DOUBLE;
 }
 
+/* True for every type that this release knows, other than the arrays. */
+static inline bool cuo_is_scalar(char type)
+{
+    return cuo_is_integer(type) || cuo_is_real(type) || cuo_is_address(type);
+}
+
 /* The type as which an array's elements print, which for small integers is int. Zero for a letter that is no array. */
 char cuo_element_type(char array);
 size_t cuo_element_count(char array, struct span bytes);

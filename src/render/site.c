@@ -10,6 +10,8 @@ enum { BUCKETS = 4096 };
 static struct site *buckets[BUCKETS];
 static size_t all_bytes; /* atomic */
 
+const struct site cuo_newer_site = {0};
+
 struct site_id {
     uint32_t id;
     const struct site *site;
@@ -98,18 +100,31 @@ size_t cuo_sites_bytes(void)
     return cuo_load(&all_bytes);
 }
 
-/* The renderer relies on these: every type is known, and the values that lead are of the types that the flags say. */
-static bool types_are_sound(const char *types, uint32_t flags)
+/*
+ * The rules that a definition from any release keeps: its type letters are printable, a record has no other flag that
+ * this release knows, and the values that lead are of the types that the flags say.
+ */
+static bool is_well_formed(const char *types, uint32_t flags)
 {
     for (const char *type = types; *type; type++)
-        if (!cuo_is_integer(*type) && !cuo_is_real(*type) && !cuo_is_address(*type) && !cuo_element_type(*type))
+        if (*type <= ' ' || *type > '~')
             return false;
+    if ((flags & CUOUT_DETAIL_SITE_FLAGS) > CUOUT_SITE_RECORD)
+        return false;
     if (flags & CUOUT_SITE_LOCATED) {
         if (types[0] != CUOUT_TYPE_STRING || types[1] != CUOUT_TYPE_I32)
             return false;
         types += 2;
     }
     return !(flags & CUOUT_SITE_RUN_FORMAT) || types[0] == CUOUT_TYPE_STRING;
+}
+
+static bool is_newer(const char *types, uint32_t flags)
+{
+    for (const char *type = types; *type; type++)
+        if (!cuo_is_scalar(*type) && !cuo_element_type(*type))
+            return true;
+    return flags > CUOUT_DETAIL_SITE_FLAGS || strlen(types) > CUOUT_MAX_VALUES;
 }
 
 const struct site *cuo_site_define(const char *const strings[CUOUT_DEFINE_NUMBERS], int line, uint32_t flags)
@@ -120,8 +135,10 @@ const struct site *cuo_site_define(const char *const strings[CUOUT_DEFINE_NUMBER
                        .expression = strings[CUOUT_DEFINE_EXPRESSION],
                        .line = line,
                        .flags = flags};
-    if (strlen(types) > CUOUT_MAX_VALUES || !types_are_sound(types, flags) || flags > CUOUT_SITE_RECORD)
+    if (!is_well_formed(types, flags))
         return NULL;
+    if (is_newer(types, flags))
+        return &cuo_newer_site;
     memcpy(wire.types, types, strlen(types) + 1);
     return cuo_site_find(&wire, strings[CUOUT_DEFINE_FUNCTION]);
 }
@@ -157,6 +174,8 @@ static const struct site *read_definition(const struct frame *frame)
         for (int i = 0; i < CUOUT_DEFINE_NUMBERS; i++)
             strings[i] = text.bytes + starts[i];
         site = cuo_site_define(strings, (int)numbers[0], numbers[1]);
+        if (site == &cuo_newer_site && numbers[3]) /* which is zero in every release */
+            site = NULL;
     }
     cuo_buffer_free(&text);
     return site;
@@ -203,7 +222,7 @@ bool cuo_site_ids_define(struct site_ids *ids, const struct frame *definition)
 const struct site *cuo_site_ids_find(const struct site_ids *ids, const struct frame *message)
 {
     const struct site *site = ids->capacity ? entry_for(ids, message->site)->site : NULL;
-    return site && cuo_site_fits(site, message) ? site : NULL;
+    return site == &cuo_newer_site || (site && cuo_site_fits(site, message)) ? site : NULL;
 }
 
 void cuo_site_ids_free(struct site_ids *ids)

@@ -17,10 +17,16 @@ struct site {
     char strings[];
 };
 
+/* Stands for every site that needs a newer cuout. Its messages are counted, and never rendered. */
+extern const struct site cuo_newer_site;
+
 /* The site with these contents. Takes no lock. NULL where there is no memory. */
 struct site *cuo_site_find(const cuout_site *wire, const char *function);
 
-/* The same for contents that cannot be trusted: NULL too where they are malformed. */
+/*
+ * Like cuo_site_find, for contents that cannot be trusted. Returns NULL if they are malformed, and &cuo_newer_site if
+ * they have a flag, a type or a number of values that only a later cuout sends.
+ */
 const struct site *cuo_site_define(const char *const strings[CUOUT_DEFINE_NUMBERS], int line, uint32_t flags);
 /* Is the frame of a kind that this site sends, and long enough for its rows? */
 bool cuo_site_fits(const struct site *site, const struct frame *frame);
@@ -35,7 +41,7 @@ struct site_ids {
 
 /* False where the definition is malformed, or there is no memory. */
 bool cuo_site_ids_define(struct site_ids *ids, const struct frame *definition);
-/* The site of a message, record or count, or NULL where it has none that fits. */
+/* The site of a message, record or count, or NULL where it has none that fits. It can be &cuo_newer_site. */
 const struct site *cuo_site_ids_find(const struct site_ids *ids, const struct frame *message);
 void cuo_site_ids_free(struct site_ids *ids);
 

@@ -24,6 +24,12 @@ static inline uint32_t cuo_lane_count(uint32_t lanes)
     return lanes == ~0u ? 32 : lanes & (lanes - 1) ? (uint32_t)__builtin_popcount(lanes) : lanes != 0;
 }
 
+/* True for a kind that a later cuout added. Only the header of such a frame can be read, and `lanes` may be zero. */
+static inline bool cuo_frame_is_newer(const struct frame *frame)
+{
+    return frame->kind > CUOUT_DETAIL_LAST_FRAME_KIND;
+}
+
 static inline bool cuo_frame_holds_rows(const struct frame *frame, uint32_t row_chunks)
 {
     return CUOUT_HEADER_CHUNKS + (uint64_t)cuo_lane_count(frame->lanes) * row_chunks <=

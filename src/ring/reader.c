@@ -40,8 +40,8 @@ static inline __attribute__((always_inline)) bool read_header(const struct ring 
                       .level = shared->level};
     *frame = (struct frame){
         frame_at(ring, position), position, h.time, h.cells, h.kind, h.output, h.site, h.lanes, h.level, 0};
-    return shared->seal == cuout_seal((uint32_t)position, &h) && h.lanes && h.cells && h.cells <= ring->cells / 4 &&
-           position + h.cells <= window_end(ring) && h.kind >= CUOUT_FRAME_MESSAGE && h.kind <= CUOUT_FRAME_MARK;
+    return shared->seal == cuout_seal((uint32_t)position, &h) && h.cells && h.cells <= ring->cells / 4 &&
+           position + h.cells <= window_end(ring) && h.kind && (h.lanes || cuo_frame_is_newer(frame));
 }
 
 /* `position` is a multiple of STRIDE. */

@@ -2,6 +2,7 @@
 #include "ring/ring.h"
 
 #include "os/error.h"
+#include "ring/version.h"
 
 #include <errno.h>
 
@@ -49,6 +50,7 @@ void cuo_ring_describe(const struct ring *ring, uintptr_t address, cuout_port *p
     port->magic = CUOUT_WIRE_MAGIC;
     port->tag = ring->tag;
     port->cells = ring->cells;
+    port->wires = (1u << CUO_NEWEST_WIRE) - 1;
     port->data = (cuout_chunk *)((uintptr_t)ring->data + shift);
     port->commits = (unsigned char *)((uintptr_t)ring->commits + shift);
     port->board = (cuout_board *)((uintptr_t)ring->board + shift);

@@ -1,4 +1,6 @@
 /* The public calls that connect device code: attaching contexts, modules and units; handles; filters. */
+#include "ring/version.h"
+#include "runtime/backlog.h"
 #include "runtime/devices.h"
 #include "runtime/drain.h"
 #include "runtime/filters.h"
@@ -11,7 +13,8 @@ int cuout_attach(void)
     int status = cuo_enter();
     if (status)
         return status;
-    status = cuo_devices_attach(&context);
+    if (!(status = cuo_devices_attach(&context)))
+        status = cuo_devices_report_newer_units();
     cuo_leave();
     if (status || !cuo_units_chose_no_device())
         return status;
@@ -24,6 +27,34 @@ int cuout_attach(void)
                     devices == 1 ? "is" : "are", devices, context->device);
 }
 
+/* Looks in `module` or, if that is NULL, in `library`. */
+static CUresult find_global(CUdeviceptr *address, CUmodule module, CUlibrary library, const char *name)
+{
+    return module ? cuo_cu.ModuleGetGlobal(address, NULL, module, name)
+                  : cuo_cu.LibraryGetGlobal(address, NULL, library, name);
+}
+
+/* Under cuo_cuda_lock, and a visit. Code that needs a later wire is bound too, so that its calls are counted. */
+static int bind_code(const struct context *context, CUmodule module, CUlibrary library)
+{
+    CUdeviceptr global;
+    CUresult result = find_global(&global, module, library, CUOUT_BINDING_NAME);
+    if (result == CUDA_ERROR_NOT_FOUND)
+        return cuo_fail(CUOUT_ERR_INVALID,
+                        "the code has no " CUOUT_BINDING_NAME "; compile it with this version's <cuout.h>");
+    int status = cuo_driver_check(result, "cannot look into the code; was it loaded in the current context?");
+    if (status || (status = cuo_bind_module(context, global)))
+        return status;
+
+    cuout_u32 release = 0;
+    result = find_global(&global, module, library, CUO_NEWER_WIRE_GLOBAL);
+    if (result == CUDA_ERROR_NOT_FOUND)
+        return CUOUT_OK;
+    status = cuo_driver_check(result ? result : cuo_context_read(context, &release, global, sizeof release),
+                              "cannot read the code's version");
+    return status ? status : cuo_refuse_newer_code(module ? "the module" : "the CUDA library", release);
+}
+
 static int attach_code(CUmodule module, CUlibrary library)
 {
     struct context *context;
@@ -31,19 +62,18 @@ static int attach_code(CUmodule module, CUlibrary library)
     if (status)
         return status;
     if (!(status = cuo_devices_attach(&context))) {
-        CUdeviceptr binding;
         cuo_lock(&cuo_cuda_lock);
         struct visit visit = cuo_context_visit(context->handle);
-        CUresult result = module ? cuo_cu.ModuleGetGlobal(&binding, NULL, module, CUOUT_BINDING_NAME)
-                                 : cuo_cu.LibraryGetGlobal(&binding, NULL, library, CUOUT_BINDING_NAME);
-        if (result == CUDA_ERROR_NOT_FOUND)
-            status = cuo_fail(CUOUT_ERR_INVALID,
-                              "the code has no " CUOUT_BINDING_NAME "; compile it with this version's <cuout.h>");
-        else if (!(status =
-                       cuo_driver_check(result, "cannot look into the code; was it loaded in the current context?")))
-            status = cuo_bind_module(context, binding);
+        status = bind_code(context, module, library);
         cuo_context_leave(visit);
         cuo_unlock(&cuo_cuda_lock);
+    }
+    if (status == CUOUT_ERR_VERSION) { /* nothing tells of a module's unloading, so only the next sync fails */
+        cuo_lock(&cuo.lock);
+        cuo_report_incident(status);
+        cuo_unlock(&cuo.lock);
+    } else if (!status) {
+        status = cuo_devices_report_newer_units();
     }
     cuo_leave();
     return status;
@@ -80,6 +110,7 @@ int cuout_get_handle(cuout_output *out, cuout_handle *handle)
         own->context = context;
         cuo_unlock(&cuo.lock);
         cuo_filters_post(cuo_slot_of(own->id));
+        status = context ? cuo_devices_report_newer_units() : CUOUT_OK;
     }
     cuo_leave_output(own);
     return status;
@@ -120,11 +151,6 @@ int cuout_set_filter(cuout_output *out, const cuout_options *options)
 
 void cuout_detail_register(const cuout_unit *unit)
 {
-    if (unit->magic != CUOUT_WIRE_MAGIC) {
-        cuo_say("cuout: some CUDA code was compiled with headers that are newer than this libcuout, and will print "
-                "nothing\n");
-        return;
-    }
     cuo_hook_into_process();
     cuo_units_add(unit);
 }

@@ -68,13 +68,14 @@ int cuout_sync_timeout(struct CUstream_st *stream, int timeout_ms)
     int status = cuo_refuse_in_callback("cuout_sync");
     if (status || (status = find_streams_context(stream, "cuout_sync", &handle)) || (status = cuo_enter()))
         return status;
-    struct problem problem = {0};
+    struct problem problem = {0}, newer_units = {0};
     cuo_problem_keep(&problem, wait_for_stream(handle, stream, deadline));
     if (problem.status != CUOUT_ERR_TIMEOUT) {
         cuo_devices_reap(problem.status);
         cuo_problem_keep(&problem, cuo_devices_report_misses());
         cuo_settle_counts();
     }
+    cuo_problem_keep(&newer_units, cuo_devices_report_newer_units());
     cuo_lock(&cuo.lock);
     enum occasion occasion = problem.status == CUOUT_ERR_CUDA ? AT_END : AT_SYNC; /* a fault ends every line */
     cuo_problem_keep(&problem, problem.status == CUOUT_ERR_TIMEOUT ? cuo_flush(NULL, deadline)
@@ -84,7 +85,7 @@ int cuout_sync_timeout(struct CUstream_st *stream, int timeout_ms)
     name_the_assert(&problem);
     cuo_unlock(&cuo.lock);
     cuo_leave();
-    return cuo_problem_raise(&problem);
+    return cuo_problem_raise(problem.status ? &problem : &newer_units); /* a lasting error must not hide others */
 }
 
 int cuout_sync(struct CUstream_st *stream)

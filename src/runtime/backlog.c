@@ -137,7 +137,7 @@ static void drop(struct output *out, uint64_t messages, const char *why)
         return;
     out->lost = true;
     cuo_post_news(out);
-    if (!out->failure.status)
+    if (why && !out->failure.status)
         cuo_notify(CUOUT_ERR_LOST, "dropping messages for %.700s: %s", out->sink->name, why);
 }
 

@@ -13,7 +13,7 @@ void cuo_backlog_add_line(struct output *out, const char *line, const struct ori
 bool cuo_backlog_add_note(struct output *out, enum block_kind kind, const struct capture_counts *counts);
 /* Has the output's press, if any, let go of all that is queued so far. */
 void cuo_backlog_release(struct output *out, bool ends_lines);
-/* Counts messages that have come out of a ring and cannot be taken in. */
+/* Counts messages that have come out of a ring and cannot be taken in. `why` is NULL if the caller says why. */
 void cuo_backlog_turn_away(struct output *out, uint64_t messages, const char *why);
 
 /* What a worker could do for this output now. */

@@ -167,6 +167,18 @@ void cuo_devices_tell_of_default(void)
     }
 }
 
+int cuo_devices_report_newer_units(void)
+{
+    static bool told; /* atomic */
+    int status = cuo_units_check_versions();
+    if (status && !cuo_swap(&told, true)) {
+        cuo_lock(&cuo.lock);
+        cuo_notify(status, "%s", cuo_error_text());
+        cuo_unlock(&cuo.lock);
+    }
+    return status;
+}
+
 int cuo_describe_misses(struct misses misses)
 {
     return cuo_fail(CUOUT_ERR_UNATTACHED, "%llu message%s lost on device %d, where cuout was not attached; " REMEDY,

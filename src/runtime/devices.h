@@ -19,6 +19,9 @@ int cuo_devices_wait_finish(struct context *context, CUevent event, uint64_t dea
 /* Retires the ring of each context that is gone and, `after_error`, of each that has faulted. */
 void cuo_devices_reap(bool after_error);
 
+/* Returns CUOUT_ERR_VERSION while a unit needs a newer cuout. The first such failure is also said as a notice. */
+int cuo_devices_report_newer_units(void);
+
 /* Reports, once, calls that found no ring: as a notice, and as CUOUT_ERR_UNATTACHED. */
 int cuo_devices_report_misses(void);
 /* Only sets the error for them. */

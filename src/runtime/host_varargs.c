@@ -1,6 +1,7 @@
 /* Packs a C function's variable arguments into a row: by the types that the macro noted, or else by the format. */
 #include "runtime/host_send.h"
 
+#include "render/field.h"
 #include "render/format.h"
 
 #include <stdbool.h>
@@ -44,6 +45,15 @@ static union value take(char *type, va_list *arguments)
     return value;
 }
 
+/* False for a site from later headers whose arguments cannot be found. Its call is sent with zeros, to be counted. */
+static bool can_take_all(const cuout_site *site)
+{
+    for (const char *type = site->types; *type; type++)
+        if (!cuo_is_scalar(*type) && *type != CUOUT_DETAIL_WIDE_STRING && *type != CUOUT_DETAIL_ARRAY)
+            return false;
+    return site->flags <= CUOUT_DETAIL_SITE_FLAGS;
+}
+
 /* `site` has the types of the arguments alone. */
 static int send(cuout_handle handle, int level, cuout_site site, const char *function, const char *format,
                 va_list *arguments)
@@ -63,7 +73,7 @@ static int send(cuout_handle handle, int level, cuout_site site, const char *fun
     } else {
         site.format = format;
     }
-    for (; site.types[count]; count++)
+    for (bool readable = can_take_all(&site); readable && site.types[count]; count++)
         values[count] = take(&site.types[count], arguments);
 
     cuout_layout layout = cuout_lay_out(site.types);

@@ -6,7 +6,7 @@
 static struct capture_counts counts_of(const struct output *out)
 {
     return (struct capture_counts){out->stats.dropped,    out->stats.refused, out->stats.held_back,
-                                   cuo.totals.unfinished, cuo.totals.damaged, 0};
+                                   cuo.totals.unfinished, cuo.totals.damaged, out->stats.newer};
 }
 
 void cuo_notes_begin(struct output *out, bool inherited)
@@ -33,7 +33,7 @@ void cuo_notes_add(struct output *out, enum occasion occasion)
         return;
     struct capture_counts added = {now.dropped - told->dropped,     now.refused - told->refused,
                                    now.held_back - told->held_back, now.unfinished - told->unfinished,
-                                   now.damaged - told->damaged,     0};
+                                   now.damaged - told->damaged,     now.newer - told->newer};
     if (cuo_backlog_add_note(out, kind, &added))
         *notes = (struct notes){now, kind == BLOCK_COUNTS ? notes->accepted : out->stats.accepted, kind == BLOCK_END};
 }

@@ -5,6 +5,7 @@
 #include "runtime/backlog.h"
 #include "runtime/counts.h"
 #include "runtime/failure.h"
+#include "runtime/newer.h"
 #include "runtime/source.h"
 #include "runtime/tally.h"
 #include "runtime/workers.h"
@@ -36,13 +37,26 @@ static void count_refusal(struct output *out, int status, uint32_t calls)
     out->stats.refused += calls;
 }
 
+static void route_refusal(struct source *source, struct output *out, const struct frame *frame, uint32_t calls)
+{
+    int status = (int)frame->site;
+    if (status == CUOUT_ERR_HANDLE)
+        count_stale(calls);
+    else if (status == CUOUT_ERR_LIMIT || status == CUOUT_ERR_INVALID)
+        count_refusal(out, status, calls);
+    else if (status == CUOUT_ERR_VERSION)
+        cuo_newer_refuse(source, out, calls, frame->level);
+    else
+        cuo_newer_skip(out, calls);
+}
+
 static bool is_past_the_end(const struct output *out, const struct source *source, uint64_t position)
 {
     return out->life == OUTPUT_ENDED ||
            (out->finish_source == source && position >= cuo_load(cuo_finish_position(out)));
 }
 
-/* Where a mark sends the frame elsewhere, changes `*out`. False where its text is not wanted. */
+/* Applies the frame's mark, which can change `*out` and the item's site. False where its text is not wanted. */
 static bool follow_mark(struct source *source, const struct frame *frame, struct item *item, struct output **out)
 {
     const struct mark *mark = cuo_marks_find(&source->marks, frame);
@@ -56,23 +70,27 @@ static bool follow_mark(struct source *source, const struct frame *frame, struct
         return true;
     struct output *other = mark->output ? cuo_output_of(mark->output) : NULL;
     *out = other ? other : *out;
-    return !(mark->wire.flags & CUOUT_MARK_DISCARD) && (!other || cuo_filter_item(&other->policy.rule, item));
+    if (mark->wire.flags > CUOUT_DETAIL_MARK_FLAGS)
+        item->site = &cuo_newer_site;
+    return !(mark->wire.flags & CUOUT_MARK_DISCARD) &&
+           (!other || item->site == &cuo_newer_site || cuo_filter_item(&other->policy.rule, item));
 }
 
 static void route_frame(struct source *source, const struct frame *frame, struct item *item, uint64_t now)
 {
     struct output *out = cuo_output_of(frame->output);
-    bool refusal = frame->kind == CUOUT_FRAME_REFUSAL;
     if ((frame->kind == CUOUT_FRAME_BUILTIN || (frame->kind == CUOUT_FRAME_MESSAGE && !frame->output)) &&
         !follow_mark(source, frame, item, &out))
         return;
     if (frame->kind == CUOUT_FRAME_COUNT) {
-        if (item->site)
+        if (item->site && item->site != &cuo_newer_site)
             cuo_counts_hear(source, out, item);
-    } else if (!out || (refusal && (int)frame->site == CUOUT_ERR_HANDLE)) {
+    } else if (!out) {
         count_stale(item->count);
-    } else if (refusal) {
-        count_refusal(out, (int)frame->site, item->count);
+    } else if (frame->kind == CUOUT_FRAME_REFUSAL) {
+        route_refusal(source, out, frame, item->count);
+    } else if (item->site == &cuo_newer_site) {
+        cuo_newer_skip(out, item->count ? item->count : 1); /* a frame with no calls must not vanish either */
     } else if (!item->site) {
         source->ring.damaged++;
         cuo_backlog_turn_away(out, item->count, "the ring was overwritten");
@@ -98,7 +116,8 @@ static void route_frame(struct source *source, const struct frame *frame, struct
 static void route_run(struct source *source, struct frame frame, struct item run, uint64_t now)
 {
     struct output *out = cuo_output_of(frame.output);
-    if (out && run.site && !is_past_the_end(out, source, frame.position + (uint64_t)run.followers * run.cells) &&
+    if (out && run.site && run.site != &cuo_newer_site &&
+        !is_past_the_end(out, source, frame.position + (uint64_t)run.followers * run.cells) &&
         (!out->policy.record_bytes || out->policy.record_bytes == run.level)) {
         cuo_backlog_add(out, source, &run, frame.position, now);
         return;
@@ -112,6 +131,13 @@ static void route_run(struct source *source, struct frame frame, struct item run
     }
 }
 
+static const struct site *site_of(const struct source *source, const struct frame *frame)
+{
+    if (frame->kind == CUOUT_FRAME_MESSAGE || frame->kind == CUOUT_FRAME_RECORD || frame->kind == CUOUT_FRAME_COUNT)
+        return cuo_site_ids_find(&source->ids, frame);
+    return cuo_frame_is_newer(frame) ? &cuo_newer_site : NULL;
+}
+
 void cuo_route(struct source *source, const struct frame *frames, size_t count, uint64_t now)
 {
     struct item items[CUO_FRAMES_AT_ONCE];
@@ -122,10 +148,8 @@ void cuo_route(struct source *source, const struct frame *frames, size_t count, 
         times[i] = frame->time;
         if (frame->kind == CUOUT_FRAME_DEFINITION)
             source->ring.damaged += !cuo_site_ids_define(&source->ids, frame);
-        bool has_site =
-            frame->kind == CUOUT_FRAME_MESSAGE || frame->kind == CUOUT_FRAME_RECORD || frame->kind == CUOUT_FRAME_COUNT;
         items[i] = (struct item){.chunks = frame->chunks,
-                                 .site = has_site ? cuo_site_ids_find(&source->ids, frame) : NULL,
+                                 .site = site_of(source, frame),
                                  .cells = frame->cells,
                                  .lanes = frame->lanes,
                                  .count = cuo_lane_count(frame->lanes),

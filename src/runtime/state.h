@@ -45,6 +45,7 @@ struct source {
     uint64_t held;       /* the first one's position, or CUO_NEVER; atomic */
     enum { SOURCE_LIVE, SOURCE_DEAD, SOURCE_SWEEPING, SOURCE_SWEPT } life;
     uint64_t damage_told;
+    bool told_version;   /* a refusal from code that needs a later wire has been reported */
     uint64_t blocked_at; /* the drain's: a position, and for how many scans in a row it has blocked the ring */
     unsigned blocked_scans;
 };

@@ -2,6 +2,7 @@
 #include "runtime/table.h"
 
 #include "cuda/context.h"
+#include "ring/version.h"
 #include "runtime/backlog.h"
 #include "runtime/filters.h"
 #include "runtime/notes.h"
@@ -106,6 +107,7 @@ void cuo_add_stats(cuout_stats *sum, const cuout_stats *stats)
     sum->refused += stats->refused;
     sum->format_errors += stats->format_errors;
     sum->held_back += stats->held_back;
+    sum->newer += stats->newer;
 }
 
 int cuo_output_outcome(const struct output *out)
@@ -118,6 +120,11 @@ int cuo_output_outcome(const struct output *out)
         return cuo_fail(CUOUT_ERR_DAMAGED,
                         "a ring was overwritten while %.700s was open, so messages may be missing or wrong",
                         out->sink->name);
+    if (stats->newer)
+        return cuo_fail(CUOUT_ERR_LOST,
+                        "%llu of %llu messages for %.700s were dropped, and %llu of those need a newer cuout than this "
+                        "library, which is " CUO_RELEASE_TEXT,
+                        stats->dropped, stats->accepted, out->sink->name, stats->newer);
     if (stats->dropped)
         return cuo_fail(CUOUT_ERR_LOST, "%llu of %llu messages for %.700s were dropped", stats->dropped,
                         stats->accepted, out->sink->name);

@@ -161,7 +161,7 @@ static void take(struct reader *reader, struct frame frame)
     const struct site *site = frame.kind == CUOUT_FRAME_MESSAGE || frame.kind == CUOUT_FRAME_RECORD
                                   ? cuo_site_ids_find(&reader->ids, &frame)
                                   : NULL;
-    if (site)
+    if (site && site != &cuo_newer_site)
         render(&reader->renderer, &(struct item){.chunks = copy,
                                                  .site = site,
                                                  .time = frame.time,
@@ -245,7 +245,7 @@ static void read_capture(const char *bytes, size_t size)
     for (size_t calls = 0;; calls++) {
         REQUIRE(calls <= size + 1); /* damage must not hold it in place */
         int status = cuo_capture_next(&capture, &event);
-        if (status && status != CUOUT_ERR_DAMAGED)
+        if (status && status != CUOUT_ERR_DAMAGED && status != CUOUT_ERR_VERSION)
             break;
         if (status || event.kind == EVENT_SYNC)
             continue;

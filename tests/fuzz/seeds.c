@@ -98,7 +98,7 @@ static void put_frame(uint8_t control, cuout_header header, const char *types, c
 
 #define STRINGS(...) ((const char *const[]){__VA_ARGS__})
 
-/* A definition, then a message of two lanes behind an unfinished one, and a refusal. */
+/* A definition, then a message of two lanes behind an unfinished one, a frame of a later kind, and a refusal. */
 static void frames_seed(uint32_t position, cuout_u32 flags, const char *format, const char *types,
                         const char *const *strings, const char *expected)
 {
@@ -108,6 +108,7 @@ static void frames_seed(uint32_t position, cuout_u32 flags, const char *format, 
               "sssssl", STRINGS(format, "k.cu", "f", "x", types));
     put_frame(CELL_READ, message, types, strings);
     put_frame(CUOUT_COMMITTED, message, types, strings);
+    put_frame(CUOUT_COMMITTED, (cuout_header){.kind = 200, .site = 1, .lanes = 5}, types, strings);
     put_frame(CUOUT_COMMITTED | CELL_READ | CELL_LOOK_AHEAD,
               (cuout_header){.kind = CUOUT_FRAME_REFUSAL, .site = (cuout_u32)CUOUT_ERR_LIMIT, .lanes = 1}, "", strings);
     save("corpus_frames", decode_frames(seed, size), expected);
@@ -139,6 +140,8 @@ int main(void)
     frames_seed(1022, 0, "%*d %g %Lg %u;", "ilheo", STRINGS(""), "      7 1.5 1.5 7;      7 1.5 1.5 7;");
     frames_seed(0xfffffffc, CUOUT_SITE_RUN_FORMAT, "", "sfs", STRINGS("%.1f%s;", "s"), "1.5s;1.5s;");
     frames_seed(60, CUOUT_SITE_LOCATED | CUOUT_SITE_RUN_FORMAT, "", "sisi", STRINGS("caller.c", "%x;"), "7;7;");
+    frames_seed(0, CUOUT_DETAIL_SITE_FLAGS + 1, "%d;", "i", STRINGS(""), ""); /* these two need a newer cuout */
+    frames_seed(0, 0, "%d;", "z", STRINGS(""), "");
     frames_seed(0, CUOUT_SITE_ASSERT, "%d", "i", STRINGS(""),
                 "k.cu:9: f: block (0,0,0), thread (0,0,0): assertion `x` failed: 7\n"
                 "k.cu:9: f: block (0,0,0), thread (0,1,0): assertion `x` failed: 7\n");

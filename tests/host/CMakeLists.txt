@@ -54,7 +54,7 @@ add_host_program(formats_cxx formats_cxx.cpp formats.c cuout)
 
 add_library(host_simulator STATIC simulator.c)
 target_link_libraries(host_simulator PUBLIC cuout_objects PRIVATE host_support)
-foreach(name warps holes filters variables clock runs command builtin)
+foreach(name warps holes filters variables clock runs command builtin newer_frames newer_captures)
   add_host_program(${name} ${name}.c ${name}.c host_simulator)
 endforeach()
 
@@ -63,7 +63,7 @@ target_link_libraries(host_captures PRIVATE ZLIB::ZLIB)
 
 if(WIN32)
   skip_cases(renderer CASE renderer.cpp) # its oracle is glibc
-  foreach(name run images contexts routes)
+  foreach(name run images contexts routes newer_modules)
     skip_cases(${name} CASE ${name}.c)
   endforeach()
   return()
@@ -80,6 +80,7 @@ set_target_properties(stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_O
 target_compile_options(stand_in PRIVATE -fno-sanitize=all -Wno-unused-parameter -Wno-missing-prototypes)
 target_link_options(stand_in INTERFACE LINKER:--disable-new-dtags) # or LD_LIBRARY_PATH would come first
 add_host_program(contexts contexts.c contexts.c cuout stand_in)
+add_host_program(newer_modules newer_modules.c newer_modules.c cuout_objects stand_in)
 add_host_program(routes routes.c routes.c host_simulator cuout_builtin_objects stand_in)
 
 set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)

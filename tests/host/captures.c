@@ -176,13 +176,15 @@ CASE(a_run_appended_after_half_a_block_is_read)
     }
 }
 
-CASE(a_newer_version_or_another_kind_of_file_is_refused_by_name)
+CASE(a_newer_version_or_another_kind_of_file_is_named)
 {
     cuout_reader *reader;
     make_file();
     change_header(0, 8, 2, 2);
     save(file.size);
-    FAILS(cuout_reader_open(&reader, PATH), CUOUT_ERR_INVALID, PATH " has capture format version 2");
+    read_capture();
+    assert_true(got.status == CUOUT_ERR_VERSION && !got.damages && !strcmp(got.text, "0123"));
+    CONTAINS(cuout_last_error(), "capture format version 2");
     for (size_t size = 3; size < sizeof file.bytes; size *= 7) {
         memset(file.bytes, 'x', size);
         save(size);

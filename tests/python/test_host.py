@@ -4,10 +4,12 @@ import ctypes
 import io
 import logging
 import os
+import struct
 import subprocess
 import sys
 import threading
 import time
+import zlib
 from pathlib import Path
 
 import cuout
@@ -204,6 +206,17 @@ def test_a_capture_file_is_written_and_read(printer, tmp_path):
     os.truncate(path, path.stat().st_size - 1)
     with pytest.warns(cuout.LossWarning, match="offset"):
         assert len(list(cuout.read(path))) == 4
+
+
+def test_a_block_from_a_later_cuout_is_skipped_with_a_warning(printer, tmp_path):
+    path = tmp_path / "run.cuout"
+    with cuout.redirect(path):
+        printer.piece(b"kept")
+    header = struct.pack("<8sHHIIiI", b"\x89CUOUT\r\n", 200, 2, 0, 1, -1, zlib.crc32(b""))
+    path.write_bytes(path.read_bytes() + header + struct.pack("<I", zlib.crc32(header)) + path.read_bytes())
+    with pytest.warns(cuout.LossWarning, match="needs a newer cuout.*skipped 1 part ") as said:
+        assert [each.text for each in cuout.read(path)] == ["kept", "kept"]
+    assert len(said) == 1
 
 
 def test_records_come_as_arrays_each_once(printer):

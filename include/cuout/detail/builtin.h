@@ -30,8 +30,9 @@ CUOUT_PURE char cuout_builtin_type(const cuout_conversion *c)
 }
 
 enum cuout_mark_flag {
-    CUOUT_MARK_SITES = 1,  /* it also moves what cuout's own sites send to the default output */
-    CUOUT_MARK_DISCARD = 2 /* their built-in text is not wanted */
+    CUOUT_MARK_SITES = 1,   /* it also moves what cuout's own sites send to the default output */
+    CUOUT_MARK_DISCARD = 2, /* their built-in text is not wanted */
+    CUOUT_DETAIL_MARK_FLAGS = 2 * CUOUT_MARK_DISCARD - 1 /* under any other, their text needs a newer cuout */
 };
 
 /* With a count it is for those launches, which are a graph's. With none, it is for all up to the next mark. */

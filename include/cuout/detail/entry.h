@@ -66,9 +66,17 @@ CUOUT_NO_RETURN CUOUT_API void cuout_detail_abort(void);
 CUOUT_API int cuout_detail_fail(int status, const char *format, ...) CUOUT_LIKE_PRINTF(2);
 CUOUT_API void cuout_detail_notify(int status);
 
-/* A translation unit that nvcc compiled. Only its own CUDA runtime can find its globals. Each gives a cudaError_t. */
+/* The `magic` of a cuout_unit that needs `wire`. For wire 1 it is CUOUT_WIRE_MAGIC. */
+#define CUOUT_DETAIL_UNIT_MAGIC(wire) (CUOUT_WIRE_MAGIC >> 8 << 8 | (wire))
+
+/*
+ * A translation unit that nvcc compiled. Only its own CUDA runtime can find its globals. Each function returns a
+ * cudaError_t. These fields keep their places and meanings whatever wire a unit needs. A later release may add fields
+ * at the end, and `release` then tells the library whether they are there.
+ */
 typedef struct cuout_unit {
     cuout_u32 magic;
+    cuout_u32 release;                   /* CUOUT_DETAIL_RELEASE. In release 0.1 these bytes are padding, and zero. */
     int (*find_binding)(void **address); /* in the current context */
     int (*use_device)(void);             /* makes the context current that a launch would use */
     int (*peek_error)(void);

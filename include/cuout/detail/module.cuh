@@ -1,4 +1,4 @@
-/* The global through which a CUDA module finds its ring, and the registration that lets the library write it. */
+/* The globals through which a CUDA module finds its ring and states its version, and the unit's registration. */
 #ifndef CUOUT_DETAIL_MODULE_CUH
 #define CUOUT_DETAIL_MODULE_CUH
 
@@ -6,14 +6,27 @@
 
 /* Without -rdc each translation unit is a module. With it, the units that are linked together share one binding. */
 #if defined(__CUDACC_RDC__) && defined(__GNUC__)
-__attribute__((visibility("hidden"))) inline __device__ cuout_binding cuout_binding_v1; /* not across shared objects */
+#define CUOUT_DETAIL_MODULE_GLOBAL __attribute__((visibility("hidden"))) inline __device__ /* in one shared object */
 #elif defined(__CUDACC_RDC__)
-inline __device__ cuout_binding cuout_binding_v1;
+#define CUOUT_DETAIL_MODULE_GLOBAL inline __device__
 #elif defined(__CUDACC_RTC__)
-__device__ cuout_binding cuout_binding_v1;
+#define CUOUT_DETAIL_MODULE_GLOBAL __device__
 #else
-static __device__ cuout_binding cuout_binding_v1;
+#define CUOUT_DETAIL_MODULE_GLOBAL static __device__
 #endif
+
+CUOUT_DETAIL_MODULE_GLOBAL cuout_binding cuout_binding_v1;
+
+/* Says that the module needs `wire`, as wire.h describes. No kernel refers to the global, so it is marked as used. */
+#define CUOUT_DETAIL_STATE_WIRE(wire, release) \
+    CUOUT_DETAIL_USED CUOUT_DETAIL_MODULE_GLOBAL cuout_u32 CUOUT_DETAIL_WIRE_GLOBAL(wire) = release
+#if defined(__GNUC__) || defined(__CUDACC_RTC__)
+#define CUOUT_DETAIL_USED __attribute__((used))
+#else
+#define CUOUT_DETAIL_USED
+#endif
+
+CUOUT_DETAIL_STATE_WIRE(1, CUOUT_DETAIL_RELEASE);
 
 #ifndef __CUDACC_RTC__
 namespace cuout_detail
@@ -48,7 +61,8 @@ static int peek_error()
     return cudaPeekAtLastError();
 }
 
-static const cuout_unit this_unit = {CUOUT_WIRE_MAGIC, find_binding, use_device, peek_error};
+static const cuout_unit this_unit = {CUOUT_DETAIL_UNIT_MAGIC(CUOUT_DETAIL_NEEDED_WIRE), CUOUT_DETAIL_RELEASE,
+                                     find_binding, use_device, peek_error};
 
 /* With its sites compiled out, a file needs the library only if the program links it anyway. */
 #if defined(CUOUT_DISABLE) && defined(__GNUC__)

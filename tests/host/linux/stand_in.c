@@ -11,7 +11,7 @@
 
 /* NOLINTBEGIN(misc-unused-parameters): a function declares its arguments up to the last that it uses */
 
-enum { NOT_INITIALIZED = 3, MAJOR_ATTRIBUTE = 75 };
+enum { NOT_INITIALIZED = 3, NOT_FOUND = 500, MAJOR_ATTRIBUTE = 75 };
 
 struct stand_in stand_in;
 
@@ -47,8 +47,6 @@ GIVES(cuGetErrorName, name, "an error", int error, const char **name)
 GIVES(cuMemAlloc, memory, calloc(1, size), void **memory, size_t size)
 GIVES(cuMemHostGetDevicePointer_v2, on_device, on_host, void **on_device, void *on_host)
 GIVES(cuModuleGetFunction, function, name, const char **function, void *module, const char *name)
-GIVES(cuModuleGetGlobal_v2, global, strcmp(name, "cuout_hook_state") ? (void *)&stand_in.slot : stand_in.hook_state,
-      void **global, size_t *size, void *module, const char *name)
 GIVES(cuPointerGetAttribute, buffer_id, 1, long *buffer_id)
 GIVES(cuStreamGetId, id, 1, void *stream, long *id)
 GIVES(cuStreamIsCapturing, status, 0, void *stream, int *status)
@@ -73,6 +71,15 @@ int cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t size)
     return stand_in.copy_error;
 }
 int cuMemcpyDtoHAsync(void *, const void *, size_t) __attribute__((alias("cuMemcpyHtoDAsync_v2")));
+
+int cuModuleGetGlobal_v2(void **global, size_t *size, void *module, const char *name)
+{
+    if (stand_in.find_global)
+        return (*global = stand_in.find_global(module, name)) ? 0 : NOT_FOUND;
+    *global = strcmp(name, "cuout_hook_state") != 0 ? (void *)&stand_in.slot : stand_in.hook_state;
+    return 0;
+}
+int cuLibraryGetGlobal(void **, size_t *, void *, const char *) __attribute__((alias("cuModuleGetGlobal_v2")));
 
 int cuLaunchKernel(const char *function, int x, int y, int z, unsigned threads, int high, int deep, int shared,
                    void *stream, void **arguments)

@@ -14,7 +14,8 @@ extern struct stand_in {
     int waits;      /* in cuCtxSynchronize */
     int copy_error; /* what a copy gives, in place of copying */
     void (*launch)(const char *function, unsigned threads, void **arguments);
-    void *hook_state, *slot; /* the two globals that modules have */
+    void *hook_state, *slot;                              /* the two globals that modules have */
+    void *(*find_global)(void *module, const char *name); /* if set, it finds all globals, or returns NULL */
 
     void (*callback)(void *user, unsigned domain, unsigned call, const void *data);
     bool watched[CALL_COUNT];

@@ -1,0 +1,134 @@
+/* Units and modules from later headers, seen through a stand-in for the driver. */
+#include "support.h"
+
+#include "linux/stand_in.h"
+#include "ring/version.h"
+
+#define LATER_RELEASE 12034056
+#define REFUSED(call)                                                \
+    (FAILS(call, CUOUT_ERR_VERSION, "compiled with cuout 12.34.56"), \
+     CONTAINS(cuout_last_error(), "this library, which is " CUO_RELEASE_TEXT))
+
+static cuout_binding binding, later_binding;
+
+static int find_binding(void **address)
+{
+    *address = &binding;
+    return 0;
+}
+
+static int find_later_binding(void **address)
+{
+    *address = &later_binding;
+    return 0;
+}
+
+static int succeed_at_once(void)
+{
+    return 0;
+}
+
+static const cuout_unit first_release = {CUOUT_WIRE_MAGIC, 0, find_binding, succeed_at_once, succeed_at_once};
+static const cuout_unit needs_wire_2 = {CUOUT_DETAIL_UNIT_MAGIC(2), LATER_RELEASE, find_later_binding, succeed_at_once,
+                                        succeed_at_once};
+
+/* A module's or library's handle points to one of these. */
+struct code {
+    cuout_binding binding;
+    cuout_u32 wire_1, wire_2; /* zero for a global that it lacks */
+};
+#define MODULE(code) ((struct CUmod_st *)(code))
+#define LIBRARY(code) ((struct CUlib_st *)(code))
+
+static void *find_global(void *module, const char *name)
+{
+    struct code *code = module;
+    if (!strcmp(name, "cuout_wire_1") && code->wire_1)
+        return &code->wire_1;
+    if (!strcmp(name, "cuout_wire_2") && code->wire_2)
+        return &code->wire_2;
+    return strcmp(name, CUOUT_BINDING_NAME) != 0 ? NULL : &code->binding;
+}
+
+static void begin(void)
+{
+    stand_in.started = true;
+    stand_in.find_global = find_global;
+    start(0, 0, 0);
+}
+
+CASE(a_unit_that_needs_a_later_wire_fails_attach_and_sync_until_it_is_unloaded)
+{
+    struct code code = {0};
+    cuout_handle handle = {0};
+    begin();
+    cuout_output *out = open_memory();
+    cuout_detail_register(&needs_wire_2);
+    cuout_detail_register(&first_release);
+    for (int round = 0; round < 2; round++) {
+        REFUSED(cuout_attach());
+        REFUSED(cuout_attach_module(MODULE(&code)));
+        REFUSED(cuout_attach_library(LIBRARY(&code)));
+        REFUSED(cuout_get_handle(out, &handle));
+        OK(cuout_fprintf(handle, "served "));
+        REFUSED(cuout_sync(NULL));
+        assert_int_equal(stats_of(out).delivered, round + 1);
+    }
+    assert_int_equal(said(CUOUT_ERR_VERSION, "12.34.56"), 1);
+    assert_true(binding.port && code.binding.port == binding.port && later_binding.port == binding.port);
+    assert_int_equal(((cuout_port *)binding.port)->wires, 1);
+    OK(cuout_finish(out, NULL));
+
+    cuout_detail_unregister(&needs_wire_2);
+    OK(cuout_attach());
+    OK(cuout_sync(NULL));
+}
+
+CASE(a_unit_that_is_loaded_after_the_attach_fails_the_next_sync)
+{
+    begin();
+    OK(cuout_attach());
+    cuout_detail_register(&needs_wire_2);
+    REFUSED(cuout_sync(NULL));
+    REFUSED(cuout_attach());
+}
+
+CASE(a_unit_that_needs_a_later_wire_hides_no_other_failure)
+{
+    cuout_output *out;
+    begin();
+    OK(cuout_open_path(&out, "/dev/full", NULL));
+    cuout_fprintf(handle_of(out), "lost");
+    cuout_detail_register(&needs_wire_2);
+    FAILS(cuout_sync(NULL), CUOUT_ERR_IO, "No space");
+    assert_int_equal(said(CUOUT_ERR_VERSION, "12.34.56"), 1);
+}
+
+CASE(a_module_that_needs_a_later_wire_fails_its_attach_and_the_next_sync)
+{
+    struct code later = {.wire_1 = LATER_RELEASE, .wire_2 = LATER_RELEASE}, released = {0};
+    begin();
+    REFUSED(cuout_attach_module(MODULE(&later)));
+    OK(cuout_attach_module(MODULE(&released)));
+    REFUSED(cuout_sync(NULL));
+    OK(cuout_sync(NULL));
+    REFUSED(cuout_attach_library(LIBRARY(&later)));
+    REFUSED(cuout_sync(NULL));
+    assert_true(released.binding.port && later.binding.port == released.binding.port);
+}
+
+CASE(later_headers_that_need_only_wire_1_are_served)
+{
+    static const struct {
+        cuout_unit known;
+        long added;
+    } unit = {{CUOUT_WIRE_MAGIC, LATER_RELEASE, find_binding, succeed_at_once, succeed_at_once}, 1};
+    struct code module = {.wire_1 = LATER_RELEASE}, library = module;
+    begin();
+    cuout_detail_register(&unit.known);
+    OK(cuout_attach());
+    OK(cuout_attach_module(MODULE(&module)));
+    OK(cuout_attach_library(LIBRARY(&library)));
+    OK(cuout_sync(NULL));
+    assert_true(binding.port && module.binding.port == binding.port && library.binding.port == binding.port);
+}
