@@ -171,7 +171,8 @@ CASE(a_later_block_with_a_bad_checksum_and_kinds_of_zero_are_damage)
     add_message(1, BLOCK_MESSAGES, 1);
     add_message(1, 0, 9);
     add_message(0, LATER_KIND, 9);
-    put_entry(0, 0, (char[16]){0}, 16);
+    put_site(0, 0, CUOUT_TYPE_I32);
+    put_entry(0, 0, (cuout_header[2]){{.lanes = 1}}, 2 * sizeof(cuout_header));
     end_block(1, BLOCK_MESSAGES);
     add_end(1);
     reads_as("1", 0, 4);

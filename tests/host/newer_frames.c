@@ -189,7 +189,7 @@ CASE(an_overwritten_definition_is_damage)
     static const struct {
         const char *types;
         cuout_chunk numbers;
-    } scribbles[] = {{"i", {{0, 0xffffffff}}},
+    } scribbles[] = {{"sis", {{0, 0xffffffff}}},
                      {"i", {{0, 0xa5a5a5a5}}},
                      {"i", {{0x100, 0x100, 0x100, 0x100}}},
                      {"\xa5", {{0}}},
