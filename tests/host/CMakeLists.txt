@@ -52,7 +52,7 @@ foreach(name formats outputs callbacks lifetime process asserts bad_input enviro
 endforeach()
 add_host_program(formats_cxx formats_cxx.cpp formats.c cuout)
 
-add_library(host_simulator STATIC simulator.c)
+add_library(host_simulator STATIC simulator.c simulated_producer.c)
 target_link_libraries(host_simulator PUBLIC cuout_objects PRIVATE host_support)
 foreach(name warps holes filters variables clock runs command builtin newer_frames newer_captures)
   add_host_program(${name} ${name}.c ${name}.c host_simulator)

@@ -1,0 +1,62 @@
+/* The current headers' producer, with lane primitives for simulated warps. */
+#include "lane.h"
+#include "simulator.h"
+
+#include "runtime/host_lane.h"
+
+#define cuout_lane_index() (this_lane()->index)
+#define cuout_lanes_active() (this_lane()->active)
+#define cuout_lanes_share warp_share
+#define cuout_lanes_vote warp_vote
+#define cuout_lanes_match warp_match
+#define cuout_lanes_sync warp_sync
+
+/* Each warp is the second of a block of 8 by 4 by 2. */
+static void cuout_lane_locate(cuout_header *header)
+{
+    header->thread = LANES;
+    header->shape = 8 | 4 << 16;
+    header->launch = this_lane()->launch;
+    header->block_x = this_lane()->block;
+    header->block_yz = 5 | 6 << 16;
+}
+
+#undef cuout_lane_commit
+#define cuout_lane_commit(commit) (lives_to_commit() ? cuo_store(commit, CUOUT_COMMITTED) : (void)0)
+
+#include "builtin/device/hook.h"
+
+#include <cuout/detail/record.h>
+
+int lane_print(cuout_handle handle, cuout_site *site, ...)
+{
+    cuout_chunk row[CUOUT_MAX_VALUES] = {0};
+    cuout_layout layout = cuout_lay_out(site->types);
+    cuout_place place = cuout_first_place(layout.strings);
+    va_list arguments;
+    va_start(arguments, site);
+    for (const char *type = site->types; *type; type++) {
+        cuout_chunk value = *type == CUOUT_TYPE_STRING ? cuout_string_chunk(va_arg(arguments, const char *), 1)
+                                                       : (cuout_chunk){{(cuout_u32)va_arg(arguments, int)}};
+        memcpy((char *)row + cuout_next_place(&place, *type), &value, cuout_type_bytes(*type));
+    }
+    va_end(arguments);
+    return cuout_send(this_lane()->port, (cuout_u32)handle.bits, this_lane()->level, site, "kernel", row, layout,
+                      CUOUT_OK);
+}
+
+int lane_write(cuout_handle handle, const void *bytes, size_t size)
+{
+    static cuout_site site = {.file = __FILE__, .line = __LINE__, .flags = CUOUT_SITE_RECORD};
+    return cuout_send_record(this_lane()->port, (cuout_u32)handle.bits, &site, "kernel", bytes, size, CUOUT_OK);
+}
+
+int lane_vprintf(struct hook_state *state, const char *format, const void *arguments)
+{
+    return hook_send(state, format, arguments, true);
+}
+
+void lane_mark(cuout_u32 output, cuout_mark mark)
+{
+    hook_put_mark(this_lane()->port, output, mark);
+}
