@@ -83,7 +83,7 @@ void show_help(void)
 
 void show_version(void)
 {
-    show("cuout %d.%d.%d\n", CUOUT_VERSION_MAJOR, CUOUT_VERSION_MINOR, CUOUT_VERSION_PATCH);
+    show("cuout %s\n", cuout_version());
     exit(finish_output(EXIT_SUCCESS));
 }
 

@@ -3,8 +3,9 @@
 #define CUOUT_H
 
 #define CUOUT_VERSION_MAJOR 0
-#define CUOUT_VERSION_MINOR 1
+#define CUOUT_VERSION_MINOR 2
 #define CUOUT_VERSION_PATCH 0
+#define CUOUT_DETAIL_RELEASE v0_2 /* the inline namespace of this release's C++ code */
 
 #include "cuout/types.h" /* the statuses, the limits and cuout_handle */
 
@@ -194,6 +195,9 @@ typedef struct cuout_batch {
 typedef int (*cuout_batch_callback)(void *user, const cuout_batch *batch);
 
 /* Each call returns 0 or a negative status, and is thread-safe. NULL for a config or options means the defaults. */
+
+/* Returns the version of the library that is loaded, such as "0.2.0". It can be later than CUOUT_VERSION_*. */
+CUOUT_API const char *cuout_version(void);
 
 /* What the calling thread's last failure was, and what to do about it. */
 CUOUT_API const char *cuout_last_error(void);
