@@ -15,6 +15,13 @@
 #include <type_traits>
 #include <utility>
 
+/*
+ * cuout::error, cuout::output and the two types that an output holds are frozen. Files that were compiled with
+ * different releases throw them and pass them to each other, and the linker keeps one copy of each member function,
+ * from any release. So their names, their layouts and what their existing members do must never change.
+ * Everything else is in the release's inline namespace, where the linker cannot take it for another release's.
+ */
+
 namespace cuout
 {
 
@@ -62,35 +69,6 @@ struct receiver {
     std::exception_ptr thrown; /* read only once the output is closed */
     std::atomic<bool> abandoned{false};
     virtual ~receiver() = default;
-};
-
-template <class Callable> struct receiver_of : receiver {
-    Callable callable;
-    explicit receiver_of(Callable given) : callable(std::move(given)) {}
-
-    template <class Item> static int receive(void *user, const Item *item) noexcept
-    {
-        receiver_of &self = *static_cast<receiver_of *>(user);
-        try {
-            if (self.abandoned)
-                return 1;
-            if constexpr (std::is_invocable_v<Callable &, const Item &>)
-                return self.call(*item);
-            else
-                return self.call(std::string_view(static_cast<const char *>(item->bytes), item->size));
-        } catch (...) {
-            self.thrown = std::current_exception();
-            return 1;
-        }
-    }
-
-    template <class Argument> int call(const Argument &argument)
-    {
-        if constexpr (std::is_same_v<std::invoke_result_t<Callable &, const Argument &>, int>)
-            return std::invoke(callable, argument);
-        else
-            return (void)std::invoke(callable, argument), 0;
-    }
 };
 
 } // namespace cuout_detail
@@ -208,6 +186,9 @@ class output
     std::unique_ptr<cuout_detail::receiver> receiver_;
 };
 
+inline namespace CUOUT_DETAIL_RELEASE
+{
+
 /* For the calls of <cuout.h>: throws a negative status, and gives any other back. */
 static inline int check(int status)
 {
@@ -216,10 +197,42 @@ static inline int check(int status)
     return status;
 }
 
+} // namespace CUOUT_DETAIL_RELEASE
 } // namespace cuout
 
 namespace cuout_detail
 {
+inline namespace CUOUT_DETAIL_RELEASE
+{
+
+template <class Callable> struct receiver_of : receiver {
+    Callable callable;
+    explicit receiver_of(Callable given) : callable(std::move(given)) {}
+
+    template <class Item> static int receive(void *user, const Item *item) noexcept
+    {
+        receiver_of &self = *static_cast<receiver_of *>(user);
+        try {
+            if (self.abandoned)
+                return 1;
+            if constexpr (std::is_invocable_v<Callable &, const Item &>)
+                return self.call(*item);
+            else
+                return self.call(std::string_view(static_cast<const char *>(item->bytes), item->size));
+        } catch (...) {
+            self.thrown = std::current_exception();
+            return 1;
+        }
+    }
+
+    template <class Argument> int call(const Argument &argument)
+    {
+        if constexpr (std::is_same_v<std::invoke_result_t<Callable &, const Argument &>, int>)
+            return std::invoke(callable, argument);
+        else
+            return (void)std::invoke(callable, argument), 0;
+    }
+};
 
 template <class Open, class... Arguments>
 static cuout::output open_with(std::unique_ptr<receiver> kept, Open call, Arguments... arguments)
@@ -246,9 +259,12 @@ static cuout::output open_callable(Open call, Callable callable, const cuout_opt
                                    &options);
 }
 
+} // namespace CUOUT_DETAIL_RELEASE
 } // namespace cuout_detail
 
 namespace cuout
+{
+inline namespace CUOUT_DETAIL_RELEASE
 {
 
 /* Each is the cuout_open call of its name, and throws a cuout::error where that fails. */
@@ -315,6 +331,7 @@ static inline output open_ostream(std::ostream &stream, cuout_options options = 
         options);
 }
 
+} // namespace CUOUT_DETAIL_RELEASE
 } // namespace cuout
 
 #endif

@@ -1,16 +1,15 @@
-/* Keeps cuPrintf's messages until they are displayed. Programs include cuPrintf.cuh, not this. */
+/* Labels cuPrintf's messages, and writes out those that are held. Programs include cuPrintf.cuh, not this. */
 #ifndef CUOUT_COMPAT_HELD_HPP
 #define CUOUT_COMPAT_HELD_HPP
 
-#include "../../cuout.h"
-
-#include <mutex>
-#include <stdlib.h>
+#include "shared.hpp"
 
 #ifdef __GNUC__
 #pragma GCC visibility push(default) /* as in session.hpp */
 #endif
 namespace cuout_detail::compat
+{
+inline namespace CUOUT_DETAIL_RELEASE
 {
 
 /* Linear ids need the launch's shape, which no message has. So they travel as its file, in hexadecimal, and its line.
@@ -28,34 +27,6 @@ CUOUT_PURE block_name spell(cuout_u64 block)
     for (; count; block >>= 4)
         name.digits[--count] = (char)(block % 16 + (block % 16 < 10 ? '0' : 'a' - 10));
     return name;
-}
-
-/* Its bytes follow it. */
-struct held_message {
-    held_message *next;
-    cuout_u64 block;
-    int thread;
-    size_t size;
-};
-
-struct held_text {
-    std::mutex lock;
-    held_message *first = nullptr, **end = &first;
-};
-
-/* A cuout_callback. */
-inline int hold(void *user, const cuout_message *message)
-{
-    held_text *text = (held_text *)user;
-    held_message *kept = (held_message *)malloc(sizeof *kept + message->size);
-    if (!kept)
-        return CUOUT_ERR_MEMORY;
-    *kept = {nullptr, strtoull(message->file, nullptr, 16), message->line, message->size};
-    memcpy(kept + 1, message->bytes, message->size);
-    std::lock_guard<std::mutex> guard(text->lock);
-    *text->end = kept;
-    text->end = &kept->next;
-    return 0;
 }
 
 /* Writes `heading` and the messages, if there are any. False where the file fails, and then they all stay held. */
@@ -80,6 +51,7 @@ inline bool release(held_text *text, FILE *file, const char *heading, bool with_
     return true;
 }
 
+} // namespace CUOUT_DETAIL_RELEASE
 } // namespace cuout_detail::compat
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -7,47 +7,12 @@
 #include <errno.h>
 
 #ifdef __GNUC__
-#pragma GCC visibility push(default) /* a program and its shared libraries must have one registry between them */
+#pragma GCC visibility push(default) /* so that a program and its shared libraries use one copy of each function */
 #endif
 namespace cuout_detail::compat
 {
-
-/* Negative means any. */
-struct restriction {
-    int thread, block;
-};
-
-/* Each translation unit has one in device memory, since without -rdc they can share no variable. */
-struct link {
-    cuout_handle handle;
-    volatile restriction *chosen; /* the same in all of them; NULL outside a session */
-    cuout_u64 missed;             /* calls made while it was NULL */
-    restriction room;             /* the oldest unit's is the one that they all point to */
-};
-
-struct unit {
-    cudaError_t (*find_link)(link **address); /* on the current device. Only the unit's own CUDA runtime can. */
-    unit *next;
-};
-
-/* Never freed, so that cuout's thread can always finish a call. */
-struct session {
-    session *next;
-    int device;
-    bool is_open;
-    cuout_output *out;
-    cuout_u64 lost; /* that has been reported */
-    held_text text;
-};
-
-struct registry {
-    std::mutex lock;
-    unit *units = nullptr; /* the oldest first */
-    session *sessions = nullptr;
-    bool is_forked = false;         /* a forked child must not repeat its parent's text */
-    cuout_callback callback = hold; /* from the library that holds the registry, which outlasts the others */
-};
-inline registry everyone;
+inline namespace CUOUT_DETAIL_RELEASE
+{
 
 inline cudaError_t complain(const char *call, const char *cause, cudaError_t error)
 {
@@ -207,6 +172,7 @@ inline void end()
     }
 }
 
+} // namespace CUOUT_DETAIL_RELEASE
 } // namespace cuout_detail::compat
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -11,6 +11,8 @@
 
 namespace cuout_detail::compat
 {
+inline namespace CUOUT_DETAIL_RELEASE
+{
 
 static __device__ link own_link;
 
@@ -93,6 +95,7 @@ struct member : unit {
 member own_membership;
 
 } // namespace
+} // namespace CUOUT_DETAIL_RELEASE
 } // namespace cuout_detail::compat
 
 #endif
