@@ -1,0 +1,320 @@
+/* Optional C++17 over <cuout.h>: an output that closes itself, and outputs to a std::ostream or a callable. */
+#ifndef CUOUT_CUOUT_HPP
+#define CUOUT_CUOUT_HPP
+
+#include "../cuout.h"
+
+#include <atomic>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <ostream>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace cuout
+{
+
+/* A call's negative status, with the text of cuout_last_error. */
+class error : public std::runtime_error
+{
+  public:
+    error(int status, const std::string &text) : std::runtime_error(text), status_(status) {}
+
+    int status() const noexcept
+    {
+        return status_;
+    }
+
+  private:
+    int status_;
+};
+
+} // namespace cuout
+
+namespace cuout_detail
+{
+
+/*
+ * A process can hold several copies of cuout, and the dynamic loader merges their users' inline functions. So only
+ * static functions name cuout's calls, and an output keeps those of the copy that opened it.
+ */
+struct library {
+    decltype(&cuout_last_error) last_error;
+    decltype(&cuout_get_handle) get_handle;
+    decltype(&cuout_memory_view) memory_view;
+    decltype(&cuout_close_timeout) close_timeout;
+    decltype(&cuout_detail_fail) set_error;
+    decltype(&cuout_detail_notify) notify;
+
+    void check(int status) const
+    {
+        if (status < 0)
+            throw cuout::error(status, last_error());
+    }
+};
+
+/* What a callback needs. It stays in one place while its output moves. */
+struct receiver {
+    std::exception_ptr thrown; /* read only once the output is closed */
+    std::atomic<bool> abandoned{false};
+    virtual ~receiver() = default;
+};
+
+template <class Callable> struct receiver_of : receiver {
+    Callable callable;
+    explicit receiver_of(Callable given) : callable(std::move(given)) {}
+
+    template <class Item> static int receive(void *user, const Item *item) noexcept
+    {
+        receiver_of &self = *static_cast<receiver_of *>(user);
+        try {
+            if (self.abandoned)
+                return 1;
+            if constexpr (std::is_invocable_v<Callable &, const Item &>)
+                return self.call(*item);
+            else
+                return self.call(std::string_view(static_cast<const char *>(item->bytes), item->size));
+        } catch (...) {
+            self.thrown = std::current_exception();
+            return 1;
+        }
+    }
+
+    template <class Argument> int call(const Argument &argument)
+    {
+        if constexpr (std::is_same_v<std::invoke_result_t<Callable &, const Argument &>, int>)
+            return std::invoke(callable, argument);
+        else
+            return (void)std::invoke(callable, argument), 0;
+    }
+};
+
+} // namespace cuout_detail
+
+namespace cuout
+{
+
+/* Owns one output. It comes from an open function below, and can be moved but not copied. */
+class output
+{
+  public:
+    output() = default;
+    output(cuout_output *out, const cuout_detail::library &library,
+           std::unique_ptr<cuout_detail::receiver> receiver) noexcept
+        : out_(out), library_(library), receiver_(std::move(receiver))
+    {
+    }
+    output(output &&other) noexcept
+        : output(std::exchange(other.out_, nullptr), other.library_, std::move(other.receiver_))
+    {
+    }
+    output &operator=(output other) noexcept
+    {
+        std::swap(out_, other.out_);
+        std::swap(library_, other.library_);
+        std::swap(receiver_, other.receiver_);
+        return *this;
+    }
+
+    /* Closes. What close would throw goes to the configuration's on_error, or else to stderr. */
+    ~output()
+    {
+        try {
+            close();
+        } catch (const std::exception &failure) {
+            const error *own = dynamic_cast<const error *>(&failure);
+            int status = own ? own->status() : CUOUT_ERR_MEMORY;
+            const char *text = failure.what() + (own ? sizeof "cuout: " - 1 : 0);
+            library_.notify(library_.set_error(status, "in an output's destructor: %s", text));
+        }
+        if (out_ && receiver_) /* it is still open, and its callable may be running */
+            receiver_.release()->abandoned = true;
+    }
+
+    /* For the calls of <cuout.h>. NULL once it is closed or moved from. */
+    cuout_output *get() const noexcept
+    {
+        return out_;
+    }
+
+    explicit operator bool() const noexcept
+    {
+        return out_ != nullptr;
+    }
+
+    /* As cuout_get_handle. */
+    cuout_handle handle() const
+    {
+        cuout_handle result;
+        library_.check(library_if_open().get_handle(out_, &result));
+        return result;
+    }
+
+    /* As cuout_memory_view: it lasts until the next view, clear or close. */
+    std::string_view view() const
+    {
+        const char *bytes;
+        size_t size;
+        library_.check(library_if_open().memory_view(out_, &bytes, &size));
+        return {bytes, size};
+    }
+
+    /*
+     * As cuout_close_timeout; a second close does nothing. Where the callable threw, the error is CUOUT_ERR_CALLBACK,
+     * has that exception's text, and holds the exception for std::rethrow_if_nested.
+     */
+    void close(int timeout_ms = CUOUT_FOREVER)
+    {
+        if (!out_)
+            return;
+        int status = library_.close_timeout(out_, timeout_ms);
+        if (status == CUOUT_ERR_TIMEOUT || status == CUOUT_ERR_STATE)
+            library_.check(status);
+        out_ = nullptr;
+        std::unique_ptr<cuout_detail::receiver> receiver = std::move(receiver_);
+        bool closed_already = status == CUOUT_ERR_HANDLE; /* by cuout_shutdown, which gave its outcome */
+        if (receiver && receiver->thrown)
+            throw_with_cause(receiver->thrown);
+        if (!closed_already)
+            library_.check(status);
+    }
+
+  private:
+    const cuout_detail::library &library_if_open() const
+    {
+        if (!out_)
+            throw error(CUOUT_ERR_HANDLE, "cuout: the output is closed, moved from or never opened");
+        return library_;
+    }
+
+    [[noreturn]] static void throw_with_cause(const std::exception_ptr &thrown)
+    {
+        std::string text = "cuout: an output's callback threw, and was called no more: ";
+        try {
+            std::rethrow_exception(thrown);
+        } catch (const std::exception &cause) {
+            std::throw_with_nested(error(CUOUT_ERR_CALLBACK, text + cause.what()));
+        } catch (...) {
+            std::throw_with_nested(error(CUOUT_ERR_CALLBACK, text + "it is not a std::exception"));
+        }
+    }
+
+    cuout_output *out_ = nullptr;
+    cuout_detail::library library_ = {};
+    std::unique_ptr<cuout_detail::receiver> receiver_;
+};
+
+/* For the calls of <cuout.h>: throws a negative status, and gives any other back. */
+static inline int check(int status)
+{
+    if (status < 0)
+        throw error(status, cuout_last_error());
+    return status;
+}
+
+} // namespace cuout
+
+namespace cuout_detail
+{
+
+template <class Open, class... Arguments>
+static cuout::output open_with(std::unique_ptr<receiver> kept, Open call, Arguments... arguments)
+{
+    cuout_output *out;
+    cuout::check(call(&out, arguments...));
+    library linked = {cuout_last_error,    cuout_get_handle,  cuout_memory_view,
+                      cuout_close_timeout, cuout_detail_fail, cuout_detail_notify};
+    return {out, linked, std::move(kept)};
+}
+
+template <class Item, class Open, class Callable>
+static cuout::output open_callable(Open call, Callable callable, const cuout_options &options)
+{
+    static_assert(std::disjunction_v<std::is_invocable<Callable &, const Item &>,
+                                     std::is_invocable<Callable &, const std::string_view &>>,
+                  "cuout: the callable must take a std::string_view, or a const cuout_message & (or cuout_batch &)");
+    if constexpr (std::is_pointer_v<Callable>)
+        if (!callable)
+            throw cuout::error(CUOUT_ERR_INVALID, "cuout: the callback is NULL");
+    auto kept = std::make_unique<receiver_of<Callable>>(std::move(callable));
+    void *user = kept.get();
+    return cuout_detail::open_with(std::move(kept), call, &receiver_of<Callable>::template receive<Item>, user,
+                                   &options);
+}
+
+} // namespace cuout_detail
+
+namespace cuout
+{
+
+/* Each is the cuout_open call of its name, and throws a cuout::error where that fails. */
+
+static inline output open_path(const std::string &path, const cuout_options &options = CUOUT_OPTIONS_INIT)
+{
+    if (path.find('\0') != std::string::npos)
+        throw error(CUOUT_ERR_INVALID, "cuout: the path has a NUL in it");
+    return cuout_detail::open_with(nullptr, cuout_open_path, path.c_str(), &options);
+}
+
+static inline output open_stdio(FILE *file, const cuout_options &options = CUOUT_OPTIONS_INIT)
+{
+    return cuout_detail::open_with(nullptr, cuout_open_stdio, file, &options);
+}
+
+static inline output open_fd(int fd, const cuout_options &options = CUOUT_OPTIONS_INIT)
+{
+    return cuout_detail::open_with(nullptr, cuout_open_fd, fd, &options);
+}
+
+static inline output open_debugger(const cuout_options &options = CUOUT_OPTIONS_INIT)
+{
+    return cuout_detail::open_with(nullptr, cuout_open_debugger, &options);
+}
+
+static inline output open_memory(const cuout_options &options = CUOUT_OPTIONS_INIT)
+{
+    return cuout_detail::open_with(nullptr, cuout_open_memory, &options);
+}
+
+static inline output open_queue(const cuout_options &options = CUOUT_OPTIONS_INIT)
+{
+    return cuout_detail::open_with(nullptr, cuout_open_queue, &options);
+}
+
+/*
+ * The output keeps the callable, which takes a `const cuout_message &` or a std::string_view of its bytes. An exception
+ * is the output's error. So is a non-zero int, as in C; a result of any other type is ignored.
+ */
+template <class Callable>
+static output open_callback(Callable callable, const cuout_options &options = CUOUT_OPTIONS_INIT)
+{
+    return cuout_detail::open_callable<cuout_message>(cuout_open_callback, std::move(callable), options);
+}
+
+/* The same, with a `const cuout_batch &`. */
+template <class Callable>
+static output open_batch_callback(Callable callable, const cuout_options &options = CUOUT_OPTIONS_INIT)
+{
+    return cuout_detail::open_callable<cuout_batch>(cuout_open_batch_callback, std::move(callable), options);
+}
+
+/* The stream is borrowed until the close, and is written from a thread of cuout's. As a file does, it waits for ever.
+ */
+static inline output open_ostream(std::ostream &stream, cuout_options options = CUOUT_OPTIONS_INIT)
+{
+    options.timeout_ms = options.timeout_ms ? options.timeout_ms : CUOUT_FOREVER;
+    return open_batch_callback(
+        [&stream](std::string_view text) {
+            if (!stream.write(text.data(), static_cast<std::streamsize>(text.size())).flush())
+                throw std::ios_base::failure("cannot write to the std::ostream");
+        },
+        options);
+}
+
+} // namespace cuout
+
+#endif

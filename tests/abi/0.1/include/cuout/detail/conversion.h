@@ -1,0 +1,141 @@
+/* Reads one conversion of a printf format. The compiler, the device and the renderer all use this one reading. */
+#ifndef CUOUT_DETAIL_CONVERSION_H
+#define CUOUT_DETAIL_CONVERSION_H
+
+#include "../wire.h"
+
+enum cuout_flag {
+    CUOUT_FLAG_LEFT = 1,
+    CUOUT_FLAG_PLUS = 2,
+    CUOUT_FLAG_SPACE = 4,
+    CUOUT_FLAG_ALT = 8,
+    CUOUT_FLAG_ZERO = 16
+};
+enum { CUOUT_NUMBER_NONE = -1, CUOUT_NUMBER_STAR = -2 };
+
+enum cuout_family {
+    CUOUT_FAMILY_UNKNOWN, /* takes no argument */
+    CUOUT_FAMILY_PERCENT,
+    CUOUT_FAMILY_INTEGER,
+    CUOUT_FAMILY_REAL,
+    CUOUT_FAMILY_CHARACTER,
+    CUOUT_FAMILY_STRING,
+    CUOUT_FAMILY_POINTER,
+    CUOUT_FAMILY_STORE /* %n */
+};
+
+typedef struct cuout_conversion {
+    const char *end;
+    int width; /* these two can be CUOUT_NUMBER_NONE or CUOUT_NUMBER_STAR */
+    int precision;
+    int flags;
+    int family;
+    char length; /* as written, with H for hh and q for ll; else 0 */
+    char letter;
+} cuout_conversion;
+
+CUOUT_PURE int cuout_flag_of(char c)
+{
+    return c == '-'   ? CUOUT_FLAG_LEFT
+           : c == '+' ? CUOUT_FLAG_PLUS
+           : c == ' ' ? CUOUT_FLAG_SPACE
+           : c == '#' ? CUOUT_FLAG_ALT
+           : c == '0' ? CUOUT_FLAG_ZERO
+                      : 0;
+}
+
+CUOUT_PURE int cuout_family_of(char letter)
+{
+    int small = letter | 0x20;
+    if (letter == 'd' || letter == 'i' || letter == 'u' || letter == 'o' || small == 'x')
+        return CUOUT_FAMILY_INTEGER;
+    if (small == 'a' || small == 'e' || small == 'f' || small == 'g')
+        return CUOUT_FAMILY_REAL;
+    if (letter == 's')
+        return CUOUT_FAMILY_STRING;
+    if (letter == 'c')
+        return CUOUT_FAMILY_CHARACTER;
+    if (letter == 'p')
+        return CUOUT_FAMILY_POINTER;
+    if (letter == 'n')
+        return CUOUT_FAMILY_STORE;
+    return letter == '%' ? CUOUT_FAMILY_PERCENT : CUOUT_FAMILY_UNKNOWN;
+}
+
+/* Stops growing near INT_MAX, which is past every limit. */
+CUOUT_PURE int cuout_read_number(const char **at, int absent)
+{
+    if (**at == '*') {
+        ++*at;
+        return CUOUT_NUMBER_STAR;
+    }
+    if (**at < '0' || **at > '9')
+        return absent;
+    int number = 0;
+    for (; **at >= '0' && **at <= '9'; ++*at)
+        if (number < 200000000)
+            number = number * 10 + (**at - '0');
+    return number;
+}
+
+/* `at` points just past the percent sign. */
+CUOUT_PURE cuout_conversion cuout_read_conversion(const char *at)
+{
+    cuout_conversion c = {at, 0, CUOUT_NUMBER_NONE, 0, 0, 0, 0};
+    for (; cuout_flag_of(*at) || *at == '\''; at++) /* POSIX's ' groups nothing in the C locale */
+        c.flags |= cuout_flag_of(*at);
+    c.width = cuout_read_number(&at, CUOUT_NUMBER_NONE);
+    if (*at == '.') {
+        at++;
+        c.precision = cuout_read_number(&at, 0);
+    }
+    if (*at == 'h' || *at == 'l' || *at == 'j' || *at == 'z' || *at == 't' || *at == 'L') {
+        c.length = *at++;
+        if (*at == c.length && (*at == 'h' || *at == 'l'))
+            c.length = *at++ == 'h' ? 'H' : 'q';
+    }
+    c.letter = *at;
+    c.family = cuout_family_of(*at);
+    c.end = *at ? at + 1 : at;
+    return c;
+}
+
+CUOUT_PURE int cuout_takes_argument(const cuout_conversion *c)
+{
+    return c->family >= CUOUT_FAMILY_INTEGER;
+}
+
+/* Moves *format past the next conversion that takes an argument, and gives it in *c. Zero where there is none. */
+CUOUT_PURE int cuout_next_conversion(const char **format, cuout_conversion *c)
+{
+    while (**format) {
+        if (*(*format)++ != '%')
+            continue;
+        *c = cuout_read_conversion(*format);
+        *format = c->end;
+        if (cuout_takes_argument(c))
+            return 1;
+    }
+    return 0;
+}
+
+/* Takes the width and precision as numbers, with any star already replaced. */
+CUOUT_PURE int cuout_too_wide(int family, int width, int precision)
+{
+    return width > CUOUT_MAX_WIDTH || width < -CUOUT_MAX_WIDTH ||
+           (precision > CUOUT_MAX_WIDTH && family != CUOUT_FAMILY_STRING);
+}
+
+/* The number that a star takes from an argument's bytes, held within an int; zero for a type that has none. */
+CUOUT_PURE int cuout_star_of(char type, cuout_u32 low, cuout_u32 high)
+{
+    if (type == CUOUT_TYPE_I32 || type == CUOUT_TYPE_U32)
+        return (int)low;
+    if (type != CUOUT_TYPE_I64 && type != CUOUT_TYPE_U64)
+        return 0;
+    if (high == ((int)low < 0 ? ~0u : 0u))
+        return (int)low;
+    return (int)high < 0 ? -0x7fffffff : 0x7fffffff;
+}
+
+#endif

@@ -1,0 +1,185 @@
+/*
+ * Turns device printf into cuout sites, with no change to the source: nvcc -include cuout/dropin.cuh.
+ *
+ * Only the device pass sees the macros. That pass parses host code too, and a macro cannot tell a call of printf from
+ * the declaration or call of a member that has the same name. So every printf is renamed alike and gets one more thing
+ * in front, a mark, which is valid both as an argument and as a parameter. Overload resolution then picks out the calls
+ * that meant the C library's. There is no lambda, since one that a single pass sees can change a kernel's name.
+ */
+#ifndef CUOUT_DROPIN_CUH
+#define CUOUT_DROPIN_CUH
+
+#ifdef __CUDACC__
+#include "../cuout.h" /* in the host pass too, which registers the file */
+#endif
+
+#ifdef __CUDA_ARCH__
+#ifndef __CUDACC_RTC__
+#include <cstdio> /* now, because it undefines printf */
+#endif
+
+namespace cuout_detail::dropin
+{
+
+enum class format_kind { run_time, literal, literal_with_star };
+
+/* Reads the spelling of a call's arguments. A literal format is strings side by side, and nothing else. */
+CUOUT_PURE format_kind kind_of(const char *spelling)
+{
+    format_kind kind = *spelling == '"' ? format_kind::literal : format_kind::run_time;
+    while (*spelling == '"') {
+        for (spelling++; *spelling != '"'; spelling += *spelling == '\\' ? 2 : 1)
+            if (*spelling == '*')
+                kind = format_kind::literal_with_star;
+        for (spelling++; *spelling == ' ';)
+            spelling++;
+    }
+    return !*spelling || *spelling == ',' ? kind : format_kind::run_time;
+}
+
+/* FNV-1a. */
+CUOUT_PURE cuout_u64 hash(const char *text)
+{
+    cuout_u64 sum = 0xcbf29ce484222325;
+    for (; *text; text++)
+        sum = (sum ^ (unsigned char)*text) * 0x100000001b3;
+    return sum;
+}
+
+/* A type for each place that says printf. In a declaration it is an array's bound. */
+template <cuout_u64 File, int Line, cuout_u64 Spelling, format_kind Kind> struct place {
+    static constexpr int line = Line;
+    static constexpr format_kind kind = Kind;
+    const char *file;
+    CUOUT_PURE operator decltype(sizeof 0)() const
+    {
+        return 1;
+    }
+};
+
+struct mark;
+
+/* What a mark is as an argument. */
+template <class Place> struct origin {
+    const char *file, *function;
+    CUOUT_PURE operator mark *() const
+    {
+        return nullptr;
+    }
+#ifndef __CUDACC_RTC__
+    operator const char *() const; /* for a pointer named printf in host code, which this pass never runs */
+#endif
+};
+
+/* `mark(name)[place]` makes an origin as an expression, and as a parameter is a `mark *`, whatever the place. */
+struct mark {
+    const char *function;
+    template <class Name> CUOUT_PURE mark(Name, const char *caller = __builtin_FUNCTION()) : function(caller) {}
+    template <class Place> CUOUT_PURE origin<Place> operator[](Place at) const
+    {
+        return {at.file, function};
+    }
+};
+
+template <class Given>
+constexpr bool is_small_real =
+    same<Given, __half> || same<Given, __nv_bfloat16> || same<Given, __nv_fp8_e4m3> || same<Given, __nv_fp8_e5m2>;
+template <class Given>
+constexpr bool is_scalar = travels<Given> || __is_enum(Given) || is_pointer<Given> || same<Given, decltype(nullptr)>;
+
+/* A struct is left to the built-in printf, where its members can stand for several arguments. */
+template <class Given>
+constexpr bool is_taken = __is_class(Given) || __is_union(Given) ? is_small_real<Given> : is_scalar<Given>;
+
+/* The format is no constant here, so a mismatch shows as a marker in the text, and never stops a build. */
+template <class Place, class... Values>
+CUOUT_SITE_INLINE int send(origin<Place> from, const char *literal, Values... values)
+{
+    cuout_port *port = cuout_device_port(0);
+    if (!cuout_device_may_pass(port, 0, CUOUT_INFO))
+        return CUOUT_FILTERED;
+
+    constexpr cuout_u32 flags = Place::kind == format_kind::run_time ? CUOUT_SITE_RUN_FORMAT : 0;
+    constexpr cuout_site fixed = {0, 0, nullptr, nullptr, nullptr, Place::line, flags, {Values::type...}};
+    static cuout_site site = fixed;
+    /* A type cannot carry these two. Threads that race write the same text, and each reads only what it has checked. */
+    if (!site.file)
+        site.file = from.file;
+    if (literal && !site.format)
+        site.format = literal;
+
+    constexpr cuout_layout layout = cuout_lay_out(fixed.types);
+    constexpr bool scan = layout.strings || Place::kind != format_kind::literal;
+    cuout_chunk row[layout.chunks ? layout.chunks : 1] = {};
+    [[maybe_unused]] cuout_place next = cuout_first_place(layout.strings);
+    (cuout_detail::pack(row, &next, values), ...);
+    return cuout_device_send(port, 0, &site, from.function, row,
+                             layout.chunks | layout.strings << 8 | scan << 16 | CUOUT_INFO << 24);
+}
+
+} // namespace cuout_detail::dropin
+
+/* The host pass warns of a class as an argument at the call, where the program's own pragmas reach it. */
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1290
+
+/* Gives what CUDA's printf does. Host code's arguments can have types that only the host can copy. */
+#pragma nv_exec_check_disable
+template <class Place, class... Arguments>
+CUOUT_SITE_INLINE int cuout_detail_printf([[maybe_unused]] cuout_detail::dropin::origin<Place> from, const char *format,
+                                          Arguments... arguments)
+{
+    namespace dropin = cuout_detail::dropin;
+    if constexpr (sizeof...(Arguments) > CUOUT_MAX_ARGUMENTS || !(dropin::is_taken<Arguments> && ...))
+        return printf(format, arguments...);
+    else if constexpr (Place::kind == dropin::format_kind::run_time)
+        return CUOUT_DETAIL_KEPT(CUOUT_INFO, dropin::send(from, nullptr, cuout_detail::capture(format),
+                                                          cuout_detail::capture(arguments)...)),
+               format ? (int)sizeof...(Arguments) : -1;
+    else
+        return CUOUT_DETAIL_KEPT(CUOUT_INFO, dropin::send(from, format, cuout_detail::capture(arguments)...)),
+               (int)sizeof...(Arguments);
+}
+
+/* With no parenthesis after it the name gets no mark, and means the built-in: (printf)(...), or host code's pointer. */
+#pragma nv_exec_check_disable
+template <class Char, class... Arguments>
+CUOUT_SITE_INLINE int cuout_detail_printf(const Char *format, Arguments... arguments)
+{
+    return printf(format, arguments...);
+}
+#pragma nv_diagnostic pop
+
+CUOUT_BOTH inline int cuout_detail_printf(const char *format, ...)
+{
+    return printf(format);
+}
+
+namespace std
+{
+using ::cuout_detail_printf;
+}
+
+/* A mark's name. It is an ordinary one, because a parameter's cannot be qualified. */
+enum { cuout_detail_mark };
+
+/* clang-format off */
+#define CUOUT_DETAIL_MARK(...) \
+    ::cuout_detail::dropin::mark(cuout_detail_mark)[::cuout_detail::dropin::place< \
+        ::cuout_detail::dropin::hash(__FILE__), __LINE__, ::cuout_detail::dropin::hash(#__VA_ARGS__), \
+        ::cuout_detail::dropin::kind_of(#__VA_ARGS__)>{__FILE__}]
+#ifdef __CUDACC_RTC__ /* it has no __VA_OPT__ in C++17 */
+#define cuout_detail_printf(...) cuout_detail_printf(CUOUT_DETAIL_MARK(__VA_ARGS__), __VA_ARGS__)
+#else
+#define cuout_detail_printf(...) cuout_detail_printf(CUOUT_DETAIL_MARK(__VA_ARGS__) __VA_OPT__(,) __VA_ARGS__)
+#endif
+#define printf cuout_detail_printf
+/* clang-format on */
+
+/* A mark shifts the positions in a format attribute. Renamed, this pass ignores it, and the host pass still checks. */
+#define __printf__ cuout_detail_printf
+#pragma nv_diag_suppress 1217 /* an unknown kind of format */
+
+#endif /* __CUDA_ARCH__ */
+
+#endif
