@@ -1,0 +1,2 @@
+/* The host side, as C++. */
+#include "host_side.c" /* NOLINT(bugprone-suspicious-include) */
