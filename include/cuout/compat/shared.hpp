@@ -32,8 +32,7 @@ struct held_text {
     held_message *first = nullptr, **end = &first;
 };
 
-/* A cuout_callback that appends to a held_text. A message's file is its block in hexadecimal, and its line its thread.
- */
+/* A cuout_callback that appends to a held_text. The message's file is the block in hex, and its line the thread. */
 inline int hold(void *user, const cuout_message *message)
 {
     held_text *text = (held_text *)user;
