@@ -55,8 +55,8 @@ sanitize-gpu:
 bench:
 	$(call configure,-DCUOUT_HOST_TESTS=OFF)
 	$(build) bench
-	cd $(BUILD) && bench/bench $(if $(FILE),'$(abspath $(FILE))')
-	bench/compile-time
+	cd $(BUILD) && bench/bench '$(abspath $(or $(FILE),/dev/null))' $(PART)
+	$(if $(PART),,bench/compile-time)
 
 clean:
 	rm -rf build

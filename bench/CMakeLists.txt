@@ -6,8 +6,12 @@ add_executable(bench_subject subject.cu)
 add_executable(bench_silent_subject subject.cu)
 target_compile_definitions(bench_subject PRIVATE HAS_SITES)
 
-add_executable(bench bench.cu captures.cu logger.cu records.cu sites.cu texts.cu unmodified.cu)
-target_compile_definitions(bench PRIVATE COMMAND="$<TARGET_FILE:cuout_command>" SUBJECT="$<TARGET_FILE:bench_subject>"
+add_library(bench_released_sender OBJECT sender.cu)
+target_include_directories(bench_released_sender SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/tests/abi/0.1/include)
+target_compile_definitions(bench_released_sender PRIVATE SENDERS=released_senders)
+
+add_executable(bench bench.cu captures.cu logger.cu records.cu sender.cu senders.cu sites.cu texts.cu unmodified.cu)
+target_compile_definitions(bench PRIVATE SENDERS=current_senders COMMAND="$<TARGET_FILE:cuout_command>" SUBJECT="$<TARGET_FILE:bench_subject>"
                            SILENT_SUBJECT="$<TARGET_FILE:bench_silent_subject>")
 add_dependencies(bench cuout_command bench_subject bench_silent_subject)
-target_link_libraries(bench PRIVATE bench_wgmma Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(bench PRIVATE bench_wgmma bench_released_sender Threads::Threads ${CMAKE_DL_LIBS})

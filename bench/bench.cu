@@ -1,27 +1,6 @@
-/* Measures cuout and the built-in printf side by side. `bench [FILE]` writes to FILE, or else to /dev/null. */
+/* Measures cuout and the built-in printf side by side. `bench [FILE [PART]]` writes to FILE, or else to /dev/null. */
 #include "bench.cuh"
 #include "wgmma.hpp"
-
-enum : unsigned { FITS_RING = 3 << 18, CALLS = 64 };
-
-template <bool BuiltIn> static __global__ void time_calls(long long *cycles)
-{
-    long long start = clock64();
-    for (unsigned i = 0; i < CALLS; i++) {
-        if (BuiltIn)
-            printf(LINE(i, blockIdx.x));
-        else
-            cuout_printf(LINE(i, blockIdx.x));
-    }
-    *cycles = (clock64() - start) / CALLS;
-}
-
-static __device__ unsigned long long nanoseconds()
-{
-    unsigned long long time;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
-    return time;
-}
 
 /* Times each message until the callback's answer is back on the GPU, which is a little longer than to the callback. */
 static __global__ void ping(cuout_handle handle, volatile int *answered, int count, unsigned pause_ns,
@@ -37,21 +16,6 @@ static __global__ void ping(cuout_handle handle, volatile int *answered, int cou
             continue;
         microseconds[i] = (nanoseconds() - start) / 1e3;
     }
-}
-
-template <bool BuiltIn> static double kernel_rate()
-{
-    double ms;
-    time_to_print<BuiltIn>(FITS_RING,
-                           [&] { ms = time_on_gpu([] { flood<BuiltIn><<<FITS_RING / BLOCK, BLOCK>>>(); }); });
-    return FITS_RING / ms * 1e3;
-}
-
-template <bool BuiltIn> static double call_cycles()
-{
-    static long long *cycles = mapped<long long>();
-    time_to_print<BuiltIn>(CALLS, [] { time_calls<BuiltIn><<<1, 1>>>(cycles); });
-    return *cycles;
 }
 
 static double latency(int count, unsigned pause_ns)
@@ -97,11 +61,6 @@ static void compare_pipelines(int workers)
 static void compare_calls(int workers)
 {
     start(0);
-    double built_in = median_of(3, kernel_rate<true>), ours = median_of(11, kernel_rate<false>);
-    row("flood that fits the ring, kernel time", workers, built_in / 1e6, ours / 1e6, "M calls/s", ours / built_in);
-    built_in = median_of(5, call_cycles<true>);
-    ours = median_of(11, call_cycles<false>);
-    row("one call in one thread", workers, built_in, ours, "cycles", built_in / ours);
     if (has_wgmma())
         compare_pipelines(workers);
     fprintf(report, "\ncall to callback and back, busy: %.1f us", latency(2001, 0));
@@ -126,6 +85,13 @@ static int measure_resources()
     return workers;
 }
 
+/* What follows the main table. Each can also run by itself. */
+static const std::map<std::string, void (*)()> parts = {{"calls", compare_senders},
+                                                        {"filtered", compare_filtered_sites},
+                                                        {"idle", compare_idle_sites},
+                                                        {"launches", compare_unmodified_launches},
+                                                        {"records", compare_records}};
+
 int main(int count, char **words)
 {
     cudaDeviceProp gpu;
@@ -135,12 +101,25 @@ int main(int count, char **words)
         return 77;
     }
     destination = count > 1 ? words[1] : destination;
+    std::string only = count > 2 ? words[2] : "";
+    if (!only.empty() && !parts.count(only)) {
+        fprintf(stderr, "bench: there is no part named %s. The parts are:", only.c_str());
+        for (const auto &part : parts)
+            fprintf(stderr, " %s", part.first.c_str());
+        fputc('\n', stderr);
+        return 2;
+    }
     report = fdopen(dup(1), "w");
     setlinebuf(report);
     OK(cudaDriverGetVersion(&driver));
     OK(cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 1 << 30));
     fprintf(report, "%s, driver for CUDA %d.%d, %u CPU threads, writing to %s\n\n", gpu.name, driver / 1000,
             driver % 1000 / 10, std::thread::hardware_concurrency(), destination);
+    if (!only.empty()) {
+        send_stdout_to(destination);
+        parts.at(only)();
+        return 0;
+    }
     int workers = measure_resources();
     check_both([] { flood_rate<false>(BUILT_IN_FLOOD); }, [] { flood_rate<true>(BUILT_IN_FLOOD); },
                [](const TempFile &file) { check_flood(file); });
@@ -153,7 +132,6 @@ int main(int count, char **words)
     compare_captures(workers, built_in);
     compare_unmodified(workers, built_in);
     compare_calls(workers);
-    compare_idle_sites();
-    compare_records();
-    compare_unmodified_launches();
+    for (const auto &part : parts)
+        part.second();
 }

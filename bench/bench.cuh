@@ -15,9 +15,18 @@ void compare_loggers(int workers, double built_in_rate);
 void compare_captures(int workers, double built_in_rate);
 void compare_unmodified(int workers, double built_in_rate);
 void compare_texts(int workers);
+void compare_senders();
 void compare_idle_sites();
+void compare_filtered_sites();
 void compare_records();
 void compare_unmodified_launches();
+
+__device__ inline unsigned long long nanoseconds()
+{
+    unsigned long long time;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+    return time;
+}
 
 template <bool BuiltIn> static __global__ void flood()
 {

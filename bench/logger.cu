@@ -1,9 +1,9 @@
-/* The benchmark's rows for prefixes, JSON Lines and calls that are filtered out. */
+/* The benchmark's rows for prefixes and JSON Lines. */
 #include "bench.cuh"
 
 #include <regex>
 
-enum : unsigned { CHECKED = 1 << 14, CALLS = 4096 };
+enum : unsigned { CHECKED = 1 << 14 };
 
 /* The default prefix by hand. The device has no time of day, so this counts its clock's cycles instead. */
 static __global__ void prefixed_flood()
@@ -70,51 +70,8 @@ static void compare_json(int workers, double built_in)
     row("flood, JSON Lines against plain text", workers, built_in / 1e6, ours / 1e6, "M lines/s", ours / built_in);
 }
 
-/* The least that a switch at run time can cost: a load from L1, and a branch on it. */
-static __device__ bool is_on(const int *flag)
-{
-    int value;
-    asm volatile("ld.global.ca.s32 %0, [%1];" : "=r"(value) : "l"(flag));
-    return value;
-}
-
-/* Gives the cycles for each call, and then the cells of the ring that the calls took. */
-template <bool ByHand> static __global__ void time_filtered(const int *flag, long long *results)
-{
-    const volatile cuout_u64 &head = ((cuout_port *)cuout_binding_v1.port)->head;
-    long long before = head, start = clock64();
-#pragma unroll 1
-    for (unsigned i = 0; i < CALLS; i++)
-        if (!ByHand || is_on(flag))
-            cuout_log(CUOUT_DEBUG, LINE(i, blockIdx.x));
-    results[0] = (clock64() - start) / CALLS;
-    results[1] = head - before;
-}
-
-static void compare_filtered()
-{
-    int *flag;
-    long long *results = mapped<long long>(2);
-    OK(cudaMalloc(&flag, sizeof *flag));
-    OK(cudaMemset(flag, 0, sizeof *flag));
-    OK(cuout_set_level(start(0), CUOUT_WARN));
-    auto cycles = [=](auto kernel) {
-        return median_of(11, [=] {
-            kernel<<<1, 1>>>(flag, results);
-            OK(cuout_sync(nullptr));
-            SAME(results[1], 0);
-            return (double)results[0];
-        });
-    };
-    fprintf(report, "%-42s %29.2f  cycles\n", "a call that is filtered out", cycles(time_filtered<false>));
-    fprintf(report, "%-42s %29.2f  cycles\n", "  a branch on one cached load", cycles(time_filtered<true>));
-    OK(cuout_shutdown());
-    OK(cudaFree(flag));
-}
-
 void compare_loggers(int workers, double built_in_rate)
 {
     compare_prefixes(workers);
     compare_json(workers, built_in_rate);
-    compare_filtered();
 }

@@ -1,71 +1,128 @@
-/* The benchmark's rows for what a site that never runs costs a working kernel, in time and in occupancy. */
+/* The benchmark's rows for what a site costs a working kernel while it prints nothing, in time and in occupancy. */
 #include "bench.cuh"
+#include "wgmma.hpp"
 
-enum class Site { none, built_in, cuout };
-enum : unsigned { SIDE = 4096, TILE = 128, DEPTH = 8, PATCH = 8, THREADS = 256, GRID = 16384 };
+#include "../tests/gpu/idle_sites.cuh"
 
-template <Site Kind> static __device__ __forceinline__ void watch(float value, unsigned row, unsigned column)
-{
-    if (Kind == Site::built_in && value != value)
-        printf("%f at %u, %u\n", value, row, column);
-    if (Kind == Site::cuout && value != value)
-        cuout_printf("%f at %u, %u\n", value, row, column);
-}
+using Kernel = void (*)(const float *, float *);
 
-/* A block makes a tile of c from slices in shared memory, and a thread a patch of it in registers. */
-template <Site Kind> static __global__ void multiply(const float *a, const float *b, float *c)
-{
-    enum : unsigned { ACROSS = TILE / PATCH };
-    __shared__ float left[DEPTH][TILE + 4], right[DEPTH][TILE];
-    unsigned top = blockIdx.y * TILE, edge = blockIdx.x * TILE, y = threadIdx.x / ACROSS, x = threadIdx.x % ACROSS;
-    float sums[PATCH][PATCH] = {};
-    for (unsigned k = 0; k < SIDE; k += DEPTH) {
-        for (unsigned i = threadIdx.x; i < TILE * DEPTH; i += THREADS) {
-            left[i % DEPTH][i / DEPTH] = a[(top + i / DEPTH) * SIDE + k + i % DEPTH];
-            right[i / TILE][i % TILE] = b[(k + i / TILE) * SIDE + edge + i % TILE];
-        }
-        __syncthreads();
-#pragma unroll
-        for (unsigned d = 0; d < DEPTH; d++)
-#pragma unroll
-            for (unsigned i = 0; i < PATCH * PATCH; i++)
-                sums[i / PATCH][i % PATCH] += left[d][y * PATCH + i / PATCH] * right[d][x + i % PATCH * ACROSS];
-        __syncthreads();
+struct Variant {
+    const char *site;
+    Kernel kernel;
+};
+
+#define EACH_SITE(kernel)                                                                             \
+    {                                                                                                 \
+        {"no site", kernel<Site::none>}, {"built-in", kernel<Site::built_in>},                        \
+            {"cuout_printf", kernel<Site::cuout_printf>}, {"cuout_log", kernel<Site::cuout_log>},     \
+            {"cuout_assert", kernel<Site::cuout_assert>}, {"cuout_check", kernel<Site::cuout_check>}, \
+            {"cuout_write", kernel<Site::cuout_write>},                                               \
+        {                                                                                             \
+            "drop-in", kernel<Site::drop_in>                                                          \
+        }                                                                                             \
     }
-    float total = 0;
-#pragma unroll
-    for (unsigned i = 0; i < PATCH * PATCH; i++)
-        total += c[(top + y * PATCH + i / PATCH) * SIDE + edge + x + i % PATCH * ACROSS] = sums[i / PATCH][i % PATCH];
-    watch<Kind>(total, top + y * PATCH, edge + x);
-}
 
-template <Site Kind> static __device__ __forceinline__ void relax_point(const float *from, float *to)
+/* Asserts and records are never filtered. */
+#define EACH_FILTERED_SITE(kernel)                                                                \
+    {                                                                                             \
+        {"no site", kernel<Site::none>}, {"built-in, off", kernel<Site::switched_off>},           \
+            {"cuout_printf", kernel<Site::cuout_printf>}, {"cuout_log", kernel<Site::cuout_log>}, \
+        {                                                                                         \
+            "drop-in", kernel<Site::drop_in>                                                      \
+        }                                                                                         \
+    }
+
+template <Site Kind> static __global__ void scale(const float *x, float *y)
 {
-    unsigned row = blockIdx.y, column = thread_id(), at = row * GRID + column;
-    bool inside = row && column && row < GRID - 1 && column < GRID - 1;
-    float value =
-        inside ? 0.2f * (from[at] + from[at - 1] + from[at + 1] + from[at - GRID] + from[at + GRID]) : from[at];
-    watch<Kind>(value, row, column);
-    to[at] = value;
+    unsigned at = element();
+    float value = 2 * x[at] + 1;
+    REPORT(true, "%f at %u\n", value, at);
+    y[at] = value;
 }
 
-template <Site Kind> static __global__ void relax(const float *from, const float *, float *to)
+/* The load must wait for the filter here, so nothing hides the filter's time. */
+template <Site Kind> static __global__ void scale_after_site(const float *x, float *y)
 {
-    relax_point<Kind>(from, to);
+    unsigned at = element();
+    REPORT(true, "at %u\n", at);
+    y[at] = 2 * x[at] + 1;
 }
 
-/* A multiprocessor of these holds 2,048 threads, and any other at least half that. */
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-#define MOST_BLOCKS 8
-#else
-#define MOST_BLOCKS 4
+#if __CUDA_ARCH__ >= 900
+static __device__ unsigned shared_address(const void *pointer)
+{
+    return __cvta_generic_to_shared(pointer);
+}
+
+static __device__ void arrive(unsigned long long *barrier)
+{
+    asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(shared_address(barrier)) : "memory");
+}
+
+static __device__ bool has_passed(unsigned long long *barrier, int phase)
+{
+    unsigned passed;
+    asm volatile("{.reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p;}"
+                 : "=r"(passed)
+                 : "r"(shared_address(barrier)), "r"(phase)
+                 : "memory");
+    return passed;
+}
+
+/* Gives up after two seconds. */
+static __device__ bool wait_for(unsigned long long *barrier, int phase)
+{
+    if (has_passed(barrier, phase))
+        return true;
+    for (unsigned long long start = nanoseconds(); !has_passed(barrier, phase);)
+        if (nanoseconds() - start > 2000000000)
+            return false;
+    return true;
+}
 #endif
 
-template <Site Kind>
-static __global__ void __launch_bounds__(THREADS, MOST_BLOCKS)
-    bounded_relax(const float *from, const float *, float *to)
+enum { STAGES = 4, ROUNDS = 60000, PIPELINES = 132 };
+
+/* In each block, one warp feeds another through a ring of stages. Each says what it waits for in every round. */
+template <Site Kind> static __global__ void hand_over(const float *, [[maybe_unused]] float *y)
 {
-    relax_point<Kind>(from, to);
+#if __CUDA_ARCH__ >= 900
+    __shared__ unsigned long long full[STAGES], empty[STAGES];
+    __shared__ float stages[STAGES][32];
+    int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+    float sum = 0;
+    if (threadIdx.x < STAGES) {
+        asm volatile("mbarrier.init.shared.b64 [%0], 1;" ::"r"(shared_address(full + lane)));
+        asm volatile("mbarrier.init.shared.b64 [%0], 1;" ::"r"(shared_address(empty + lane)));
+    }
+    __syncthreads();
+    for (int round = 0; round < ROUNDS; round++) {
+        int stage = round % STAGES, phase = round / STAGES & 1;
+        bool ready;
+        if (!warp) {
+            REPORT(!lane, "producer waits empty[%d] in round %d\n", stage, round);
+            if ((ready = wait_for(empty + stage, phase ^ 1))) {
+                stages[stage][lane] = round;
+                __syncwarp();
+                if (!lane)
+                    arrive(full + stage);
+            }
+        } else {
+            REPORT(!lane, "consumer waits full[%d] in round %d\n", stage, round);
+            if ((ready = wait_for(full + stage, phase))) {
+                sum += stages[stage][lane];
+                __syncwarp();
+                if (!lane)
+                    arrive(empty + stage);
+            }
+        }
+        if (!ready)
+            return;
+    }
+    REPORT(!lane, "done after %d rounds\n", (int)ROUNDS);
+    if (warp)
+        y[blockIdx.x * 32 + lane] = sum;
+#endif
 }
 
 static __global__ void fill(float *values)
@@ -73,50 +130,83 @@ static __global__ void fill(float *values)
     values[thread_id()] = 1;
 }
 
-using Kernel = void (*)(const float *, const float *, float *);
+struct Arrays {
+    float *x, *y;
+    Arrays()
+    {
+        OK(cudaMalloc(&x, sizeof *x * GRID * GRID));
+        OK(cudaMalloc(&y, sizeof *y * GRID * GRID));
+        fill<<<GRID / THREADS * GRID, THREADS>>>(x);
+        fill<<<GRID / THREADS * GRID, THREADS>>>(y);
+    }
+    ~Arrays()
+    {
+        cudaFree(x);
+        cudaFree(y);
+    }
+};
 
-/* With ones for input, an element of the result is `wanted`. */
-static void compare(const char *name, std::vector<Kernel> kernels, dim3 grid, float *ones, float *result, float wanted)
+/* Gives each variant's time against that of variants[base]. All must compute what the first does. */
+static void compare(const char *name, const std::vector<Variant> &variants, size_t base, const Arrays &arrays,
+                    dim3 grid = {GRID / THREADS, GRID}, unsigned threads = THREADS)
 {
-    const char *sites[] = {"no site", "a built-in site", "a cuout site"};
     auto time_kernel = [&](size_t i) {
-        return time_on_gpu([&] { kernels[i]<<<grid, THREADS>>>(ones, ones, result); });
+        return time_on_gpu([&] { variants[i].kernel<<<grid, threads>>>(arrays.x, arrays.y); });
     };
-    std::vector<double> times = medians_in_turns(kernels.size(), 21, time_kernel);
-    for (size_t i = 0; i < kernels.size(); i++) {
-        float element;
-        OK(cudaMemset(result + GRID + 1, 0, sizeof element));
+    std::vector<double> times = medians_in_turns(variants.size(), 21, time_kernel);
+    float wanted = 0;
+    for (size_t i = 0; i < variants.size(); i++) {
+        float result;
+        OK(cudaMemset(arrays.y + 1, 0, sizeof result));
         time_kernel(i);
-        OK(cudaMemcpy(&element, result + GRID + 1, sizeof element, cudaMemcpyDeviceToHost));
-        CHECK(element == wanted);
+        OK(cudaMemcpy(&result, arrays.y + 1, sizeof result, cudaMemcpyDeviceToHost));
+        wanted = i ? wanted : result;
+        CHECK(result > 0 && result == wanted);
         int blocks;
         cudaFuncAttributes attributes;
-        OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernels[i], THREADS, 0));
-        OK(cudaFuncGetAttributes(&attributes, kernels[i]));
-        fprintf(report, "%-30s %-16s %7.3f ms (%+5.1f%%) %4d registers %3d warps on a multiprocessor\n", i ? "" : name,
-                sites[i], times[i], 100 * (times[i] / times[0] - 1), attributes.numRegs, blocks * THREADS / 32);
+        OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, variants[i].kernel, threads, 0));
+        OK(cudaFuncGetAttributes(&attributes, variants[i].kernel));
+        fprintf(report, "%-36s %-13s %7.3f ms (%+5.1f%%) %4d registers %3d warps\n", i ? "" : name, variants[i].site,
+                times[i], 100 * (times[i] / times[base] - 1), attributes.numRegs, blocks * threads / 32);
     }
 }
 
-#define EACH(kernel)                                                    \
-    {                                                                   \
-        kernel<Site::none>, kernel<Site::built_in>, kernel<Site::cuout> \
-    }
-
-void compare_idle_sites()
+static void check_that_nothing_was_sent()
 {
-    float *ones, *result;
-    OK(cudaMalloc(&ones, sizeof *ones * GRID * GRID));
-    OK(cudaMalloc(&result, sizeof *result * GRID * GRID));
-    fill<<<GRID / THREADS * GRID, THREADS>>>(ones);
-    start(0);
-    fputc('\n', report);
-    compare("tiled matrix product", EACH(multiply), {SIDE / TILE, SIDE / TILE}, ones, result, SIDE);
-    compare("stencil", EACH(relax), {GRID / THREADS, GRID}, ones, result, 1);
-    compare("stencil with launch bounds", EACH(bounded_relax), {GRID / THREADS, GRID}, ones, result, 1);
     OK(cuout_sync(nullptr));
     SAME(stats_of(nullptr).accepted, 0);
     OK(cuout_shutdown());
-    OK(cudaFree(ones));
-    OK(cudaFree(result));
+}
+
+void compare_idle_sites()
+{
+    Arrays arrays;
+    start(0);
+    fputs("\nsites that never run, against the built-in; warps are on one multiprocessor\n", report);
+    compare("stencil", EACH_SITE(stencil), 1, arrays);
+    compare("stencil with launch bounds", EACH_SITE(bounded_stencil), 1, arrays);
+    compare("saxpy, two sites", EACH_SITE(saxpy), 1, arrays);
+    compare("gather", EACH_SITE(gather), 1, arrays);
+    compare("bisection, five sites", EACH_SITE(bisection), 1, arrays);
+    compare("96 live values", EACH_SITE(heavy), 1, arrays);
+    compare("tiled matrix product", EACH_SITE(product), 1, arrays, {SIDE / TILE, SIDE / TILE});
+    check_that_nothing_was_sent();
+}
+
+void compare_filtered_sites()
+{
+    Arrays arrays;
+    cuout_options by_level = CUOUT_OPTIONS_INIT, by_block = CUOUT_OPTIONS_INIT;
+    by_level.level = CUOUT_ERROR;
+    by_block.block[0] = {1000, 1};
+    for (const cuout_options *options : {&by_level, &by_block}) {
+        start(0, destination, options);
+        fprintf(report, "\nsites that are reached and filtered out by %s, against no site\n",
+                options->level ? "level" : "block");
+        compare("elementwise", EACH_FILTERED_SITE(scale), 0, arrays);
+        compare("elementwise, site before the load", EACH_FILTERED_SITE(scale_after_site), 0, arrays);
+        if (has_wgmma())
+            compare("mbarrier pipeline", EACH_FILTERED_SITE(hand_over), 0, arrays, PIPELINES, 64);
+        check_that_nothing_was_sent();
+    }
 }

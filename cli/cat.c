@@ -47,7 +47,7 @@ static void release(struct cat *cat, bool ends_lines)
 
 static void add_frame(struct cat *cat, struct item *item, uint64_t limit)
 {
-    if (limit && !(item->site->wire.flags & (CUOUT_SITE_FAILURE | CUOUT_SITE_RECORD))) {
+    if (limit && !(item->site->wire.flags & (CUOUT_DETAIL_SITE_FAILURE | CUOUT_DETAIL_SITE_RECORD))) {
         struct tally *tally = cuo_tally_of(&cat->tallies, item);
         need_memory(tally);
         cuo_tally_admit(tally, limit, 1000 * CUO_MS, item);

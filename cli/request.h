@@ -25,7 +25,7 @@ struct request {
 void read_request(struct request *request, enum command command, int count, char **words);
 _Noreturn void show_help(void);
 _Noreturn void show_version(void);
-_Noreturn void refuse_usage(const char *format, ...) CUOUT_LIKE_PRINTF(1);
+_Noreturn void refuse_usage(const char *format, ...) CUOUT_DETAIL_LIKE_PRINTF(1);
 
 /* Each gives the exit status. */
 int run_cat(const struct request *request);

@@ -12,7 +12,7 @@ void choose_output(const char *path, char *const *inputs, size_t count);
 void choose_standard_error(void);
 bool output_is_terminal(void);
 
-void show(const char *format, ...) CUOUT_LIKE_PRINTF(1);
+void show(const char *format, ...) CUOUT_DETAIL_LIKE_PRINTF(1);
 void show_bytes(struct span bytes);
 /* A file's text on one line, where it cannot steer a terminal. */
 void show_escaped(const char *text, size_t size);
@@ -23,7 +23,7 @@ const char *name_of_device(int rank, int device);
 void flush_output(void);
 int finish_output(int status); /* gives that back */
 
-void complain(const char *format, ...) CUOUT_LIKE_PRINTF(1);
+void complain(const char *format, ...) CUOUT_DETAIL_LIKE_PRINTF(1);
 _Noreturn void run_out_of_memory(void);
 #define need_memory(had_enough) ((had_enough) ? (void)0 : run_out_of_memory())
 

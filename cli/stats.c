@@ -55,7 +55,7 @@ static void show_site(const struct count *row)
         show(":%d ", site->wire.line);
     }
     show_name(site->function);
-    if (cuo_is_record(site) || site->wire.flags & CUOUT_SITE_RUN_FORMAT) {
+    if (cuo_is_record(site) || site->wire.flags & CUOUT_DETAIL_SITE_RUN_FORMAT) {
         show(cuo_is_record(site) ? " (records)\n" : " (formats chosen at run time)\n");
         return;
     }

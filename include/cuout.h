@@ -5,7 +5,6 @@
 #define CUOUT_VERSION_MAJOR 0
 #define CUOUT_VERSION_MINOR 2
 #define CUOUT_VERSION_PATCH 0
-#define CUOUT_DETAIL_RELEASE v0_2 /* the inline namespace of this release's C++ code */
 
 #include "cuout/types.h" /* the statuses, the limits and cuout_handle */
 
@@ -14,34 +13,36 @@
  * CUOUT_FILTERED or a negative status. With CUOUT_ERR_LOST this message was still sent: the output has lost others.
  * An argument can be one of CUDA's vectors, or cuout_array(pointer, count): its conversion then takes each element.
  */
-#define cuout_printf(...) CUOUT_DETAIL_PRINT(0, CUOUT_DETAIL_DEFAULT, CUOUT_INFO, __VA_ARGS__)
+#define cuout_printf(...) CUOUT_DETAIL_PRINT_DEFAULT(0, CUOUT_INFO, __VA_ARGS__)
 #define cuout_fprintf(handle, ...) CUOUT_DETAIL_PRINT(0, handle, CUOUT_INFO, __VA_ARGS__)
 
 /* One line, which gets a newline unless it ends in one. */
-#define cuout_log(level, ...) CUOUT_DETAIL_PRINT(CUOUT_SITE_LINE, CUOUT_DETAIL_DEFAULT, level, __VA_ARGS__)
-#define cuout_flog(handle, level, ...) CUOUT_DETAIL_PRINT(CUOUT_SITE_LINE, handle, level, __VA_ARGS__)
+#define cuout_log(level, ...) CUOUT_DETAIL_PRINT_DEFAULT(CUOUT_DETAIL_SITE_LINE, level, __VA_ARGS__)
+#define cuout_flog(handle, level, ...) CUOUT_DETAIL_PRINT(CUOUT_DETAIL_SITE_LINE, handle, level, __VA_ARGS__)
 
 /* Only the first call here that passes the output's filters, among all threads and launches. */
-#define cuout_log_once(level, ...) cuout_flog_once(CUOUT_DETAIL_DEFAULT, level, __VA_ARGS__)
+#define cuout_log_once(level, ...) \
+    CUOUT_DETAIL_PRINT_DEFAULT(CUOUT_DETAIL_SITE_LINE | CUOUT_DETAIL_SITE_ONCE, level, __VA_ARGS__)
 #define cuout_flog_once(handle, level, ...) \
-    CUOUT_DETAIL_PRINT(CUOUT_SITE_LINE | CUOUT_SITE_ONCE, handle, level, __VA_ARGS__)
+    CUOUT_DETAIL_PRINT(CUOUT_DETAIL_SITE_LINE | CUOUT_DETAIL_SITE_ONCE, handle, level, __VA_ARGS__)
 
 /* For a wrapper function, which passes on its caller's file and line. */
 #define cuout_fprintf_at(handle, file, line, ...) CUOUT_DETAIL_PRINT_AT(0, handle, CUOUT_INFO, file, line, __VA_ARGS__)
 #define cuout_flog_at(handle, file, line, level, ...) \
-    CUOUT_DETAIL_PRINT_AT(CUOUT_SITE_LINE, handle, level, file, line, __VA_ARGS__)
+    CUOUT_DETAIL_PRINT_AT(CUOUT_DETAIL_SITE_LINE, handle, level, file, line, __VA_ARGS__)
 
 /* Where the condition is false: reports it to the default output, then traps (aborts, on the host). Ignores NDEBUG. */
 #define cuout_assert(condition, ...)      \
     (!CUOUT_DETAIL_ENABLED || (condition) \
          ? (void)0                        \
-         : cuout_detail_trap(CUOUT_DETAIL_FAIL(CUOUT_SITE_ASSERT, #condition, __VA_ARGS__)))
+         : cuout_detail_trap(CUOUT_DETAIL_FAIL(CUOUT_DETAIL_SITE_ASSERT, #condition, __VA_ARGS__)))
 
 /* The same report with no trap. Gives 1 where the condition holds, else 0. */
 #define cuout_check(condition, ...) \
     cuout_detail_value(             \
-        (condition) ? 1             \
-                    : (CUOUT_DETAIL_ENABLED ? CUOUT_DETAIL_FAIL(CUOUT_SITE_CHECK, #condition, __VA_ARGS__) : 0) * 0)
+        (condition)                 \
+            ? 1                     \
+            : (CUOUT_DETAIL_ENABLED ? CUOUT_DETAIL_FAIL(CUOUT_DETAIL_SITE_CHECK, #condition, __VA_ARGS__) : 0) * 0)
 
 /* cuout_write(handle, pointer, size) sends one record of raw bytes. No filter, limit or CUOUT_DISABLE holds it back. */
 #define cuout_write(...) CUOUT_DETAIL_WRITE(__VA_ARGS__)

@@ -186,7 +186,7 @@ class output
     std::unique_ptr<cuout_detail::receiver> receiver_;
 };
 
-inline namespace CUOUT_DETAIL_RELEASE
+inline namespace CUOUT_DETAIL_NAMESPACE
 {
 
 /* For the calls of <cuout.h>: throws a negative status, and gives any other back. */
@@ -197,12 +197,12 @@ static inline int check(int status)
     return status;
 }
 
-} // namespace CUOUT_DETAIL_RELEASE
+} // namespace CUOUT_DETAIL_NAMESPACE
 } // namespace cuout
 
 namespace cuout_detail
 {
-inline namespace CUOUT_DETAIL_RELEASE
+inline namespace CUOUT_DETAIL_NAMESPACE
 {
 
 template <class Callable> struct receiver_of : receiver {
@@ -259,12 +259,12 @@ static cuout::output open_callable(Open call, Callable callable, const cuout_opt
                                    &options);
 }
 
-} // namespace CUOUT_DETAIL_RELEASE
+} // namespace CUOUT_DETAIL_NAMESPACE
 } // namespace cuout_detail
 
 namespace cuout
 {
-inline namespace CUOUT_DETAIL_RELEASE
+inline namespace CUOUT_DETAIL_NAMESPACE
 {
 
 /* Each is the cuout_open call of its name, and throws a cuout::error where that fails. */
@@ -331,7 +331,7 @@ static inline output open_ostream(std::ostream &stream, cuout_options options = 
         options);
 }
 
-} // namespace CUOUT_DETAIL_RELEASE
+} // namespace CUOUT_DETAIL_NAMESPACE
 } // namespace cuout
 
 #endif

@@ -1,4 +1,4 @@
-/* The device side: the lane primitives in PTX, and the functions that a site calls. <cuout.h> includes this. */
+/* The device side of a site: the functions that it calls. <cuout.h> includes this. */
 #ifndef CUOUT_DEVICE_CUH
 #define CUOUT_DEVICE_CUH
 
@@ -9,263 +9,162 @@
 #endif
 
 #ifdef __CUDA_ARCH__
-#define CUOUT_INLINE static __device__ __forceinline__
-#define CUOUT_ROLLED _Pragma("unroll 1")
+#include "detail/lane.cuh"
 
-/*
- * One function serves a module's sites of each kind, and calls no other: nested calls can fail to compile in a warp
- * that has lowered its budget to 24 registers (measured: C7600). Under -rdc ptxas serialises wgmma around any call
- * (measured: C7510).
- */
+#include "detail/producer.h"
+#include "detail/site_filter.cuh"
+
+/* Under -rdc, ptxas serialises wgmma around any call (measured: C7510). */
 #if defined(__CUDACC_RDC__) && defined(__CUDA_ARCH_FEAT_SM90_ALL)
-#define CUOUT_HELPER CUOUT_INLINE
+#define CUOUT_DETAIL_SENDER CUOUT_DETAIL_INLINE
 #else
-#define CUOUT_HELPER [[maybe_unused]] static __device__ __noinline__
+#define CUOUT_DETAIL_SENDER [[maybe_unused]] static __device__ __noinline__
 #endif
 
-CUOUT_INLINE cuout_u32 cuout_lane_index()
-{
-    cuout_u32 lane;
-    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-    return lane;
-}
+CUOUT_DETAIL_BEGIN
 
-CUOUT_INLINE cuout_u32 cuout_lanes_active()
+/*
+ * Returns true. Every call of a function here is under this condition, which hides that from the compiler on the
+ * targets that have setmaxnreg. After that instruction, ptxas fails (C7600), crashes or never ends if every path to one
+ * call goes through another (measured with CUDA 13.0).
+ */
+CUOUT_DETAIL_INLINE bool cuout_call_guard()
 {
-    return __activemask();
-}
-
-CUOUT_INLINE cuout_u32 cuout_lanes_count(cuout_u32 lanes)
-{
-    return __popc(lanes);
-}
-
-CUOUT_INLINE cuout_u32 cuout_lanes_first(cuout_u32 lanes)
-{
-    return __ffs(lanes) - 1;
+#if defined(__CUDA_ARCH_FEAT_SM90_ALL) || defined(__CUDA_ARCH_SPECIFIC__) || defined(__CUDA_ARCH_FAMILY_SPECIFIC__)
+    return cuout_lanes_active() != 0;
+#else
+    return true;
+#endif
 }
 
 /*
- * The next four wait for all of `lanes`. Only the last orders memory. ptxas checks a mask that it cannot see before
- * each use; one lane can skip that.
+ * A site, and the name of its function, which no constant expression can give. The name is not an argument of the
+ * sender, because ptxas keeps an argument that two calls have in common in registers from one to the other (measured).
  */
-CUOUT_INLINE cuout_u32 cuout_lanes_share(cuout_u32 lanes, cuout_u32 value, cuout_u32 from)
+struct cuout_device_site {
+    cuout_detail_site site;
+    const char *function;
+};
+
+/* Stores the name of a site's function, unless this thread can see it there. Threads that race write the same. */
+CUOUT_DETAIL_INLINE void cuout_name_site(cuout_device_site *site, const char *function)
 {
-    return cuout_lane_is_alone(lanes) ? value : __shfl_sync(lanes, value, from);
+    if (!site->function)
+        site->function = function;
 }
 
-CUOUT_INLINE cuout_u32 cuout_lanes_vote(cuout_u32 lanes, int yes)
+/* Tests a rule's level, threads and blocks. */
+CUOUT_DETAIL_INLINE bool cuout_rule_passes(const cuout_rule *rule, cuout_u32 level)
 {
-    return cuout_lane_is_alone(lanes) ? (yes ? lanes : 0) : __ballot_sync(lanes, yes);
-}
-
-CUOUT_INLINE cuout_u32 cuout_lanes_match(cuout_u32 lanes, cuout_u64 value)
-{
-    return cuout_lane_is_alone(lanes) ? lanes : __match_any_sync(lanes, value);
-}
-
-CUOUT_INLINE void cuout_lanes_sync(cuout_u32 lanes)
-{
-    if (!cuout_lane_is_alone(lanes))
-        __syncwarp(lanes);
+    cuout_u64 threads = cuout_lane_peek(&rule->threads);
+    cuout_u32 thread = cuout_pack_thread(threadIdx.x, threadIdx.y, threadIdx.z);
+    return cuout_level_passes(threads, level) & cuout_in_box(threads, thread, CUOUT_DETAIL_THREAD_GUARDS) &&
+           cuout_caller_passes(rule);
 }
 
 /*
- * Loads are relaxed, since an acquire would empty the multiprocessor's L1 under the user's kernel. What must follow a
- * load is a store or atomic that depends on its value, and a GPU does not speculate those.
+ * Returns the trait that refuses the call, or zero. Few sites need their rows scanned, so the scan is a function of its
+ * own, which only their kernels have.
  */
-CUOUT_INLINE cuout_u64 cuout_lane_load(const cuout_u64 *word)
+CUOUT_DETAIL_SENDER cuout_u32 cuout_device_scan(const cuout_detail_site *site, cuout_chunk *row, cuout_u32 strings)
 {
-    cuout_u64 value;
-    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(__cvta_generic_to_global(word)) : "memory");
-    return value;
+    return cuout_refusal_trait(cuout_scan_row(site, row, strings));
 }
 
-CUOUT_INLINE void cuout_lane_store(cuout_u64 *word, cuout_u64 value)
+/* Filters any call, and sends it. Returns CUOUT_OK if it was sent, and else what the call does. */
+CUOUT_DETAIL_INLINE int cuout_device_send_any(cuout_call *call)
 {
-    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(word)), "l"(value) : "memory");
-}
-
-/* May give an old value, from L1. */
-CUOUT_INLINE cuout_u64 cuout_lane_peek(const cuout_u64 *word)
-{
-    cuout_u64 value;
-    asm volatile("ld.relaxed.cta.global.u64 %0, [%1];" : "=l"(value) : "l"(__cvta_generic_to_global(word)) : "memory");
-    return value;
-}
-
-CUOUT_INLINE cuout_u64 cuout_lane_load_limit(const cuout_board *board)
-{
-    cuout_u64 value;
-    asm volatile("ld.relaxed.sys.global.u64 %0, [%1];"
-                 : "=l"(value)
-                 : "l"(__cvta_generic_to_global(&board->limit))
-                 : "memory");
-    return value;
-}
-
-CUOUT_INLINE void cuout_lane_store_waiting(cuout_board *board, cuout_u64 position)
-{
-    asm volatile("st.relaxed.sys.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(&board->waiting)), "l"(position)
-                 : "memory");
-}
-
-CUOUT_INLINE cuout_u32 cuout_lane_load_news(const cuout_u32 *news)
-{
-    cuout_u32 value;
-    asm volatile("ld.relaxed.sys.global.u32 %0, [%1];" : "=r"(value) : "l"(__cvta_generic_to_global(news)) : "memory");
-    return value;
-}
-
-/* The three atomics have the device's scope. */
-CUOUT_INLINE cuout_u64 cuout_lane_add(cuout_u64 *word, cuout_u64 amount)
-{
-    __builtin_assume(__isGlobal(word));
-    return atomicAdd(word, amount);
-}
-
-CUOUT_INLINE void cuout_lane_raise(cuout_u64 *word, cuout_u64 value)
-{
-    __builtin_assume(__isGlobal(word));
-    atomicMax(word, value);
-}
-
-CUOUT_INLINE cuout_u64 cuout_lane_swap_if(cuout_u64 *word, cuout_u64 expected, cuout_u64 value)
-{
-    __builtin_assume(__isGlobal(word));
-    return atomicCAS(word, expected, value);
-}
-
-/* The first bytes of `size`, from any address in any space, padded with zeros. It reads none past them. */
-CUOUT_INLINE cuout_chunk cuout_lane_load_chunk(const char *from, cuout_u32 size)
-{
-    cuout_chunk chunk = {{0, 0, 0, 0}};
-    if (size >= sizeof chunk && (cuout_u64)from % sizeof chunk == 0)
-        return *(const cuout_chunk *)from;
-    if (((cuout_u64)from | size) % 4 == 0) {
-#pragma unroll
-        for (cuout_u32 at = 0; at < sizeof chunk; at += 4)
-            if (at < size)
-                chunk.word[at / 4] = *(const cuout_u32 *)(from + at);
-        return chunk;
-    }
-#pragma unroll
-    for (cuout_u32 at = 0; at < sizeof chunk; at += 4) {
-        CUOUT_ROLLED
-        for (cuout_u32 i = 0; i < 4 && at + i < size; i++)
-            chunk.word[at / 4] |= (cuout_u32)(unsigned char)from[at + i] << 8 * i;
-    }
-    return chunk;
-}
-
-CUOUT_INLINE void cuout_lane_store_chunk(cuout_chunk *to, cuout_chunk chunk)
-{
-    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(to)), "r"(chunk.word[0]),
-                 "r"(chunk.word[1]), "r"(chunk.word[2]), "r"(chunk.word[3])
-                 : "memory");
-}
-
-/* Without the release, the commit can reach the host before the frame does (measured: 54 torn in 8 million). */
-CUOUT_INLINE void cuout_lane_commit(unsigned char *commit)
-{
-    asm volatile("st.release.sys.global.u8 [%0], %1;" ::"l"(__cvta_generic_to_global(commit)),
-                 "r"((cuout_u32)CUOUT_COMMITTED)
-                 : "memory");
-}
-
-/* Gives its argument, in a way that keeps the object out of registers. */
-CUOUT_INLINE void *cuout_lane_stow(void *object)
-{
-    asm volatile("" : "+l"(object)::"memory");
-    return object;
-}
-
-CUOUT_INLINE void cuout_lane_nap(cuout_u32 nanoseconds)
-{
-    __nanosleep(nanoseconds);
-}
-
-CUOUT_INLINE cuout_u64 cuout_lane_time()
-{
-    cuout_u64 time;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
-    return time;
-}
-
-/* Fills in who is calling. A warp holds consecutive threads of its block, so one index serves all its lanes. */
-CUOUT_INLINE void cuout_lane_locate(cuout_header *header)
-{
-    asm volatile("mov.u64 %0, %%gridid;" : "=l"(header->launch));
-    asm volatile("mov.u32 %0, %%smid;" : "=r"(header->multiprocessor));
-    header->thread = (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) - cuout_lane_index();
-    header->shape = blockDim.x | blockDim.y << 16;
-    header->block_x = blockIdx.x;
-    header->block_yz = blockIdx.y | blockIdx.z << 16;
-}
-
-#include "detail/record.h"
-
-/* A module that is bound trusts only its own port: another context's address would fault here. */
-CUOUT_INLINE cuout_port *cuout_device_port(cuout_u64 handle)
-{
-    cuout_u64 bound; /* fixed while a kernel runs */
-    asm("ld.global.nc.u64 %0, [%1];" : "=l"(bound) : "l"(__cvta_generic_to_global(&cuout_binding_v1.port)));
-    return (cuout_port *)(bound ? bound : handle >> 32 << CUOUT_PORT_ALIGNMENT_BITS);
-}
-
-/* With the binding, all that a call loads where its level or its thread is filtered out. Both come from L1. */
-CUOUT_INLINE bool cuout_device_may_pass(const cuout_port *port, cuout_u64 handle, cuout_u32 level)
-{
-    cuout_u64 threads = 0, near_blocks = 0;
-    if (port)
-        asm volatile("ld.global.ca.v2.u64 {%0, %1}, [%2];"
-                     : "=l"(threads), "=l"(near_blocks)
-                     : "l"(__cvta_generic_to_global(&port->rules[handle % CUOUT_OUTPUT_SLOTS])));
-    return cuout_may_pass(threads, near_blocks, level, cuout_pack_thread(threadIdx.x, threadIdx.y, threadIdx.z),
-                          cuout_pack_block(blockIdx.x, blockIdx.y, blockIdx.z));
-}
-
-/* False where there is no ring, and then the call is counted. */
-CUOUT_INLINE bool cuout_device_is_attached(const cuout_port *port)
-{
-    if (port && port->magic == CUOUT_WIRE_MAGIC)
-        return true;
-    atomicAdd(&cuout_binding_v1.missed, 1ull);
-    return false;
-}
-
-CUOUT_INLINE int cuout_device_check_handle(const cuout_port *port, cuout_u64 handle)
-{
-    cuout_u64 named = handle >> 32 << CUOUT_PORT_ALIGNMENT_BITS;
-    return named && named != (cuout_u64)port ? CUOUT_ERR_HANDLE : CUOUT_OK;
-}
-
-/* `packed` is a cuout_layout, and then the level. */
-CUOUT_HELPER int cuout_device_send(cuout_port *port, cuout_u64 handle, cuout_site *site, const char *function,
-                                   cuout_chunk *row, cuout_u32 packed)
-{
-    if (!cuout_device_is_attached(port))
+    const cuout_port *port = call->draft.port;
+    if (!port || port->magic != CUOUT_WIRE_MAGIC) {
+        atomicAdd(&cuout_binding_v1.missed, 1ull);
         return CUOUT_ERR_UNATTACHED;
-    __builtin_assume(__isGlobal(port));
-    __builtin_assume(__isGlobal(site));
-    cuout_layout layout = {(unsigned char)packed, (unsigned char)(packed >> 8), (unsigned char)(packed >> 16)};
-    return cuout_send(port, (cuout_u32)handle, packed >> 24, site, function, row, layout,
-                      cuout_device_check_handle(port, handle));
+    }
+    if (call->traits & CUOUT_TRAIT_FILTERS) {
+        const cuout_rule *rule = cuout_rule_of(port, call->output);
+        if (!cuout_rule_passes(rule, call->traits >> CUOUT_TRAIT_LEVEL_SHIFT))
+            return CUOUT_FILTERED;
+        call->traits = call->traits | cuout_limit_trait(rule);
+    }
+    if (call->traits & CUOUT_TRAIT_ONCE && !cuout_is_first_call(call->draft.port, call->site))
+        return CUOUT_FILTERED;
+    call->function = ((const cuout_device_site *)call->site)->function;
+    return cuout_send_any(call, cuout_lanes_active());
 }
 
-CUOUT_HELPER int cuout_device_write(cuout_u64 handle, cuout_site *site, const char *function, const void *bytes,
-                                    cuout_u64 size)
+/*
+ * Filters a call, sends it, and returns what it does. `site` is that of a cuout_device_site, which this thread has
+ * named, and `bytes` is the call's row or record. `awkward_size` is the size of a record whose traits do not have it.
+ *
+ * A constant argument can cost a register (see cuout_device_site). So other calls pass cuout_lane_any for
+ * `awkward_size`, and `IsDefault` says that `handle` is zero, which lets the compiler drop that argument.
+ */
+template <bool IsDefault>
+CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *site, const void *bytes,
+                                          cuout_u32 awkward_size, cuout_u32 traits)
 {
-    asm volatile("prefetch.global.L1 [%0];" ::"l"(__cvta_generic_to_global(site))); /* while the port is found */
-    cuout_port *port = cuout_device_port(handle);
-    if (!cuout_device_is_attached(port))
-        return CUOUT_ERR_UNATTACHED;
-    __builtin_assume(__isGlobal(port));
-    __builtin_assume(__isGlobal(site));
+    if constexpr (IsDefault)
+        handle = 0;
+    cuout_call_state state;
+    cuout_call *call = &state;
+    cuout_u32 lanes = cuout_lanes_active();
+    call->site = site;
+    call->draft.from = (const char *)bytes;
+    constexpr cuout_u32 awkward_record = CUOUT_TRAIT_RECORD | CUOUT_TRAIT_AWKWARD;
+    cuout_u32 size = (traits & awkward_record) == awkward_record ? awkward_size : cuout_size_of(traits);
+    call->draft.size = size;
+
+    /* A module that is bound trusts only its own port: another context's address would fault here. */
+    cuout_u64 site_state = cuout_lane_peek(&site->state), address;
+    asm("ld.global.nc.u64 %0, [%1];" : "=l"(address) : "l"(__cvta_generic_to_global(&cuout_binding_v1.port)));
+    cuout_u32 bound = (cuout_u32)(address >> CUOUT_PORT_ALIGNMENT_BITS), named = (cuout_u32)(handle >> 32);
+    cuout_u32 chosen = bound ? bound : named, output = (cuout_u32)handle;
+    cuout_port *port = (cuout_port *)((cuout_u64)chosen << CUOUT_PORT_ALIGNMENT_BITS);
+    if (named && named != chosen)
+        traits = cuout_refusal_trait(CUOUT_ERR_HANDLE);
+    call->draft.port = port;
+    call->output = output;
+    call->traits = traits;
+
+    cuout_label_header(call, lanes, output, (cuout_u32)site_state >> 1, size, traits);
+    int is_usual = chosen && cuout_is_usual(port, site_state, output, traits);
+    if (CUOUT_DETAIL_RARELY(!cuout_lane_is_alone(lanes)))
+        is_usual = cuout_lanes_agree(&call->draft, is_usual);
+    if (CUOUT_DETAIL_RARELY(!is_usual)) {
+        if (int status = cuout_device_send_any(call))
+            return status;
+    } else if (cuout_send_usual(call, port, lanes, traits)) {
+        return CUOUT_OK;
+    }
+    return cuout_status_after(call);
+}
+
+/* Sends a message's row, and returns what the call does. `Scan` is as in cuout_layout. */
+template <bool IsDefault, bool Scan>
+CUOUT_DETAIL_INLINE int cuout_device_print(cuout_u64 handle, cuout_detail_site *site, cuout_chunk *row,
+                                           cuout_u32 traits)
+{
+    if constexpr (Scan)
+        if (cuout_call_guard())
+            traits |= cuout_device_scan(site, (cuout_chunk *)cuout_lane_address_of(row), traits & CUOUT_TRAIT_STRINGS);
+    if (!cuout_call_guard())
+        return CUOUT_OK;
+    return cuout_device_send<IsDefault>(handle, site, cuout_lane_address_of(row), cuout_lane_any(), traits);
+}
+
+/* Sends a record, and returns what the call does. */
+template <bool IsDefault>
+CUOUT_DETAIL_INLINE int cuout_device_write(cuout_u64 handle, cuout_detail_site *site, const void *bytes, cuout_u64 size)
+{
+    cuout_u32 traits = cuout_record_traits(bytes, size);
+    if (bytes && __isLocal(bytes))
+        bytes = cuout_lane_address_of((void *)bytes);
     asm volatile("" : "+l"(bytes)::"memory"); /* so that the record is in memory, whatever type it was stored as */
-    return cuout_send_record(port, (cuout_u32)handle, site, function, bytes, size,
-                             cuout_device_check_handle(port, handle));
+    cuout_u32 awkward_size =
+        traits & CUOUT_TRAIT_AWKWARD ? cuout_array_chunk(bytes, size, 1).word[CUOUT_STRING_LENGTH] : cuout_lane_any();
+    return cuout_call_guard() ? cuout_device_send<IsDefault>(handle, site, bytes, awkward_size, traits) : CUOUT_OK;
 }
+
+CUOUT_DETAIL_END
 #endif /* __CUDA_ARCH__ */
 
 #endif

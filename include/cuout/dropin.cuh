@@ -24,7 +24,7 @@ namespace cuout_detail::dropin
 enum class format_kind { run_time, literal, literal_with_star };
 
 /* Reads the spelling of a call's arguments. A literal format is strings side by side, and nothing else. */
-CUOUT_PURE format_kind kind_of(const char *spelling)
+CUOUT_DETAIL_PURE format_kind kind_of(const char *spelling)
 {
     format_kind kind = *spelling == '"' ? format_kind::literal : format_kind::run_time;
     while (*spelling == '"') {
@@ -38,7 +38,7 @@ CUOUT_PURE format_kind kind_of(const char *spelling)
 }
 
 /* FNV-1a. */
-CUOUT_PURE cuout_u64 hash(const char *text)
+CUOUT_DETAIL_PURE cuout_u64 hash(const char *text)
 {
     cuout_u64 sum = 0xcbf29ce484222325;
     for (; *text; text++)
@@ -51,7 +51,7 @@ template <cuout_u64 File, int Line, cuout_u64 Spelling, format_kind Kind> struct
     static constexpr int line = Line;
     static constexpr format_kind kind = Kind;
     const char *file;
-    CUOUT_PURE operator decltype(sizeof 0)() const
+    CUOUT_DETAIL_PURE operator decltype(sizeof 0)() const
     {
         return 1;
     }
@@ -62,7 +62,7 @@ struct mark;
 /* What a mark is as an argument. */
 template <class Place> struct origin {
     const char *file, *function;
-    CUOUT_PURE operator mark *() const
+    CUOUT_DETAIL_PURE operator mark *() const
     {
         return nullptr;
     }
@@ -74,8 +74,8 @@ template <class Place> struct origin {
 /* `mark(name)[place]` makes an origin as an expression, and as a parameter is a `mark *`, whatever the place. */
 struct mark {
     const char *function;
-    template <class Name> CUOUT_PURE mark(Name, const char *caller = __builtin_FUNCTION()) : function(caller) {}
-    template <class Place> CUOUT_PURE origin<Place> operator[](Place at) const
+    template <class Name> CUOUT_DETAIL_PURE mark(Name, const char *caller = __builtin_FUNCTION()) : function(caller) {}
+    template <class Place> CUOUT_DETAIL_PURE origin<Place> operator[](Place at) const
     {
         return {at.file, function};
     }
@@ -91,32 +91,31 @@ constexpr bool is_scalar = travels<Given> || __is_enum(Given) || is_pointer<Give
 template <class Given>
 constexpr bool is_taken = __is_class(Given) || __is_union(Given) ? is_small_real<Given> : is_scalar<Given>;
 
+inline namespace CUOUT_DETAIL_NAMESPACE
+{
+
 /* The format is no constant here, so a mismatch shows as a marker in the text, and never stops a build. */
 template <class Place, class... Values>
-CUOUT_SITE_INLINE int send(origin<Place> from, const char *literal, Values... values)
+CUOUT_DETAIL_SITE_INLINE int send(origin<Place> from, const char *literal, Values... values)
 {
-    cuout_port *port = cuout_device_port(0);
-    if (!cuout_device_may_pass(port, 0, CUOUT_INFO))
+    if (!cuout_site_may_pass<true>(0, CUOUT_INFO))
         return CUOUT_FILTERED;
 
-    constexpr cuout_u32 flags = Place::kind == format_kind::run_time ? CUOUT_SITE_RUN_FORMAT : 0;
-    constexpr cuout_site fixed = {0, 0, nullptr, nullptr, nullptr, Place::line, flags, {Values::type...}};
-    static cuout_site site = fixed;
-    /* A type cannot carry these two. Threads that race write the same text, and each reads only what it has checked. */
-    if (!site.file)
+    constexpr cuout_u32 flags = Place::kind == format_kind::run_time ? CUOUT_DETAIL_SITE_RUN_FORMAT : 0;
+    static cuout_device_site own = {{0, 0, nullptr, nullptr, nullptr, Place::line, flags, {Values::type...}}, nullptr};
+    cuout_detail_site &site = own.site;
+    /* A type cannot carry these. Threads that race write the same text, and each reads only what it has checked. */
+    if (!own.function || !site.file || (!flags && !site.format)) {
+        own.function = from.function;
         site.file = from.file;
-    if (literal && !site.format)
         site.format = literal;
+    }
 
-    constexpr cuout_layout layout = cuout_lay_out(fixed.types);
-    constexpr bool scan = layout.strings || Place::kind != format_kind::literal;
-    cuout_chunk row[layout.chunks ? layout.chunks : 1] = {};
-    [[maybe_unused]] cuout_place next = cuout_first_place(layout.strings);
-    (cuout_detail::pack(row, &next, values), ...);
-    return cuout_device_send(port, 0, &site, from.function, row,
-                             layout.chunks | layout.strings << 8 | scan << 16 | CUOUT_INFO << 24);
+    constexpr bool scan = signature<Values...>::strings || Place::kind != format_kind::literal;
+    return cuout_detail::submit<flags | CUOUT_DETAIL_NO_HANDLE, scan>(&site, from.function, {0}, CUOUT_INFO, values...);
 }
 
+} // namespace CUOUT_DETAIL_NAMESPACE
 } // namespace cuout_detail::dropin
 
 /* The host pass warns of a class as an argument at the call, where the program's own pragmas reach it. */
@@ -126,8 +125,8 @@ CUOUT_SITE_INLINE int send(origin<Place> from, const char *literal, Values... va
 /* Gives what CUDA's printf does. Host code's arguments can have types that only the host can copy. */
 #pragma nv_exec_check_disable
 template <class Place, class... Arguments>
-CUOUT_SITE_INLINE int cuout_detail_printf([[maybe_unused]] cuout_detail::dropin::origin<Place> from, const char *format,
-                                          Arguments... arguments)
+CUOUT_DETAIL_SITE_INLINE int cuout_detail_printf([[maybe_unused]] cuout_detail::dropin::origin<Place> from,
+                                                 const char *format, Arguments... arguments)
 {
     namespace dropin = cuout_detail::dropin;
     if constexpr (sizeof...(Arguments) > CUOUT_MAX_ARGUMENTS || !(dropin::is_taken<Arguments> && ...))
@@ -144,13 +143,13 @@ CUOUT_SITE_INLINE int cuout_detail_printf([[maybe_unused]] cuout_detail::dropin:
 /* With no parenthesis after it the name gets no mark, and means the built-in: (printf)(...), or host code's pointer. */
 #pragma nv_exec_check_disable
 template <class Char, class... Arguments>
-CUOUT_SITE_INLINE int cuout_detail_printf(const Char *format, Arguments... arguments)
+CUOUT_DETAIL_SITE_INLINE int cuout_detail_printf(const Char *format, Arguments... arguments)
 {
     return printf(format, arguments...);
 }
 #pragma nv_diagnostic pop
 
-CUOUT_BOTH inline int cuout_detail_printf(const char *format, ...)
+CUOUT_DETAIL_BOTH inline int cuout_detail_printf(const char *format, ...)
 {
     return printf(format);
 }

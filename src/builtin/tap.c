@@ -18,7 +18,7 @@ static struct channel {
     uint32_t flags;
     FILE *stream;
     void *original; /* while it is tapped */
-} channels[] = {{"stdout", CUOUT_INFO, 0, NULL, NULL}, {"stderr", CUOUT_ERROR, CUOUT_SITE_LINE, NULL, NULL}};
+} channels[] = {{"stdout", CUOUT_INFO, 0, NULL, NULL}, {"stderr", CUOUT_ERROR, CUOUT_DETAIL_SITE_LINE, NULL, NULL}};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct tap current;
@@ -46,8 +46,9 @@ static size_t send_piece(const struct channel *channel, cuout_handle handle, con
     while (count < size && count < MOST_PIECE_BYTES && bytes[count] && (!count || bytes[count - 1] != '\n'))
         count++;
     bool has_nul = count < size && !bytes[count] && (!count || bytes[count - 1] != '\n');
-    cuout_site site = {.flags = channel->flags,
-                       .types = {CUOUT_TYPE_STRING, has_nul ? CUOUT_TYPE_I32 : CUOUT_TYPE_END}};
+    cuout_detail_site site = {
+        .flags = channel->flags,
+        .types = {CUOUT_DETAIL_TYPE_STRING, has_nul ? CUOUT_DETAIL_TYPE_I32 : CUOUT_DETAIL_TYPE_END}};
     memcpy(text, bytes, count);
     text[count] = '\0';
     int status =

@@ -11,11 +11,11 @@
  */
 struct unit {
     struct unit *next;
-    const cuout_unit *calls; /* atomic; NULL once it has gone */
-    bool needs_newer;        /* it needs a wire that this library lacks */
-    uint32_t release;        /* of its headers; a copy, since `calls` can be unmapped */
-    unsigned callers;        /* atomic */
-    struct buffer bound;     /* the tags of the rings for which there is nothing more to do; under cuo_cuda_lock */
+    const cuout_detail_unit *calls; /* atomic; NULL once it has gone */
+    bool needs_newer;               /* it needs a wire that this library lacks */
+    uint32_t release;               /* of its headers; a copy, since `calls` can be unmapped */
+    unsigned callers;               /* atomic */
+    struct buffer bound; /* the tags of the rings for which there is nothing more to do; under cuo_cuda_lock */
 };
 
 /* Atomic. `additions` counts units ever added; a context is settled when it has caught up with that. */
@@ -49,7 +49,7 @@ enum question { FIND_BINDING, USE_DEVICE, PEEK_ERROR };
 static int ask(struct unit *unit, enum question question, void **binding)
 {
     cuo_add(&unit->callers, 1);
-    const cuout_unit *calls = cuo_load(&unit->calls);
+    const cuout_detail_unit *calls = cuo_load(&unit->calls);
     int error = !calls                     ? NO_CODE_FOR_THIS_GPU
                 : question == FIND_BINDING ? calls->find_binding(binding)
                 : question == USE_DEVICE   ? calls->use_device()
@@ -124,7 +124,7 @@ static void bind_where_attached(void)
     }
 }
 
-void cuo_units_add(const cuout_unit *calls)
+void cuo_units_add(const cuout_detail_unit *calls)
 {
     struct unit *unit = calloc(1, sizeof *unit);
     if (!unit)
@@ -224,7 +224,7 @@ struct misses cuo_units_collect_misses(void)
     return (struct misses){count, cuo_load(&missed_device)};
 }
 
-void cuo_units_remove(const cuout_unit *calls, bool exiting)
+void cuo_units_remove(const cuout_detail_unit *calls, bool exiting)
 {
     struct unit *unit = cuo_load(&units);
     while (unit && cuo_load(&unit->calls) != calls)

@@ -13,8 +13,8 @@ struct misses {
 };
 
 /* A new unit is bound at once in every attached context, so that a library can print as soon as it is loaded. */
-void cuo_units_add(const cuout_unit *unit);
-void cuo_units_remove(const cuout_unit *unit, bool exiting);
+void cuo_units_add(const cuout_detail_unit *unit);
+void cuo_units_remove(const cuout_detail_unit *unit, bool exiting);
 
 /* Makes current the context that a launch would use, as far as a unit's CUDA runtime knows one. */
 int cuo_units_use_device(void);

@@ -7,7 +7,7 @@
 enum { CUO_ERROR_BYTES = 1024 };
 
 /* Sets the text, after "cuout: ", and gives `status` back. The arguments may point into the present text. */
-void cuo_set_error(const char *format, ...) CUOUT_LIKE_PRINTF(1);
+void cuo_set_error(const char *format, ...) CUOUT_DETAIL_LIKE_PRINTF(1);
 #define cuo_fail(status, ...) (cuo_set_error(__VA_ARGS__), status)
 #define cuo_out_of_memory() cuo_fail(CUOUT_ERR_MEMORY, "out of memory")
 

@@ -5,15 +5,24 @@ static const struct element {
     char type, widened;
     uint8_t bytes;
     bool extends_sign;
-} elements[] = {{CUOUT_TYPE_F32, CUOUT_TYPE_F32, 4, false},         {CUOUT_TYPE_I32, CUOUT_TYPE_I32, 4, false},
-                {CUOUT_TYPE_U32, CUOUT_TYPE_U32, 4, false},         {CUOUT_TYPE_F64, CUOUT_TYPE_F64, 8, false},
-                {CUOUT_TYPE_I64, CUOUT_TYPE_I64, 8, false},         {CUOUT_TYPE_U64, CUOUT_TYPE_U64, 8, false},
-                {CUOUT_TYPE_I8, CUOUT_TYPE_I32, 1, true},           {CUOUT_TYPE_U8, CUOUT_TYPE_I32, 1, false},
-                {CUOUT_TYPE_I16, CUOUT_TYPE_I32, 2, true},          {CUOUT_TYPE_U16, CUOUT_TYPE_I32, 2, false},
-                {CUOUT_TYPE_F16, CUOUT_TYPE_F16, 2, false},         {CUOUT_TYPE_BF16, CUOUT_TYPE_BF16, 2, false},
-                {CUOUT_TYPE_E4M3, CUOUT_TYPE_E4M3, 1, false},       {CUOUT_TYPE_E5M2, CUOUT_TYPE_E5M2, 1, false},
-                {CUOUT_TYPE_I128, CUOUT_TYPE_I128, 16, false},      {CUOUT_TYPE_U128, CUOUT_TYPE_U128, 16, false},
-                {CUOUT_TYPE_POINTER, CUOUT_TYPE_POINTER, 8, false}, {CUOUT_TYPE_END, CUOUT_TYPE_END, 1, false}};
+} elements[] = {{CUOUT_DETAIL_TYPE_F32, CUOUT_DETAIL_TYPE_F32, 4, false},
+                {CUOUT_DETAIL_TYPE_I32, CUOUT_DETAIL_TYPE_I32, 4, false},
+                {CUOUT_DETAIL_TYPE_U32, CUOUT_DETAIL_TYPE_U32, 4, false},
+                {CUOUT_DETAIL_TYPE_F64, CUOUT_DETAIL_TYPE_F64, 8, false},
+                {CUOUT_DETAIL_TYPE_I64, CUOUT_DETAIL_TYPE_I64, 8, false},
+                {CUOUT_DETAIL_TYPE_U64, CUOUT_DETAIL_TYPE_U64, 8, false},
+                {CUOUT_DETAIL_TYPE_I8, CUOUT_DETAIL_TYPE_I32, 1, true},
+                {CUOUT_DETAIL_TYPE_U8, CUOUT_DETAIL_TYPE_I32, 1, false},
+                {CUOUT_DETAIL_TYPE_I16, CUOUT_DETAIL_TYPE_I32, 2, true},
+                {CUOUT_DETAIL_TYPE_U16, CUOUT_DETAIL_TYPE_I32, 2, false},
+                {CUOUT_DETAIL_TYPE_F16, CUOUT_DETAIL_TYPE_F16, 2, false},
+                {CUOUT_DETAIL_TYPE_BF16, CUOUT_DETAIL_TYPE_BF16, 2, false},
+                {CUOUT_DETAIL_TYPE_E4M3, CUOUT_DETAIL_TYPE_E4M3, 1, false},
+                {CUOUT_DETAIL_TYPE_E5M2, CUOUT_DETAIL_TYPE_E5M2, 1, false},
+                {CUOUT_DETAIL_TYPE_I128, CUOUT_DETAIL_TYPE_I128, 16, false},
+                {CUOUT_DETAIL_TYPE_U128, CUOUT_DETAIL_TYPE_U128, 16, false},
+                {CUOUT_DETAIL_TYPE_POINTER, CUOUT_DETAIL_TYPE_POINTER, 8, false},
+                {CUOUT_DETAIL_TYPE_END, CUOUT_DETAIL_TYPE_END, 1, false}};
 
 static const struct element *element_of(char array)
 {

@@ -19,14 +19,14 @@ static bool escape_strays(const char *format, struct buffer *to)
 
 static const struct site *define(const char *format, bool passing, const char *kernel)
 {
-    char types[1 + CUOUT_MAX_ARGUMENTS + 4] = {CUOUT_TYPE_STRING};
+    char types[1 + CUOUT_MAX_ARGUMENTS + 4] = {CUOUT_DETAIL_TYPE_STRING};
     struct buffer escaped = {0};
     const struct site *site = NULL;
     if (cuo_find_types(format, cuout_builtin_type, types + 1) && escape_strays(passing ? "" : format, &escaped)) {
         const char *strings[CUOUT_DEFINE_NUMBERS] = {[CUOUT_DEFINE_FORMAT] = escaped.bytes,
                                                      [CUOUT_DEFINE_FUNCTION] = kernel,
                                                      [CUOUT_DEFINE_TYPES] = types + !passing};
-        site = cuo_site_define(strings, 0, passing ? CUOUT_SITE_RUN_FORMAT : 0);
+        site = cuo_site_define(strings, 0, passing ? CUOUT_DETAIL_SITE_RUN_FORMAT : 0);
     }
     cuo_buffer_free(&escaped);
     return site;

@@ -35,9 +35,9 @@ size_t cuo_field_bound(const cuout_conversion *c, char type)
 {
     if (c->family == CUOUT_FAMILY_STRING)
         return most(c->width) + sizeof "(null)";
-    size_t whole_part = c->family != CUOUT_FAMILY_REAL   ? 0
-                        : type == CUOUT_TYPE_LONG_DOUBLE ? LDBL_MAX_10_EXP
-                                                         : DBL_MAX_10_EXP;
+    size_t whole_part = c->family != CUOUT_FAMILY_REAL          ? 0
+                        : type == CUOUT_DETAIL_TYPE_LONG_DOUBLE ? LDBL_MAX_10_EXP
+                                                                : DBL_MAX_10_EXP;
     return most(c->width) + most(c->precision) + whole_part + MOST_DIGITS;
 }
 

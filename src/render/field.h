@@ -38,23 +38,25 @@ cuo_u128 cuo_load_integer(char type, const void *value);
 
 static inline bool cuo_is_signed(char type)
 {
-    return type == CUOUT_TYPE_I32 || type == CUOUT_TYPE_I64 || type == CUOUT_TYPE_I128;
+    return type == CUOUT_DETAIL_TYPE_I32 || type == CUOUT_DETAIL_TYPE_I64 || type == CUOUT_DETAIL_TYPE_I128;
 }
 
 static inline bool cuo_is_integer(char type)
 {
-    return cuo_is_signed(type) || type == CUOUT_TYPE_U32 || type == CUOUT_TYPE_U64 || type == CUOUT_TYPE_U128;
+    return cuo_is_signed(type) || type == CUOUT_DETAIL_TYPE_U32 || type == CUOUT_DETAIL_TYPE_U64 ||
+           type == CUOUT_DETAIL_TYPE_U128;
 }
 
 static inline bool cuo_is_address(char type)
 {
-    return type == CUOUT_TYPE_POINTER || type == CUOUT_TYPE_STRING;
+    return type == CUOUT_DETAIL_TYPE_POINTER || type == CUOUT_DETAIL_TYPE_STRING;
 }
 
 static inline bool cuo_is_real(char type)
 {
-    return type == CUOUT_TYPE_F64 || type == CUOUT_TYPE_F32 || type == CUOUT_TYPE_F16 || type == CUOUT_TYPE_BF16 ||
-           type == CUOUT_TYPE_E4M3 || type == CUOUT_TYPE_E5M2 || type == CUOUT_TYPE_LONG_DOUBLE;
+    return type == CUOUT_DETAIL_TYPE_F64 || type == CUOUT_DETAIL_TYPE_F32 || type == CUOUT_DETAIL_TYPE_F16 ||
+           type == CUOUT_DETAIL_TYPE_BF16 || type == CUOUT_DETAIL_TYPE_E4M3 || type == CUOUT_DETAIL_TYPE_E5M2 ||
+           type == CUOUT_DETAIL_TYPE_LONG_DOUBLE;
 }
 
 /* True for every type that this release knows, other than the arrays. */

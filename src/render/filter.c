@@ -6,7 +6,7 @@
 bool cuo_filter_item(const cuout_rule *rule, struct item *item)
 {
     if (!(rule->threads | rule->block_x | rule->block_yz) ||
-        item->site->wire.flags & (CUOUT_SITE_FAILURE | CUOUT_SITE_RECORD))
+        item->site->wire.flags & (CUOUT_DETAIL_SITE_FAILURE | CUOUT_DETAIL_SITE_RECORD))
         return true;
     cuout_header header = cuo_origin_of(item).header;
     if (!cuout_level_passes(rule->threads, header.level))
@@ -19,7 +19,7 @@ bool cuo_filter_item(const cuout_rule *rule, struct item *item)
         cuout_message at;
         cuo_locate_lane(&header, (uint32_t)__builtin_ctz(rest), &at);
         if (!cuout_in_box(rule->threads, cuout_pack_thread(at.thread[0], at.thread[1], at.thread[2]),
-                          CUOUT_THREAD_GUARDS)) {
+                          CUOUT_DETAIL_THREAD_GUARDS)) {
             item->skipped |= rest & -rest;
             item->count--;
         }

@@ -15,9 +15,9 @@ bool cuo_find_types(const char *format, char (*type_of)(const cuout_conversion *
     size_t count = 0;
     for (cuout_conversion c; count <= CUOUT_MAX_ARGUMENTS && cuout_next_conversion(&format, &c);) {
         if (c.width == CUOUT_NUMBER_STAR)
-            types[count++] = CUOUT_TYPE_I32;
+            types[count++] = CUOUT_DETAIL_TYPE_I32;
         if (c.precision == CUOUT_NUMBER_STAR)
-            types[count++] = CUOUT_TYPE_I32;
+            types[count++] = CUOUT_DETAIL_TYPE_I32;
         types[count++] = type_of(&c);
     }
     return count <= CUOUT_MAX_ARGUMENTS;
@@ -30,7 +30,7 @@ void cuo_find_slots(const char *types, struct slot *slots)
         uint32_t offset = cuout_next_place(&place, *types);
         *slots++ = (struct slot){*types, (uint8_t)(offset / CUOUT_CHUNK_BYTES), offset % CUOUT_CHUNK_BYTES};
     }
-    *slots = (struct slot){CUOUT_TYPE_END, 0, 0};
+    *slots = (struct slot){CUOUT_DETAIL_TYPE_END, 0, 0};
 }
 
 static void add_text(struct parser *parser, const char *text, size_t size)
@@ -71,7 +71,7 @@ static char scalar_of(char type)
 static bool suits(int family, char type)
 {
     if (family == CUOUT_FAMILY_STRING)
-        return type == CUOUT_TYPE_STRING;
+        return type == CUOUT_DETAIL_TYPE_STRING;
     if (family == CUOUT_FAMILY_REAL)
         return cuo_is_real(type) || cuo_is_integer(type);
     return cuo_is_integer(type) || (cuo_is_address(type) && family != CUOUT_FAMILY_CHARACTER);
@@ -87,13 +87,13 @@ static enum action choose_action(const cuout_conversion *c, char type)
     if (c->flags || c->width != CUOUT_NUMBER_NONE || c->precision == CUOUT_NUMBER_STAR)
         return DO_ANY;
     if (c->letter == 'f' && c->length != 'L')
-        return type == CUOUT_TYPE_F64 ? DO_FIXED_F64 : type == CUOUT_TYPE_F32 ? DO_FIXED_F32 : DO_ANY;
+        return type == CUOUT_DETAIL_TYPE_F64 ? DO_FIXED_F64 : type == CUOUT_DETAIL_TYPE_F32 ? DO_FIXED_F32 : DO_ANY;
     bool is_signed = c->letter == 'd' || c->letter == 'i';
     if ((!is_signed && c->letter != 'u') || c->precision != CUOUT_NUMBER_NONE)
         return DO_ANY;
-    if ((type == CUOUT_TYPE_I32 || type == CUOUT_TYPE_U32) && !c->length)
+    if ((type == CUOUT_DETAIL_TYPE_I32 || type == CUOUT_DETAIL_TYPE_U32) && !c->length)
         return is_signed ? DO_I32 : DO_U32;
-    if (type == (is_signed ? CUOUT_TYPE_I64 : CUOUT_TYPE_U64))
+    if (type == (is_signed ? CUOUT_DETAIL_TYPE_I64 : CUOUT_DETAIL_TYPE_U64))
         return is_signed ? DO_I64 : DO_U64;
     return DO_ANY;
 }

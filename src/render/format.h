@@ -39,10 +39,10 @@ struct format {
  */
 bool cuo_find_types(const char *format, char (*type_of)(const cuout_conversion *), char *types);
 
-/* The slot of each of `types`, then one of CUOUT_TYPE_END. */
+/* The slot of each of `types`, then one of CUOUT_DETAIL_TYPE_END. */
 void cuo_find_slots(const char *types, struct slot *slots);
 
-/* Replaces what `format` held. `arguments` ends with CUOUT_TYPE_END. False where there is no memory. */
+/* Replaces what `format` held. `arguments` ends with CUOUT_DETAIL_TYPE_END. False where there is no memory. */
 bool cuo_format_parse(struct format *format, const char *text, const struct slot *arguments);
 void cuo_format_free(struct format *format);
 

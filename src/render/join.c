@@ -113,8 +113,8 @@ static void finish(struct joiner *joiner, struct line *line, struct outlet *outl
 
 bool cuo_joiner_add(struct joiner *joiner, const struct entry *entry, struct outlet *outlet)
 {
-    if (entry->origin->own ||
-        entry->origin->site->wire.flags & (CUOUT_SITE_LINE | CUOUT_SITE_FAILURE | CUOUT_SITE_RECORD)) {
+    if (entry->origin->own || entry->origin->site->wire.flags &
+                                  (CUOUT_DETAIL_SITE_LINE | CUOUT_DETAIL_SITE_FAILURE | CUOUT_DETAIL_SITE_RECORD)) {
         outlet->take(outlet, entry); /* whole already, and no part of what the thread may be building */
         return true;
     }

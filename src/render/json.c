@@ -105,7 +105,7 @@ static char *put_real(char *out, double value, bool is_float)
         enum answer suffice = always ? CUO_YES : cuo_digits_suffice(value, c.precision, is_float);
         if (suffice == CUO_NO)
             continue;
-        *(end = cuo_put_real(out, &c, CUOUT_TYPE_F64, &value)) = 0;
+        *(end = cuo_put_real(out, &c, CUOUT_DETAIL_TYPE_F64, &value)) = 0;
         if (suffice == CUO_YES || cuo_read_in_c_locale(out, is_float) == value)
             break;
     }

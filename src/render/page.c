@@ -122,11 +122,11 @@ cuout_message cuo_message_of(const struct entry *entry)
                              .file = entry->file,
                              .function = origin->site->function,
                              .line = origin->line,
-                             .kind = origin->own                 ? CUOUT_KIND_SUMMARY
-                                     : flags & CUOUT_SITE_ASSERT ? CUOUT_KIND_ASSERT
-                                     : flags & CUOUT_SITE_CHECK  ? CUOUT_KIND_CHECK
-                                     : flags & CUOUT_SITE_RECORD ? CUOUT_KIND_RECORD
-                                                                 : CUOUT_KIND_TEXT,
+                             .kind = origin->own                        ? CUOUT_KIND_SUMMARY
+                                     : flags & CUOUT_DETAIL_SITE_ASSERT ? CUOUT_KIND_ASSERT
+                                     : flags & CUOUT_DETAIL_SITE_CHECK  ? CUOUT_KIND_CHECK
+                                     : flags & CUOUT_DETAIL_SITE_RECORD ? CUOUT_KIND_RECORD
+                                                                        : CUOUT_KIND_TEXT,
                              .device = origin->device,
                              .multiprocessor = origin->header.multiprocessor,
                              .launch = origin->header.launch,

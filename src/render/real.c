@@ -217,18 +217,18 @@ double cuo_load_double(char type, const void *value)
     long double widest;
     memcpy(&bits, value, sizeof bits);
     switch (type) {
-    case CUOUT_TYPE_LONG_DOUBLE:
+    case CUOUT_DETAIL_TYPE_LONG_DOUBLE:
         memcpy(&widest, value, sizeof widest);
         return (double)widest;
-    case CUOUT_TYPE_E4M3:
+    case CUOUT_DETAIL_TYPE_E4M3:
         return widen(bits, 4, 3, false);
-    case CUOUT_TYPE_E5M2:
+    case CUOUT_DETAIL_TYPE_E5M2:
         return widen(bits, 5, 2, true);
-    case CUOUT_TYPE_F16:
+    case CUOUT_DETAIL_TYPE_F16:
         return widen(bits, 5, 10, true);
-    case CUOUT_TYPE_BF16:
+    case CUOUT_DETAIL_TYPE_BF16:
         return widen(bits, 8, 7, true);
-    case CUOUT_TYPE_F32:
+    case CUOUT_DETAIL_TYPE_F32:
         return widen(bits, 8, 23, true); /* not a cast, which gives zero for a subnormal under -ffast-math's mode */
     default:
         memcpy(&wide, value, sizeof wide);
@@ -239,7 +239,7 @@ double cuo_load_double(char type, const void *value)
 static long double load_long_double(char type, const void *value)
 {
     long double wide;
-    if (type == CUOUT_TYPE_LONG_DOUBLE) {
+    if (type == CUOUT_DETAIL_TYPE_LONG_DOUBLE) {
         memcpy(&wide, value, sizeof wide);
         return wide;
     }
@@ -251,7 +251,7 @@ static long double load_long_double(char type, const void *value)
 
 char *cuo_put_real(char *out, const cuout_conversion *c, char type, const void *value)
 {
-    if (type == CUOUT_TYPE_LONG_DOUBLE || c->length == 'L' || cuo_is_integer(type)) {
+    if (type == CUOUT_DETAIL_TYPE_LONG_DOUBLE || c->length == 'L' || cuo_is_integer(type)) {
         long double wide = load_long_double(type, value);
         return cuo_put_any_real(out, c, type, &wide, 0);
     }

@@ -186,9 +186,10 @@ static bool put_failure_heading(const struct item *item, uint32_t lane, struct p
     else
         snprintf(who, sizeof who, "block (%u,%u,%u), thread (%u,%u,%u)", at.block[0], at.block[1], at.block[2],
                  at.thread[0], at.thread[1], at.thread[2]);
-    page->text.size += (size_t)snprintf(
-        page->text.bytes + page->text.size, room, "%s:%d: %s: %s: %s `%s` failed: ", site->wire.file, site->wire.line,
-        site->function, who, site->wire.flags & CUOUT_SITE_ASSERT ? "assertion" : "check", site->wire.expression);
+    page->text.size +=
+        (size_t)snprintf(page->text.bytes + page->text.size, room, "%s:%d: %s: %s: %s `%s` failed: ", site->wire.file,
+                         site->wire.line, site->function, who,
+                         site->wire.flags & CUOUT_DETAIL_SITE_ASSERT ? "assertion" : "check", site->wire.expression);
     return true;
 }
 
@@ -214,7 +215,7 @@ static bool put_unusual_row(struct renderer *renderer, struct row *row, uint32_t
     const struct site *site = row->item->site;
     uint32_t flags = site->wire.flags;
     size_t start = page->text.size;
-    if (page->separate && flags & CUOUT_SITE_LOCATED) {
+    if (page->separate && flags & CUOUT_DETAIL_SITE_LOCATED) {
         struct origin origin = cuo_origin_of(row->item);
         struct span file = string_in(row, site->slots[0], page);
         origin.header.lanes = 1u << lane;
@@ -222,12 +223,13 @@ static bool put_unusual_row(struct renderer *renderer, struct row *row, uint32_t
         if (!cuo_page_add_origin(page, origin, &file))
             return false;
     }
-    const struct format *format = flags & CUOUT_SITE_RUN_FORMAT ? format_in(renderer, row, page) : &site->format;
-    if (!format || (flags & CUOUT_SITE_FAILURE && !put_failure_heading(row->item, lane, page)) ||
+    const struct format *format = flags & CUOUT_DETAIL_SITE_RUN_FORMAT ? format_in(renderer, row, page) : &site->format;
+    if (!format || (flags & CUOUT_DETAIL_SITE_FAILURE && !put_failure_heading(row->item, lane, page)) ||
         !put_row(row, format, page))
         return false;
     bool ended = page->text.size > start && page->text.bytes[page->text.size - 1] == '\n';
-    return (!(flags & (CUOUT_SITE_FAILURE | CUOUT_SITE_LINE)) || ended || cuo_buffer_append(&page->text, "\n", 1)) &&
+    return (!(flags & (CUOUT_DETAIL_SITE_FAILURE | CUOUT_DETAIL_SITE_LINE)) || ended ||
+            cuo_buffer_append(&page->text, "\n", 1)) &&
            (!page->typed || put_arguments(row, format, page));
 }
 
@@ -265,7 +267,7 @@ static bool put_rows(struct renderer *renderer, const struct item *item, struct 
     const struct site *site = item->site;
     if (!cuo_buffer_reserve(&page->ends, item->count * sizeof(uint32_t)))
         return false;
-    if (page->separate && !(site->wire.flags & CUOUT_SITE_LOCATED) &&
+    if (page->separate && !(site->wire.flags & CUOUT_DETAIL_SITE_LOCATED) &&
         !cuo_page_add_origin(page, cuo_origin_of(item), NULL))
         return false;
     uint32_t *ends = (void *)(page->ends.bytes + page->ends.size), lanes = item->lanes;

@@ -21,7 +21,7 @@ struct item {
 
 static inline bool cuo_is_record(const struct site *site)
 {
-    return site->wire.flags & CUOUT_SITE_RECORD;
+    return site->wire.flags & CUOUT_DETAIL_SITE_RECORD;
 }
 
 /* Moves on to a run's next frame. Its header has been checked, but can have been overwritten since. */

@@ -22,7 +22,7 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
-static struct site **bucket_of(const cuout_site *wire)
+static struct site **bucket_of(const cuout_detail_site *wire)
 {
     uint32_t hash = (uint32_t)wire->line;
     for (const char *c = or_empty(wire->format); *c; c++)
@@ -30,9 +30,9 @@ static struct site **bucket_of(const cuout_site *wire)
     return &buckets[hash % BUCKETS];
 }
 
-static bool matches(const struct site *site, const cuout_site *wire, const char *function)
+static bool matches(const struct site *site, const cuout_detail_site *wire, const char *function)
 {
-    const cuout_site *own = &site->wire;
+    const cuout_detail_site *own = &site->wire;
     return own->line == wire->line && own->flags == wire->flags && !strcmp(own->types, wire->types) &&
            !strcmp(own->format, or_empty(wire->format)) && !strcmp(own->file, or_empty(wire->file)) &&
            !strcmp(own->expression, or_empty(wire->expression)) && !strcmp(site->function, or_empty(function));
@@ -45,7 +45,7 @@ static void destroy(struct site *site)
     free(site);
 }
 
-static struct site *create(const cuout_site *wire, const char *function)
+static struct site *create(const cuout_detail_site *wire, const char *function)
 {
     const char *strings[] = {or_empty(wire->format), or_empty(wire->file), or_empty(wire->expression),
                              or_empty(function)};
@@ -69,14 +69,14 @@ static struct site *create(const cuout_site *wire, const char *function)
         site->for_host[i] = site->wire;
     site->layout = cuout_lay_out(wire->types);
     cuo_find_slots(wire->types, site->slots);
-    if (wire->flags & CUOUT_SITE_RUN_FORMAT ||
+    if (wire->flags & CUOUT_DETAIL_SITE_RUN_FORMAT ||
         cuo_format_parse(&site->format, site->wire.format, site->slots + cuout_leading_values(wire->flags)))
         return site;
     destroy(site);
     return NULL;
 }
 
-struct site *cuo_site_find(const cuout_site *wire, const char *function)
+struct site *cuo_site_find(const cuout_detail_site *wire, const char *function)
 {
     struct site **bucket = bucket_of(wire), *first = cuo_load(bucket), *fresh = NULL;
     do {
@@ -109,14 +109,14 @@ static bool is_well_formed(const char *types, uint32_t flags)
     for (const char *type = types; *type; type++)
         if (*type <= ' ' || *type > '~')
             return false;
-    if ((flags & CUOUT_DETAIL_SITE_FLAGS) > CUOUT_SITE_RECORD)
+    if ((flags & CUOUT_DETAIL_SITE_FLAGS) > CUOUT_DETAIL_SITE_RECORD)
         return false;
-    if (flags & CUOUT_SITE_LOCATED) {
-        if (types[0] != CUOUT_TYPE_STRING || types[1] != CUOUT_TYPE_I32)
+    if (flags & CUOUT_DETAIL_SITE_LOCATED) {
+        if (types[0] != CUOUT_DETAIL_TYPE_STRING || types[1] != CUOUT_DETAIL_TYPE_I32)
             return false;
         types += 2;
     }
-    return !(flags & CUOUT_SITE_RUN_FORMAT) || types[0] == CUOUT_TYPE_STRING;
+    return !(flags & CUOUT_DETAIL_SITE_RUN_FORMAT) || types[0] == CUOUT_DETAIL_TYPE_STRING;
 }
 
 static bool is_newer(const char *types, uint32_t flags)
@@ -124,17 +124,17 @@ static bool is_newer(const char *types, uint32_t flags)
     for (const char *type = types; *type; type++)
         if (!cuo_is_scalar(*type) && !cuo_element_type(*type))
             return true;
-    return flags > CUOUT_DETAIL_SITE_FLAGS || strlen(types) > CUOUT_MAX_VALUES;
+    return flags > CUOUT_DETAIL_SITE_FLAGS || strlen(types) > CUOUT_DETAIL_MAX_VALUES;
 }
 
 const struct site *cuo_site_define(const char *const strings[CUOUT_DEFINE_NUMBERS], int line, uint32_t flags)
 {
     const char *types = strings[CUOUT_DEFINE_TYPES];
-    cuout_site wire = {.format = strings[CUOUT_DEFINE_FORMAT],
-                       .file = strings[CUOUT_DEFINE_FILE],
-                       .expression = strings[CUOUT_DEFINE_EXPRESSION],
-                       .line = line,
-                       .flags = flags};
+    cuout_detail_site wire = {.format = strings[CUOUT_DEFINE_FORMAT],
+                              .file = strings[CUOUT_DEFINE_FILE],
+                              .expression = strings[CUOUT_DEFINE_EXPRESSION],
+                              .line = line,
+                              .flags = flags};
     if (!is_well_formed(types, flags))
         return NULL;
     if (is_newer(types, flags))
@@ -145,7 +145,7 @@ const struct site *cuo_site_define(const char *const strings[CUOUT_DEFINE_NUMBER
 
 bool cuo_site_fits(const struct site *site, const struct frame *frame)
 {
-    if (site->wire.flags & CUOUT_SITE_RECORD)
+    if (site->wire.flags & CUOUT_DETAIL_SITE_RECORD)
         return frame->kind == CUOUT_FRAME_RECORD && frame->level && frame->level <= INT32_MAX &&
                cuo_frame_holds_rows(frame, cuout_chunks_for(frame->level));
     return frame->kind == CUOUT_FRAME_COUNT

@@ -7,12 +7,12 @@
 enum { CUO_PROGRAM_RING, CUO_CALLBACK_RING, CUO_HOST_RINGS };
 
 struct site {
-    cuout_site wire; /* its strings are never NULL, and are this site's own */
+    cuout_detail_site wire; /* its strings are never NULL, and are this site's own */
     const char *function;
     cuout_layout layout;
     struct format format; /* unless the format travels with each message */
-    struct slot slots[CUOUT_MAX_VALUES + 1];
-    cuout_site for_host[CUO_HOST_RINGS]; /* what a call from host code hands to the producer, per ring */
+    struct slot slots[CUOUT_DETAIL_MAX_VALUES + 1];
+    cuout_detail_site for_host[CUO_HOST_RINGS]; /* what a call from host code hands to the producer, per ring */
     struct site *next;
     char strings[];
 };
@@ -21,7 +21,7 @@ struct site {
 extern const struct site cuo_newer_site;
 
 /* The site with these contents. Takes no lock. NULL where there is no memory. */
-struct site *cuo_site_find(const cuout_site *wire, const char *function);
+struct site *cuo_site_find(const cuout_detail_site *wire, const char *function);
 
 /*
  * Like cuo_site_find, for contents that cannot be trusted. Returns NULL if they are malformed, and &cuo_newer_site if

@@ -45,14 +45,14 @@ uint32_t cuo_tally_admit(struct tally *tally, uint64_t limit, uint64_t second, s
 void cuo_tally_sum_up(struct tally *tally, char line[CUO_SUMMARY_BYTES])
 {
     const struct site *site = tally->last.site;
-    bool traps = site->wire.flags & CUOUT_SITE_ASSERT;
+    bool traps = site->wire.flags & CUOUT_DETAIL_SITE_ASSERT;
     const char *least = traps || tally->unsure ? "at least " : "", *plural = tally->held == 1 ? "" : "s";
     unsigned long long held = tally->held;
     int start =
         *site->wire.file ? snprintf(line, CUO_SUMMARY_BYTES, "%.400s:%d: ", site->wire.file, site->wire.line) : 0;
     start += snprintf(line + start, CUO_SUMMARY_BYTES - (size_t)start, "%.100s%s", site->function,
                       *site->function ? ": " : "");
-    if (site->wire.flags & CUOUT_SITE_FAILURE)
+    if (site->wire.flags & CUOUT_DETAIL_SITE_FAILURE)
         snprintf(line + start, CUO_SUMMARY_BYTES - (size_t)start, "%s `%.400s` failed %s%llu more time%s\n",
                  traps ? "assertion" : "check", site->wire.expression, least, held, plural);
     else

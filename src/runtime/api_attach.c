@@ -38,10 +38,10 @@ static CUresult find_global(CUdeviceptr *address, CUmodule module, CUlibrary lib
 static int bind_code(const struct context *context, CUmodule module, CUlibrary library)
 {
     CUdeviceptr global;
-    CUresult result = find_global(&global, module, library, CUOUT_BINDING_NAME);
+    CUresult result = find_global(&global, module, library, CUOUT_DETAIL_BINDING_NAME);
     if (result == CUDA_ERROR_NOT_FOUND)
         return cuo_fail(CUOUT_ERR_INVALID,
-                        "the code has no " CUOUT_BINDING_NAME "; compile it with this version's <cuout.h>");
+                        "the code has no " CUOUT_DETAIL_BINDING_NAME "; compile it with this version's <cuout.h>");
     int status = cuo_driver_check(result, "cannot look into the code; was it loaded in the current context?");
     if (status || (status = cuo_bind_module(context, global)))
         return status;
@@ -149,13 +149,13 @@ int cuout_set_filter(cuout_output *out, const cuout_options *options)
     return status ? status : change_filter(out, &policy.rule, 0);
 }
 
-void cuout_detail_register(const cuout_unit *unit)
+void cuout_detail_register(const cuout_detail_unit *unit)
 {
     cuo_hook_into_process();
     cuo_units_add(unit);
 }
 
-void cuout_detail_unregister(const cuout_unit *unit)
+void cuout_detail_unregister(const cuout_detail_unit *unit)
 {
     cuo_units_remove(unit, cuo_load(&cuo.exiting) || cuo_threads_are_gone());
 }

@@ -41,7 +41,7 @@ void cuo_backlog_review(struct output *out, uint64_t now);
 bool cuo_backlog_is_stalled(const struct output *out);
 
 /* Says something on stderr or to the error callback. The caller sees to it that it is not said over and over. */
-void cuo_notify(int status, const char *format, ...) CUOUT_LIKE_PRINTF(2);
+void cuo_notify(int status, const char *format, ...) CUOUT_DETAIL_LIKE_PRINTF(2);
 /* Says the last error in that way, and keeps it for the next flush to return. */
 void cuo_report_incident(int status);
 

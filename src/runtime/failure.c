@@ -8,7 +8,7 @@ static struct first {
 
 void cuo_failures_keep_if_first(struct item item)
 {
-    struct first *first = item.site->wire.flags & CUOUT_SITE_ASSERT ? &first_assert : &first_check;
+    struct first *first = item.site->wire.flags & CUOUT_DETAIL_SITE_ASSERT ? &first_assert : &first_check;
     if (first->message.bytes)
         return;
     struct renderer renderer = {0};

@@ -1,5 +1,5 @@
 /*
- * The lane primitives that a CPU thread has whether it is alone or one of a simulated warp: see device.cuh for what
+ * The lane primitives that a CPU thread has whether it is alone or one of a simulated warp: see lane.cuh for what
  * each is for. Loads acquire here, since a CPU does speculate.
  */
 #ifndef CUO_HOST_LANE_H
@@ -10,8 +10,8 @@
 #include <cuout/wire.h>
 #include <string.h>
 
-#define CUOUT_INLINE static inline
-#define CUOUT_ROLLED
+#define CUOUT_DETAIL_INLINE static inline
+#define CUOUT_DETAIL_ROLLED
 
 static inline cuout_u32 cuout_lanes_count(cuout_u32 lanes)
 {
@@ -32,7 +32,9 @@ static inline cuout_u32 cuout_lanes_first(cuout_u32 lanes)
 #define cuout_lane_add(word, amount) cuo_add(word, amount)
 #define cuout_lane_store_chunk(to, chunk) (*(to) = (chunk))
 #define cuout_lane_commit(commit) cuo_store(commit, CUOUT_COMMITTED)
-#define cuout_lane_stow(object) (object)
+#define cuout_lane_can_load(from, size) 1
+#define cuout_lanes_below() ((1u << cuout_lane_index()) - 1)
+#define cuout_lane_address_of(object) (object)
 #define cuout_lane_nap(nanoseconds) cuo_sleep(nanoseconds)
 #define cuout_lane_time() cuo_wall_time()
 

@@ -32,7 +32,7 @@ static void cuout_lane_locate(cuout_header *header)
     header->thread = number;
 }
 
-#include <cuout/detail/record.h>
+#include "runtime/host_producer.h"
 
 static int make_source(struct source **place)
 {
@@ -118,9 +118,9 @@ static int send(int ring, const struct call *call, cuout_chunk *row, int refusal
     if (address && !cuo_contexts_have_port(address))
         refusal = CUOUT_ERR_HANDLE;
     int before = verdict(output);
-    bool is_record = call->site->flags & CUOUT_SITE_RECORD;
+    bool is_record = call->site->flags & CUOUT_DETAIL_SITE_RECORD;
     if (before != CUOUT_ERR_HANDLE && refusal != CUOUT_ERR_HANDLE && !is_record &&
-        !(call->site->flags & CUOUT_SITE_FAILURE) &&
+        !(call->site->flags & CUOUT_DETAIL_SITE_FAILURE) &&
         !cuout_level_passes(cuo_load(&port->rules[cuo_slot_of(output)].threads), level))
         return CUOUT_FILTERED;
     struct site *site = cuo_site_find(call->site, call->function);
@@ -128,10 +128,9 @@ static int send(int ring, const struct call *call, cuout_chunk *row, int refusal
         return cuo_out_of_memory();
     if (cuo_in_sink)
         wait_in_callback(output);
-    cuout_site *own = &site->for_host[ring];
-    int status = is_record
-                     ? cuout_send_record(port, output, own, call->function, call->record, call->record_bytes, refusal)
-                     : cuout_send(port, output, level, own, call->function, row, site->layout, refusal);
+    struct cuo_caller caller = {port, output, &site->for_host[ring], call->function};
+    int status = is_record ? cuo_send_record(caller, call->record, call->record_bytes, refusal)
+                           : cuo_send_row(caller, level, row, site->layout, refusal);
     if (cuo_in_sink)
         cuo_add(&cuo.calls_from_callbacks, 1);
     else if (status != CUOUT_FILTERED && cuo_load(&cuo.exiting)) /* there may be no later flush */
@@ -152,7 +151,7 @@ int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal)
     return status;
 }
 
-int cuout_detail_send(cuout_handle handle, int level, const cuout_site *site, const char *function, cuout_chunk *row)
+int cuout_detail_send(cuout_handle handle, int level, const cuout_detail_site *site, const char *function, void *row)
 {
     return cuo_host_send(&(struct call){handle, level, site, function, NULL, 0}, row, CUOUT_OK);
 }
@@ -160,7 +159,7 @@ int cuout_detail_send(cuout_handle handle, int level, const cuout_site *site, co
 int cuout_detail_write(cuout_handle handle, const char *file, int line, const char *function, const void *bytes,
                        cuout_u64 size)
 {
-    cuout_site site = {.file = file, .line = line, .flags = CUOUT_SITE_RECORD};
+    cuout_detail_site site = {.file = file, .line = line, .flags = CUOUT_DETAIL_SITE_RECORD};
     return cuo_host_send(&(struct call){handle, CUOUT_INFO, &site, function, bytes, size}, NULL, CUOUT_OK);
 }
 

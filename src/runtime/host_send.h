@@ -3,13 +3,14 @@
 #define CUO_HOST_SEND_H
 
 #include <cuout.h>
+#include <cuout/wire.h>
 
 struct call {
     cuout_handle handle;
     int level;
-    const cuout_site *site;
+    const cuout_detail_site *site;
     const char *function;
-    const void *record; /* these two for a site that has CUOUT_SITE_RECORD */
+    const void *record; /* these two for a site that has CUOUT_DETAIL_SITE_RECORD */
     cuout_u64 record_bytes;
 };
 

@@ -22,15 +22,17 @@ static union value take(char *type, va_list *arguments)
 {
     union value value;
     memset(&value, 0, sizeof value);
-    if (*type == CUOUT_TYPE_F64) {
+    if (*type == CUOUT_DETAIL_TYPE_F64) {
         value.real = va_arg(*arguments, double);
-    } else if (*type == CUOUT_TYPE_LONG_DOUBLE) {
+    } else if (*type == CUOUT_DETAIL_TYPE_LONG_DOUBLE) {
         value.long_real = va_arg(*arguments, long double);
-    } else if (*type == CUOUT_TYPE_POINTER || *type == CUOUT_TYPE_STRING || *type == CUOUT_DETAIL_WIDE_STRING) {
+    } else if (*type == CUOUT_DETAIL_TYPE_POINTER || *type == CUOUT_DETAIL_TYPE_STRING ||
+               *type == CUOUT_DETAIL_WIDE_STRING) {
         const void *address = va_arg(*arguments, const void *);
         value.string = cuout_string_chunk(address, *type == CUOUT_DETAIL_WIDE_STRING ? sizeof(wchar_t) : 1);
-        if (*type != CUOUT_TYPE_POINTER || !address) /* C's NULL is a void pointer, and as good as any under %s */
-            *type = CUOUT_TYPE_STRING;
+        if (*type != CUOUT_DETAIL_TYPE_POINTER ||
+            !address) /* C's NULL is a void pointer, and as good as any under %s */
+            *type = CUOUT_DETAIL_TYPE_STRING;
     } else if (*type == CUOUT_DETAIL_ARRAY) {
         const struct cuout_detail_array *array = va_arg(*arguments, const struct cuout_detail_array *);
         value.string = cuout_array_chunk((const void *)array->elements, array->count, array->element_bytes);
@@ -46,7 +48,7 @@ static union value take(char *type, va_list *arguments)
 }
 
 /* False for a site from later headers whose arguments cannot be found. Its call is sent with zeros, to be counted. */
-static bool can_take_all(const cuout_site *site)
+static bool can_take_all(const cuout_detail_site *site)
 {
     for (const char *type = site->types; *type; type++)
         if (!cuo_is_scalar(*type) && *type != CUOUT_DETAIL_WIDE_STRING && *type != CUOUT_DETAIL_ARRAY)
@@ -55,20 +57,20 @@ static bool can_take_all(const cuout_site *site)
 }
 
 /* `site` has the types of the arguments alone. */
-static int send(cuout_handle handle, int level, cuout_site site, const char *function, const char *format,
+static int send(cuout_handle handle, int level, cuout_detail_site site, const char *function, const char *format,
                 va_list *arguments)
 {
-    union value values[CUOUT_MAX_VALUES];
-    cuout_chunk row[CUOUT_MAX_VALUES];
+    union value values[CUOUT_DETAIL_MAX_VALUES];
+    cuout_chunk row[CUOUT_DETAIL_MAX_VALUES];
     int refusal = site.types[CUOUT_MAX_ARGUMENTS]            ? CUOUT_ERR_LIMIT
                   : strchr(site.types, CUOUT_DETAIL_UNKNOWN) ? CUOUT_ERR_INVALID
                                                              : CUOUT_OK;
     size_t count = 0;
     if (refusal)
         memset(site.types, 0, sizeof site.types);
-    if (site.flags & CUOUT_SITE_RUN_FORMAT) {
+    if (site.flags & CUOUT_DETAIL_SITE_RUN_FORMAT) {
         memmove(site.types + 1, site.types, CUOUT_MAX_ARGUMENTS);
-        site.types[0] = CUOUT_TYPE_STRING;
+        site.types[0] = CUOUT_DETAIL_TYPE_STRING;
         values[count++].string = cuout_string_chunk(format, 1);
     } else {
         site.format = format;
@@ -84,8 +86,8 @@ static int send(cuout_handle handle, int level, cuout_site site, const char *fun
     return cuo_host_send(&(struct call){handle, level, &site, function, NULL, 0}, row, refusal);
 }
 
-int cuout_detail_print(cuout_handle handle, int level, const cuout_site *site, const char *function, const char *format,
-                       ...)
+int cuout_detail_print(cuout_handle handle, int level, const cuout_detail_site *site, const char *function,
+                       const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -99,25 +101,25 @@ static char type_for(const cuout_conversion *c)
     bool wide = c->length == 'l' ? sizeof(long) == 8 : c->length && c->length != 'h' && c->length != 'H';
     switch (c->family) {
     case CUOUT_FAMILY_INTEGER:
-        return wide ? CUOUT_TYPE_I64 : CUOUT_TYPE_I32;
+        return wide ? CUOUT_DETAIL_TYPE_I64 : CUOUT_DETAIL_TYPE_I32;
     case CUOUT_FAMILY_REAL:
-        return c->length == 'L' ? CUOUT_TYPE_LONG_DOUBLE : CUOUT_TYPE_F64;
+        return c->length == 'L' ? CUOUT_DETAIL_TYPE_LONG_DOUBLE : CUOUT_DETAIL_TYPE_F64;
     case CUOUT_FAMILY_CHARACTER:
-        return CUOUT_TYPE_I32;
+        return CUOUT_DETAIL_TYPE_I32;
     case CUOUT_FAMILY_STRING:
-        return (char)(c->length == 'l' ? (int)CUOUT_DETAIL_WIDE_STRING : (int)CUOUT_TYPE_STRING);
+        return (char)(c->length == 'l' ? (int)CUOUT_DETAIL_WIDE_STRING : (int)CUOUT_DETAIL_TYPE_STRING);
     default:
-        return CUOUT_TYPE_POINTER;
+        return CUOUT_DETAIL_TYPE_POINTER;
     }
 }
 
 /* `long_double` is the type as which the caller's compiler passes one. */
-static int send_by_format(cuout_handle handle, int level, cuout_site site, char long_double, const char *format,
+static int send_by_format(cuout_handle handle, int level, cuout_detail_site site, char long_double, const char *format,
                           va_list arguments)
 {
     cuo_find_types(format ? format : "", type_for, site.types); /* too many are refused in sending */
     for (char *type = site.types; *type; type++)
-        if (*type == CUOUT_TYPE_LONG_DOUBLE)
+        if (*type == CUOUT_DETAIL_TYPE_LONG_DOUBLE)
             *type = long_double;
     va_list copy;
     va_copy(copy, arguments);
@@ -128,28 +130,30 @@ static int send_by_format(cuout_handle handle, int level, cuout_site site, char 
 
 int cuout_vfprintf_at(cuout_handle handle, const char *file, int line, const char *format, va_list arguments)
 {
-    cuout_site site = {.file = file, .line = line, .flags = CUOUT_SITE_RUN_FORMAT};
-    return send_by_format(handle, CUOUT_INFO, site, CUOUT_TYPE_LONG_DOUBLE, format, arguments);
+    cuout_detail_site site = {.file = file, .line = line, .flags = CUOUT_DETAIL_SITE_RUN_FORMAT};
+    return send_by_format(handle, CUOUT_INFO, site, CUOUT_DETAIL_TYPE_LONG_DOUBLE, format, arguments);
 }
 
 int cuout_vflog_at(cuout_handle handle, const char *file, int line, int level, const char *format, va_list arguments)
 {
-    cuout_site site = {.file = file, .line = line, .flags = CUOUT_SITE_RUN_FORMAT | CUOUT_SITE_LINE};
-    return send_by_format(handle, level, site, CUOUT_TYPE_LONG_DOUBLE, format, arguments);
+    cuout_detail_site site = {
+        .file = file, .line = line, .flags = CUOUT_DETAIL_SITE_RUN_FORMAT | CUOUT_DETAIL_SITE_LINE};
+    return send_by_format(handle, level, site, CUOUT_DETAIL_TYPE_LONG_DOUBLE, format, arguments);
 }
 
 #ifdef _WIN32
 int cuout_detail_vfprintf_at_msvc(cuout_handle handle, const char *file, int line, const char *format,
                                   va_list arguments)
 {
-    cuout_site site = {.file = file, .line = line, .flags = CUOUT_SITE_RUN_FORMAT};
-    return send_by_format(handle, CUOUT_INFO, site, CUOUT_TYPE_F64, format, arguments);
+    cuout_detail_site site = {.file = file, .line = line, .flags = CUOUT_DETAIL_SITE_RUN_FORMAT};
+    return send_by_format(handle, CUOUT_INFO, site, CUOUT_DETAIL_TYPE_F64, format, arguments);
 }
 
 int cuout_detail_vflog_at_msvc(cuout_handle handle, const char *file, int line, int level, const char *format,
                                va_list arguments)
 {
-    cuout_site site = {.file = file, .line = line, .flags = CUOUT_SITE_RUN_FORMAT | CUOUT_SITE_LINE};
-    return send_by_format(handle, level, site, CUOUT_TYPE_F64, format, arguments);
+    cuout_detail_site site = {
+        .file = file, .line = line, .flags = CUOUT_DETAIL_SITE_RUN_FORMAT | CUOUT_DETAIL_SITE_LINE};
+    return send_by_format(handle, level, site, CUOUT_DETAIL_TYPE_F64, format, arguments);
 }
 #endif

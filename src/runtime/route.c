@@ -95,7 +95,7 @@ static void route_frame(struct source *source, const struct frame *frame, struct
         source->ring.damaged++;
         cuo_backlog_turn_away(out, item->count, "the ring was overwritten");
     } else {
-        if (item->site->wire.flags & CUOUT_SITE_FAILURE)
+        if (item->site->wire.flags & CUOUT_DETAIL_SITE_FAILURE)
             cuo_failures_keep_if_first(*item);
         if (is_past_the_end(out, source, frame->position)) {
             cuo_backlog_turn_away(out, item->count, "they came after its cuout_finish");

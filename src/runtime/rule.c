@@ -54,5 +54,7 @@ int cuo_rule_make(cuout_rule *rule, const cuout_options *options)
                          .block_yz = (cuout_u64) ~(blocks.last[1] | blocks.last[2] << 16) << 32 |
                                      (blocks.first[1] | blocks.first[2] << 16),
                          .limit = (cuout_u64)(options->limit_per_second != 0) << 32 | options->limit};
+    if (rule->threads | rule->block_x | rule->block_yz | rule->limit)
+        rule->threads |= CUOUT_DETAIL_NARROWED;
     return cuo_rule_set_level(rule, options->level);
 }

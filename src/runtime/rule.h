@@ -3,6 +3,7 @@
 #define CUO_RULE_H
 
 #include <cuout.h>
+#include <cuout/wire.h>
 
 /* The largest index that CUDA allows in each dimension. */
 extern const unsigned cuo_last_block[3], cuo_last_thread[3];

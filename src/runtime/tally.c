@@ -12,7 +12,7 @@ static struct buffer spent; /* the once sites that have had their message */
 
 static bool is_failure(const struct site *site)
 {
-    return site->wire.flags & CUOUT_SITE_FAILURE;
+    return site->wire.flags & CUOUT_DETAIL_SITE_FAILURE;
 }
 
 static bool spend(const struct site *site)
@@ -43,7 +43,7 @@ void cuo_tallies_admit(struct output *out, struct item *item)
 {
     uint64_t limit = is_failure(item->site) ? FAILURES_SHOWN : out->policy.rule.limit;
     struct tally *tally;
-    if (item->site->wire.flags & CUOUT_SITE_ONCE)
+    if (item->site->wire.flags & CUOUT_DETAIL_SITE_ONCE)
         item->count = spend(item->site);
     else if (limit && (tally = cuo_tallies_open(out, item)))
         out->stats.held_back += cuo_tally_admit(tally, limit, SHORT_SECOND, item);

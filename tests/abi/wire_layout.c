@@ -3,6 +3,7 @@
  * New fields may go in the port's padding, and a unit may grow. Nothing that is listed here may move.
  */
 #include "layout.h"
+#include "wire_names.h"
 
 #include <cuout.h>
 #include <cuout/detail/builtin.h>

@@ -10,8 +10,8 @@
 #include <unistd.h>
 #include <wchar.h>
 
-#define CUOUT_INLINE static inline
-#define CUOUT_ROLLED
+#define CUOUT_DETAIL_INLINE static inline
+#define CUOUT_DETAIL_ROLLED
 #include <cuout/detail/row.h>
 
 #define REQUIRE(condition) \

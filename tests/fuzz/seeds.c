@@ -39,12 +39,12 @@ static cuout_chunk sample(char type)
     static const struct {
         char type;
         cuout_chunk value;
-    } samples[] = {{CUOUT_TYPE_E4M3, {{0x3c}}},        {CUOUT_TYPE_E5M2, {{0x3e}}},
-                   {CUOUT_TYPE_F16, {{0x3e00}}},       {CUOUT_TYPE_BF16, {{0x3fc0}}},
-                   {CUOUT_TYPE_F32, {{0x3fc00000}}},   {CUOUT_TYPE_F64, {{0, 0x3ff80000}}},
-                   {CUOUT_TYPE_STRING, {{0x74786574}}}};
+    } samples[] = {{CUOUT_DETAIL_TYPE_E4M3, {{0x3c}}},        {CUOUT_DETAIL_TYPE_E5M2, {{0x3e}}},
+                   {CUOUT_DETAIL_TYPE_F16, {{0x3e00}}},       {CUOUT_DETAIL_TYPE_BF16, {{0x3fc0}}},
+                   {CUOUT_DETAIL_TYPE_F32, {{0x3fc00000}}},   {CUOUT_DETAIL_TYPE_F64, {{0, 0x3ff80000}}},
+                   {CUOUT_DETAIL_TYPE_STRING, {{0x74786574}}}};
     cuout_chunk value = {{7}};
-    if (type == CUOUT_TYPE_LONG_DOUBLE)
+    if (type == CUOUT_DETAIL_TYPE_LONG_DOUBLE)
         memcpy(&value, &(long double){1.5L}, sizeof(long double));
     for (size_t i = 0; i < sizeof samples / sizeof *samples; i++)
         if (samples[i].type == type)
@@ -74,7 +74,7 @@ static void put_frame(uint8_t control, cuout_header header, const char *types, c
         const char *const *string = strings;
         for (const char *type = types; *type; type++) {
             cuout_chunk value = sample(*type);
-            if (*type == CUOUT_TYPE_STRING) {
+            if (*type == CUOUT_DETAIL_TYPE_STRING) {
                 cuout_u32 length = (cuout_u32)strlen(*string);
                 value = (cuout_chunk){{1, 0, length, used}};
                 memcpy(&chunks[used], *string++, length);
@@ -138,11 +138,12 @@ int main(void)
 
     frames_seed(0, 0, "%d %s %g;", "isd", STRINGS("text"), "7 text 1.5;7 text 1.5;");
     frames_seed(1022, 0, "%*d %g %Lg %u;", "ilheo", STRINGS(""), "      7 1.5 1.5 7;      7 1.5 1.5 7;");
-    frames_seed(0xfffffffc, CUOUT_SITE_RUN_FORMAT, "", "sfs", STRINGS("%.1f%s;", "s"), "1.5s;1.5s;");
-    frames_seed(60, CUOUT_SITE_LOCATED | CUOUT_SITE_RUN_FORMAT, "", "sisi", STRINGS("caller.c", "%x;"), "7;7;");
+    frames_seed(0xfffffffc, CUOUT_DETAIL_SITE_RUN_FORMAT, "", "sfs", STRINGS("%.1f%s;", "s"), "1.5s;1.5s;");
+    frames_seed(60, CUOUT_DETAIL_SITE_LOCATED | CUOUT_DETAIL_SITE_RUN_FORMAT, "", "sisi", STRINGS("caller.c", "%x;"),
+                "7;7;");
     frames_seed(0, CUOUT_DETAIL_SITE_FLAGS + 1, "%d;", "i", STRINGS(""), ""); /* these two need a newer cuout */
     frames_seed(0, 0, "%d;", "z", STRINGS(""), "");
-    frames_seed(0, CUOUT_SITE_ASSERT, "%d", "i", STRINGS(""),
+    frames_seed(0, CUOUT_DETAIL_SITE_ASSERT, "%d", "i", STRINGS(""),
                 "k.cu:9: f: block (0,0,0), thread (0,0,0): assertion `x` failed: 7\n"
                 "k.cu:9: f: block (0,0,0), thread (0,1,0): assertion `x` failed: 7\n");
     return EXIT_SUCCESS;

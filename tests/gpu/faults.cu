@@ -156,7 +156,7 @@ CASE(an_assert_is_seen_with_no_further_call)
 /* Stray writes land on cells while others are being filled and read. */
 static __global__ void scribble(cuout_handle handle, const char *letters)
 {
-    cuout_port *port = (cuout_port *)cuout_binding_v1.port;
+    cuout_detail::cuout_port *port = (cuout_detail::cuout_port *)cuout_binding_v1.port;
     for (unsigned round = 0; round < 20; round++) {
         say(handle, letters, thread_id(), round);
         unsigned noise = checksum(round, thread_id());
@@ -181,7 +181,7 @@ CASE(a_scribbled_ring_is_reported_and_goes_on)
 
 static __global__ void overwrite_port()
 {
-    ((cuout_port *)cuout_binding_v1.port)->magic = 0;
+    ((cuout_detail::cuout_port *)cuout_binding_v1.port)->magic = 0;
 }
 
 CASE(an_overwritten_port_is_reported_and_mended)

@@ -75,7 +75,7 @@ CASE(wrap_around_at_every_offset)
 {
     start_with_ring(TINY_RING);
     DefaultMemory memory;
-    unsigned rounds = 2 * TINY_RING / CUOUT_CELL_BYTES;
+    unsigned rounds = 2 * TINY_RING / cuout_detail::CUOUT_CELL_BYTES;
     print_nine_cells<<<1, 32>>>(rounds);
     check_each_number_once(memory.take(), rounds * 32);
 }

@@ -17,6 +17,7 @@ extern "C" __global__ void speak(cuout_handle handle)
 }
 extern "C" __global__ void refuse(cuout_handle handle)
 {
+    using namespace cuout_detail;
     cuout_port *port = (cuout_port *)(handle.bits >> 32 << CUOUT_PORT_ALIGNMENT_BITS);
     if (port->wires != 1)
         return;
@@ -78,9 +79,9 @@ CASE(a_module_states_its_release)
 {
     for (const char *way : ways) {
         CUdeviceptr global;
-        cuout_u32 release = 0;
+        unsigned release = 0;
         CUmodule module = load(compile("-DTODAY", way));
-        OK(DRIVER(cuModuleGetGlobal)(&global, nullptr, module, "cuout_wire_1"));
+        OK(DRIVER(cuModuleGetGlobal)(&global, nullptr, module, "cuout_detail_wire_1"));
         OK(DRIVER(cuMemcpyDtoH)(&release, global, sizeof release));
         SAME(release, CUOUT_DETAIL_RELEASE);
     }
@@ -125,7 +126,7 @@ CASE(a_unit_that_needs_a_later_wire_fails_attach_and_sync_while_other_code_print
 {
     Memory memory;
     cuout_handle handle{};
-    static cuout_unit later = cuout_detail::this_unit;
+    static cuout_detail_unit later = cuout_detail::this_unit;
     SAME(later.release, CUOUT_DETAIL_RELEASE);
     later.magic = CUOUT_DETAIL_UNIT_MAGIC(2);
     later.release = LATER_RELEASE;

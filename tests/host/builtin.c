@@ -167,7 +167,7 @@ static void print_launch(unsigned launch, unsigned lane)
 
 static void print_at_site(unsigned launch, unsigned lane)
 {
-    static cuout_site site = SITE("site %d ", "i");
+    static cuout_detail_site site = SITE("site %d ", "i");
     (void)lane;
     lane_print((cuout_handle){0}, &site, launch);
 }

@@ -17,9 +17,9 @@ static cuout_output *open_file(const char *path, cuout_options options)
 /* Block 2 never gets to the end. */
 static void kernel(unsigned block, unsigned lane)
 {
-    static cuout_site begins = {.format = "begin %d ", .file = "k.cu", .line = 1, .types = "i"};
-    static cuout_site waits = {.format = "wait %s\n", .file = "k.cu", .line = 2, .types = "s"};
-    static cuout_site ends = {.format = "end \"\033\n", .file = "k.cu", .line = 3};
+    static cuout_detail_site begins = {.format = "begin %d ", .file = "k.cu", .line = 1, .types = "i"};
+    static cuout_detail_site waits = {.format = "wait %s\n", .file = "k.cu", .line = 2, .types = "s"};
+    static cuout_detail_site ends = {.format = "end \"\033\n", .file = "k.cu", .line = 3};
     lane_print(handle, &begins, lane);
     lane_use_level(CUOUT_WARN);
     lane_print(handle, &waits, lane % 2 ? "odd" : "even");

@@ -42,8 +42,9 @@ CASE(a_packed_rule_passes_exactly_its_ranges)
         bool block = choose(options.block, b, cuo_last_block), thread = choose(options.thread, t, cuo_last_thread);
         bool wanted = block && thread && ((int)level >= options.level);
         OK(cuo_rule_make(&rule, &options));
-        bool near = cuout_may_pass(rule.threads, rule.near_blocks, level, cuout_pack_thread(t[0], t[1], t[2]),
-                                   cuout_pack_block(b[0], b[1], b[2]));
+        bool near = cuout_level_passes(rule.threads, level) &&
+                    cuout_in_box(rule.threads, cuout_pack_thread(t[0], t[1], t[2]), CUOUT_DETAIL_THREAD_GUARDS) &&
+                    cuout_in_box(rule.near_blocks, cuout_pack_block(b[0], b[1], b[2]), CUOUT_DETAIL_BLOCK_GUARDS);
         assert_int_equal(near && cuout_block_passes(rule.block_x, rule.block_yz, b[0], b[1] | b[2] << 16), wanted);
         assert_true(near == wanted || b[0] >= 0x1ffff || b[1] >= 0xff || b[2] >= 0xf);
         passed += wanted;
@@ -51,12 +52,36 @@ CASE(a_packed_rule_passes_exactly_its_ranges)
     assert_in_range(passed, 10000, 900000);
 }
 
+static bool is_narrowed(cuout_options options)
+{
+    cuout_rule rule;
+    OK(cuo_rule_make(&rule, &options));
+    OK(cuo_rule_set_level(&rule, CUOUT_WARN));
+    return rule.threads & CUOUT_DETAIL_NARROWED;
+}
+
+/* Where the bit is clear, a site and the usual path test only the level. */
+CASE(a_rule_says_if_it_has_more_than_a_level)
+{
+    assert_false(is_narrowed((cuout_options){.level = CUOUT_ERROR}));
+    assert_false(is_narrowed((cuout_options){.thread = {{0, 1024}, {0, 1024}, {0, 64}}}));
+    assert_true(is_narrowed((cuout_options){.limit = 1}));
+    for (int i = 0; i < 3; i++)
+        for (unsigned first = 0; first < 2; first++) {
+            cuout_options by_block = {0}, by_thread = {0};
+            by_block.block[i] = by_thread.thread[i] = (cuout_range){first, 1 - first};
+            assert_true(is_narrowed(by_block));
+            assert_true(is_narrowed(by_thread));
+        }
+    assert_true(is_narrowed((cuout_options){.block = {{0, 200000}}}));
+}
+
 static cuout_handle handles[2];
 static int filtered;
 
 static void print_lane(unsigned block, unsigned lane)
 {
-    static cuout_site site = SITE("%d.%d ", "ii");
+    static cuout_detail_site site = SITE("%d.%d ", "ii");
     lane_use_level(lane < 4 ? CUOUT_DEBUG : CUOUT_WARN);
     ADD(filtered, lane_print(handles[lane % 2], &site, block, lane) == CUOUT_FILTERED);
 }
@@ -78,15 +103,15 @@ CASE(lanes_with_different_levels_blocks_and_limits)
     assert_int_equal(filtered, 4 + 6);
 }
 
-#define ONCE                                         \
-    {                                                \
-        .format = "once\n", .flags = CUOUT_SITE_ONCE \
+#define ONCE                                                \
+    {                                                       \
+        .format = "once\n", .flags = CUOUT_DETAIL_SITE_ONCE \
     }
 
 /* Each ring has its own copy of the once site, as each context has. */
 static void print_once_and_often(unsigned block, unsigned lane)
 {
-    static cuout_site often[2] = {SITE("often\n", ""), SITE("often\n", "")}, once[2] = {ONCE, ONCE};
+    static cuout_detail_site often[2] = {SITE("often\n", ""), SITE("often\n", "")}, once[2] = {ONCE, ONCE};
     (void)lane;
     lane_print(handles[0], &once[block]);
     for (int i = 0; i < 10; i++)

@@ -4,7 +4,7 @@
 static cuout_output *out;
 static cuout_handle handle;
 static cuout_port *port;
-static cuout_site site = SITE("%d%s ", "is");
+static cuout_detail_site site = SITE("%d%s ", "is");
 
 static void print_block(unsigned block, unsigned lane)
 {
@@ -79,7 +79,7 @@ static int printed;
 
 static void flood(unsigned block, unsigned lane)
 {
-    static cuout_site lines = SITE("%99d\n", "i");
+    static cuout_detail_site lines = SITE("%99d\n", "i");
     (void)block, (void)lane;
     for (int i = 0; i < LINES; i++, ADD(printed, 1))
         lane_print(handle, &lines, i);

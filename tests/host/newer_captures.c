@@ -59,7 +59,7 @@ static void put_message(uint32_t site, uint32_t value)
 
 static void add_message(uint16_t version, uint16_t kind, uint32_t value)
 {
-    put_site(0, 0, CUOUT_TYPE_I32);
+    put_site(0, 0, CUOUT_DETAIL_TYPE_I32);
     put_message(0, value);
     end_block(version, kind);
 }
@@ -145,15 +145,15 @@ CASE(later_entries_sites_and_counts_cost_only_themselves)
     char noise[48];
     add_message(1, BLOCK_MESSAGES, 1);
     size_t offset = file.size;
-    put_site(0, 0, CUOUT_TYPE_I32);
+    put_site(0, 0, CUOUT_DETAIL_TYPE_I32);
     put_entry(ENTRY_SUMMARY + 1, 0, memset(noise, 0xa5, sizeof noise), sizeof noise);
     put_entry(LATER_KIND, UINT32_MAX, noise, 0);
-    put_site(1, CUOUT_DETAIL_SITE_FLAGS + 1, CUOUT_TYPE_I32);
+    put_site(1, CUOUT_DETAIL_SITE_FLAGS + 1, CUOUT_DETAIL_TYPE_I32);
     put_message(1, 9);
     put_message(0, 2);
     put_site(0, 0, 'z');
     put_message(0, 9);
-    put_site(1, 0, CUOUT_TYPE_I32);
+    put_site(1, 0, CUOUT_DETAIL_TYPE_I32);
     put_message(1, 3);
     end_block(1, BLOCK_MESSAGES);
     put((uint64_t[8]){5}, 8 * sizeof(uint64_t));
@@ -171,7 +171,7 @@ CASE(a_later_block_with_a_bad_checksum_and_kinds_of_zero_are_damage)
     add_message(1, BLOCK_MESSAGES, 1);
     add_message(1, 0, 9);
     add_message(0, LATER_KIND, 9);
-    put_site(0, 0, CUOUT_TYPE_I32);
+    put_site(0, 0, CUOUT_DETAIL_TYPE_I32);
     put_entry(0, 0, (cuout_header[2]){{.lanes = 1}}, 2 * sizeof(cuout_header));
     end_block(1, BLOCK_MESSAGES);
     add_end(1);

@@ -9,7 +9,7 @@ enum { LATER_KIND = 200, LATER_SITE_FLAG = 1 << 12, LATER_MARK_FLAG = 1 << 12, L
 static cuout_output *out;
 static cuout_handle handle;
 static cuout_port *port;
-static cuout_site *site;
+static cuout_detail_site *site;
 
 static void begin(void)
 {
@@ -49,7 +49,7 @@ static void print_block(unsigned block, unsigned lane)
     lane_print(handle, site, block);
 }
 
-static void say_at(cuout_site *where, unsigned number, unsigned launch)
+static void say_at(cuout_detail_site *where, unsigned number, unsigned launch)
 {
     site = where;
     run((struct warp){port, 1, print_block, number, .launch = launch});
@@ -57,7 +57,7 @@ static void say_at(cuout_site *where, unsigned number, unsigned launch)
 
 static void say(unsigned number)
 {
-    static cuout_site plain = SITE("%d ", "i");
+    static cuout_detail_site plain = SITE("%d ", "i");
     say_at(&plain, number, 0);
 }
 
@@ -140,10 +140,10 @@ CASE(an_overwritten_kind_is_damage)
 
 CASE(a_site_with_a_later_flag_or_type_is_not_rendered)
 {
-    static cuout_site sites[] = {{.format = "%d", .types = "i", .flags = CUOUT_DETAIL_SITE_FLAGS + 1},
-                                 {.format = "%d", .types = "i", .flags = 1u << 31 | CUOUT_SITE_LINE},
-                                 {.format = "%d", .types = "z"},
-                                 {.format = "%d", .types = "{"}};
+    static cuout_detail_site sites[] = {{.format = "%d", .types = "i", .flags = CUOUT_DETAIL_SITE_FLAGS + 1},
+                                        {.format = "%d", .types = "i", .flags = 1u << 31 | CUOUT_DETAIL_SITE_LINE},
+                                        {.format = "%d", .types = "z"},
+                                        {.format = "%d", .types = "{"}};
     begin();
     for (unsigned i = 0; i < COUNT(sites); i++) {
         say_at(&sites[i], 9, 0);
@@ -165,13 +165,13 @@ static void define(cuout_u32 id, const char *types, cuout_chunk numbers)
 
 CASE(a_later_sites_records_counts_and_long_rows_are_skipped)
 {
-    char many[CUOUT_MAX_VALUES + 2] = {0};
+    char many[CUOUT_DETAIL_MAX_VALUES + 2] = {0};
     cuout_chunk row = {{1}};
     begin();
     cuout_header header = frame_of(CUOUT_FRAME_RECORD, 1);
     header.site = 100;
     header.level = sizeof row;
-    define(header.site, "", (cuout_chunk){{0, CUOUT_SITE_RECORD | LATER_SITE_FLAG}});
+    define(header.site, "", (cuout_chunk){{0, CUOUT_DETAIL_SITE_RECORD | LATER_SITE_FLAG}});
     unsigned char *first = write_frame(header, &row, sizeof row); /* committed last, so that the drain finds a run */
     for (int i = 0; i < 4; i++)
         put(header, &row, sizeof row);
@@ -179,7 +179,7 @@ CASE(a_later_sites_records_counts_and_long_rows_are_skipped)
     header.kind = CUOUT_FRAME_COUNT;
     put(header, &row, sizeof row);
     header.kind = CUOUT_FRAME_MESSAGE;
-    define(++header.site, memset(many, CUOUT_TYPE_I32, sizeof many - 1), (cuout_chunk){{0}});
+    define(++header.site, memset(many, CUOUT_DETAIL_TYPE_I32, sizeof many - 1), (cuout_chunk){{0}});
     put(header, NULL, 0);
     has_skipped(6, "");
 }
@@ -204,7 +204,7 @@ CASE(an_overwritten_definition_is_damage)
 
 CASE(host_code_from_later_headers_has_no_argument_misread)
 {
-    static const cuout_site later_type = {.types = "zs"}, later_flag = {.types = "s", .flags = LATER_SITE_FLAG};
+    static const cuout_detail_site later_type = {.types = "zs"}, later_flag = {.types = "s", .flags = LATER_SITE_FLAG};
     begin();
     cuout_detail_print(handle, CUOUT_INFO, &later_type, "f", "%f %s", 0.5, "text", 1L);
     cuout_detail_print(handle, CUOUT_INFO, &later_flag, "f", "%s", 1L, "text");
@@ -213,7 +213,7 @@ CASE(host_code_from_later_headers_has_no_argument_misread)
 
 CASE(launches_under_a_mark_with_a_later_flag_are_skipped_where_it_sends_them)
 {
-    static cuout_site plain = SITE("%d ", "i");
+    static cuout_detail_site plain = SITE("%d ", "i");
     begin();
     cuout_header mark = frame_of(CUOUT_FRAME_MARK, 1), builtin = {.kind = CUOUT_FRAME_BUILTIN, .lanes = 3};
     builtin.site = 2;

@@ -28,9 +28,9 @@ static int succeed_at_once(void)
     return 0;
 }
 
-static const cuout_unit first_release = {CUOUT_WIRE_MAGIC, 0, find_binding, succeed_at_once, succeed_at_once};
-static const cuout_unit needs_wire_2 = {CUOUT_DETAIL_UNIT_MAGIC(2), LATER_RELEASE, find_later_binding, succeed_at_once,
-                                        succeed_at_once};
+static const cuout_detail_unit first_release = {CUOUT_WIRE_MAGIC, 0, find_binding, succeed_at_once, succeed_at_once};
+static const cuout_detail_unit needs_wire_2 = {CUOUT_DETAIL_UNIT_MAGIC(2), LATER_RELEASE, find_later_binding,
+                                               succeed_at_once, succeed_at_once};
 
 /* A module's or library's handle points to one of these. */
 struct code {
@@ -43,11 +43,11 @@ struct code {
 static void *find_global(void *module, const char *name)
 {
     struct code *code = module;
-    if (!strcmp(name, "cuout_wire_1") && code->wire_1)
+    if (!strcmp(name, "cuout_detail_wire_1") && code->wire_1)
         return &code->wire_1;
-    if (!strcmp(name, "cuout_wire_2") && code->wire_2)
+    if (!strcmp(name, "cuout_detail_wire_2") && code->wire_2)
         return &code->wire_2;
-    return strcmp(name, CUOUT_BINDING_NAME) != 0 ? NULL : &code->binding;
+    return strcmp(name, CUOUT_DETAIL_BINDING_NAME) != 0 ? NULL : &code->binding;
 }
 
 static void begin(void)
@@ -120,7 +120,7 @@ CASE(a_module_that_needs_a_later_wire_fails_its_attach_and_the_next_sync)
 CASE(later_headers_that_need_only_wire_1_are_served)
 {
     static const struct {
-        cuout_unit known;
+        cuout_detail_unit known;
         long added;
     } unit = {{CUOUT_WIRE_MAGIC, LATER_RELEASE, find_binding, succeed_at_once, succeed_at_once}, 1};
     struct code module = {.wire_1 = LATER_RELEASE}, library = module;

@@ -26,29 +26,30 @@ static void cuout_lane_locate(cuout_header *header)
 
 #include "builtin/device/hook.h"
 
-#include <cuout/detail/record.h>
+#include "runtime/host_producer.h"
 
-int lane_print(cuout_handle handle, cuout_site *site, ...)
+int lane_print(cuout_handle handle, cuout_detail_site *site, ...)
 {
-    cuout_chunk row[CUOUT_MAX_VALUES] = {0};
+    cuout_chunk row[CUOUT_DETAIL_MAX_VALUES] = {0};
     cuout_layout layout = cuout_lay_out(site->types);
     cuout_place place = cuout_first_place(layout.strings);
     va_list arguments;
     va_start(arguments, site);
     for (const char *type = site->types; *type; type++) {
-        cuout_chunk value = *type == CUOUT_TYPE_STRING ? cuout_string_chunk(va_arg(arguments, const char *), 1)
-                                                       : (cuout_chunk){{(cuout_u32)va_arg(arguments, int)}};
+        cuout_chunk value = *type == CUOUT_DETAIL_TYPE_STRING ? cuout_string_chunk(va_arg(arguments, const char *), 1)
+                                                              : (cuout_chunk){{(cuout_u32)va_arg(arguments, int)}};
         memcpy((char *)row + cuout_next_place(&place, *type), &value, cuout_type_bytes(*type));
     }
     va_end(arguments);
-    return cuout_send(this_lane()->port, (cuout_u32)handle.bits, this_lane()->level, site, "kernel", row, layout,
-                      CUOUT_OK);
+    struct cuo_caller caller = {this_lane()->port, (cuout_u32)handle.bits, site, "kernel"};
+    return cuo_send_row(caller, this_lane()->level, row, layout, CUOUT_OK);
 }
 
 int lane_write(cuout_handle handle, const void *bytes, size_t size)
 {
-    static cuout_site site = {.file = __FILE__, .line = __LINE__, .flags = CUOUT_SITE_RECORD};
-    return cuout_send_record(this_lane()->port, (cuout_u32)handle.bits, &site, "kernel", bytes, size, CUOUT_OK);
+    static cuout_detail_site site = {.file = __FILE__, .line = __LINE__, .flags = CUOUT_DETAIL_SITE_RECORD};
+    struct cuo_caller caller = {this_lane()->port, (cuout_u32)handle.bits, &site, "kernel"};
+    return cuo_send_record(caller, bytes, size, CUOUT_OK);
 }
 
 int lane_vprintf(struct hook_state *state, const char *format, const void *arguments)

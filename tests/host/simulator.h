@@ -31,7 +31,7 @@ void join(struct warp *warp); /* asserts that no lane misused a primitive */
 void run(struct warp warp);
 
 /* For kernels. The site's types say what the arguments are, and can be 'i' and 's'. */
-int lane_print(cuout_handle handle, cuout_site *site, ...);
+int lane_print(cuout_handle handle, cuout_detail_site *site, ...);
 int lane_write(cuout_handle handle, const void *bytes, size_t size);
 struct hook_state;
 int lane_vprintf(struct hook_state *state, const char *format, const void *arguments);

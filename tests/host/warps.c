@@ -25,7 +25,7 @@ __attribute__((constructor)) static void fill_letters(void)
         letters[i] = (char)('a' + i % 23);
 }
 
-static cuout_site numbered = SITE("%d %s\n", "is");
+static cuout_detail_site numbered = SITE("%d %s\n", "is");
 
 /* Checks that the text goes on with one such line, and moves past it. */
 static void take_line(const char **text, unsigned number, unsigned length)
@@ -89,7 +89,7 @@ static void print_by_lane(unsigned block, unsigned lane)
     (void)block;
     if (lane % 3 == 2)
         lane_use_ring(other_ring);
-    static cuout_site elsewhere = SITE("%d %s\n", "is"); /* a site belongs to one context, and so to one ring */
+    static cuout_detail_site elsewhere = SITE("%d %s\n", "is"); /* a site belongs to one context, and so to one ring */
     for (unsigned round = 0; round < 20; round++)
         lane_print(handles[lane % 3], lane % 3 == 2 ? &elsewhere : &numbered, lane, tail(lane * round));
 }
@@ -111,8 +111,8 @@ CASE(lanes_with_different_handles_rings_and_lengths)
 
 static void print_from_three_sites(unsigned block, unsigned lane)
 {
-    static cuout_site bare = SITE("-", ""), pair = SITE("%s%d", "si"),
-                      chosen = {.flags = CUOUT_SITE_RUN_FORMAT, .types = "si"};
+    static cuout_detail_site bare = SITE("-", ""), pair = SITE("%s%d", "si"),
+                             chosen = {.flags = CUOUT_DETAIL_SITE_RUN_FORMAT, .types = "si"};
     static const char *const formats[] = {"<%d>", "<%#x>", "<%03o%%>"};
     (void)block;
     if (lane % 3 == 0)
@@ -219,7 +219,7 @@ CASE(racing_warps_fill_a_small_ring_and_keep_each_threads_order)
 
 static void fail_a_check(unsigned block, unsigned lane)
 {
-    static cuout_site site = {0, 0, "lane %d", "k.cu", "x < 0", 9, CUOUT_SITE_CHECK, "i"};
+    static cuout_detail_site site = {0, 0, "lane %d", "k.cu", "x < 0", 9, CUOUT_DETAIL_SITE_CHECK, "i"};
     (void)block;
     lane_print(handles[0], &site, lane);
 }

@@ -54,9 +54,9 @@ template <class... Arguments> static __device__ int cuPrintf(const char *format,
         return 0;
     }
     int thread = (int)(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z));
-    cuout_u64 block = blockIdx.x + gridDim.x * (blockIdx.y + (cuout_u64)gridDim.y * blockIdx.z);
+    unsigned long long block = blockIdx.x + gridDim.x * (blockIdx.y + (unsigned long long)gridDim.y * blockIdx.z);
     int only_thread = own.chosen->thread, only_block = own.chosen->block;
-    if ((only_thread >= 0 && only_thread != thread) || (only_block >= 0 && (cuout_u64)only_block != block))
+    if ((only_thread >= 0 && only_thread != thread) || (only_block >= 0 && (unsigned long long)only_block != block))
         return 0;
     compat::block_name name = compat::spell(block);
     int status = cuout_fprintf_at(own.handle, name.digits, thread, format, arguments...);

@@ -9,7 +9,7 @@
 #endif
 namespace cuout_detail::compat
 {
-inline namespace CUOUT_DETAIL_RELEASE
+inline namespace CUOUT_DETAIL_NAMESPACE
 {
 
 /* Linear ids need the launch's shape, which no message has. So they travel as its file, in hexadecimal, and its line.
@@ -18,7 +18,7 @@ struct block_name {
     char digits[17];
 };
 
-CUOUT_PURE block_name spell(cuout_u64 block)
+CUOUT_DETAIL_PURE block_name spell(cuout_u64 block)
 {
     block_name name = {};
     int count = 1;
@@ -51,7 +51,7 @@ inline bool release(held_text *text, FILE *file, const char *heading, bool with_
     return true;
 }
 
-} // namespace CUOUT_DETAIL_RELEASE
+} // namespace CUOUT_DETAIL_NAMESPACE
 } // namespace cuout_detail::compat
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -11,7 +11,7 @@
 #endif
 namespace cuout_detail::compat
 {
-inline namespace CUOUT_DETAIL_RELEASE
+inline namespace CUOUT_DETAIL_NAMESPACE
 {
 
 inline cudaError_t complain(const char *call, const char *cause, cudaError_t error)
@@ -172,7 +172,7 @@ inline void end()
     }
 }
 
-} // namespace CUOUT_DETAIL_RELEASE
+} // namespace CUOUT_DETAIL_NAMESPACE
 } // namespace cuout_detail::compat
 #ifdef __GNUC__
 #pragma GCC visibility pop

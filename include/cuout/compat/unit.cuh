@@ -11,7 +11,7 @@
 
 namespace cuout_detail::compat
 {
-inline namespace CUOUT_DETAIL_RELEASE
+inline namespace CUOUT_DETAIL_NAMESPACE
 {
 
 static __device__ link own_link;
@@ -95,7 +95,7 @@ struct member : unit {
 member own_membership;
 
 } // namespace
-} // namespace CUOUT_DETAIL_RELEASE
+} // namespace CUOUT_DETAIL_NAMESPACE
 } // namespace cuout_detail::compat
 
 #endif

@@ -13,20 +13,22 @@
 #include "conversion.h"
 #include "entry.h"
 
+CUOUT_DETAIL_BEGIN
+
 /* In `site`: the format may never come again, so the host keeps no site for it. Each row then starts with it. */
 #define CUOUT_BUILTIN_PASSING 0x80000000u
 
 /* CUDA passes a long as 64 bits on Linux, and a long double as a double. */
-CUOUT_PURE char cuout_builtin_type(const cuout_conversion *c)
+CUOUT_DETAIL_PURE char cuout_builtin_type(const cuout_conversion *c)
 {
     int is_signed = c->letter == 'd' || c->letter == 'i';
     if (c->family == CUOUT_FAMILY_INTEGER && c->length && c->length != 'h' && c->length != 'H')
-        return is_signed ? CUOUT_TYPE_I64 : CUOUT_TYPE_U64;
+        return is_signed ? CUOUT_DETAIL_TYPE_I64 : CUOUT_DETAIL_TYPE_U64;
     if (c->family == CUOUT_FAMILY_INTEGER || c->family == CUOUT_FAMILY_CHARACTER)
-        return is_signed ? CUOUT_TYPE_I32 : CUOUT_TYPE_U32;
+        return is_signed ? CUOUT_DETAIL_TYPE_I32 : CUOUT_DETAIL_TYPE_U32;
     if (c->family == CUOUT_FAMILY_REAL)
-        return CUOUT_TYPE_F64;
-    return c->family == CUOUT_FAMILY_STRING ? CUOUT_TYPE_STRING : CUOUT_TYPE_POINTER;
+        return CUOUT_DETAIL_TYPE_F64;
+    return c->family == CUOUT_FAMILY_STRING ? CUOUT_DETAIL_TYPE_STRING : CUOUT_DETAIL_TYPE_POINTER;
 }
 
 enum cuout_mark_flag {
@@ -37,7 +39,7 @@ enum cuout_mark_flag {
 
 /* With a count it is for those launches, which are a graph's. With none, it is for all up to the next mark. */
 typedef struct cuout_mark {
-    CUOUT_ALIGN(16) cuout_u64 first;
+    CUOUT_DETAIL_ALIGN(16) cuout_u64 first;
     cuout_u64 count;
     cuout_u64 stream; /* any number that is its stream's alone */
     cuout_u32 kernel; /* from cuout_detail_name_kernel, or zero */
@@ -89,5 +91,7 @@ enum cuout_wait {
 /* CUOUT_ERR_STATE where cuout's own code made that wait. */
 CUOUT_API int cuout_detail_after_wait(int wait);
 #endif
+
+CUOUT_DETAIL_END
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "../wire.h"
 
+CUOUT_DETAIL_BEGIN
+
 enum cuout_flag {
     CUOUT_FLAG_LEFT = 1,
     CUOUT_FLAG_PLUS = 2,
@@ -34,7 +36,7 @@ typedef struct cuout_conversion {
     char letter;
 } cuout_conversion;
 
-CUOUT_PURE int cuout_flag_of(char c)
+CUOUT_DETAIL_PURE int cuout_flag_of(char c)
 {
     return c == '-'   ? CUOUT_FLAG_LEFT
            : c == '+' ? CUOUT_FLAG_PLUS
@@ -44,7 +46,7 @@ CUOUT_PURE int cuout_flag_of(char c)
                       : 0;
 }
 
-CUOUT_PURE int cuout_family_of(char letter)
+CUOUT_DETAIL_PURE int cuout_family_of(char letter)
 {
     int small = letter | 0x20;
     if (letter == 'd' || letter == 'i' || letter == 'u' || letter == 'o' || small == 'x')
@@ -63,7 +65,7 @@ CUOUT_PURE int cuout_family_of(char letter)
 }
 
 /* Stops growing near INT_MAX, which is past every limit. */
-CUOUT_PURE int cuout_read_number(const char **at, int absent)
+CUOUT_DETAIL_PURE int cuout_read_number(const char **at, int absent)
 {
     if (**at == '*') {
         ++*at;
@@ -79,7 +81,7 @@ CUOUT_PURE int cuout_read_number(const char **at, int absent)
 }
 
 /* `at` points just past the percent sign. */
-CUOUT_PURE cuout_conversion cuout_read_conversion(const char *at)
+CUOUT_DETAIL_PURE cuout_conversion cuout_read_conversion(const char *at)
 {
     cuout_conversion c = {at, 0, CUOUT_NUMBER_NONE, 0, 0, 0, 0};
     for (; cuout_flag_of(*at) || *at == '\''; at++) /* POSIX's ' groups nothing in the C locale */
@@ -100,13 +102,13 @@ CUOUT_PURE cuout_conversion cuout_read_conversion(const char *at)
     return c;
 }
 
-CUOUT_PURE int cuout_takes_argument(const cuout_conversion *c)
+CUOUT_DETAIL_PURE int cuout_takes_argument(const cuout_conversion *c)
 {
     return c->family >= CUOUT_FAMILY_INTEGER;
 }
 
 /* Moves *format past the next conversion that takes an argument, and gives it in *c. Zero where there is none. */
-CUOUT_PURE int cuout_next_conversion(const char **format, cuout_conversion *c)
+CUOUT_DETAIL_PURE int cuout_next_conversion(const char **format, cuout_conversion *c)
 {
     while (**format) {
         if (*(*format)++ != '%')
@@ -120,22 +122,24 @@ CUOUT_PURE int cuout_next_conversion(const char **format, cuout_conversion *c)
 }
 
 /* Takes the width and precision as numbers, with any star already replaced. */
-CUOUT_PURE int cuout_too_wide(int family, int width, int precision)
+CUOUT_DETAIL_PURE int cuout_too_wide(int family, int width, int precision)
 {
     return width > CUOUT_MAX_WIDTH || width < -CUOUT_MAX_WIDTH ||
            (precision > CUOUT_MAX_WIDTH && family != CUOUT_FAMILY_STRING);
 }
 
 /* The number that a star takes from an argument's bytes, held within an int; zero for a type that has none. */
-CUOUT_PURE int cuout_star_of(char type, cuout_u32 low, cuout_u32 high)
+CUOUT_DETAIL_PURE int cuout_star_of(char type, cuout_u32 low, cuout_u32 high)
 {
-    if (type == CUOUT_TYPE_I32 || type == CUOUT_TYPE_U32)
+    if (type == CUOUT_DETAIL_TYPE_I32 || type == CUOUT_DETAIL_TYPE_U32)
         return (int)low;
-    if (type != CUOUT_TYPE_I64 && type != CUOUT_TYPE_U64)
+    if (type != CUOUT_DETAIL_TYPE_I64 && type != CUOUT_DETAIL_TYPE_U64)
         return 0;
     if (high == ((int)low < 0 ? ~0u : 0u))
         return (int)low;
     return (int)high < 0 ? -0x7fffffff : 0x7fffffff;
 }
+
+CUOUT_DETAIL_END
 
 #endif

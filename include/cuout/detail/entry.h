@@ -2,7 +2,7 @@
 #ifndef CUOUT_DETAIL_ENTRY_H
 #define CUOUT_DETAIL_ENTRY_H
 
-#include "../wire.h"
+#include "site_layout.h"
 
 #define CUOUT_DETAIL_EXPAND(x) x /* MSVC's traditional preprocessor passes __VA_ARGS__ on as one argument */
 #define CUOUT_DETAIL_HEAD(first, ...) first
@@ -11,7 +11,7 @@
 #define CUOUT_DETAIL_SPELLING(x) CUOUT_DETAIL_QUOTE(x)
 
 /* So that a call whose value is not used draws no warning. */
-CUOUT_PURE int cuout_detail_value(int value)
+CUOUT_DETAIL_PURE int cuout_detail_value(int value)
 {
     return value;
 }
@@ -32,63 +32,65 @@ CUOUT_PURE int cuout_detail_value(int value)
 /* site.h or site.hpp supplies CUOUT_DETAIL_CALL and CUOUT_DETAIL_CALL_AT. */
 #define CUOUT_DETAIL_PRINT(flags, handle, level, ...) \
     CUOUT_DETAIL_KEPT(level, (CUOUT_DETAIL_CALL(flags, 0, handle, level, __VA_ARGS__)))
+#define CUOUT_DETAIL_PRINT_DEFAULT(flags, level, ...) \
+    CUOUT_DETAIL_PRINT((flags) | CUOUT_DETAIL_NO_HANDLE, CUOUT_DETAIL_DEFAULT, level, __VA_ARGS__)
 #define CUOUT_DETAIL_PRINT_AT(flags, handle, level, file, line, ...) \
     CUOUT_DETAIL_KEPT(level, (CUOUT_DETAIL_CALL_AT(flags, 0, handle, level, file, line, __VA_ARGS__)))
 #define CUOUT_DETAIL_FAIL(flags, expression, ...) \
-    CUOUT_DETAIL_CALL(flags, expression, CUOUT_DETAIL_DEFAULT, CUOUT_ERROR, __VA_ARGS__)
+    CUOUT_DETAIL_CALL((flags) | CUOUT_DETAIL_NO_HANDLE, expression, CUOUT_DETAIL_DEFAULT, CUOUT_ERROR, __VA_ARGS__)
 
 #ifndef __CUDACC_RTC__
 #ifdef __cplusplus
 extern "C" {
-#define CUOUT_NO_RETURN [[noreturn]]
+#define CUOUT_DETAIL_NO_RETURN [[noreturn]]
 #else
-#define CUOUT_NO_RETURN _Noreturn
+#define CUOUT_DETAIL_NO_RETURN _Noreturn
 #endif
 
 #if defined(__MINGW32__) && !defined(__clang__) /* where plain printf means Microsoft's old one, with no %zu */
-#define CUOUT_LIKE_PRINTF(format_at) __attribute__((format(gnu_printf, format_at, (format_at) + 1)))
+#define CUOUT_DETAIL_LIKE_PRINTF(format_at) __attribute__((format(gnu_printf, format_at, (format_at) + 1)))
 #elif defined(__GNUC__)
-#define CUOUT_LIKE_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define CUOUT_DETAIL_LIKE_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #else
-#define CUOUT_LIKE_PRINTF(format_at)
+#define CUOUT_DETAIL_LIKE_PRINTF(format_at)
 #endif
 
 /* A call from host code: with its row packed (C++), or with its arguments as the site's types say (C). */
-CUOUT_API int cuout_detail_send(cuout_handle handle, int level, const cuout_site *site, const char *function,
-                                cuout_chunk *row);
-CUOUT_API int cuout_detail_print(cuout_handle handle, int level, const cuout_site *site, const char *function,
+CUOUT_API int cuout_detail_send(cuout_handle handle, int level, const cuout_detail_site *site, const char *function,
+                                void *row);
+CUOUT_API int cuout_detail_print(cuout_handle handle, int level, const cuout_detail_site *site, const char *function,
                                  const char *format, ...);
 CUOUT_API int cuout_detail_write(cuout_handle handle, const char *file, int line, const char *function,
-                                 const void *bytes, cuout_u64 size);
-CUOUT_NO_RETURN CUOUT_API void cuout_detail_abort(void);
+                                 const void *bytes, unsigned long long size);
+CUOUT_DETAIL_NO_RETURN CUOUT_API void cuout_detail_abort(void);
 
 /* Sets the last error, and gives `status` back. The second says the last error as cuout says its own notices. */
-CUOUT_API int cuout_detail_fail(int status, const char *format, ...) CUOUT_LIKE_PRINTF(2);
+CUOUT_API int cuout_detail_fail(int status, const char *format, ...) CUOUT_DETAIL_LIKE_PRINTF(2);
 CUOUT_API void cuout_detail_notify(int status);
 
-/* The `magic` of a cuout_unit that needs `wire`. For wire 1 it is CUOUT_WIRE_MAGIC. */
-#define CUOUT_DETAIL_UNIT_MAGIC(wire) (CUOUT_WIRE_MAGIC >> 8 << 8 | (wire))
+/* The `magic` of a cuout_detail_unit that needs `wire`. For wire 1 it is CUOUT_WIRE_MAGIC. */
+#define CUOUT_DETAIL_UNIT_MAGIC(wire) (0x63756f00u | (wire))
 
 /*
  * A translation unit that nvcc compiled. Only its own CUDA runtime can find its globals. Each function returns a
  * cudaError_t. These fields keep their places and meanings whatever wire a unit needs. A later release may add fields
  * at the end, and `release` then tells the library whether they are there.
  */
-typedef struct cuout_unit {
-    cuout_u32 magic;
-    cuout_u32 release;                   /* CUOUT_DETAIL_RELEASE. In release 0.1 these bytes are padding, and zero. */
+typedef struct cuout_detail_unit {
+    unsigned magic;
+    unsigned release;                    /* CUOUT_DETAIL_RELEASE. In release 0.1 these bytes are padding, and zero. */
     int (*find_binding)(void **address); /* in the current context */
     int (*use_device)(void);             /* makes the context current that a launch would use */
     int (*peek_error)(void);
-} cuout_unit;
+} cuout_detail_unit;
 
 #if defined(CUOUT_DISABLE) && defined(__GNUC__)
 #define CUOUT_DETAIL_OPTIONAL __attribute__((weak))
 #else
 #define CUOUT_DETAIL_OPTIONAL
 #endif
-CUOUT_API CUOUT_DETAIL_OPTIONAL void cuout_detail_register(const cuout_unit *unit);
-CUOUT_API CUOUT_DETAIL_OPTIONAL void cuout_detail_unregister(const cuout_unit *unit);
+CUOUT_API CUOUT_DETAIL_OPTIONAL void cuout_detail_register(const cuout_detail_unit *unit);
+CUOUT_API CUOUT_DETAIL_OPTIONAL void cuout_detail_unregister(const cuout_detail_unit *unit);
 
 #ifdef __cplusplus
 }

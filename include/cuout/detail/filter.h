@@ -1,5 +1,5 @@
 /*
- * Reads an output's filter. A site loads the first 16 bytes of its rule, and stops there unless the call may pass.
+ * Reads an output's filter, which is a cuout_rule (wire.h).
  *
  * A box is a range in each of three dimensions, tested at once. An index is packed into 32 bits with a guard bit above
  * each field. The box's low word is its first corner: taking that away borrows from a guard where the index is too
@@ -10,49 +10,52 @@
 
 #include "../wire.h"
 
-#define CUOUT_THREAD_GUARDS (1u << 10 | 1u << 21 | 1u << 28)
-#define CUOUT_BLOCK_GUARDS (1u << 17 | 1u << 26 | 1u << 31)
+CUOUT_DETAIL_BEGIN
+
+#define CUOUT_DETAIL_THREAD_GUARDS (1u << 10 | 1u << 21 | 1u << 28)
+#define CUOUT_DETAIL_BLOCK_GUARDS (1u << 17 | 1u << 26 | 1u << 31)
 enum { CUOUT_LEVEL_SHIFT = 29 }; /* above the threads' last guard */
 
+/*
+ * In a rule's `threads`: the rule has a box or a limit, and not only a level. No test of a box reads this bit. Release
+ * 0.1's library, whose port has no `wires`, does not set it.
+ */
+#define CUOUT_DETAIL_NARROWED (1ull << 63)
+
 /* No block is wider or higher than 1,024 threads, or deeper than 64. */
-CUOUT_PURE cuout_u32 cuout_pack_thread(cuout_u32 x, cuout_u32 y, cuout_u32 z)
+CUOUT_DETAIL_PURE cuout_u32 cuout_pack_thread(cuout_u32 x, cuout_u32 y, cuout_u32 z)
 {
     return x | y << 11 | z << 22;
 }
 
 /* Large indices all look alike here. cuout_block_passes tells them apart. */
-CUOUT_PURE cuout_u32 cuout_pack_block(cuout_u32 x, cuout_u32 y, cuout_u32 z)
+CUOUT_DETAIL_PURE cuout_u32 cuout_pack_block(cuout_u32 x, cuout_u32 y, cuout_u32 z)
 {
     return (x < 0x1ffff ? x : 0x1ffff) | (y < 0xff ? y : 0xff) << 18 | (z < 0xf ? z : 0xf) << 27;
 }
 
-CUOUT_PURE int cuout_in_box(cuout_u64 box, cuout_u32 index, cuout_u32 guards)
+CUOUT_DETAIL_PURE int cuout_in_box(cuout_u64 box, cuout_u32 index, cuout_u32 guards)
 {
     return (((index | guards) - (cuout_u32)box) & ~(index + (cuout_u32)(box >> 32)) & guards) == guards;
 }
 
-CUOUT_PURE cuout_u32 cuout_nearest_level(int level)
+CUOUT_DETAIL_PURE cuout_u32 cuout_nearest_level(int level)
 {
     return (cuout_u32)(level < CUOUT_TRACE ? CUOUT_TRACE : level > CUOUT_ERROR ? CUOUT_ERROR : level);
 }
 
-CUOUT_PURE int cuout_level_passes(cuout_u64 threads, cuout_u32 level)
+CUOUT_DETAIL_PURE int cuout_level_passes(cuout_u64 threads, cuout_u32 level)
 {
     return level >= (cuout_u32)threads >> CUOUT_LEVEL_SHIFT;
 }
 
-CUOUT_PURE int cuout_may_pass(cuout_u64 threads, cuout_u64 near_blocks, cuout_u32 level, cuout_u32 thread,
-                              cuout_u32 block)
-{
-    return cuout_level_passes(threads, level) & cuout_in_box(threads, thread, CUOUT_THREAD_GUARDS) &
-           cuout_in_box(near_blocks, block, CUOUT_BLOCK_GUARDS);
-}
-
-CUOUT_PURE int cuout_block_passes(cuout_u64 block_x, cuout_u64 block_yz, cuout_u32 x, cuout_u32 yz)
+CUOUT_DETAIL_PURE int cuout_block_passes(cuout_u64 block_x, cuout_u64 block_yz, cuout_u32 x, cuout_u32 yz)
 {
     cuout_u32 first = (cuout_u32)block_yz, last = ~(cuout_u32)(block_yz >> 32);
     return x >= (cuout_u32)block_x && x <= ~(cuout_u32)(block_x >> 32) && (yz & 0xffff) >= (first & 0xffff) &&
            (yz & 0xffff) <= (last & 0xffff) && yz >> 16 >= first >> 16 && yz >> 16 <= last >> 16;
 }
+
+CUOUT_DETAIL_END
 
 #endif

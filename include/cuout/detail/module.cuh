@@ -2,6 +2,7 @@
 #ifndef CUOUT_DETAIL_MODULE_CUH
 #define CUOUT_DETAIL_MODULE_CUH
 
+#include "../wire.h"
 #include "entry.h"
 
 /* Without -rdc each translation unit is a module. With it, the units that are linked together share one binding. */
@@ -15,11 +16,11 @@
 #define CUOUT_DETAIL_MODULE_GLOBAL static __device__
 #endif
 
-CUOUT_DETAIL_MODULE_GLOBAL cuout_binding cuout_binding_v1;
+CUOUT_DETAIL_MODULE_GLOBAL cuout_detail::cuout_binding cuout_binding_v1;
 
 /* Says that the module needs `wire`, as wire.h describes. No kernel refers to the global, so it is marked as used. */
 #define CUOUT_DETAIL_STATE_WIRE(wire, release) \
-    CUOUT_DETAIL_USED CUOUT_DETAIL_MODULE_GLOBAL cuout_u32 CUOUT_DETAIL_WIRE_GLOBAL(wire) = release
+    CUOUT_DETAIL_USED CUOUT_DETAIL_MODULE_GLOBAL unsigned CUOUT_DETAIL_WIRE_GLOBAL(wire) = release
 #if defined(__GNUC__) || defined(__CUDACC_RTC__)
 #define CUOUT_DETAIL_USED __attribute__((used))
 #else
@@ -29,8 +30,7 @@ CUOUT_DETAIL_MODULE_GLOBAL cuout_binding cuout_binding_v1;
 CUOUT_DETAIL_STATE_WIRE(1, CUOUT_DETAIL_RELEASE);
 
 #ifndef __CUDACC_RTC__
-namespace cuout_detail
-{
+CUOUT_DETAIL_BEGIN
 
 /* Leaves the program's cudaGetLastError clean if it was clean. */
 template <class Call> static int quietly(Call call)
@@ -61,8 +61,8 @@ static int peek_error()
     return cudaPeekAtLastError();
 }
 
-static const cuout_unit this_unit = {CUOUT_DETAIL_UNIT_MAGIC(CUOUT_DETAIL_NEEDED_WIRE), CUOUT_DETAIL_RELEASE,
-                                     find_binding, use_device, peek_error};
+static const cuout_detail_unit this_unit = {CUOUT_DETAIL_UNIT_MAGIC(CUOUT_DETAIL_NEEDED_WIRE), CUOUT_DETAIL_RELEASE,
+                                            find_binding, use_device, peek_error};
 
 /* With its sites compiled out, a file needs the library only if the program links it anyway. */
 #if defined(CUOUT_DISABLE) && defined(__GNUC__)
@@ -89,7 +89,7 @@ struct departure {
 static departure departs;
 [[maybe_unused]] static const bool arrived = CUOUT_DETAIL_LINKED && (cuout_detail_register(&this_unit), true);
 
-} // namespace cuout_detail
+CUOUT_DETAIL_END
 #endif
 
 #endif

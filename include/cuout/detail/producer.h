@@ -1,211 +1,221 @@
 /*
  * The producer's half of the protocol in wire.h, written once for GPUs, CPU threads and the tests' simulated warps.
  *
- * Whoever includes this supplies CUOUT_INLINE (how a function is declared) and the cuout_lane_ and cuout_lanes_
- * primitives. device.cuh has the list, with what each must guarantee.
+ * The including file supplies CUOUT_DETAIL_INLINE (how a function is declared), CUOUT_DETAIL_ROLLED (which keeps a loop
+ * from being unrolled) and the cuout_lane_ and cuout_lanes_ primitives. lane.cuh has the list, with what each must
+ * guarantee.
+ *
+ * Every kernel with a site pays for this code, even if the site never runs:
+ *   - The kernel needs the registers that are live at the site, plus the most that any one step here needs. So a call's
+ *     state is a volatile struct on the stack, and each step loads what it needs and keeps nothing for the next.
+ *   - The kernel is compiled with its own copy of this code. So each step here appears once, in loops that every kind
+ *     of frame goes through. Only the usual call (usual.h) has a second, shorter path.
  */
 #ifndef CUOUT_DETAIL_PRODUCER_H
 #define CUOUT_DETAIL_PRODUCER_H
 
 #include "limit.h"
-#include "put.h"
+#include "usual.h"
 
-/*
- * One lane publishes the site's definition and then marks the site, so a message never precedes its definition.
- * Warps that get here together all publish it, under one id. Gives the id, or zero if the definition is too large.
- */
-CUOUT_INLINE cuout_u32 cuout_define_site(const cuout_call *call)
+CUOUT_DETAIL_BEGIN
+
+/* Chooses this lane's frame for the step, if it has one. */
+CUOUT_DETAIL_INLINE void cuout_choose_frame(cuout_call *call)
 {
-    cuout_port *port = call->port;
-    cuout_site *site = call->site;
-    cuout_u64 state = cuout_lane_load(&site->state);
-    while (state >> 32 != port->tag) {
-        cuout_u64 fresh = (cuout_u64)port->tag << 32 | (cuout_u32)(cuout_lane_add(&port->sites, 1) + 1) << 1;
-        cuout_u64 found = cuout_lane_swap_if(&site->state, state, fresh);
-        state = found == state ? fresh : found;
+    volatile cuout_header *header = &call->draft.header.fields;
+    cuout_u32 rank = cuout_rank_in(call->peers), step = call->step;
+    call->status = CUOUT_FILTERED;
+    if (step == CUOUT_STEP_SEND) {
+        cuout_u32 traits = call->traits;
+        header->kind = cuout_kind_of(traits);
+        header->output = call->output;
+        call->row = (cuout_chunk *)(cuout_u64)call->bytes;
+        call->row_bytes = call->size;
+        call->strings = traits & CUOUT_TRAIT_STRINGS;
+        int refusal = -(int)((traits & CUOUT_TRAIT_REFUSAL) >> CUOUT_TRAIT_REFUSAL_SHIFT);
+        if (rank < call->allowed)
+            call->status = (cuout_u32)refusal | header->site ? refusal : CUOUT_ERR_LIMIT;
+    } else if (step == CUOUT_STEP_DEFINE) {
+        header->kind = CUOUT_FRAME_DEFINITION;
+        call->row_bytes = CUOUT_DEFINE_CHUNKS * CUOUT_CHUNK_BYTES;
+        call->strings = CUOUT_DEFINE_NUMBERS;
+        if (!(rank | header->site))
+            cuout_define_site(call);
+    } else {
+        header->kind = CUOUT_FRAME_COUNT;
+        call->row_bytes = CUOUT_CHUNK_BYTES;
+        call->strings = 0;
+        if (!rank && header->site && call->traits & CUOUT_TRAIT_LIMITED)
+            cuout_take_allowance(call);
     }
-    cuout_u32 id = (cuout_u32)state >> 1;
-    if (state & 1)
-        return id;
-
-    cuout_chunk row[CUOUT_DEFINE_CHUNKS];
-    cuout_chunk numbers = {{(cuout_u32)site->line, site->flags, 0, 0}};
-    row[CUOUT_DEFINE_FORMAT] = cuout_string_chunk(site->format, 1);
-    row[CUOUT_DEFINE_FILE] = cuout_string_chunk(site->file, 1);
-    row[CUOUT_DEFINE_FUNCTION] = cuout_string_chunk(call->function, 1);
-    row[CUOUT_DEFINE_EXPRESSION] = cuout_string_chunk(site->expression, 1);
-    row[CUOUT_DEFINE_TYPES] = cuout_string_chunk(site->types, 1);
-    row[CUOUT_DEFINE_NUMBERS] = numbers;
-    cuout_u32 text = cuout_measure_strings(row, CUOUT_DEFINE_NUMBERS, cuout_room(port));
-    if (CUOUT_DEFINE_CHUNKS + text > cuout_room(port))
-        return 0;
-    cuout_label label = {CUOUT_FRAME_DEFINITION, 0, id, 0};
-    cuout_layout layout = {CUOUT_DEFINE_CHUNKS, CUOUT_DEFINE_NUMBERS, 0};
-    cuout_put_alone(port, label, row, layout, text);
-    cuout_lane_swap_if(&call->site->state, state, state | 1);
-    return id;
 }
 
-/* The news of an output. Only the first call in each millisecond fetches it over the link. */
-CUOUT_INLINE cuout_u32 cuout_hear(cuout_port *port, cuout_u32 output, cuout_u64 heard)
+/*
+ * Measures the frame's strings, and sets text_total to the chunks that this lane's need. A call that is refused, or too
+ * large for the ring, becomes a refusal. A definition that is too large is not sent, and leaves the site with no id.
+ */
+CUOUT_DETAIL_INLINE void cuout_measure_frame(cuout_call *call)
 {
-    cuout_u32 slot = output % CUOUT_OUTPUT_SLOTS;
-    cuout_u64 now = cuout_lane_time() >> 20 << 32, claimed = now | (cuout_u32)heard;
-    if (heard == claimed || cuout_lane_swap_if(&port->heard[slot], heard, claimed) != heard)
+    cuout_draft *draft = &call->draft;
+    draft->text_total = 0;
+    CUOUT_DETAIL_ROLLED
+    for (cuout_u32 i = 0; !call->status; i++) {
+        cuout_u32 room = cuout_room(draft->port);
+        if (cuout_chunks_for(call->row_bytes) + draft->text_total > room) {
+            draft->header.fields.site = 0;
+            call->status = call->step == CUOUT_STEP_SEND ? CUOUT_ERR_LIMIT : CUOUT_FILTERED;
+        } else if (i < call->strings) {
+            cuout_u32 chunks = cuout_measure_string(call->row + i, room);
+            draft->text_total = draft->text_total + chunks;
+        } else {
+            return;
+        }
+    }
+    int status = call->status;
+    if (status < 0) {
+        draft->header.fields.kind = CUOUT_FRAME_REFUSAL;
+        draft->header.fields.site = (cuout_u32)status;
+    }
+    call->row_bytes = 0;
+    call->strings = 0;
+    draft->text_total = 0;
+}
+
+/*
+ * Returns the lanes of this lane's frame: the peers with its status and its level or record size, unless it is too
+ * large to share a frame. All of call->warp call this.
+ */
+CUOUT_DETAIL_INLINE cuout_u32 cuout_find_lanes(cuout_call *call)
+{
+    cuout_u32 peers = call->peers, chunks = cuout_chunks_for(call->row_bytes) + call->draft.text_total;
+    int can_share = cuout_can_share(peers, chunks, cuout_room(call->draft.port));
+    cuout_u32 group = can_share ? (cuout_u32)call->status : CUOUT_FILTERED + 1 + cuout_lane_index();
+    return peers & cuout_lanes_match(call->warp, (cuout_u64)group << 32 | call->draft.header.fields.level);
+}
+
+/* Sends the step's frame: each of this lane's strings, and then its row. All the frame's lanes call this together. */
+CUOUT_DETAIL_INLINE void cuout_put_frame(cuout_call *call)
+{
+    cuout_draft *draft = &call->draft;
+    if (call->strings)
+        cuout_add_up_text(draft);
+    cuout_u32 rows = cuout_lanes_count(draft->header.fields.lanes) * cuout_chunks_for(call->row_bytes);
+    draft->to = CUOUT_HEADER_CHUNKS + rows + draft->text_before;
+    draft->stride = 1;
+    cuout_begin_frame(draft, rows + draft->text_total);
+    call->next = 0;
+    CUOUT_DETAIL_ROLLED
+    do {
+        cuout_u32 next = call->next;
+        call->next = next + 1;
+        if (next < call->strings) {
+            cuout_choose_string(draft, call->row + next);
+        } else {
+            cuout_u32 lanes = draft->header.fields.lanes;
+            draft->from = (const char *)call->row;
+            draft->size = call->row_bytes;
+            draft->unit = 1;
+            draft->to = CUOUT_HEADER_CHUNKS + cuout_rank_in(lanes);
+            draft->stride = cuout_lanes_count(lanes);
+        }
+        cuout_put_bytes(draft);
+    } while (call->next <= call->strings);
+    cuout_end_frame(draft);
+}
+
+/* Sends the frames of one step. All of call->warp call this. */
+CUOUT_DETAIL_INLINE void cuout_take_step(cuout_call *call)
+{
+    volatile cuout_header *header = &call->draft.header.fields;
+    cuout_choose_frame(call);
+    cuout_measure_frame(call);
+    header->lanes = cuout_find_lanes(call);
+
+    /* Frames take turns. One that held a reservation while its warp waited for room for another would never end. */
+    call->waiting = call->warp;
+    CUOUT_DETAIL_ROLLED
+    do {
+        cuout_u32 waiting = call->waiting, own = header->lanes;
+        cuout_u32 turn = cuout_lanes_share(call->warp, own, cuout_lanes_first(waiting));
+        call->waiting = waiting & ~turn;
+        if (turn == own && call->status != CUOUT_FILTERED)
+            cuout_put_frame(call);
+    } while (call->waiting);
+}
+
+/* Sets the call's peers, and its first step, which is the same for all of call->warp. They all call this. */
+CUOUT_DETAIL_INLINE void cuout_find_peers(cuout_call *call)
+{
+    cuout_u32 is_rare = (call->draft.header.fields.site == 0) | (call->traits & CUOUT_TRAIT_LIMITED), warp = call->warp;
+    cuout_u64 site = (cuout_u64)call->site, port = (cuout_u64)call->draft.port;
+    cuout_u64 rest = (cuout_u64)is_rare << 32 | call->output;
+    cuout_u32 peers = cuout_lanes_match(warp, site) & cuout_lanes_match(warp, port) & cuout_lanes_match(warp, rest);
+    call->peers = peers;
+    call->step = is_rare || peers != warp ? CUOUT_STEP_DEFINE : CUOUT_STEP_SEND;
+}
+
+/*
+ * Sends any call at all, whose row or record is call->draft.from, together with the other lanes of `warp`. They all
+ * call this. Waits for room in the ring. Returns CUOUT_OK if the call was sent, CUOUT_FILTERED if a limit held it back,
+ * and else the status that it was refused with, which the host is told of too.
+ *
+ * The caller has set the call's site, function, output and traits, and the draft's port, from and size. It has called
+ * cuout_label_header, tested the filter and the once form, and scanned the row if its layout asks for that. The row's
+ * string chunks are changed.
+ */
+CUOUT_DETAIL_INLINE int cuout_send_any(cuout_call *call, cuout_u32 lanes)
+{
+    call->warp = lanes;
+    call->draft.header.fields.site = cuout_known_id(call->draft.port, cuout_lane_peek(&call->site->state));
+    cuout_find_peers(call);
+    call->bytes = call->draft.from;
+    call->size = call->draft.size;
+    cuout_sign_header(&call->draft);
+    call->allowed = 32;
+    call->row = (cuout_chunk *)cuout_lane_address_of(((struct cuout_call_state *)call)->own_row);
+    call->draft.text_before = 0;
+    CUOUT_DETAIL_ROLLED
+    for (;;) {
+        cuout_take_step(call);
+        cuout_u32 step = call->step;
+        if (step == CUOUT_STEP_SEND)
+            return call->status;
+        if (step == CUOUT_STEP_DEFINE && !call->status)
+            cuout_mark_defined(call);
+        /* The first of the peers has the id and the allowance. */
+        cuout_u32 warp = call->warp, first = cuout_lanes_first(call->peers), id = call->draft.header.fields.site;
+        cuout_u32 allowed = call->allowed;
+        id = cuout_lanes_share(warp, id, first);
+        allowed = cuout_lanes_share(warp, allowed, first);
+        call->draft.header.fields.site = id;
+        call->allowed = allowed;
+        call->step = step + 1;
+    }
+}
+
+/* Returns the news of the call's output. Only the first call in each millisecond fetches it over the link. */
+CUOUT_DETAIL_INLINE cuout_u32 cuout_hear(cuout_call *call)
+{
+    cuout_u64 heard = cuout_lane_load(cuout_heard_of(call)),
+              now = (cuout_u64)cuout_millisecond(cuout_lane_time()) << 32, claimed = now | (cuout_u32)heard;
+    if (heard == claimed || cuout_lane_swap_if(cuout_heard_of(call), heard, claimed) != heard)
         return (cuout_u32)heard;
-    cuout_u32 news = cuout_lane_load_news(&port->board->news[slot]);
-    if (news != (cuout_u32)heard)
-        cuout_lane_swap_if(&port->heard[slot], claimed, now | news);
+    cuout_u32 news = cuout_lane_load_news(&call->draft.port->board->news[call->output % CUOUT_OUTPUT_SLOTS]);
+    if (news != (cuout_u32)claimed)
+        cuout_lane_swap_if(cuout_heard_of(call), claimed, now | news);
     return news;
 }
 
-/* What the calls of a frame return. All its `lanes` call this. */
-CUOUT_INLINE int cuout_learn_verdict(cuout_port *port, cuout_u32 output, cuout_u32 lanes, cuout_u64 heard)
+/* Returns what a call does once its frame has been sent. All the frame's lanes call this. */
+CUOUT_DETAIL_INLINE int cuout_status_after(cuout_call *call)
 {
-    cuout_u32 first = cuout_lanes_first(lanes), news = 0;
-    if (cuout_lane_index() == first)
-        news = cuout_hear(port, output, heard);
-    return cuout_verdict(cuout_lanes_share(lanes, news, first), output);
+    volatile cuout_header *header = &call->draft.header.fields;
+    cuout_u32 news = cuout_rank_in(header->lanes) ? 0 : cuout_hear(call), lanes = header->lanes;
+    if (!cuout_lane_is_alone(lanes))
+        news = cuout_lanes_share(lanes, news, cuout_lanes_first(lanes));
+    return cuout_verdict(news, call->output);
 }
 
-/* Publishes what cuout_begin_alone began, and gives what the call returns. */
-CUOUT_INLINE int cuout_end_alone(cuout_port *port, const cuout_chunk *frame, cuout_u32 output, cuout_u64 heard)
-{
-    cuout_lane_commit(cuout_commit_of(port, frame));
-    return cuout_verdict(cuout_hear(port, output, heard), output);
-}
-
-/* Narrows share->lanes to this lane alone where together they would pass a frame's limit. All of `warp` call this. */
-CUOUT_INLINE void cuout_divide_frame(cuout_share *share, cuout_u32 warp, cuout_u32 text, cuout_u32 room)
-{
-    cuout_u32 self = cuout_lane_index();
-    CUOUT_ROLLED
-    for (cuout_u32 rest = cuout_lanes_vote(warp, text != 0); rest; rest &= rest - 1) {
-        cuout_u32 lane = cuout_lanes_first(rest), theirs = cuout_lanes_share(warp, text, lane);
-        if (share->lanes >> lane & 1) {
-            share->text_total += theirs;
-            share->text_before += lane < self ? theirs : 0;
-        }
-    }
-    if (cuout_lanes_count(share->lanes) * share->layout.chunks + share->text_total > room) {
-        share->lanes = 1u << self;
-        share->text_before = 0;
-        share->text_total = text;
-    }
-}
-
-/* The site's id, where this ring is known to have its definition; else zero. */
-CUOUT_INLINE cuout_u32 cuout_known_id(const cuout_port *port, const cuout_site *site)
-{
-    cuout_u64 state = cuout_lane_peek(&site->state);
-    return state >> 32 == port->tag && state & 1 ? (cuout_u32)state >> 1 : 0;
-}
-
-/* The id of this lane's site, with its definition published; else zero. All of `warp` call this. */
-CUOUT_INLINE cuout_u32 cuout_site_id(const cuout_call *call, cuout_u32 warp)
-{
-    cuout_u32 id = cuout_known_id(call->port, call->site);
-    CUOUT_ROLLED
-    for (cuout_u32 rest = cuout_lanes_vote(warp, !id); rest;) {
-        cuout_u32 first = cuout_lanes_first(rest);
-        if (cuout_lane_index() == first)
-            id = cuout_define_site(call);
-        cuout_u32 defined = cuout_lanes_share(warp, id, first);
-        cuout_u32 peers =
-            cuout_lanes_match(warp, (cuout_u64)call->site) & cuout_lanes_match(warp, (cuout_u64)call->port);
-        if (peers >> first & 1)
-            id = defined;
-        rest &= ~cuout_lanes_share(warp, peers, first);
-    }
-    return id;
-}
-
-/* Lanes can arrive from different sites, and with different handles and levels. These can share this lane's frame. */
-CUOUT_INLINE cuout_u32 cuout_lanes_alike(cuout_u32 warp, const cuout_port *port, cuout_label label)
-{
-    return cuout_lanes_match(warp, (cuout_u64)label.site << 32 | label.output) &
-           cuout_lanes_match(warp, (cuout_u64)port << 16 | label.level); /* a port starts a page; a size has 28 bits */
-}
-
-/* Measures the call's strings, or makes it a refusal. Gives the chunks that the strings need. */
-CUOUT_INLINE cuout_u32 cuout_size_up(cuout_call *call)
-{
-    cuout_share *share = &call->share;
-    int status = call->status;
-    if (!status && share->layout.scan)
-        status = cuout_scan_row(call->site, call->row, share->layout.strings);
-    cuout_u32 room = cuout_room(call->port);
-    cuout_u32 text = status ? 0 : cuout_measure_strings(call->row, share->layout.strings, room);
-    if (!status && share->label.site && share->layout.chunks + text <= room)
-        return text;
-    share->layout.chunks = 0;
-    share->label.kind = CUOUT_FRAME_REFUSAL;
-    share->label.site = (cuout_u32)(status ? status : CUOUT_ERR_LIMIT);
-    return 0;
-}
-
-/* Any call at all. All of `warp` call this. */
-CUOUT_INLINE int cuout_send_any(cuout_call *call, cuout_u32 warp)
-{
-    cuout_share *share = &call->share;
-    int passes = !cuout_is_filtered(call) || cuout_passes(call);
-    warp = cuout_lanes_vote(warp, passes);
-    if (!passes)
-        return CUOUT_FILTERED;
-    share->label.site = cuout_site_id(call, warp);
-    warp = cuout_apply_limits(call, warp);
-    if (!(warp >> cuout_lane_index() & 1))
-        return CUOUT_FILTERED;
-    cuout_u32 text = cuout_size_up(call);
-    share->lanes = cuout_lanes_alike(warp, call->port, share->label);
-    cuout_divide_frame(share, warp, text, cuout_room(call->port));
-
-    /* Groups take turns. One that held a reservation while its warp waited for room for another would never end. */
-    CUOUT_ROLLED
-    for (cuout_u32 rest = warp, turn = 0; rest; rest &= ~turn) {
-        turn = cuout_lanes_share(warp, share->lanes, cuout_lanes_first(rest));
-        if (turn == share->lanes)
-            cuout_put_frame(call->port, *share);
-    }
-    if (share->label.kind == CUOUT_FRAME_REFUSAL)
-        return (int)share->label.site;
-    cuout_u64 heard = cuout_lane_load(&call->port->heard[share->label.output % CUOUT_OUTPUT_SLOTS]);
-    return cuout_learn_verdict(call->port, share->label.output, share->lanes, heard);
-}
-
-/*
- * Sends one call, together with whichever lanes of the warp are here too. A `status` other than zero refuses the
- * call, and the host is told of that. The caller has checked cuout_may_pass. Changes the string chunks of `row`.
- *
- * The usual call is sent from here: a known site with only numbers, no limit, and the whole warp in one frame. One
- * lane by itself takes a shorter way still.
- */
-CUOUT_INLINE int cuout_send(cuout_port *port, cuout_u32 output, cuout_u32 level, cuout_site *site, const char *function,
-                            cuout_chunk *row, cuout_layout layout, int status)
-{
-    const cuout_rule *rule = &port->rules[output % CUOUT_OUTPUT_SLOTS];
-    cuout_u64 narrowed =
-        cuout_lane_peek(&rule->limit) | cuout_lane_peek(&rule->block_x) | cuout_lane_peek(&rule->block_yz);
-    cuout_u32 warp = cuout_lanes_active(), id = cuout_known_id(port, site);
-    cuout_u32 special = (site->flags & CUOUT_SITE_ONCE) | layout.strings | layout.scan | (cuout_u32)status |
-                        (cuout_u32)(cuout_lanes_count(warp) * layout.chunks > cuout_room(port));
-    cuout_share share = {{CUOUT_FRAME_MESSAGE, output, narrowed | special ? 0 : id, level}, row, layout, warp, 0, 0};
-    if (cuout_lane_is_alone(warp) && share.label.site) {
-        cuout_u64 heard = cuout_lane_load(&port->heard[output % CUOUT_OUTPUT_SLOTS]);
-        cuout_chunk *frame = cuout_begin_alone(port, share.label, warp, layout.chunks);
-        CUOUT_ROLLED
-        for (cuout_u32 i = 0; i < layout.chunks; i++)
-            cuout_lane_store_chunk(frame + CUOUT_HEADER_CHUNKS + i, row[i]);
-        return cuout_end_alone(port, frame, output, heard);
-    }
-    if (cuout_lane_is_alone(warp) || cuout_lanes_alike(warp, port, share.label) != warp || !share.label.site) {
-        cuout_call call = {share, port, site, function, row, status};
-        return cuout_send_any((cuout_call *)cuout_lane_stow(&call), warp);
-    }
-    cuout_u64 heard = cuout_lane_load(&port->heard[output % CUOUT_OUTPUT_SLOTS]);
-    share.layout.strings = 0; /* as it is already; the compiler cannot tell that through the match */
-    cuout_put_frame(port, share);
-    return cuout_learn_verdict(port, output, warp, heard);
-}
+CUOUT_DETAIL_END
 
 #endif

@@ -1,240 +1,284 @@
-/* Reserves, writes and publishes one frame. It needs what producer.h does. */
+/* The steps that reserve, write and publish one frame. producer.h says what the including file must supply. */
 #ifndef CUOUT_DETAIL_PUT_H
 #define CUOUT_DETAIL_PUT_H
 
 #include "row.h"
 
-/* What the lanes of a frame have in common. */
-typedef struct cuout_label {
-    cuout_u32 kind, output, site, level;
-} cuout_label;
+/* Puts a branch out of line, so that the other way runs straight through. */
+#define CUOUT_DETAIL_RARELY(condition) __builtin_expect(!!(condition), 0)
 
-/* One lane's part in a frame. */
-typedef struct cuout_share {
-    cuout_label label;
-    const cuout_chunk *row;
-    cuout_layout layout;
-    cuout_u32 lanes;
-    cuout_u32 text_before; /* chunks of strings that belong to lower lanes */
-    cuout_u32 text_total;
-} cuout_share;
+CUOUT_DETAIL_BEGIN
 
-/* A call that is not the usual one. It stays in memory, as its registers would be charged to every kernel with a site.
- */
-typedef struct cuout_call {
-    cuout_share share;
+/* One lane's state for the frame that it is sending. producer.h says why it is volatile. */
+typedef volatile struct cuout_draft_state {
+    union {
+        cuout_header fields;
+        cuout_chunk chunks[CUOUT_HEADER_CHUNKS];
+    } header;
     cuout_port *port;
-    cuout_site *site;
-    const char *function;
-    cuout_chunk *row;
-    int status;
-} cuout_call;
+    cuout_chunk *frame;    /* set when the frame is begun */
+    cuout_u32 text_before; /* chunks of strings that belong to lower lanes */
+    cuout_u32 text_total;  /* chunks of strings in the frame */
+
+    /* What cuout_put_bytes copies, and where to. */
+    const char *from;
+    cuout_u32 size;   /* in characters */
+    cuout_u32 unit;   /* the bytes in a character */
+    cuout_u32 to;     /* a chunk of the frame */
+    cuout_u32 stride; /* from one written chunk to the next */
+} cuout_draft;
 
 /* The chunks that a frame can have after its header. */
-CUOUT_INLINE cuout_u32 cuout_room(const cuout_port *port)
+CUOUT_DETAIL_INLINE cuout_u32 cuout_room(const cuout_port *port)
 {
     return port->cells / 4 * CUOUT_CELL_CHUNKS - CUOUT_HEADER_CHUNKS;
 }
 
-CUOUT_INLINE cuout_u32 cuout_character(const cuout_chunk *string, cuout_u32 index)
-{
-    const void *text = cuout_string_address(string);
-    if (string->word[CUOUT_STRING_UNIT] <= 1)
-        return ((const unsigned char *)text)[index];
-    cuout_u32 wide = (cuout_u32)((const wchar_t *)text)[index];
-    return wide < 0x80 ? wide : '?'; /* the C locale has nothing past ASCII */
-}
-
-/* Turns each string's limit into its length, and gives the chunks they need. Stops once that is past `room`. */
-CUOUT_INLINE cuout_u32 cuout_measure_strings(cuout_chunk *row, cuout_u32 strings, cuout_u32 room)
-{
-    cuout_u32 chunks = 0;
-    CUOUT_ROLLED
-    for (cuout_u32 i = 0; i < strings && chunks <= room; i++) {
-        cuout_u32 limit = cuout_string_address(&row[i]) ? row[i].word[CUOUT_STRING_LENGTH] : 0, length = 0;
-        if (limit > room * CUOUT_CHUNK_BYTES)
-            limit = room * CUOUT_CHUNK_BYTES + 1;
-        if (!row[i].word[CUOUT_STRING_UNIT])
-            length = limit;
-        CUOUT_ROLLED
-        while (length < limit && cuout_character(&row[i], length))
-            length++;
-        row[i].word[CUOUT_STRING_LENGTH] = length;
-        chunks += cuout_chunks_for(length);
-    }
-    return chunks;
-}
-
-/* Reads by the character: a wider load could run past the string's end. */
-CUOUT_INLINE void cuout_copy_string(cuout_chunk *to, const cuout_chunk *string)
-{
-    cuout_u32 length = string->word[CUOUT_STRING_LENGTH];
-    cuout_chunk chunk = {{0, 0, 0, 0}};
-    CUOUT_ROLLED
-    for (cuout_u32 at = 0; at < cuout_chunks_for(length) * CUOUT_CHUNK_BYTES; at += 4) {
-        cuout_u32 word = 0;
-        for (cuout_u32 i = 0; i < 4; i++)
-            if (at + i < length)
-                word |= cuout_character(string, at + i) << 8 * i;
-        cuout_chunk next = {{chunk.word[1], chunk.word[2], chunk.word[3], word}};
-        chunk = next;
-        if (at % CUOUT_CHUNK_BYTES == 12)
-            cuout_lane_store_chunk(to++, chunk);
-    }
-}
-
-/*
- * Thousands of warps polling the host would choke the link, so only the frame that lies across the limit does. The
- * rest look now and then, in case that warp has been preempted.
- */
-CUOUT_INLINE void cuout_wait_for_room(cuout_port *port, cuout_u64 start, cuout_u32 cells)
-{
-    for (cuout_u32 naps = 1;; naps++) {
-        cuout_u64 limit = cuout_lane_load(&port->limit);
-        if (start + cells <= limit)
-            return;
-        int polls = start <= limit || naps % 1024 == 0;
-        if (start <= limit && naps % 64 == 0)
-            cuout_lane_store_waiting(port->board, start);
-        if (polls) {
-            limit = cuout_lane_load_limit(port->board);
-            cuout_lane_raise(&port->limit, limit);
-            if (start + cells <= limit)
-                return;
-        }
-        cuout_lane_nap(polls ? 256 : naps < 6 ? 256u << naps : 16384);
-    }
-}
-
-/* With four lanes or more the header leaves in one store, and so in one packet. */
-CUOUT_INLINE void cuout_put_header(cuout_chunk *frame, const cuout_header *h, cuout_u32 rank, cuout_u32 count)
-{
-    cuout_chunk a = {{h->seal, h->cells, h->output, h->site}};
-    cuout_chunk b = {{h->lanes, h->kind, h->thread, h->shape}};
-    cuout_chunk c = {
-        {(cuout_u32)h->time, (cuout_u32)(h->time >> 32), (cuout_u32)h->launch, (cuout_u32)(h->launch >> 32)}};
-    cuout_chunk d = {{h->block_x, h->block_yz, h->multiprocessor, h->level}};
-    if (count < CUOUT_HEADER_CHUNKS) {
-        if (rank == 0) {
-            cuout_lane_store_chunk(frame, a);
-            cuout_lane_store_chunk(frame + 1, b);
-            cuout_lane_store_chunk(frame + 2, c);
-            cuout_lane_store_chunk(frame + 3, d);
-        }
-    } else if (rank < CUOUT_HEADER_CHUNKS) {
-        for (int i = 0; i < 4; i++)
-            a.word[i] = rank == 0 ? a.word[i] : rank == 1 ? b.word[i] : rank == 2 ? c.word[i] : d.word[i];
-        cuout_lane_store_chunk(frame + rank, a);
-    }
-}
-
-/* This lane's place among `lanes`. */
-CUOUT_INLINE cuout_u32 cuout_rank_in(cuout_u32 lanes)
-{
-    return cuout_lanes_count(lanes & ((1u << cuout_lane_index()) - 1));
-}
-
-/* Of a frame with `body` chunks after its header. */
-CUOUT_INLINE cuout_u32 cuout_cells_for(cuout_u32 body)
+/* The size in cells of a frame with `body` chunks after its header. */
+CUOUT_DETAIL_INLINE cuout_u32 cuout_cells_for(cuout_u32 body)
 {
     return (CUOUT_HEADER_CHUNKS + body + CUOUT_CELL_CHUNKS - 1) / CUOUT_CELL_CHUNKS;
 }
 
-/* Gives the position of `cells` that are this lane's to write. */
-CUOUT_INLINE cuout_u32 cuout_reserve(cuout_port *port, cuout_u32 cells)
+/* This lane's place among `lanes`. */
+CUOUT_DETAIL_INLINE cuout_u32 cuout_rank_in(cuout_u32 lanes)
 {
-    cuout_u64 limit = cuout_lane_load(&port->limit), start = cuout_lane_add(&port->head, cells);
-    if (start + cells > limit)
-        cuout_wait_for_room(port, start, cells);
-    return (cuout_u32)start;
+    return cuout_lanes_count(lanes & cuout_lanes_below());
 }
 
-CUOUT_INLINE cuout_chunk *cuout_frame_at(const cuout_port *port, cuout_u32 position)
+/* Can a lane with `chunks` of row and strings share a frame of `room` with all of `lanes`, were they as large? */
+CUOUT_DETAIL_INLINE int cuout_can_share(cuout_u32 lanes, cuout_u32 chunks, cuout_u32 room)
 {
-    return port->data + (cuout_u64)(position & (port->cells - 1)) * CUOUT_CELL_CHUNKS;
+    return (cuout_u64)cuout_lanes_count(lanes) * chunks <= room;
 }
 
-CUOUT_INLINE cuout_header cuout_make_header(cuout_label label, cuout_u32 lanes, cuout_u32 cells, cuout_u32 position,
-                                            cuout_u64 time)
+/* `unit` is the bytes in a character. */
+CUOUT_DETAIL_INLINE cuout_u32 cuout_character(const char *at, cuout_u32 unit)
 {
-    cuout_header header = {0, cells, label.output, label.site, lanes, label.kind, 0, 0, time, 0, 0, 0, 0, label.level};
-    header.seal = cuout_seal(position, &header);
+    if (unit == 1)
+        return (unsigned char)*at;
+    const wchar_t *wide = (const wchar_t *)(const void *)at;
+    return (cuout_u32)*wide < 0x80 ? (cuout_u32)*wide : '?'; /* the C locale has nothing past ASCII */
+}
+
+/* Turns a string's limit into its length, and returns the chunks that it needs. Stops once that is past `room`. */
+CUOUT_DETAIL_INLINE cuout_u32 cuout_measure_string(cuout_chunk *string, cuout_u32 room)
+{
+    const char *at = cuout_string_address(string);
+    cuout_u32 unit = string->word[CUOUT_STRING_UNIT], limit = at ? string->word[CUOUT_STRING_LENGTH] : 0;
+    cuout_u32 too_long = room * CUOUT_CHUNK_BYTES + 1, length = unit ? 0 : limit;
+    limit = limit < too_long ? limit : too_long;
+    CUOUT_DETAIL_ROLLED
+    for (; length < limit && cuout_character(at, unit); at += unit)
+        length++;
+    string->word[CUOUT_STRING_LENGTH] = length;
+    return cuout_chunks_for(length);
+}
+
+/* Makes a measured string what cuout_put_bytes copies, and notes in its chunk that it starts at draft->to. */
+CUOUT_DETAIL_INLINE void cuout_choose_string(cuout_draft *draft, cuout_chunk *string)
+{
+    draft->from = cuout_string_address(string);
+    draft->size = string->word[CUOUT_STRING_LENGTH];
+    draft->unit = string->word[CUOUT_STRING_UNIT] ? string->word[CUOUT_STRING_UNIT] : 1;
+    string->word[CUOUT_STRING_START] = draft->to;
+}
+
+/* Returns from 1 to 16 characters, padded with zeros. Reads nothing past them. */
+CUOUT_DETAIL_INLINE cuout_chunk cuout_read_chunk(const char *from, cuout_u32 size, cuout_u32 unit)
+{
+    if (unit == 1 && cuout_lane_can_load(from, size))
+        return cuout_lane_load_chunk(from, size);
+    cuout_chunk chunk = {{0, 0, 0, 0}};
+    CUOUT_DETAIL_ROLLED
+    do {
+        chunk.word[3] = chunk.word[3] << 8 | chunk.word[2] >> 24;
+        chunk.word[2] = chunk.word[2] << 8 | chunk.word[1] >> 24;
+        chunk.word[1] = chunk.word[1] << 8 | chunk.word[0] >> 24;
+        chunk.word[0] = chunk.word[0] << 8 | cuout_character(from + (cuout_u64)--size * unit, unit);
+    } while (size);
+    return chunk;
+}
+
+/* Copies draft->size characters into the frame, and moves draft->to past them. */
+CUOUT_DETAIL_INLINE void cuout_put_bytes(cuout_draft *draft)
+{
+    CUOUT_DETAIL_ROLLED
+    for (cuout_u32 left; (left = draft->size) != 0;) {
+        cuout_u32 size = left < CUOUT_CHUNK_BYTES ? left : (cuout_u32)CUOUT_CHUNK_BYTES, unit = draft->unit;
+        const char *from = draft->from;
+        draft->size = left - size;
+        draft->from = from + (cuout_u64)size * unit;
+        cuout_chunk chunk = cuout_read_chunk(from, size, unit);
+        cuout_u32 to = draft->to;
+        cuout_lane_store_chunk(draft->frame + to, chunk);
+        draft->to = to + draft->stride;
+    }
+}
+
+/* Turns text_total from this lane's chunks into the frame's, and sets text_before. All the frame's lanes call this. */
+CUOUT_DETAIL_INLINE void cuout_add_up_text(cuout_draft *draft)
+{
+    cuout_u32 lanes = draft->header.fields.lanes, own = draft->text_total, total = 0;
+    CUOUT_DETAIL_ROLLED
+    for (cuout_u32 rest = lanes; rest; rest &= rest - 1) {
+        cuout_u32 lane = cuout_lanes_first(rest);
+        if (lane == cuout_lane_index())
+            draft->text_before = total;
+        total += cuout_lanes_share(lanes, own, lane);
+    }
+    draft->text_total = total;
+}
+
+/*
+ * Sleeps, and may fetch the host's limit. Thousands of warps polling the host would choke the link, so only the frame
+ * that lies across the limit does. The rest look now and then, in case that warp has been preempted.
+ */
+CUOUT_DETAIL_INLINE void cuout_await_room(cuout_draft *draft, cuout_u64 start, int is_across, cuout_u32 naps)
+{
+    int polls = is_across || naps % 1024 == 0;
+    cuout_lane_nap(256u << (polls ? 0 : naps < 6 ? naps : 6));
+    if (!polls)
+        return;
+    cuout_port *port = draft->port;
+    cuout_board *board = port->board;
+    if (is_across && naps % 64 == 0)
+        cuout_lane_store_waiting(board, start);
+    cuout_lane_raise(&port->limit, cuout_lane_load_limit(board));
+}
+
+/* Cells that a lane has taken, and the limit as it was then. They are free if they end at or before it. */
+typedef struct cuout_reservation {
+    cuout_u64 start, limit;
+} cuout_reservation;
+
+CUOUT_DETAIL_INLINE cuout_reservation cuout_reserve(cuout_port *port, cuout_u32 cells)
+{
+    cuout_reservation taken;
+    taken.limit = cuout_lane_load(&port->limit);
+    taken.start = cuout_lane_add(&port->head, cells);
+    return taken;
+}
+
+/* Waits until the frame's cells are free, and returns their position. */
+CUOUT_DETAIL_INLINE cuout_u32 cuout_wait_for_room(cuout_draft *draft, cuout_reservation taken)
+{
+    CUOUT_DETAIL_ROLLED
+    for (cuout_u32 naps = 1; CUOUT_DETAIL_RARELY(taken.start + draft->header.fields.cells > taken.limit); naps++) {
+        cuout_await_room(draft, taken.start, taken.start <= taken.limit, naps);
+        taken.limit = cuout_lane_load(&draft->port->limit);
+    }
+    return (cuout_u32)taken.start;
+}
+
+/* Returns a header that says who is calling, and nothing else. */
+CUOUT_DETAIL_INLINE cuout_header cuout_caller(void)
+{
+    cuout_header header = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
     cuout_lane_locate(&header);
     return header;
 }
 
-CUOUT_INLINE unsigned char *cuout_commit_of(const cuout_port *port, const cuout_chunk *frame)
+/* Puts who is calling into the draft's header. */
+CUOUT_DETAIL_INLINE void cuout_sign_header(cuout_draft *draft)
 {
-    return port->commits + (cuout_u64)(frame - port->data) / CUOUT_CELL_CHUNKS;
+    volatile cuout_header *header = &draft->header.fields;
+    cuout_header caller = cuout_caller();
+    header->thread = caller.thread;
+    header->shape = caller.shape;
+    header->launch = caller.launch;
+    header->block_x = caller.block_x;
+    header->block_yz = caller.block_yz;
+    header->multiprocessor = caller.multiprocessor;
 }
 
-/* Reserves a frame with `body` chunks after its header, and writes that. All of `lanes` call this together. */
-CUOUT_INLINE cuout_chunk *cuout_begin_frame(cuout_port *port, cuout_label label, cuout_u32 lanes, cuout_u32 body)
+/* Gives the draft's header the time, and the seal that it would have at position zero. */
+CUOUT_DETAIL_INLINE void cuout_date_header(cuout_draft *draft)
 {
-    cuout_u32 cells = cuout_cells_for(body), first = cuout_lanes_first(lanes);
-    cuout_u64 time = cuout_lane_time();
-    cuout_u32 position = cuout_lanes_share(lanes, cuout_rank_in(lanes) ? 0 : cuout_reserve(port, cells), first);
-    /* The seal covers the time, and another lane writes that. */
-    time = (cuout_u64)cuout_lanes_share(lanes, (cuout_u32)(time >> 32), first) << 32 |
-           cuout_lanes_share(lanes, (cuout_u32)time, first);
-    cuout_lanes_sync(lanes); /* without it a lane could write before the first one has seen the room free */
+    volatile cuout_header *header = &draft->header.fields;
+    cuout_header sealed = {0, 0, 0, 0, 0, 0, 0, 0, cuout_lane_time(), 0, 0, 0, 0, 0};
+    header->time = sealed.time;
+    sealed.cells = header->cells;
+    sealed.output = header->output;
+    sealed.site = header->site;
+    sealed.lanes = header->lanes;
+    sealed.kind = header->kind;
+    sealed.level = header->level;
+    header->seal = cuout_seal(0, &sealed);
+}
 
-    cuout_chunk *frame = cuout_frame_at(port, position);
-    cuout_header header = cuout_make_header(label, lanes, cells, position, time);
-    cuout_put_header(frame, &header, cuout_rank_in(lanes), cuout_lanes_count(lanes));
-    return frame;
+/* Moves a seal from position zero to `position`. A seal is a sum of products, with a term for the position. */
+CUOUT_DETAIL_INLINE cuout_u32 cuout_seal_at(cuout_u32 position, cuout_u32 seal)
+{
+    cuout_header nothing = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+    return seal + cuout_seal(position, &nothing);
+}
+
+CUOUT_DETAIL_INLINE cuout_chunk *cuout_frame_at(cuout_chunk *data, cuout_u32 ring_cells, cuout_u32 position)
+{
+    return data + (cuout_u64)(position & (ring_cells - 1)) * CUOUT_CELL_CHUNKS;
+}
+
+CUOUT_DETAIL_INLINE cuout_chunk cuout_header_chunk(cuout_draft *draft, cuout_u32 index)
+{
+    return ((const struct cuout_draft_state *)draft)->header.chunks[index];
+}
+
+CUOUT_DETAIL_INLINE unsigned char *cuout_commit_of(cuout_draft *draft)
+{
+    const cuout_port *port = draft->port;
+    return port->commits + (cuout_u32)((const char *)draft->frame - (const char *)port->data) / CUOUT_CELL_BYTES;
+}
+
+/* Gives all the frame's lanes the seal of the first, and returns its position. They all call this. */
+CUOUT_DETAIL_INLINE cuout_u32 cuout_share_position(cuout_draft *draft, cuout_u32 position)
+{
+    cuout_u32 lanes = draft->header.fields.lanes, seal = draft->header.fields.seal;
+    seal = cuout_lanes_share(lanes, seal, cuout_lanes_first(lanes));
+    position = cuout_lanes_share(lanes, position, cuout_lanes_first(lanes));
+    cuout_lanes_sync(lanes); /* without it a lane could write before the first one has seen the room free */
+    draft->header.fields.seal = seal;
+    return position;
 }
 
 /*
- * The same for a lane that is alone, which then commits the frame itself. Nothing hides the latency of a rare call's
- * instructions and branches, so it has a straight path of its own.
+ * All the frame's lanes call this together. With four or more the header leaves in one store, and so in one packet. The
+ * first lane writes chunk 2, which has the time that it sealed.
  */
-CUOUT_INLINE cuout_chunk *cuout_begin_alone(cuout_port *port, cuout_label label, cuout_u32 lanes, cuout_u32 body)
+CUOUT_DETAIL_INLINE void cuout_put_header(cuout_draft *draft)
 {
-    cuout_u64 time = cuout_lane_time();
-    cuout_u32 cells = cuout_cells_for(body), position = cuout_reserve(port, cells);
-    cuout_chunk *frame = cuout_frame_at(port, position);
-    cuout_header header = cuout_make_header(label, lanes, cells, position, time);
-    cuout_put_header(frame, &header, 0, 1);
-    return frame;
+    cuout_u32 lanes = draft->header.fields.lanes;
+    CUOUT_DETAIL_ROLLED
+    for (cuout_u32 i = cuout_rank_in(lanes); i < CUOUT_HEADER_CHUNKS; i += cuout_lanes_count(lanes))
+        cuout_lane_store_chunk(draft->frame + (i ^ 2), cuout_header_chunk(draft, i ^ 2));
 }
 
-/* None of `lanes` returns before the frame is published. */
-CUOUT_INLINE void cuout_end_frame(cuout_port *port, const cuout_chunk *frame, cuout_u32 lanes)
+/* Reserves a frame with `body` chunks after its header, and writes the header. All its lanes call this together. */
+CUOUT_DETAIL_INLINE void cuout_begin_frame(cuout_draft *draft, cuout_u32 body)
 {
-    unsigned char *commit = cuout_commit_of(port, frame);
+    volatile cuout_header *header = &draft->header.fields;
+    cuout_u32 cells = cuout_cells_for(body), position = 0;
+    header->cells = cells;
+    cuout_date_header(draft);
+    if (!cuout_rank_in(header->lanes))
+        position = cuout_wait_for_room(draft, cuout_reserve(draft->port, cells));
+    header->seal = cuout_seal_at(position, header->seal);
+    position = cuout_share_position(draft, position);
+    const cuout_port *port = draft->port;
+    draft->frame = cuout_frame_at(port->data, port->cells, position);
+    cuout_put_header(draft);
+}
+
+/* Publishes the frame. All its lanes call this, and none returns before it is published. */
+CUOUT_DETAIL_INLINE void cuout_end_frame(cuout_draft *draft)
+{
+    cuout_u32 lanes = draft->header.fields.lanes;
     cuout_lanes_sync(lanes); /* without it the release would not cover the other lanes' stores */
     if (!cuout_rank_in(lanes))
-        cuout_lane_commit(commit);
+        cuout_lane_commit(cuout_commit_of(draft));
     cuout_lanes_sync(lanes); /* without it another lane could trap, or let a later call overtake this one */
 }
 
-/* All of share.lanes call this together. */
-CUOUT_INLINE void cuout_put_frame(cuout_port *port, cuout_share share)
-{
-    cuout_u32 count = cuout_lanes_count(share.lanes), rank = cuout_rank_in(share.lanes);
-    cuout_chunk *frame =
-        cuout_begin_frame(port, share.label, share.lanes, count * share.layout.chunks + share.text_total);
-    cuout_u32 text = CUOUT_HEADER_CHUNKS + count * share.layout.chunks + share.text_before;
-    CUOUT_ROLLED
-    for (cuout_u32 i = 0; i < share.layout.chunks; i++) {
-        cuout_chunk chunk = share.row[i];
-        if (i < share.layout.strings) {
-            cuout_copy_string(frame + text, &chunk);
-            chunk.word[CUOUT_STRING_START] = text;
-            text += cuout_chunks_for(chunk.word[CUOUT_STRING_LENGTH]);
-        }
-        cuout_lane_store_chunk(frame + (CUOUT_HEADER_CHUNKS + i * count + rank), chunk);
-    }
-    cuout_end_frame(port, frame, share.lanes);
-}
-
-/* A frame of one lane, whose strings have been measured at `text` chunks. */
-CUOUT_INLINE void cuout_put_alone(cuout_port *port, cuout_label label, const cuout_chunk *row, cuout_layout layout,
-                                  cuout_u32 text)
-{
-    cuout_share share = {label, row, layout, 1u << cuout_lane_index(), 0, text};
-    cuout_put_frame(port, share);
-}
+CUOUT_DETAIL_END
 
 #endif

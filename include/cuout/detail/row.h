@@ -3,63 +3,90 @@
 #define CUOUT_DETAIL_ROW_H
 
 #include "conversion.h"
+#include "site_layout.h"
 
-typedef struct cuout_row_cursor {
-    const char *type;
-    cuout_place place;
-} cuout_row_cursor;
+CUOUT_DETAIL_BEGIN
 
-CUOUT_INLINE const void *cuout_string_address(const cuout_chunk *string)
+CUOUT_DETAIL_INLINE const char *cuout_string_address(const cuout_chunk *string)
 {
-    return (const void *)((cuout_u64)string->word[1] << 32 | string->word[0]);
+    return (const char *)((cuout_u64)string->word[1] << 32 | string->word[0]);
 }
 
-/* The next value's first word, or NULL when the call has no more. */
-CUOUT_INLINE cuout_u32 *cuout_take_value(cuout_row_cursor *cursor, cuout_chunk *row)
+/* The arguments that one conversion can take, in order. */
+enum { CUOUT_TAKES_WIDTH, CUOUT_TAKES_PRECISION, CUOUT_TAKES_VALUE };
+
+/* How far a scan has got. producer.h says why it is volatile. */
+typedef volatile struct cuout_scan_state {
+    cuout_chunk *row;
+    const char *format;
+    const char *type;              /* of the next value */
+    cuout_u32 string_at, value_at; /* the next value's cuout_place */
+    int number[CUOUT_TAKES_VALUE]; /* the width and precision of the conversion that has just been read */
+    int family;
+} cuout_scan;
+
+/* Takes the row's next value as the conversion's width, precision or value. Past the last value, a number is zero. */
+CUOUT_DETAIL_INLINE void cuout_take_value(cuout_scan *scan, int takes)
 {
-    if (!*cursor->type)
-        return 0;
-    cuout_u32 offset = cuout_next_place(&cursor->place, *cursor->type++);
-    return &row[offset / CUOUT_CHUNK_BYTES].word[offset % CUOUT_CHUNK_BYTES / 4];
+    const char *types = scan->type;
+    char type = *types;
+    if (takes != CUOUT_TAKES_VALUE)
+        scan->number[takes] = 0;
+    if (!type)
+        return;
+    scan->type = types + 1;
+    cuout_place place = {scan->string_at, scan->value_at};
+    cuout_u32 offset = cuout_next_place(&place, type);
+    scan->string_at = place.string;
+    scan->value_at = place.value;
+    cuout_u32 *value = (cuout_u32 *)(void *)((char *)scan->row + offset);
+    int precision = scan->number[CUOUT_TAKES_PRECISION];
+    if (takes != CUOUT_TAKES_VALUE)
+        scan->number[takes] = cuout_star_of(type, value[0], cuout_type_bytes(type) > 4 ? value[1] : 0);
+    else if (type == CUOUT_DETAIL_TYPE_STRING && scan->family == CUOUT_FAMILY_STRING)
+        value[CUOUT_STRING_LENGTH] = (cuout_u32)(precision < 0 ? CUOUT_STRING_WHOLE : precision);
 }
 
-CUOUT_INLINE int cuout_take_star(cuout_row_cursor *cursor, cuout_chunk *row)
+/*
+ * Sets how much of each string may be read: a char pointer under %p need not point at a string, and one under %.4s
+ * need not end. Returns CUOUT_ERR_INVALID for a NULL format, and CUOUT_ERR_LIMIT for a field that is too wide.
+ */
+CUOUT_DETAIL_INLINE int cuout_scan_row(const cuout_detail_site *site, cuout_chunk *row, cuout_u32 strings)
 {
-    char type = *cursor->type;
-    const cuout_u32 *value = cuout_take_value(cursor, row);
-    return value ? cuout_star_of(type, value[0], cuout_type_bytes(type) > 4 ? value[1] : 0) : 0;
-}
-
-/* A char pointer under %p need not point at a string, and one under %.4s need not end: neither is read further. */
-CUOUT_INLINE int cuout_scan_row(const cuout_site *site, cuout_chunk *row, cuout_u32 strings)
-{
-    cuout_row_cursor cursor = {site->types, cuout_first_place(strings)};
-    CUOUT_ROLLED
-    for (cuout_u32 i = 0; i < cuout_leading_values(site->flags); i++)
-        cuout_take_value(&cursor, row);
-    cuout_u32 leading_strings = cursor.place.string / CUOUT_CHUNK_BYTES;
-    const char *format = site->format;
-    if (site->flags & CUOUT_SITE_RUN_FORMAT)
-        format = (const char *)cuout_string_address(&row[leading_strings - 1]);
-    if (!format)
+    cuout_scan scan;
+    cuout_u32 flags = site->flags, has_place = flags & CUOUT_DETAIL_SITE_LOCATED ? 1 : 0;
+    cuout_u32 leading_strings = cuout_leading_values(flags) - has_place; /* all but the line */
+    scan.row = row;
+    scan.type = site->types + cuout_leading_values(flags);
+    scan.string_at = leading_strings * CUOUT_CHUNK_BYTES;
+    scan.value_at = strings * CUOUT_CHUNK_BYTES + has_place * cuout_type_bytes(CUOUT_DETAIL_TYPE_I32);
+    scan.format = flags & CUOUT_DETAIL_SITE_RUN_FORMAT ? cuout_string_address(&row[leading_strings - 1]) : site->format;
+    if (!scan.format)
         return CUOUT_ERR_INVALID;
 
-    CUOUT_ROLLED
+    CUOUT_DETAIL_ROLLED
     for (cuout_u32 i = leading_strings; i < strings; i++)
         if (row[i].word[CUOUT_STRING_UNIT])
             row[i].word[CUOUT_STRING_LENGTH] = 0;
-    cuout_conversion c = {0, 0, 0, 0, 0, 0, 0};
-    while (cuout_next_conversion(&format, &c)) {
-        int width = c.width == CUOUT_NUMBER_STAR ? cuout_take_star(&cursor, row) : c.width;
-        int precision = c.precision == CUOUT_NUMBER_STAR ? cuout_take_star(&cursor, row) : c.precision;
-        if (cuout_too_wide(c.family, width, precision))
+    CUOUT_DETAIL_ROLLED
+    for (;;) {
+        cuout_conversion c = {0, 0, 0, 0, 0, 0, 0};
+        const char *format = scan.format;
+        if (!cuout_next_conversion(&format, &c))
+            return CUOUT_OK;
+        scan.format = format;
+        scan.number[CUOUT_TAKES_WIDTH] = c.width;
+        scan.number[CUOUT_TAKES_PRECISION] = c.precision;
+        scan.family = c.family;
+        CUOUT_DETAIL_ROLLED
+        for (int takes = CUOUT_TAKES_WIDTH; takes <= CUOUT_TAKES_VALUE; takes++)
+            if (takes == CUOUT_TAKES_VALUE || scan.number[takes] == CUOUT_NUMBER_STAR)
+                cuout_take_value(&scan, takes);
+        if (cuout_too_wide(scan.family, scan.number[CUOUT_TAKES_WIDTH], scan.number[CUOUT_TAKES_PRECISION]))
             return CUOUT_ERR_LIMIT;
-        int is_text = *cursor.type == CUOUT_TYPE_STRING && c.family == CUOUT_FAMILY_STRING;
-        cuout_u32 *value = cuout_take_value(&cursor, row);
-        if (is_text)
-            value[CUOUT_STRING_LENGTH] = (cuout_u32)(precision < 0 ? CUOUT_STRING_WHOLE : precision);
     }
-    return CUOUT_OK;
 }
+
+CUOUT_DETAIL_END
 
 #endif

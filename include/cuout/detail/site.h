@@ -12,8 +12,8 @@ enum { CUOUT_DETAIL_WIDE_STRING = 'w', CUOUT_DETAIL_ARRAY = '[', CUOUT_DETAIL_UN
 /* An array is passed as a pointer to this, cast to a type that tells the format check what its elements are. */
 struct cuout_detail_array {
     const volatile void *elements;
-    cuout_u64 count;
-    cuout_u32 element_bytes;
+    unsigned long long count;
+    unsigned element_bytes;
     char element_type;
 };
 #define CUOUT_DETAIL_CAST(name)                                       \
@@ -26,14 +26,14 @@ CUOUT_DETAIL_CAST(cuout_detail_longs)
 CUOUT_DETAIL_CAST(cuout_detail_long_longs)
 CUOUT_DETAIL_CAST(cuout_detail_reals)
 
-static inline CUOUT_LIKE_PRINTF(1) int cuout_detail_check_format(const char *format, ...)
+static inline CUOUT_DETAIL_LIKE_PRINTF(1) int cuout_detail_check_format(const char *format, ...)
 {
     return !format;
 }
 
 /* A 128-bit integer is passed as this. Clang 14 does not put a bare one where va_arg looks for it (measured). */
 struct cuout_detail_halves {
-    cuout_u64 low, high;
+    unsigned long long low, high;
 };
 
 /* clang-format off */
@@ -41,9 +41,9 @@ struct cuout_detail_halves {
 #ifdef __SIZEOF_INT128__
 static inline struct cuout_detail_halves cuout_detail_halve(__uint128_t value)
 {
-    return (struct cuout_detail_halves){(cuout_u64)value, (cuout_u64)(value >> 64)};
+    return (struct cuout_detail_halves){(unsigned long long)value, (unsigned long long)(value >> 64)};
 }
-#define CUOUT_DETAIL_128 __int128_t: CUOUT_TYPE_I128, __uint128_t: CUOUT_TYPE_U128,
+#define CUOUT_DETAIL_128 __int128_t: CUOUT_DETAIL_TYPE_I128, __uint128_t: CUOUT_DETAIL_TYPE_U128,
 #define CUOUT_DETAIL_HALVED(Type, x) Type: cuout_detail_halve((__uint128_t)_Generic(1 ? (x) : 0, Type: x, default: 0))
 #define CUOUT_DETAIL_AS_PASSED(x) , _Generic(1 ? (x) : 0, CUOUT_DETAIL_HALVED(__int128_t, x), \
     CUOUT_DETAIL_HALVED(__uint128_t, x), default: x)
@@ -54,25 +54,25 @@ static inline struct cuout_detail_halves cuout_detail_halve(__uint128_t value)
 
 /* GCC and Clang have types beyond C11's. Class 5 is the pointers; class 1 is left with bit-fields wider than an int. */
 #ifdef __GNUC__
-#define CUOUT_DETAIL_OTHER(x) (__builtin_classify_type(x) == 5 ? (int)CUOUT_TYPE_POINTER : \
-                               __builtin_classify_type(x) == 1 ? (int)CUOUT_TYPE_I64 : (int)CUOUT_DETAIL_UNKNOWN)
+#define CUOUT_DETAIL_OTHER(x) (__builtin_classify_type(x) == 5 ? (int)CUOUT_DETAIL_TYPE_POINTER : \
+                               __builtin_classify_type(x) == 1 ? (int)CUOUT_DETAIL_TYPE_I64 : (int)CUOUT_DETAIL_UNKNOWN)
 #else
-#define CUOUT_DETAIL_OTHER(x) CUOUT_TYPE_POINTER
+#define CUOUT_DETAIL_OTHER(x) CUOUT_DETAIL_TYPE_POINTER
 #endif
 
 #define CUOUT_DETAIL_INTEGERS \
-    int: CUOUT_TYPE_I32, unsigned: CUOUT_TYPE_U32, \
-    long: sizeof(long) == 8 ? CUOUT_TYPE_I64 : CUOUT_TYPE_I32, long long: CUOUT_TYPE_I64, \
-    unsigned long: sizeof(long) == 8 ? CUOUT_TYPE_U64 : CUOUT_TYPE_U32, unsigned long long: CUOUT_TYPE_U64
+    int: CUOUT_DETAIL_TYPE_I32, unsigned: CUOUT_DETAIL_TYPE_U32, \
+    long: sizeof(long) == 8 ? CUOUT_DETAIL_TYPE_I64 : CUOUT_DETAIL_TYPE_I32, long long: CUOUT_DETAIL_TYPE_I64, \
+    unsigned long: sizeof(long) == 8 ? CUOUT_DETAIL_TYPE_U64 : CUOUT_DETAIL_TYPE_U32, unsigned long long: CUOUT_DETAIL_TYPE_U64
 #define CUOUT_DETAIL_TEXT(Char, type) Char *: type, const Char *: type, volatile Char *: type, const volatile Char *: type
 
 /* The conditional promotes small integers and bit-fields, as passing them does. A float arrives as a double. */
 #define CUOUT_DETAIL_TYPE(x) (char)_Generic(1 ? (x) : 0, \
     CUOUT_DETAIL_INTEGERS, \
-    CUOUT_DETAIL_128 float: CUOUT_TYPE_F64, double: CUOUT_TYPE_F64, \
-    long double: sizeof(long double) == 8 ? CUOUT_TYPE_F64 : CUOUT_TYPE_LONG_DOUBLE, \
-    CUOUT_DETAIL_TEXT(char, CUOUT_TYPE_STRING), CUOUT_DETAIL_TEXT(signed char, CUOUT_TYPE_STRING), \
-    CUOUT_DETAIL_TEXT(unsigned char, CUOUT_TYPE_STRING), CUOUT_DETAIL_TEXT(wchar_t, CUOUT_DETAIL_WIDE_STRING), \
+    CUOUT_DETAIL_128 float: CUOUT_DETAIL_TYPE_F64, double: CUOUT_DETAIL_TYPE_F64, \
+    long double: sizeof(long double) == 8 ? CUOUT_DETAIL_TYPE_F64 : CUOUT_DETAIL_TYPE_LONG_DOUBLE, \
+    CUOUT_DETAIL_TEXT(char, CUOUT_DETAIL_TYPE_STRING), CUOUT_DETAIL_TEXT(signed char, CUOUT_DETAIL_TYPE_STRING), \
+    CUOUT_DETAIL_TEXT(unsigned char, CUOUT_DETAIL_TYPE_STRING), CUOUT_DETAIL_TEXT(wchar_t, CUOUT_DETAIL_WIDE_STRING), \
     struct cuout_detail_ints *: CUOUT_DETAIL_ARRAY, struct cuout_detail_longs *: CUOUT_DETAIL_ARRAY, \
     struct cuout_detail_long_longs *: CUOUT_DETAIL_ARRAY, struct cuout_detail_reals *: CUOUT_DETAIL_ARRAY, \
     default: CUOUT_DETAIL_OTHER(x)),
@@ -81,9 +81,9 @@ static inline struct cuout_detail_halves cuout_detail_halve(__uint128_t value)
     struct cuout_detail_longs *: 0L, struct cuout_detail_long_longs *: 0LL, struct cuout_detail_reals *: 0.0, default: x)
 
 #define CUOUT_DETAIL_ELEMENTS(pointer, count) &(struct cuout_detail_array){pointer, count, sizeof *(pointer), \
-    _Generic(*(pointer), _Bool: CUOUT_TYPE_U8, char: (char)-1 < 1 ? CUOUT_TYPE_I8 : CUOUT_TYPE_U8, \
-    signed char: CUOUT_TYPE_I8, unsigned char: CUOUT_TYPE_U8, short: CUOUT_TYPE_I16, unsigned short: CUOUT_TYPE_U16, \
-    CUOUT_DETAIL_INTEGERS, float: CUOUT_TYPE_F32, double: CUOUT_TYPE_F64)}
+    _Generic(*(pointer), _Bool: CUOUT_DETAIL_TYPE_U8, char: (char)-1 < 1 ? CUOUT_DETAIL_TYPE_I8 : CUOUT_DETAIL_TYPE_U8, \
+    signed char: CUOUT_DETAIL_TYPE_I8, unsigned char: CUOUT_DETAIL_TYPE_U8, short: CUOUT_DETAIL_TYPE_I16, unsigned short: CUOUT_DETAIL_TYPE_U16, \
+    CUOUT_DETAIL_INTEGERS, float: CUOUT_DETAIL_TYPE_F32, double: CUOUT_DETAIL_TYPE_F64)}
 #define cuout_array(pointer, count) _Generic(+*(pointer), long: cuout_detail_longs, unsigned long: cuout_detail_longs, \
     long long: cuout_detail_long_longs, unsigned long long: cuout_detail_long_longs, float: cuout_detail_reals, \
     double: cuout_detail_reals, default: cuout_detail_ints)(CUOUT_DETAIL_ELEMENTS(pointer, count))
@@ -118,14 +118,15 @@ static inline struct cuout_detail_halves cuout_detail_halve(__uint128_t value)
 /* The branch that is never taken is there for the compiler's format warnings. */
 #define CUOUT_DETAIL_CALL_AT(flags, expression, handle, level, file, line, ...) (0 \
     ? cuout_detail_check_format(CUOUT_DETAIL_FORMAT(__VA_ARGS__) CUOUT_DETAIL_EACH(CUOUT_DETAIL_AS_CHECKED, __VA_ARGS__)) \
-    : cuout_detail_print(handle, level, &(const cuout_site){0, 0, 0, file, expression, line, \
-        (flags) | (*CUOUT_DETAIL_SPELLING(CUOUT_DETAIL_FORMAT(__VA_ARGS__)) == '"' ? 0u : CUOUT_SITE_RUN_FORMAT), \
-        {CUOUT_DETAIL_EACH(CUOUT_DETAIL_TYPE, __VA_ARGS__) CUOUT_TYPE_END}}, __func__, \
+    : cuout_detail_print(handle, level, &(const cuout_detail_site){0, 0, 0, file, expression, line, \
+        (flags) | (*CUOUT_DETAIL_SPELLING(CUOUT_DETAIL_FORMAT(__VA_ARGS__)) == '"' ? 0u : CUOUT_DETAIL_SITE_RUN_FORMAT), \
+        {CUOUT_DETAIL_EACH(CUOUT_DETAIL_TYPE, __VA_ARGS__) CUOUT_DETAIL_TYPE_END}}, __func__, \
         CUOUT_DETAIL_FORMAT(__VA_ARGS__) CUOUT_DETAIL_EACH(CUOUT_DETAIL_AS_PASSED, __VA_ARGS__)))
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
 #define CUOUT_DETAIL_WRITE(handle, ...) cuout_detail_write(handle, __FILE__, __LINE__, __func__, __VA_ARGS__)
+#define CUOUT_DETAIL_NO_HANDLE 0
 #define CUOUT_DETAIL_DEFAULT ((cuout_handle){0})
 #define CUOUT_DETAIL_CALL(flags, expression, handle, level, ...) \
     CUOUT_DETAIL_CALL_AT(flags, expression, handle, level, __FILE__, __LINE__, __VA_ARGS__)

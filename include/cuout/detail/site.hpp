@@ -12,12 +12,12 @@
 
 #ifdef __CUDACC__
 #include "../device.cuh"
-#define CUOUT_SITE_INLINE __host__ __device__ __forceinline__
+#define CUOUT_DETAIL_SITE_INLINE __host__ __device__ __forceinline__
 #else
-#define CUOUT_SITE_INLINE inline
+#define CUOUT_DETAIL_SITE_INLINE inline
 #endif
 
-[[maybe_unused]] CUOUT_BOTH static inline void cuout_detail_trap(int)
+[[maybe_unused]] CUOUT_DETAIL_BOTH static inline void cuout_detail_trap(int)
 {
 #ifdef __CUDA_ARCH__
     __threadfence_system(); /* the commit byte must be on the host before the context dies */
@@ -27,8 +27,10 @@
 #endif
 }
 
-namespace cuout_detail
-{
+/* Beside a site's flags, this says that its macro takes no handle. It is not sent. */
+#define CUOUT_DETAIL_NO_HANDLE 0x80000000u
+
+CUOUT_DETAIL_BEGIN
 
 enum class flaw { none, too_few, not_a_string, store, unknown, too_wide };
 
@@ -37,7 +39,7 @@ struct review {
     bool scan; /* see cuout_layout */
 };
 
-CUOUT_PURE review review_format(const char *format, const char *types)
+CUOUT_DETAIL_PURE review review_format(const char *format, const char *types)
 {
     bool scan = false;
     while (*format) {
@@ -58,7 +60,7 @@ CUOUT_PURE review review_format(const char *format, const char *types)
         }
         if (!*types)
             return {flaw::too_few, true};
-        if (*types++ == CUOUT_TYPE_STRING)
+        if (*types++ == CUOUT_DETAIL_TYPE_STRING)
             scan |= c.family != CUOUT_FAMILY_STRING || c.precision != CUOUT_NUMBER_NONE;
         else if (c.family == CUOUT_FAMILY_STRING)
             return {flaw::not_a_string, true};
@@ -70,10 +72,10 @@ CUOUT_PURE review review_format(const char *format, const char *types)
 template <class Given> constexpr bool is_array = false;
 template <decltype(sizeof 0) Size> constexpr bool is_array<const char (&)[Size]> = true;
 
-template <class Format> CUOUT_PURE cuout_u32 format_flag(const char *spelling)
+template <class Format> CUOUT_DETAIL_PURE cuout_u32 format_flag(const char *spelling)
 {
     bool quoted = spelling[0] == '"' || (spelling[0] == 'R' && spelling[1] == '"');
-    return is_array<Format> && quoted ? 0 : CUOUT_SITE_RUN_FORMAT;
+    return is_array<Format> && quoted ? 0 : CUOUT_DETAIL_SITE_RUN_FORMAT;
 }
 
 struct source {
@@ -82,9 +84,48 @@ struct source {
     const char *expression;
 };
 
-template <class Value> CUOUT_SITE_INLINE void pack(cuout_chunk *row, cuout_place *place, const Value &value)
+CUOUT_DETAIL_PURE cuout_place place_after(cuout_place place, char type)
 {
-    memcpy((char *)row + cuout_next_place(place, Value::type), &value.bits, sizeof value.bits);
+    return cuout_next_place(&place, type), place;
+}
+
+template <cuout_u32 StringAt, cuout_u32 ValueAt> CUOUT_DETAIL_SITE_INLINE void pack(cuout_chunk *) {}
+
+/* Copies values into a row, from the cuout_place that the first two parameters give. */
+template <cuout_u32 StringAt, cuout_u32 ValueAt, class Value, class... Rest>
+CUOUT_DETAIL_SITE_INLINE void pack(cuout_chunk *row, const Value &value, const Rest &...rest)
+{
+    constexpr cuout_u32 string_end = place_after({StringAt, ValueAt}, Value::type).string;
+    constexpr cuout_u32 value_end = place_after({StringAt, ValueAt}, Value::type).value;
+    constexpr cuout_u32 at = (cuout_is_string(Value::type) ? string_end : value_end) - cuout_type_bytes(Value::type);
+    memcpy((char *)row + at, &value.bits, sizeof value.bits);
+    cuout_detail::pack<string_end, value_end>(row, rest...);
+}
+
+/* The types of a call's values, and their row's layout. */
+template <class... Values> struct signature {
+    static constexpr char types[] = {Values::type..., CUOUT_DETAIL_TYPE_END};
+    static constexpr unsigned char chunks = cuout_lay_out(types).chunks, strings = cuout_lay_out(types).strings;
+};
+
+/*
+ * Packs a call's row and sends it. Sites with the same types share this function, which keeps compile time down. It is
+ * static because the dynamic loader would merge it across plugins, which can each have their own copy of cuout.
+ */
+template <cuout_u32 Flags, bool Scan, class... Values>
+static CUOUT_DETAIL_SITE_INLINE int submit(cuout_detail_site *site, [[maybe_unused]] const char *function,
+                                           cuout_handle handle, int level, Values... values)
+{
+    constexpr unsigned char chunks = signature<Values...>::chunks, strings = signature<Values...>::strings;
+    cuout_chunk row[chunks ? chunks : 1] = {};
+    cuout_detail::pack<0, strings * CUOUT_CHUNK_BYTES>(row, values...);
+#ifdef __CUDA_ARCH__
+    constexpr cuout_u32 traits = cuout_traits_of(Flags, {chunks, strings, Scan});
+    return cuout_device_print<(Flags & CUOUT_DETAIL_NO_HANDLE) != 0, Scan>(
+        handle.bits, site, row, traits | cuout_nearest_level(level) << CUOUT_TRAIT_LEVEL_SHIFT);
+#else
+    return cuout_detail_send(handle, level, site, function, row);
+#endif
 }
 
 /*
@@ -95,56 +136,52 @@ template <class Value> CUOUT_SITE_INLINE void pack(cuout_chunk *row, cuout_place
 #pragma nv_exec_check_disable
 #endif
 template <cuout_u32 Flags, class Where, class Literal, class... Values>
-CUOUT_SITE_INLINE int send(Where where, Literal literal, const char *function, cuout_handle handle, int level,
-                           Values... values)
+CUOUT_DETAIL_SITE_INLINE int send(Where where, Literal literal, const char *function, cuout_handle handle, int level,
+                                  Values... values)
 {
     static_assert((int)sizeof...(Values) <= CUOUT_MAX_ARGUMENTS + (int)cuout_leading_values(Flags),
                   "cuout: a call takes at most 64 arguments");
     constexpr source at = where();
-    constexpr cuout_site fixed = {0, 0, literal(), at.file, at.expression, at.line, Flags, {Values::type...}};
-    constexpr review seen = Flags & CUOUT_SITE_RUN_FORMAT
+    constexpr const char *format = literal();
+    constexpr review seen = Flags & CUOUT_DETAIL_SITE_RUN_FORMAT
                                 ? review{flaw::none, true}
-                                : review_format(fixed.format, fixed.types + cuout_leading_values(Flags));
+                                : review_format(format, signature<Values...>::types + cuout_leading_values(Flags));
     static_assert(seen.found != flaw::too_few, "cuout: the format has more conversions than the call has arguments");
     static_assert(seen.found != flaw::not_a_string, "cuout: the argument for %s is not a pointer to characters");
     static_assert(seen.found != flaw::store, "cuout: %n is not supported");
     static_assert(seen.found != flaw::unknown, "cuout: the format has an unknown conversion (a percent sign is %%)");
     static_assert(seen.found != flaw::too_wide, "cuout: a width or a number's precision is more than 4096");
-
+    constexpr cuout_u32 flags = Flags & ~CUOUT_DETAIL_NO_HANDLE;
 #ifdef __CUDA_ARCH__
-    cuout_port *port = cuout_device_port(handle.bits);
-    if (!(Flags & CUOUT_SITE_FAILURE) && !cuout_device_may_pass(port, handle.bits, cuout_nearest_level(level)))
-        return CUOUT_FILTERED;
-#endif
-    constexpr cuout_layout layout = cuout_lay_out(fixed.types);
-    cuout_chunk row[layout.chunks ? layout.chunks : 1] = {};
-    [[maybe_unused]] cuout_place place = cuout_first_place(layout.strings);
-    (cuout_detail::pack(row, &place, values), ...);
-#ifdef __CUDA_ARCH__
-    static cuout_site site = fixed;
-    return cuout_device_send(port, handle.bits, &site, function, row,
-                             layout.chunks | layout.strings << 8 | seen.scan << 16 | cuout_nearest_level(level) << 24);
+    if constexpr (!(Flags & CUOUT_DETAIL_SITE_FAILURE))
+        if (!cuout_site_may_pass<flags != Flags>(handle.bits, level))
+            return CUOUT_FILTERED;
+    static cuout_device_site own = {{0, 0, format, at.file, at.expression, at.line, flags, {Values::type...}}, nullptr};
+    cuout_name_site(&own, function);
+    cuout_detail_site &site = own.site;
 #else
-    cuout_site site = fixed; /* not static: GCC would make it a unique symbol, which stops dlclose */
-    return cuout_detail_send(handle, level, &site, function, row);
+    /* Not static, since GCC would make it a unique symbol, which stops dlclose. */
+    cuout_detail_site site = {0, 0, format, at.file, at.expression, at.line, flags, {Values::type...}};
 #endif
+    return cuout_detail::submit<Flags, seen.scan>(&site, function, handle, level, values...);
 }
 
 /* Arguments come by value, so that arrays decay, and bit-fields and static constexpr members can be passed. */
 template <cuout_u32 Flags, class Where, class Literal, class... Arguments>
-CUOUT_SITE_INLINE int print(Where where, [[maybe_unused]] Literal literal, const char *function, cuout_handle handle,
-                            int level, [[maybe_unused]] const char *file, [[maybe_unused]] int line,
-                            [[maybe_unused]] const char *format, Arguments... arguments)
+CUOUT_DETAIL_SITE_INLINE int print(Where where, [[maybe_unused]] Literal literal, const char *function,
+                                   cuout_handle handle, int level, [[maybe_unused]] const char *file,
+                                   [[maybe_unused]] int line, [[maybe_unused]] const char *format,
+                                   Arguments... arguments)
 {
     [[maybe_unused]] auto none = [] { return (const char *)nullptr; };
-    if constexpr (Flags & CUOUT_SITE_LOCATED && Flags & CUOUT_SITE_RUN_FORMAT)
+    if constexpr (Flags & CUOUT_DETAIL_SITE_LOCATED && Flags & CUOUT_DETAIL_SITE_RUN_FORMAT)
         return cuout_detail::send<Flags>(where, none, function, handle, level, cuout_detail::capture(file),
                                          cuout_detail::capture(line), cuout_detail::capture(format),
                                          cuout_detail::capture(arguments)...);
-    else if constexpr ((Flags & CUOUT_SITE_LOCATED) != 0)
+    else if constexpr ((Flags & CUOUT_DETAIL_SITE_LOCATED) != 0)
         return cuout_detail::send<Flags>(where, literal, function, handle, level, cuout_detail::capture(file),
                                          cuout_detail::capture(line), cuout_detail::capture(arguments)...);
-    else if constexpr ((Flags & CUOUT_SITE_RUN_FORMAT) != 0)
+    else if constexpr ((Flags & CUOUT_DETAIL_SITE_RUN_FORMAT) != 0)
         return cuout_detail::send<Flags>(where, none, function, handle, level, cuout_detail::capture(format),
                                          cuout_detail::capture(arguments)...);
     else
@@ -154,19 +191,31 @@ CUOUT_SITE_INLINE int print(Where where, [[maybe_unused]] Literal literal, const
 #ifdef __NVCC__
 #pragma nv_exec_check_disable
 #endif
-template <class Where>
-CUOUT_SITE_INLINE int write(Where where, const char *function, cuout_handle handle, const void *bytes, cuout_u64 size)
+template <bool IsDefault = false, class Where>
+CUOUT_DETAIL_SITE_INLINE int write(Where where, const char *function, cuout_handle handle, const void *bytes,
+                                   cuout_u64 size)
 {
     constexpr source at = where();
 #ifdef __CUDA_ARCH__
-    static cuout_site site = {0, 0, nullptr, at.file, nullptr, at.line, CUOUT_SITE_RECORD, {}};
-    return cuout_device_write(handle.bits, &site, function, bytes, size);
+    static cuout_device_site own = {{0, 0, nullptr, at.file, nullptr, at.line, CUOUT_DETAIL_SITE_RECORD, {}}, nullptr};
+    cuout_name_site(&own, function);
+    return cuout_device_write<IsDefault>(handle.bits, &own.site, bytes, size);
 #else
     return cuout_detail_write(handle, at.file, at.line, function, bytes, size);
 #endif
 }
 
-} // namespace cuout_detail
+#ifdef __CUDA_ARCH__
+/* A handle that is spelt {} or {0} picks this overload. */
+template <class Where>
+CUOUT_DETAIL_SITE_INLINE int write(Where where, const char *function, decltype(nullptr), const void *bytes,
+                                   cuout_u64 size)
+{
+    return cuout_detail::write<true>(where, function, cuout_handle{0}, bytes, size);
+}
+#endif
+
+CUOUT_DETAIL_END
 
 /* clang-format off */
 #define CUOUT_DETAIL_SITE(flags, expression, handle, level, file, line, ...) \
@@ -183,6 +232,6 @@ CUOUT_SITE_INLINE int write(Where where, const char *function, cuout_handle hand
 #define CUOUT_DETAIL_CALL(flags, expression, handle, level, ...) \
     CUOUT_DETAIL_SITE(flags, expression, handle, level, nullptr, 0, __VA_ARGS__)
 #define CUOUT_DETAIL_CALL_AT(flags, ...) \
-    CUOUT_DETAIL_EXPAND(CUOUT_DETAIL_SITE((flags) | CUOUT_SITE_LOCATED, __VA_ARGS__))
+    CUOUT_DETAIL_EXPAND(CUOUT_DETAIL_SITE((flags) | CUOUT_DETAIL_SITE_LOCATED, __VA_ARGS__))
 
 #endif

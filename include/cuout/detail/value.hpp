@@ -14,8 +14,7 @@ struct __nv_bfloat16;
 struct __nv_fp8_e4m3;
 struct __nv_fp8_e5m2;
 
-namespace cuout_detail
-{
+CUOUT_DETAIL_BEGIN
 
 template <char Type, class Bits> struct value {
     static constexpr char type = Type;
@@ -23,24 +22,24 @@ template <char Type, class Bits> struct value {
 };
 
 /* The overloads of `travel` do what passing to printf would: small integers and plain enums promote to int. */
-#define CUOUT_TRAVELS(From, type, Bits)                \
-    CUOUT_BOTH inline value<type, Bits> travel(From x) \
-    {                                                  \
-        return {(Bits)x};                              \
+#define CUOUT_DETAIL_TRAVELS(From, type, Bits)                \
+    CUOUT_DETAIL_BOTH inline value<type, Bits> travel(From x) \
+    {                                                         \
+        return {(Bits)x};                                     \
     }
-CUOUT_TRAVELS(int, CUOUT_TYPE_I32, int)
-CUOUT_TRAVELS(unsigned, CUOUT_TYPE_U32, unsigned)
-CUOUT_TRAVELS(long, sizeof(long) == 8 ? CUOUT_TYPE_I64 : CUOUT_TYPE_I32, long)
-CUOUT_TRAVELS(unsigned long, sizeof(long) == 8 ? CUOUT_TYPE_U64 : CUOUT_TYPE_U32, unsigned long)
-CUOUT_TRAVELS(long long, CUOUT_TYPE_I64, long long)
-CUOUT_TRAVELS(unsigned long long, CUOUT_TYPE_U64, unsigned long long)
-CUOUT_TRAVELS(float, CUOUT_TYPE_F32, float)
-CUOUT_TRAVELS(double, CUOUT_TYPE_F64, double)
+CUOUT_DETAIL_TRAVELS(int, CUOUT_DETAIL_TYPE_I32, int)
+CUOUT_DETAIL_TRAVELS(unsigned, CUOUT_DETAIL_TYPE_U32, unsigned)
+CUOUT_DETAIL_TRAVELS(long, sizeof(long) == 8 ? CUOUT_DETAIL_TYPE_I64 : CUOUT_DETAIL_TYPE_I32, long)
+CUOUT_DETAIL_TRAVELS(unsigned long, sizeof(long) == 8 ? CUOUT_DETAIL_TYPE_U64 : CUOUT_DETAIL_TYPE_U32, unsigned long)
+CUOUT_DETAIL_TRAVELS(long long, CUOUT_DETAIL_TYPE_I64, long long)
+CUOUT_DETAIL_TRAVELS(unsigned long long, CUOUT_DETAIL_TYPE_U64, unsigned long long)
+CUOUT_DETAIL_TRAVELS(float, CUOUT_DETAIL_TYPE_F32, float)
+CUOUT_DETAIL_TRAVELS(double, CUOUT_DETAIL_TYPE_F64, double)
 #if defined(__CUDACC_RTC__) ? defined(__CUDACC_RTC_INT128__) : defined(__SIZEOF_INT128__)
-CUOUT_TRAVELS(__int128_t, CUOUT_TYPE_I128, __int128_t)
-CUOUT_TRAVELS(__uint128_t, CUOUT_TYPE_U128, __uint128_t)
+CUOUT_DETAIL_TRAVELS(__int128_t, CUOUT_DETAIL_TYPE_I128, __int128_t)
+CUOUT_DETAIL_TRAVELS(__uint128_t, CUOUT_DETAIL_TYPE_U128, __uint128_t)
 #endif
-#undef CUOUT_TRAVELS
+#undef CUOUT_DETAIL_TRAVELS
 
 template <class Given, class Other> constexpr bool same = false;
 template <class Given> constexpr bool same<Given, Given> = true;
@@ -60,7 +59,7 @@ template <class Given, class = void> constexpr bool promotes = false;
 template <class Given>
 constexpr bool promotes<Given, decltype(void(+*(Given *)0))> = !__is_class(decltype(+*(Given *)0));
 
-template <char Type, class Given> CUOUT_BOTH inline value<Type, cuout_u32> small_real(const Given &x)
+template <char Type, class Given> CUOUT_DETAIL_BOTH inline value<Type, cuout_u32> small_real(const Given &x)
 {
     cuout_u32 bits = 0;
     memcpy(&bits, &x, sizeof x);
@@ -80,67 +79,67 @@ template <class Given> constexpr bool converts<Given, decltype(void(static_cast<
 
 /* CUDA's vectors, dim3 and half2 are known by their shape: x, and then y, z and w, of one type and with nothing else.
  */
-#define CUOUT_MEMBER(name)                                                           \
+#define CUOUT_DETAIL_MEMBER(name)                                                    \
     template <class Given, class = void> constexpr int has_##name = 0;               \
     template <class Given>                                                           \
     constexpr int has_##name<Given, decltype(void(&Given::x), void(&Given::name))> = \
         same<decltype(Given::x), decltype(Given::name)>;
-CUOUT_MEMBER(x)
-CUOUT_MEMBER(y)
-CUOUT_MEMBER(z)
-CUOUT_MEMBER(w)
-#undef CUOUT_MEMBER
+CUOUT_DETAIL_MEMBER(x)
+CUOUT_DETAIL_MEMBER(y)
+CUOUT_DETAIL_MEMBER(z)
+CUOUT_DETAIL_MEMBER(w)
+#undef CUOUT_DETAIL_MEMBER
 template <class Given> constexpr int members = has_x<Given> + has_y<Given> + has_z<Given> + has_w<Given>;
 template <class Given, class = void> constexpr bool is_vector = false;
 template <class Given>
 constexpr bool is_vector<Given, decltype(void(&Given::x))> = sizeof(Given) == members<Given> * sizeof(Given::x) &&
                                                              !converts<Given>;
 
-template <class Given> CUOUT_PURE char element_type()
+template <class Given> CUOUT_DETAIL_PURE char element_type()
 {
     if constexpr (__is_enum(Given)) {
         return element_type<__underlying_type(Given)>();
     } else if constexpr (same<Given, __half> || same<Given, __nv_bfloat16>) {
-        return same<Given, __half> ? CUOUT_TYPE_F16 : CUOUT_TYPE_BF16;
+        return same<Given, __half> ? CUOUT_DETAIL_TYPE_F16 : CUOUT_DETAIL_TYPE_BF16;
     } else if constexpr (same<Given, __nv_fp8_e4m3> || same<Given, __nv_fp8_e5m2>) {
-        return same<Given, __nv_fp8_e4m3> ? CUOUT_TYPE_E4M3 : CUOUT_TYPE_E5M2;
+        return same<Given, __nv_fp8_e4m3> ? CUOUT_DETAIL_TYPE_E4M3 : CUOUT_DETAIL_TYPE_E5M2;
     } else if constexpr (is_pointer<Given>) {
-        return CUOUT_TYPE_POINTER;
+        return CUOUT_DETAIL_TYPE_POINTER;
     } else if constexpr (__is_class(Given) || !travels<Given>) {
         static_assert(!sizeof(Given), "cuout: an array's elements must be numbers or pointers");
-        return CUOUT_TYPE_END;
+        return CUOUT_DETAIL_TYPE_END;
     } else if constexpr (sizeof(Given) >= 4) {
         return decltype(cuout_detail::travel(Given()))::type;
     } else {
         constexpr bool is_signed = Given(-1) < Given(1);
-        return sizeof(Given) == 1 ? (is_signed ? CUOUT_TYPE_I8 : CUOUT_TYPE_U8)
-               : is_signed        ? CUOUT_TYPE_I16
-                                  : CUOUT_TYPE_U16;
+        return sizeof(Given) == 1 ? (is_signed ? CUOUT_DETAIL_TYPE_I8 : CUOUT_DETAIL_TYPE_U8)
+               : is_signed        ? CUOUT_DETAIL_TYPE_I16
+                                  : CUOUT_DETAIL_TYPE_U16;
     }
 }
 
-template <class Given> CUOUT_BOTH inline auto capture_array(const volatile Given *elements, cuout_u64 count)
+template <class Given> CUOUT_DETAIL_BOTH inline auto capture_array(const volatile Given *elements, cuout_u64 count)
 {
     return value<cuout_array_of(element_type<Given>()), cuout_chunk>{
         cuout_array_chunk((const void *)elements, count, sizeof(Given))};
 }
 
-template <class Given> CUOUT_BOTH inline auto capture(const Given &x)
+template <class Given> CUOUT_DETAIL_BOTH inline auto capture(const Given &x)
 {
     if constexpr (points_to<Given, char, signed char, unsigned char> || same<Given, decltype(nullptr)>)
-        return value<CUOUT_TYPE_STRING, cuout_chunk>{cuout_string_chunk((const void *)x, 1)};
+        return value<CUOUT_DETAIL_TYPE_STRING, cuout_chunk>{cuout_string_chunk((const void *)x, 1)};
     else if constexpr (points_to<Given, wchar_t>)
-        return value<CUOUT_TYPE_STRING, cuout_chunk>{cuout_string_chunk((const void *)x, sizeof(wchar_t))};
+        return value<CUOUT_DETAIL_TYPE_STRING, cuout_chunk>{cuout_string_chunk((const void *)x, sizeof(wchar_t))};
     else if constexpr (is_pointer<Given>)
-        return value<CUOUT_TYPE_POINTER, cuout_u64>{(cuout_u64)x};
+        return value<CUOUT_DETAIL_TYPE_POINTER, cuout_u64>{(cuout_u64)x};
     else if constexpr (same<Given, __half>)
-        return cuout_detail::small_real<CUOUT_TYPE_F16>(x);
+        return cuout_detail::small_real<CUOUT_DETAIL_TYPE_F16>(x);
     else if constexpr (same<Given, __nv_bfloat16>)
-        return cuout_detail::small_real<CUOUT_TYPE_BF16>(x);
+        return cuout_detail::small_real<CUOUT_DETAIL_TYPE_BF16>(x);
     else if constexpr (same<Given, __nv_fp8_e4m3>)
-        return cuout_detail::small_real<CUOUT_TYPE_E4M3>(x);
+        return cuout_detail::small_real<CUOUT_DETAIL_TYPE_E4M3>(x);
     else if constexpr (same<Given, __nv_fp8_e5m2>)
-        return cuout_detail::small_real<CUOUT_TYPE_E5M2>(x);
+        return cuout_detail::small_real<CUOUT_DETAIL_TYPE_E5M2>(x);
     else if constexpr (is_run_time_array<Given>)
         return cuout_detail::capture_array(x.elements, x.count);
     else if constexpr (is_vector<Given>) /* `x` is the call's own copy, and lasts until it returns */
@@ -149,7 +148,7 @@ template <class Given> CUOUT_BOTH inline auto capture(const Given &x)
 #if defined(__CUDA_ARCH__) || defined(_MSC_VER)
         return cuout_detail::travel((double)x); /* which is all that a long double is there */
 #else
-        return value<CUOUT_TYPE_LONG_DOUBLE, Given>{x};
+        return value<CUOUT_DETAIL_TYPE_LONG_DOUBLE, Given>{x};
 #endif
     else if constexpr (__is_enum(Given))
         return cuout_detail::travel((__underlying_type(Given))x);
@@ -162,10 +161,11 @@ template <class Given> CUOUT_BOTH inline auto capture(const Given &x)
             static_cast<float>(x)); /* other libraries' small floats; any other class cannot be printed */
 }
 
-} // namespace cuout_detail
+CUOUT_DETAIL_END
 
 template <class Given>
-CUOUT_BOTH inline cuout_detail::array<Given> cuout_array(const volatile Given *elements, cuout_u64 count)
+CUOUT_DETAIL_BOTH inline cuout_detail::array<Given> cuout_array(const volatile Given *elements,
+                                                                unsigned long long count)
 {
     return {elements, count};
 }

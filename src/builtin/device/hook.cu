@@ -4,6 +4,8 @@
  */
 #include <cuout.h>
 
+using namespace cuout_detail;
+
 #include "state.h"
 
 extern "C" {
@@ -24,10 +26,7 @@ extern "C" __device__ __noinline__ int cuout_hook(const char *format, const char
     const cuout_port *port = open_port();
     if (!port)
         return CUO_HOOK_DECLINES;
-    cuout_u32 output = cuout_hook_state.target.output;
-    const cuout_rule *rule = &port->rules[output % CUOUT_OUTPUT_SLOTS];
-    bool passes = cuout_device_may_pass(port, output, CUOUT_INFO) &&
-                  cuout_block_passes(rule->block_x, rule->block_yz, blockIdx.x, blockIdx.y | blockIdx.z << 16);
+    bool passes = cuout_rule_passes(cuout_rule_of(port, cuout_hook_state.target.output), CUOUT_INFO);
     return hook_send(&cuout_hook_state, format, arguments, passes);
 }
 

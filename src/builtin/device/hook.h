@@ -27,7 +27,7 @@ typedef struct hook_field {
 } hook_field;
 
 /* A call with no arguments has no buffer, whatever its format asks for. */
-CUOUT_INLINE cuout_u64 hook_take(hook_cursor *cursor, int is_wide)
+CUOUT_DETAIL_INLINE cuout_u64 hook_take(hook_cursor *cursor, int is_wide)
 {
     cuout_u32 at = is_wide ? (cursor->offset + 7) & ~7u : cursor->offset;
     cursor->offset = at + (is_wide ? 8 : 4);
@@ -37,7 +37,7 @@ CUOUT_INLINE cuout_u64 hook_take(hook_cursor *cursor, int is_wide)
     return is_wide ? *(const cuout_u64 *)value : *(const cuout_u32 *)value;
 }
 
-CUOUT_INLINE int hook_next_field(hook_cursor *cursor, hook_field *field)
+CUOUT_DETAIL_INLINE int hook_next_field(hook_cursor *cursor, hook_field *field)
 {
     cuout_conversion c = {0, 0, 0, 0, 0, 0, 0};
     if (!cuout_next_conversion(&cursor->format, &c))
@@ -50,7 +50,7 @@ CUOUT_INLINE int hook_next_field(hook_cursor *cursor, hook_field *field)
     field->star[1] = precision;
     field->too_wide = cuout_too_wide(c.family, width, precision);
     field->type = cuout_builtin_type(&c);
-    cuout_u64 bits = hook_take(cursor, field->type != CUOUT_TYPE_I32 && field->type != CUOUT_TYPE_U32);
+    cuout_u64 bits = hook_take(cursor, field->type != CUOUT_DETAIL_TYPE_I32 && field->type != CUOUT_DETAIL_TYPE_U32);
     field->value = cuout_string_chunk((const void *)bits, c.length == 'l' ? sizeof(wchar_t) : 1);
     if (precision >= 0)
         field->value.word[CUOUT_STRING_LENGTH] = (cuout_u32)precision;
@@ -63,15 +63,16 @@ typedef struct hook_call {
     cuout_u32 passing;
     cuout_u32 count; /* of arguments */
     cuout_u32 text;  /* chunks of strings */
-    cuout_share share;
+    cuout_layout layout;
+    cuout_draft *draft;
 } hook_call;
 
 /* Sets the call's length, and gives a hash that is never zero. */
-CUOUT_INLINE cuout_u64 hook_hash_format(hook_call *call)
+CUOUT_DETAIL_INLINE cuout_u64 hook_hash_format(hook_call *call)
 {
     cuout_u64 hash = 0xcbf29ce484222325ull;
     cuout_u32 length = 0;
-    CUOUT_ROLLED
+    CUOUT_DETAIL_ROLLED
     for (; call->format[length]; length++)
         hash = (hash ^ (unsigned char)call->format[length]) * 0x100000001b3ull;
     call->length = length;
@@ -79,9 +80,9 @@ CUOUT_INLINE cuout_u64 hook_hash_format(hook_call *call)
 }
 
 /* A kernel can make formats without end, and the host keeps each site for good. So only the first ones get sites. */
-CUOUT_INLINE int hook_is_kept(hook_state *state, cuout_u64 hash)
+CUOUT_DETAIL_INLINE int hook_is_kept(hook_state *state, cuout_u64 hash)
 {
-    CUOUT_ROLLED
+    CUOUT_DETAIL_ROLLED
     for (cuout_u32 i = 0; i < CUO_FORMAT_PLACES; i++) {
         cuout_u64 *place = &state->formats[((cuout_u32)(hash * 0x9e3779b97f4a7c15ull >> 40) + i) % CUO_FORMATS];
         cuout_u64 found = cuout_lane_peek(place);
@@ -93,24 +94,24 @@ CUOUT_INLINE int hook_is_kept(hook_state *state, cuout_u64 hash)
 }
 
 /* Sets the call's count, text and layout. False where it is past a limit. */
-CUOUT_INLINE int hook_measure(hook_call *call, cuout_u32 room)
+CUOUT_DETAIL_INLINE int hook_measure(hook_call *call, cuout_u32 room)
 {
     hook_cursor cursor = {call->format, call->arguments, 0};
     hook_field field;
     cuout_place place = {call->passing ? (cuout_u32)CUOUT_CHUNK_BYTES : 0, 0};
     int fits = 1;
-    CUOUT_ROLLED
+    CUOUT_DETAIL_ROLLED
     while (fits && hook_next_field(&cursor, &field)) {
         call->count += field.stars + 1;
         place.value += 4 * field.stars;
         cuout_next_place(&place, field.type);
-        if (field.type == CUOUT_TYPE_STRING)
-            call->text += cuout_measure_strings(&field.value, 1, room);
+        if (field.type == CUOUT_DETAIL_TYPE_STRING)
+            call->text += cuout_measure_string(&field.value, room);
         fits = !field.too_wide && call->count <= CUOUT_MAX_ARGUMENTS && call->text <= room;
     }
-    call->share.layout.strings = (unsigned char)(place.string / CUOUT_CHUNK_BYTES);
-    call->share.layout.chunks = (unsigned char)cuout_chunks_for(place.string + place.value);
-    return fits && call->share.layout.chunks + call->text + cuout_chunks_for(call->length) <= room;
+    call->layout.strings = (unsigned char)(place.string / CUOUT_CHUNK_BYTES);
+    call->layout.chunks = (unsigned char)cuout_chunks_for(place.string + place.value);
+    return fits && call->layout.chunks + call->text + cuout_chunks_for(call->length) <= room;
 }
 
 /* Gathers a row's values, and stores each chunk as it fills. */
@@ -120,7 +121,7 @@ typedef struct hook_writer {
     cuout_chunk chunk;
 } hook_writer;
 
-CUOUT_INLINE void hook_put_word(hook_writer *writer, cuout_u32 word)
+CUOUT_DETAIL_INLINE void hook_put_word(hook_writer *writer, cuout_u32 word)
 {
     cuout_chunk next = {{writer->chunk.word[1], writer->chunk.word[2], writer->chunk.word[3], word}};
     writer->chunk = next;
@@ -128,24 +129,25 @@ CUOUT_INLINE void hook_put_word(hook_writer *writer, cuout_u32 word)
         cuout_lane_store_chunk(writer->row + (writer->words / 4 - 1) * writer->stride, next);
 }
 
-/* `text` is the chunk where this lane's strings go. */
-CUOUT_INLINE void hook_put_row(const hook_call *call, cuout_chunk *frame, cuout_u32 text)
+/* This lane's strings go from the draft's `to` on. */
+CUOUT_DETAIL_INLINE void hook_put_row(const hook_call *call)
 {
-    cuout_layout layout = call->share.layout;
+    cuout_draft *draft = call->draft;
+    cuout_layout layout = call->layout;
     hook_cursor cursor = {call->format, call->arguments, 0};
     hook_field field;
-    hook_writer writer = {frame + CUOUT_HEADER_CHUNKS + cuout_rank_in(call->share.lanes),
-                          cuout_lanes_count(call->share.lanes),
+    hook_writer writer = {draft->frame + CUOUT_HEADER_CHUNKS + cuout_rank_in(draft->header.fields.lanes),
+                          cuout_lanes_count(draft->header.fields.lanes),
                           4u * layout.strings,
                           4u * layout.chunks,
                           {{0, 0, 0, 0}}};
-    cuout_u32 strings = call->passing != 0, end = text + call->text;
-    CUOUT_ROLLED
+    cuout_u32 strings = call->passing != 0, end = draft->to + call->text;
+    CUOUT_DETAIL_ROLLED
     while (hook_next_field(&cursor, &field)) {
-        CUOUT_ROLLED
+        CUOUT_DETAIL_ROLLED
         for (cuout_u32 i = 0; i < field.stars; i++)
             hook_put_word(&writer, (cuout_u32)(i ? field.star[1] : field.star[0]));
-        if (field.type != CUOUT_TYPE_STRING) {
+        if (field.type != CUOUT_DETAIL_TYPE_STRING) {
             int is_wide = cuout_type_bytes(field.type) == 8;
             if (is_wide && writer.words % 2)
                 hook_put_word(&writer, 0);
@@ -153,86 +155,118 @@ CUOUT_INLINE void hook_put_row(const hook_call *call, cuout_chunk *frame, cuout_
             if (is_wide)
                 hook_put_word(&writer, field.value.word[1]);
         } else if (strings < layout.strings) {
-            if (field.value.word[CUOUT_STRING_LENGTH] > (end - text) * CUOUT_CHUNK_BYTES)
-                field.value.word[CUOUT_STRING_LENGTH] = (end - text) * CUOUT_CHUNK_BYTES;
-            cuout_u32 chunks = cuout_measure_strings(&field.value, 1, end - text);
-            cuout_copy_string(frame + text, &field.value);
-            field.value.word[CUOUT_STRING_START] = text;
+            cuout_u32 room = end - draft->to;
+            if (field.value.word[CUOUT_STRING_LENGTH] > room * CUOUT_CHUNK_BYTES)
+                field.value.word[CUOUT_STRING_LENGTH] = room * CUOUT_CHUNK_BYTES;
+            cuout_measure_string(&field.value, room);
+            cuout_choose_string(draft, &field.value);
             cuout_lane_store_chunk(writer.row + strings++ * writer.stride, field.value);
-            text += chunks;
+            cuout_put_bytes(draft);
         }
     }
-    CUOUT_ROLLED
+    CUOUT_DETAIL_ROLLED
     while (writer.words % 4)
         hook_put_word(&writer, 0);
 }
 
-/* All of the share's lanes call this together. The format lies between the rows and their strings. */
-CUOUT_INLINE void hook_put_frame(const hook_state *state, const hook_call *call)
+/* All of the frame's lanes call this together. The format lies between the rows and their strings. */
+CUOUT_DETAIL_INLINE void hook_put_frame(const hook_state *state, const hook_call *call)
 {
-    cuout_port *port = state->target.port;
-    cuout_u32 lanes = call->share.lanes, count = cuout_lanes_count(lanes), rank = cuout_rank_in(lanes);
-    cuout_u32 rows = count * call->share.layout.chunks, format = cuout_chunks_for(call->length);
-    cuout_label label = call->share.label;
-    label.level = CUOUT_HEADER_CHUNKS + rows;
-    cuout_chunk *frame = cuout_begin_frame(port, label, lanes, rows + format + call->share.text_total);
-    CUOUT_ROLLED
-    for (cuout_u32 at = rank * CUOUT_CHUNK_BYTES; at < call->length; at += count * CUOUT_CHUNK_BYTES)
-        cuout_lane_store_chunk(frame + label.level + at / CUOUT_CHUNK_BYTES,
-                               cuout_lane_load_chunk(call->format + at, call->length - at));
-    if (label.kind == CUOUT_FRAME_BUILTIN && call->passing) {
-        cuout_chunk string = {{1, 0, call->length, label.level}};
-        cuout_lane_store_chunk(frame + CUOUT_HEADER_CHUNKS, string);
+    cuout_draft *draft = call->draft;
+    volatile cuout_header *header = &draft->header.fields;
+    cuout_u32 count = cuout_lanes_count(header->lanes), rank = cuout_rank_in(header->lanes);
+    cuout_u32 rows = count * call->layout.chunks, format = cuout_chunks_for(call->length);
+    cuout_u32 format_at = CUOUT_HEADER_CHUNKS + rows;
+    header->level = format_at;
+    draft->text_before = 0;
+    draft->text_total = call->text;
+    if (call->layout.strings)
+        cuout_add_up_text(draft);
+    cuout_begin_frame(draft, rows + format + draft->text_total);
+    CUOUT_DETAIL_ROLLED
+    for (cuout_u32 at = rank * CUOUT_CHUNK_BYTES; at < call->length; at += count * CUOUT_CHUNK_BYTES) {
+        cuout_u32 left = call->length - at, size = left < CUOUT_CHUNK_BYTES ? left : (cuout_u32)CUOUT_CHUNK_BYTES;
+        cuout_chunk chunk = cuout_read_chunk(call->format + at, size, 1);
+        cuout_lane_store_chunk(draft->frame + format_at + at / CUOUT_CHUNK_BYTES, chunk);
     }
-    if (label.kind == CUOUT_FRAME_BUILTIN)
-        hook_put_row(call, frame, label.level + format + call->share.text_before);
-    cuout_end_frame(port, frame, lanes);
+    if (header->kind == CUOUT_FRAME_BUILTIN) {
+        cuout_chunk string = {{1, 0, call->length, format_at}};
+        if (call->passing)
+            cuout_lane_store_chunk(draft->frame + CUOUT_HEADER_CHUNKS, string);
+        draft->to = format_at + format + draft->text_before;
+        draft->stride = 1;
+        hook_put_row(call);
+    }
+    cuout_end_frame(draft);
     if (!rank) /* any earlier, and another stream's wait could clear it before there was a frame to flush */
         *(volatile cuout_u32 *)state->target.stirred = 1;
 }
 
-/* Gives what printf would: the number of arguments, or -1 for no format. `passes` is cuout_may_pass's word. */
-CUOUT_INLINE int hook_send(hook_state *state, const char *format, const char *arguments, int passes)
+/* Starts the draft of a frame from this lane alone. */
+CUOUT_DETAIL_INLINE void hook_begin_draft(cuout_draft *draft, cuout_port *port, cuout_u32 kind, cuout_u32 output)
+{
+    volatile cuout_header *header = &draft->header.fields;
+    draft->port = port;
+    header->kind = kind;
+    header->output = output;
+    header->site = 0;
+    header->level = 0;
+    header->lanes = 1u << cuout_lane_index();
+    cuout_sign_header(draft);
+}
+
+/* Returns what printf would: the number of arguments, or -1 for no format. `passes` is false for a filtered call. */
+CUOUT_DETAIL_INLINE int hook_send(hook_state *state, const char *format, const char *arguments, int passes)
 {
     cuout_u32 warp = cuout_lanes_active(), room = cuout_room(state->target.port);
-    hook_call call = {
-        format, arguments, 0, 0, 0, 0, {{CUOUT_FRAME_BUILTIN, state->target.output, 0, 0}, 0, {0, 0, 0}, 0, 0, 0}};
+    struct cuout_draft_state draft;
+    volatile cuout_header *header = &draft.header.fields;
+    hook_call call = {format, arguments, 0, 0, 0, 0, {0, 0, 0}, &draft};
     cuout_u64 hash = 0;
+    hook_begin_draft(&draft, state->target.port, CUOUT_FRAME_BUILTIN, state->target.output);
     if (format) {
         hash = hook_hash_format(&call);
         call.passing = hook_is_kept(state, hash) ? 0 : CUOUT_BUILTIN_PASSING;
-        call.share.label.site = call.length | call.passing;
+        header->site = call.length | call.passing;
     }
     if (format && !hook_measure(&call, room)) {
-        call.share.label.kind = CUOUT_FRAME_REFUSAL;
-        call.share.label.site = (cuout_u32)CUOUT_ERR_LIMIT;
-        call.share.layout.chunks = 0;
+        header->kind = CUOUT_FRAME_REFUSAL;
+        header->site = (cuout_u32)CUOUT_ERR_LIMIT;
+        call.layout.chunks = 0;
         call.length = call.text = 0;
         hash = 0;
     }
     warp = cuout_lanes_vote(warp, passes && format);
     if (passes && format) {
-        call.share.lanes = cuout_lanes_match(warp, hash);
-        if (call.passing || !hash)
-            call.share.lanes = 1u << cuout_lane_index();
-        cuout_divide_frame(&call.share, warp, call.text, room - cuout_chunks_for(call.length));
-        CUOUT_ROLLED
-        for (cuout_u32 rest = warp, turn = 0; rest; rest &= ~turn) { /* in turns, as in cuout_send_any */
-            turn = cuout_lanes_share(warp, call.share.lanes, cuout_lanes_first(rest));
-            if (turn == call.share.lanes)
+        if (call.passing ||
+            !cuout_can_share(warp, call.layout.chunks + call.text, room - cuout_chunks_for(call.length)))
+            hash = 0;
+        cuout_u32 alike = cuout_lanes_match(warp, hash);
+        if (hash)
+            header->lanes = alike;
+        CUOUT_DETAIL_ROLLED
+        for (cuout_u32 rest = warp, turn = 0; rest; rest &= ~turn) { /* in turns, as in cuout_take_step */
+            turn = cuout_lanes_share(warp, header->lanes, cuout_lanes_first(rest));
+            if (turn == header->lanes)
                 hook_put_frame(state, &call);
         }
     }
     return format ? (int)call.count : -1;
 }
 
-CUOUT_INLINE void hook_put_mark(cuout_port *port, cuout_u32 output, cuout_mark mark)
+CUOUT_DETAIL_INLINE void hook_put_mark(cuout_port *port, cuout_u32 output, cuout_mark mark)
 {
     cuout_chunk row[CUOUT_MARK_CHUNKS];
-    cuout_label label = {CUOUT_FRAME_MARK, output, 0, 0};
-    cuout_layout layout = {CUOUT_MARK_CHUNKS, 0, 0};
+    struct cuout_draft_state draft;
     memcpy(row, &mark, sizeof mark);
-    cuout_put_alone(port, label, row, layout, 0);
+    hook_begin_draft(&draft, port, CUOUT_FRAME_MARK, output);
+    draft.from = (const char *)row;
+    draft.size = sizeof row;
+    draft.unit = draft.stride = 1;
+    draft.to = CUOUT_HEADER_CHUNKS;
+    cuout_begin_frame(&draft, CUOUT_MARK_CHUNKS);
+    cuout_put_bytes(&draft);
+    cuout_end_frame(&draft);
 }
 
 #endif

@@ -10,6 +10,8 @@ size_t use_outputs(std::ostream &stream, void (*function)(std::string_view))
     cuout::output outs[] = {cuout::open_ostream(stream), cuout::open_callback(function),
                             cuout::open_batch_callback(function), cuout::open_path("path")};
     outs[0] = cuout::open_memory();
+    cuout_fprintf(outs[0].handle(), "%d %s %f\n", 1, "two", 3.0);
+    cuout_write(outs[0].handle(), &function, sizeof function);
     return outs[0].view().size() + outs[0].handle().bits;
 }
 

@@ -15,5 +15,5 @@ CASE(the_inline_namespace_is_named_for_the_version)
 {
     char wanted[40];
     snprintf(wanted, sizeof wanted, "v%d_%d", CUOUT_VERSION_MAJOR, CUOUT_VERSION_MINOR);
-    SAME_TEXT(SPELLING(CUOUT_DETAIL_RELEASE), wanted);
+    SAME_TEXT(SPELLING(CUOUT_DETAIL_NAMESPACE), wanted);
 }

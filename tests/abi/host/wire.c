@@ -1,5 +1,6 @@
 /* The functions that a released site and the current library must compute alike. It is compiled with both headers. */
 #include "check.h"
+#include "wire_names.h"
 
 #include <cuout/detail/filter.h>
 #include <cuout/wire.h>
@@ -53,6 +54,12 @@ CASE(a_string_and_an_array_have_the_released_chunk)
     SAME(cuout_array_chunk(address, 1ULL << 40, 8).word[2], 0x7fffffff);
 }
 
+static int may_pass(cuout_u64 threads, cuout_u64 near_blocks, unsigned level, unsigned thread, unsigned block)
+{
+    return cuout_level_passes(threads, level) && cuout_in_box(threads, thread, CUOUT_THREAD_GUARDS) &&
+           cuout_in_box(near_blocks, block, CUOUT_BLOCK_GUARDS);
+}
+
 CASE(a_filter_has_the_released_packing)
 {
     SAME(cuout_pack_thread(1, 2, 3), 0xc01001);
@@ -65,12 +72,12 @@ CASE(a_filter_has_the_released_packing)
     /* From level 4 up, threads (5, 2, 0) and (6, 2, 0), and block (1, 0, 0). */
     const unsigned long long threads = 0x0fdfebf980001005, blocks = 0x7bfdfffe00000001;
     for (unsigned x = 4; x <= 7; x++)
-        SAME(cuout_may_pass(threads, blocks, 4, 0x1000 + x, 1), x == 5 || x == 6);
-    CHECK(!cuout_may_pass(threads, blocks, 3, 0x1005, 1));
-    CHECK(!cuout_may_pass(threads, blocks, 4, 0x1805, 1));
-    CHECK(!cuout_may_pass(threads, blocks, 4, 0x1005, 0));
-    CHECK(!cuout_may_pass(threads, blocks, 4, 0x1005, 2));
-    CHECK(cuout_may_pass(0, 0, 1, 0xfdffbff, 0x7bfdffff));
+        SAME(may_pass(threads, blocks, 4, 0x1000 + x, 1), x == 5 || x == 6);
+    CHECK(!may_pass(threads, blocks, 3, 0x1005, 1));
+    CHECK(!may_pass(threads, blocks, 4, 0x1805, 1));
+    CHECK(!may_pass(threads, blocks, 4, 0x1005, 0));
+    CHECK(!may_pass(threads, blocks, 4, 0x1005, 2));
+    CHECK(may_pass(0, 0, 1, 0xfdffbff, 0x7bfdffff));
 
     /* Blocks (0x30000, 2, 3) to (0x30001, 4, 5). */
     const unsigned long long block_x = 0xfffcfffe00030000, block_yz = 0xfffafffb00030002;

@@ -5,7 +5,7 @@
 
 static int flood(int call, cuout_handle handle, int number)
 {
-    static cuout_site even = SITE("%d\n", "i"), odd = SITE("%d %s\n", "is");
+    static cuout_detail_site even = SITE("%d\n", "i"), odd = SITE("%d %s\n", "is");
     (void)call;
     return number % 2 ? lane_print(handle, &odd, number, &FLOOD_LETTERS[number % FLOOD_CHOICES])
                       : lane_print(handle, &even, number);

@@ -17,7 +17,9 @@ static __global__ void work(cuout_handle log)
 
 static int keep(void *text, const cuout_message *message)
 {
-    *(std::string *)text += std::string(message->file) + ":" + std::to_string(message->line) + ": " + message->bytes;
+    char line[16]; /* GCC 12's std::to_string has a unique symbol, which stops dlclose */
+    snprintf(line, sizeof line, ":%d: ", message->line);
+    *(std::string *)text += std::string(message->file) + line + message->bytes;
     return 0;
 }
 

@@ -107,6 +107,29 @@ CASE(a_flood_arrives_whole)
     check_each_number_once(memory.take(), 4096 * 256);
 }
 
+/* With 1,024 threads, a kernel cannot be launched if it needs more than 64 registers. */
+static __global__ void reverse_columns(float *cells)
+{
+    float column[16];
+    for (int row = 0; row < 16; row++)
+        column[row] = cells[row * 1024 + threadIdx.x];
+    if (threadIdx.x == 1023)
+        printf("corner %g\n", column[15]);
+    for (int row = 0; row < 16; row++)
+        cells[row * 1024 + threadIdx.x] = column[15 - row] + 1;
+}
+
+CASE(a_kernel_with_1024_threads_still_launches)
+{
+    DefaultMemory memory;
+    float *cells = mapped<float>(16 * 1024);
+    cells[16 * 1024 - 1] = 7;
+    reverse_columns<<<1, 1024>>>(cells);
+    OK(cudaGetLastError());
+    SAME(memory.take(), "corner 7\n");
+    SAME(cells[1023], 8.0f);
+}
+
 static __global__ void print_and_spin(volatile int *flag)
 {
     printf("spinning\n");

@@ -1,0 +1,63 @@
+/* The benchmark's rows for each kind of site when it does print, beside the same site from release 0.1's headers. */
+#include "bench.cuh"
+#include "sender.hpp"
+
+enum : unsigned { FITS_RING = 3 << 18 };
+
+/* Gives the seconds from the launch until everything is written. Each call must have reached the host, or be counted.
+ */
+template <class Launch> static double time_to_send(const Sender &sender, unsigned calls, Launch launch)
+{
+    if (!strcmp(sender.site, "built-in"))
+        return time_to_print<true>(calls, launch);
+    if (strcmp(sender.site, "cuout_check"))
+        return time_to_print<false>(calls, launch);
+    double start = seconds();
+    launch();
+    OK(cuout_sync(nullptr));
+    return seconds() - start;
+}
+
+template <unsigned Threads> static double call_cycles(const Sender &sender)
+{
+    static long long *cycles = mapped<long long>();
+    time_to_send(sender, TIMED_CALLS * Threads, [&] { sender.time_calls<<<1, Threads>>>(cycles); });
+    return *cycles;
+}
+
+static double kernel_rate(const Sender &sender)
+{
+    double ms;
+    unsigned calls = strcmp(sender.site, "with a string") ? FITS_RING : FITS_RING / 4;
+    time_to_send(sender, calls, [&] { ms = time_on_gpu([&] { sender.flood<<<calls / BLOCK, BLOCK>>>(); }); });
+    return calls / ms / 1e3;
+}
+
+static double whole_rate(const Sender &sender)
+{
+    unsigned calls = strcmp(sender.site, "built-in") ? FLOOD : BUILT_IN_FLOOD;
+    return calls / time_to_send(sender, calls, [&] { sender.flood<<<calls / BLOCK, BLOCK>>>(); }) / 1e6;
+}
+
+static void compare(const char *workload, int runs, double (*measure)(const Sender &))
+{
+    std::vector<Sender> sides[] = {released_senders(), current_senders()};
+    fprintf(report, "%-36s %-13s %10s %10.1f\n", workload, sides[1][0].site, "",
+            median_of(3, [&] { return measure(sides[1][0]); }));
+    for (size_t site = 1; site < sides[1].size(); site++) {
+        std::vector<double> got = medians_in_turns(2, runs, [&](size_t side) { return measure(sides[side][site]); });
+        fprintf(report, "%-36s %-13s %10.1f %10.1f (%+5.1f%%)\n", "", sides[1][site].site, got[0], got[1],
+                100 * (got[1] / got[0] - 1));
+    }
+}
+
+void compare_senders()
+{
+    start(0);
+    fprintf(report, "\n%-50s %10s %10s\n", "sites that print, by their headers", "0.1", "current");
+    compare("one call in one thread, cycles", 11, call_cycles<1>);
+    compare("one call in one warp, cycles", 11, call_cycles<32>);
+    compare("flood, kernel time, M calls/s", 11, kernel_rate);
+    compare("flood, end to end, M calls/s", 5, whole_rate);
+    OK(cuout_shutdown());
+}

@@ -1,0 +1,58 @@
+/* Gives a site its id in a ring, and builds its definition. producer.h says what the including file must supply. */
+#ifndef CUOUT_DETAIL_DEFINE_H
+#define CUOUT_DETAIL_DEFINE_H
+
+#include "call.h"
+
+CUOUT_DETAIL_BEGIN
+
+/* Returns the id in a site's `state`, if this ring is known to have the site's definition; else zero. */
+CUOUT_DETAIL_INLINE cuout_u32 cuout_known_id(const cuout_port *port, cuout_u64 state)
+{
+    return ((cuout_u32)(state >> 32) == port->tag) & (cuout_u32)state ? (cuout_u32)state >> 1 : 0;
+}
+
+/* The state of a site that has the header's id, and whose definition is not yet published. */
+CUOUT_DETAIL_INLINE cuout_u64 cuout_unpublished_state(cuout_call *call)
+{
+    return (cuout_u64)call->draft.port->tag << 32 | call->draft.header.fields.site << 1;
+}
+
+/*
+ * Gives the site an id in this ring unless it has one, and puts the id in the header. If the definition must be sent,
+ * builds it in call->own_row and makes the step's status CUOUT_OK. Warps that get here together all send it.
+ */
+CUOUT_DETAIL_INLINE void cuout_define_site(cuout_call *call)
+{
+    volatile cuout_header *header = &call->draft.header.fields;
+    cuout_u64 state = cuout_lane_load(&call->site->state);
+    CUOUT_DETAIL_ROLLED
+    while ((cuout_u32)(state >> 32) != call->draft.port->tag) {
+        header->site = (cuout_u32)cuout_lane_add(&call->draft.port->sites, 1) + 1;
+        cuout_lane_swap_if(&call->site->state, state, cuout_unpublished_state(call));
+        state = cuout_lane_load(&call->site->state);
+    }
+    header->site = (cuout_u32)state >> 1;
+    if (state & 1)
+        return;
+    const cuout_detail_site *site = call->site;
+    cuout_chunk numbers = {{(cuout_u32)site->line, site->flags, 0, 0}};
+    cuout_set_own_chunk(call, CUOUT_DEFINE_NUMBERS, numbers);
+    cuout_set_own_chunk(call, CUOUT_DEFINE_FORMAT, cuout_string_chunk(site->format, 1));
+    cuout_set_own_chunk(call, CUOUT_DEFINE_FILE, cuout_string_chunk(site->file, 1));
+    cuout_set_own_chunk(call, CUOUT_DEFINE_FUNCTION, cuout_string_chunk(call->function, 1));
+    cuout_set_own_chunk(call, CUOUT_DEFINE_EXPRESSION, cuout_string_chunk(site->expression, 1));
+    cuout_set_own_chunk(call, CUOUT_DEFINE_TYPES, cuout_string_chunk(site->types, 1));
+    call->status = CUOUT_OK;
+}
+
+/* Call this only once the definition is published, so that no message precedes it. */
+CUOUT_DETAIL_INLINE void cuout_mark_defined(cuout_call *call)
+{
+    cuout_u64 state = cuout_unpublished_state(call);
+    cuout_lane_swap_if(&call->site->state, state, state | 1);
+}
+
+CUOUT_DETAIL_END
+
+#endif

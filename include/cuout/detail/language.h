@@ -1,0 +1,34 @@
+/* What lets one header serve C, C++ and CUDA. */
+#ifndef CUOUT_DETAIL_LANGUAGE_H
+#define CUOUT_DETAIL_LANGUAGE_H
+
+/* The inline namespace of this release's C++ code. */
+#define CUOUT_DETAIL_NAMESPACE v0_2
+
+#ifdef __CUDACC__
+#define CUOUT_DETAIL_BOTH __host__ __device__
+#else
+#define CUOUT_DETAIL_BOTH
+#endif
+
+/*
+ * In C++, the names between CUOUT_DETAIL_BEGIN and CUOUT_DETAIL_END are in cuout_detail. In C they are global, so a C
+ * program's <cuout.h> includes no header that has such names.
+ */
+#ifdef __cplusplus
+/* clang-format off */
+#define CUOUT_DETAIL_BEGIN namespace cuout_detail { inline namespace CUOUT_DETAIL_NAMESPACE {
+#define CUOUT_DETAIL_END } }
+/* clang-format on */
+#define CUOUT_DETAIL_PURE CUOUT_DETAIL_BOTH constexpr
+#define CUOUT_DETAIL_ALIGN(bytes) alignas(bytes)
+#define CUOUT_DETAIL_MAY_IDLE [[maybe_unused]]
+#else
+#define CUOUT_DETAIL_BEGIN
+#define CUOUT_DETAIL_END
+#define CUOUT_DETAIL_PURE static inline
+#define CUOUT_DETAIL_ALIGN(bytes) _Alignas(bytes)
+#define CUOUT_DETAIL_MAY_IDLE
+#endif
+
+#endif

@@ -1,0 +1,121 @@
+/*
+ * The usual call: a known site with only numbers or a small record, an output with at most a level, and a warp whose
+ * lanes all make that same call. Nothing hides the latency of a rare call's instructions, so this path is short, and
+ * fills in the header while the reservation is on its way. producer.h says what the including file must supply.
+ */
+#ifndef CUOUT_DETAIL_USUAL_H
+#define CUOUT_DETAIL_USUAL_H
+
+#include "define.h"
+#include "filter.h"
+
+CUOUT_DETAIL_BEGIN
+
+/* Is this lane's call a usual one? `site_state` is its site's `state`, which has the id if so. */
+CUOUT_DETAIL_INLINE int cuout_is_usual(const cuout_port *port, cuout_u64 site_state, cuout_u32 output, cuout_u32 traits)
+{
+    cuout_u64 threads = cuout_lane_peek(&cuout_rule_of(port, output)->threads);
+    cuout_u32 is_closed = (port->magic ^ CUOUT_WIRE_MAGIC) | (~port->wires & 1);
+    cuout_u32 is_unknown = (port->tag ^ (cuout_u32)(site_state >> 32)) | (~(cuout_u32)site_state & 1);
+    cuout_u32 is_special = (traits & CUOUT_TRAIT_UNUSUAL) | (cuout_u32)((threads & CUOUT_DETAIL_NARROWED) >> 32);
+    return ((is_closed | is_unknown | is_special) == 0) &
+           cuout_level_passes(threads, traits >> CUOUT_TRAIT_LEVEL_SHIFT);
+}
+
+/* Do all the header's lanes make the same usual call? They all call this. */
+CUOUT_DETAIL_INLINE int cuout_lanes_agree(cuout_draft *draft, int is_usual)
+{
+    volatile cuout_header *header = &draft->header.fields;
+    cuout_u32 lanes = header->lanes, id = header->site;
+    cuout_u64 site = (cuout_u64)(is_usual ? id : 0) << 32 | header->output;
+    cuout_u64 ring = (cuout_u64)draft->port << 16 ^ header->level; /* a usual record's size has fewer than 16 bits */
+    return is_usual & ((cuout_lanes_match(lanes, site) & cuout_lanes_match(lanes, ring)) == lanes);
+}
+
+/* Does `heard`, a word of cuout_port's, say that all was well with `output` in the millisecond of `time`? */
+CUOUT_DETAIL_INLINE int cuout_is_well(cuout_u64 heard, cuout_u32 output, cuout_u64 time)
+{
+    cuout_u32 id_bits = ~(cuout_u32)(CUOUT_OUTPUT_SLOTS - 1);
+    cuout_u32 news = (cuout_u32)heard & (id_bits | CUOUT_NEWS_LOST | CUOUT_NEWS_ENDED);
+    return (news == (output & id_bits)) & ((cuout_u32)(heard >> 32) == cuout_millisecond(time));
+}
+
+/* Writes all but the first chunk of this lane's row or record. `to` is where the first has gone. */
+CUOUT_DETAIL_INLINE void cuout_put_rest(cuout_draft *draft, cuout_chunk *to)
+{
+    const char *from = draft->from;
+    cuout_u32 left = draft->size, stride = cuout_lanes_count(draft->header.fields.lanes);
+    CUOUT_DETAIL_ROLLED
+    do {
+        from += CUOUT_CHUNK_BYTES;
+        left -= CUOUT_CHUNK_BYTES;
+        to += stride;
+        cuout_lane_store_chunk(to, cuout_lane_load_chunk(from, left));
+    } while (left > CUOUT_CHUNK_BYTES);
+}
+
+/* Writes the header of a frame that has one lane. The loop keeps the compiler from loading all of it at once. */
+CUOUT_DETAIL_INLINE void cuout_put_header_alone(cuout_draft *draft)
+{
+    cuout_chunk *frame = draft->frame;
+    CUOUT_DETAIL_ROLLED
+    for (cuout_u32 i = 0; i < CUOUT_HEADER_CHUNKS; i += 2) {
+        cuout_chunk first = cuout_header_chunk(draft, i), second = cuout_header_chunk(draft, i + 1);
+        cuout_lane_store_chunk(frame + i, first);
+        cuout_lane_store_chunk(frame + i + 1, second);
+    }
+}
+
+/*
+ * Sends a usual call, whose header has been labelled. All its lanes call this. Waits for room in the ring. Returns true
+ * if the call returns CUOUT_OK, and false if cuout_status_after must find out what it returns.
+ */
+CUOUT_DETAIL_INLINE int cuout_send_usual(cuout_call *call, cuout_port *port, cuout_u32 lanes, cuout_u32 traits)
+{
+    cuout_draft *draft = &call->draft;
+    volatile cuout_header *header = &draft->header.fields;
+    cuout_u32 cells = cuout_cells_for(cuout_lanes_count(lanes) * cuout_chunks_for(cuout_size_of(traits)));
+    header->cells = cells;
+    cuout_reservation taken = {0, ~0ull};
+    if (!cuout_rank_in(lanes))
+        taken = cuout_reserve(port, cells);
+    cuout_sign_header(draft);
+    cuout_date_header(draft);
+    cuout_u32 seal = header->seal, ring_cells = draft->port->cells;
+    cuout_chunk *data = draft->port->data;
+    lanes = header->lanes;
+
+    cuout_u32 position = cuout_wait_for_room(draft, taken);
+    header->seal = cuout_seal_at(position, seal);
+    cuout_chunk *to;
+    if (CUOUT_DETAIL_RARELY(!cuout_lane_is_alone(lanes))) {
+        draft->frame = cuout_frame_at(data, ring_cells, cuout_share_position(draft, position));
+        cuout_put_header(draft);
+        to = draft->frame + cuout_rank_in(header->lanes);
+    } else {
+        draft->frame = cuout_frame_at(data, ring_cells, position);
+        cuout_put_header_alone(draft);
+        to = draft->frame;
+    }
+    cuout_u32 size = draft->size;
+    cuout_chunk chunk = cuout_lane_load_chunk(draft->from, size);
+    if (size)
+        cuout_lane_store_chunk(to + CUOUT_HEADER_CHUNKS, chunk);
+    if (size > CUOUT_CHUNK_BYTES)
+        cuout_put_rest(draft, to + CUOUT_HEADER_CHUNKS);
+
+    lanes = header->lanes;
+    unsigned char *commit = cuout_commit_of(draft);
+    cuout_u64 heard = cuout_lane_peek(cuout_heard_of(call));
+    if (CUOUT_DETAIL_RARELY(!cuout_lane_is_alone(lanes))) {
+        cuout_end_frame(draft);
+        return !cuout_lanes_vote(header->lanes, !cuout_is_well(heard, call->output, header->time));
+    }
+    int is_well = cuout_is_well(heard, call->output, header->time);
+    cuout_lane_commit(commit);
+    return is_well;
+}
+
+CUOUT_DETAIL_END
+
+#endif
