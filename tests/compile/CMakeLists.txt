@@ -1,12 +1,13 @@
 # What the compilers must say, and must not.
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
-set(nvcc ${CMAKE_CUDA_COMPILER} -std=c++17 -I${PROJECT_SOURCE_DIR}/include)
+set(include ${PROJECT_SOURCE_DIR}/include)
+set(nvcc ${CMAKE_CUDA_COMPILER} -std=c++17 -I${include})
 
 function(expect_complaint name call words c_words)
   string(REPLACE "," "\\," for_nvcc "${call}")
   add_test(NAME compile.cuda.${name} COMMAND ${nvcc} -arch=sm_75 -x cu -ptx -o ${name}.ptx "-DCALL=${for_nvcc}" ${here}/bad_call.c)
-  set(host -I${PROJECT_SOURCE_DIR}/include -fsyntax-only -Wall "-DCALL=${call}" ${here}/bad_call.c)
+  set(host -I${include} -fsyntax-only -Wall "-DCALL=${call}" ${here}/bad_call.c)
   add_test(NAME compile.cxx.${name} COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -x c++ ${host})
   set_tests_properties(compile.cuda.${name} compile.cxx.${name} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*cuout: ${words}")
   if(c_words)
@@ -34,6 +35,35 @@ foreach(rdc false true)
   set_tests_properties(compile.wgmma.cuout.rdc_${rdc} PROPERTIES FAIL_REGULAR_EXPRESSION "C75[01][0-9]")
   set_tests_properties(compile.wgmma.built_in.rdc_${rdc} PROPERTIES PASS_REGULAR_EXPRESSION "wgmma[^ ]* instructions are serialized")
 endforeach()
+
+# Each architecture that the toolkit knows, and those with setmaxnreg, whose sites differ.
+execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[0-9]+" known "${known}")
+foreach(arch ${known})
+  if(arch GREATER_EQUAL 75)
+    add_test(NAME compile.registers.sm_${arch} COMMAND ${here}/check_registers ${CMAKE_CUDA_COMPILER} ${include} ${arch})
+  endif()
+  if(arch MATCHES "^(90|100|120)$")
+    add_test(NAME compile.registers.sm_${arch}a COMMAND ${here}/check_registers ${CMAKE_CUDA_COMPILER} ${include} ${arch}a)
+    add_test(NAME compile.few_registers.sm_${arch}a
+             COMMAND ${nvcc} -gencode=arch=compute_${arch}a,code=sm_${arch}a -cubin -o /dev/null ${here}/few_registers.cu)
+    set_tests_properties(compile.few_registers.sm_${arch}a PROPERTIES FAIL_REGULAR_EXPRESSION "C7[56][0-9][0-9]" TIMEOUT 60)
+  endif()
+endforeach()
+
+# Release 0.1's headers are the control: they show that the check of registers can fail.
+add_test(NAME compile.registers.released
+         COMMAND ${here}/check_registers ${CMAKE_CUDA_COMPILER} ${PROJECT_SOURCE_DIR}/tests/abi/0.1/include 90)
+set_tests_properties(compile.registers.released PROPERTIES PASS_REGULAR_EXPRESSION "stencil<.Site.2> has [0-9]+ registers")
+
+add_test(NAME compile.c.own_names COMMAND ${CMAKE_C_COMPILER} -std=c11 -I${include} -fsyntax-only ${here}/own_names.c)
+add_test(NAME compile.cxx.own_names
+         COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -x c++ -I${include} -fsyntax-only ${here}/own_names.c)
+add_test(NAME compile.cuda.own_names COMMAND ${nvcc} -arch=sm_75 -x cu -c ${here}/own_names.c)
+
+# C++20 warns of some uses of volatile.
+add_test(NAME compile.cuda.cxx20 COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -I${include} -Werror=all-warnings
+         -gencode=arch=compute_90a,code=sm_90a -c ${here}/few_registers.cu)
 
 function(expect_code name verdict)
   add_test(NAME compile.out.${name} COMMAND ${here}/same_code ${name} ${CMAKE_CUDA_COMPILER} -DSITES ${ARGN})

@@ -1,0 +1,19 @@
+/* Compiled only, as C, C++ and CUDA: a program can use the names that cuout's headers use inside. */
+#include <cuout.h>
+
+int cuout_site, cuout_unit, cuout_port, cuout_chunk, cuout_header, cuout_rule, cuout_u32, cuout_call, cuout_seal;
+int cuout_conversion, cuout_layout, cuout_lane_index, cuout_binding;
+int CUOUT_TYPE_I32, CUOUT_SITE_ONCE, CUOUT_FRAME_MESSAGE, CUOUT_WIRE_MAGIC, CUOUT_CHUNK_BYTES;
+int CUOUT_PURE, CUOUT_BOTH, CUOUT_INLINE, CUOUT_ROLLED, CUOUT_ALIGN, CUOUT_BINDING_NAME, CUOUT_THREAD_GUARDS;
+
+#ifdef __CUDACC__
+#define KERNEL __global__
+#else
+#define KERNEL
+#endif
+
+KERNEL void print(cuout_handle handle, const char *text)
+{
+    cuout_printf("%d %.2s\n", 1, text);
+    cuout_write(handle, text, 1);
+}
