@@ -14,8 +14,11 @@
 #include "detail/producer.h"
 #include "detail/site_filter.cuh"
 
-/* Under -rdc, ptxas serialises wgmma around any call (measured: C7510). */
-#if defined(__CUDACC_RDC__) && defined(__CUDA_ARCH_FEAT_SM90_ALL)
+/*
+ * Under -rdc, ptxas serialises wgmma around any call (measured: C7510). A program asks for CUOUT_INLINE_SITES where its
+ * sites run under different counts of setmaxnreg, since ptxas cannot call one function under two (measured: C7600).
+ */
+#if defined(CUOUT_INLINE_SITES) || (defined(__CUDACC_RDC__) && defined(__CUDA_ARCH_FEAT_SM90_ALL))
 #define CUOUT_DETAIL_SENDER CUOUT_DETAIL_INLINE
 #else
 #define CUOUT_DETAIL_SENDER [[maybe_unused]] static __device__ __noinline__

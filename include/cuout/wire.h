@@ -36,8 +36,8 @@
  *     or sends a CUOUT_FRAME_REFUSAL with CUOUT_ERR_VERSION as its `site` and CUOUT_DETAIL_RELEASE as its `level`. That
  *     is how a module with only a handle, which the library never sees, makes itself known.
  *   - Code that cannot fall back says so before it runs: in its cuout_detail_unit (detail/entry.h), and with a global
- * for each wire up to the one that it needs (CUOUT_DETAIL_WIRE_GLOBAL). It still has a cuout_binding, and is still
- * bound.
+ *     for each wire up to the one that it needs (CUOUT_DETAIL_WIRE_GLOBAL). It still has a cuout_binding, and is still
+ *     bound.
  */
 #ifndef CUOUT_WIRE_H
 #define CUOUT_WIRE_H

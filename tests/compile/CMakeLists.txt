@@ -45,9 +45,14 @@ foreach(arch ${known})
   endif()
   if(arch MATCHES "^(90|100|120)$")
     add_test(NAME compile.registers.sm_${arch}a COMMAND ${here}/check_registers ${CMAKE_CUDA_COMPILER} ${include} ${arch}a)
-    add_test(NAME compile.few_registers.sm_${arch}a
-             COMMAND ${nvcc} -gencode=arch=compute_${arch}a,code=sm_${arch}a -cubin -o /dev/null ${here}/few_registers.cu)
-    set_tests_properties(compile.few_registers.sm_${arch}a PROPERTIES FAIL_REGULAR_EXPRESSION "C7[56][0-9][0-9]" TIMEOUT 60)
+    foreach(way called inline)
+      set(name compile.few_registers.sm_${arch}a.${way})
+      add_test(NAME ${name}
+               COMMAND ${nvcc} -gencode=arch=compute_${arch}a,code=sm_${arch}a $<IF:$<STREQUAL:${way},inline>,-D,-U>CUOUT_INLINE_SITES
+                       -cubin -o /dev/null ${here}/few_registers.cu)
+      set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "C7[56][0-9][0-9]" TIMEOUT 120)
+    endforeach()
+    add_test(NAME compile.registers.debug.sm_${arch} COMMAND ${here}/check_registers ${CMAKE_CUDA_COMPILER} ${include} ${arch} -G)
   endif()
 endforeach()
 
@@ -60,6 +65,7 @@ add_test(NAME compile.c.own_names COMMAND ${CMAKE_C_COMPILER} -std=c11 -I${inclu
 add_test(NAME compile.cxx.own_names
          COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -x c++ -I${include} -fsyntax-only ${here}/own_names.c)
 add_test(NAME compile.cuda.own_names COMMAND ${nvcc} -arch=sm_75 -x cu -c ${here}/own_names.c)
+add_test(NAME compile.cuda.extensible_whole_program COMMAND ${nvcc} -arch=sm_75 -ewp -x cu -cubin -o /dev/null ${here}/own_names.c)
 
 # C++20 warns of some uses of volatile.
 add_test(NAME compile.cuda.cxx20 COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -I${include} -Werror=all-warnings

@@ -27,6 +27,9 @@ __global__ void __launch_bounds__(384, 1) specialise(const char *text, cuout_han
     } else {
         asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
         numbers[2] = 1;
+#ifdef CUOUT_INLINE_SITES
+        call<Sites & 3>(text, handle, numbers[3]);
+#endif
     }
 }
 

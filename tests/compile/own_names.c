@@ -7,6 +7,7 @@ int CUOUT_TYPE_I32, CUOUT_SITE_ONCE, CUOUT_FRAME_MESSAGE, CUOUT_WIRE_MAGIC, CUOU
 int CUOUT_PURE, CUOUT_BOTH, CUOUT_INLINE, CUOUT_ROLLED, CUOUT_ALIGN, CUOUT_BINDING_NAME, CUOUT_THREAD_GUARDS;
 
 #ifdef __CUDACC__
+__device__ int done, p, port, low, high, first, lacks, x, under, over; /* words of a site's asm */
 #define KERNEL __global__
 #else
 #define KERNEL
@@ -15,5 +16,6 @@ int CUOUT_PURE, CUOUT_BOTH, CUOUT_INLINE, CUOUT_ROLLED, CUOUT_ALIGN, CUOUT_BINDI
 KERNEL void print(cuout_handle handle, const char *text)
 {
     cuout_printf("%d %.2s\n", 1, text);
+    cuout_fprintf(handle, "%s", text);
     cuout_write(handle, text, 1);
 }

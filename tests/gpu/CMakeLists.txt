@@ -26,7 +26,10 @@ target_link_libraries(newer PRIVATE CUDA::nvrtc)
 add_executable(hopper_rdc hopper.cu)
 add_cases(hopper_rdc hopper.cu)
 set_target_properties(hopper_rdc PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
-set_target_properties(hopper hopper_rdc PROPERTIES CUDA_ARCHITECTURES 90a-real)
+add_executable(hopper_inline hopper.cu)
+add_cases(hopper_inline hopper.cu)
+target_compile_definitions(hopper_inline PRIVATE CUOUT_INLINE_SITES)
+set_target_properties(hopper hopper_rdc hopper_inline PROPERTIES CUDA_ARCHITECTURES 90a-real)
 
 add_test(NAME command.doctor COMMAND cuout_command doctor)
 set_tests_properties(command.doctor PROPERTIES LABELS gpu TIMEOUT 60 SKIP_REGULAR_EXPRESSION "FAIL  driver: no "

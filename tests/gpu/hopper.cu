@@ -23,6 +23,12 @@ CASE(a_site_runs_inside_a_wgmma_pipeline)
     SAME(std::count(results, results + 128, 10 * 4 * 16 * 64.0f), 128);
 }
 
+#ifdef CUOUT_INLINE_SITES
+constexpr bool BOTH_ROLES_PRINT = true;
+#else
+constexpr bool BOTH_ROLES_PRINT = false;
+#endif
+
 static __global__ void __launch_bounds__(384, 1) specialise(const char *ending, int *worked)
 {
     if (threadIdx.x < 128) {
@@ -34,6 +40,9 @@ static __global__ void __launch_bounds__(384, 1) specialise(const char *ending, 
     } else {
         asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
         *worked = 1;
+        if constexpr (BOTH_ROLES_PRINT)
+            if (threadIdx.x == 128)
+                cuout_printf("%u\n", gridDim.x * 128 + blockIdx.x);
     }
 }
 
@@ -44,6 +53,6 @@ CASE(a_site_works_in_a_warp_with_24_registers)
     DefaultMemory memory;
     int *worked = mapped<int>();
     specialise<<<512, 384>>>(strcpy(mapped<char>(3), "\n!"), worked);
-    check_each_number_once(memory.take(), 512 * 128);
+    check_each_number_once(memory.take(), 512 * (128 + BOTH_ROLES_PRINT));
     SAME(*worked, 1);
 }

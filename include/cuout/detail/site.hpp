@@ -12,6 +12,11 @@
 
 #ifdef __CUDACC__
 #include "../device.cuh"
+#endif
+
+#if defined(__CUDACC_DEBUG__) /* lane.cuh says why nothing is inlined under -G */
+#define CUOUT_DETAIL_SITE_INLINE __host__ __device__ inline
+#elif defined(__CUDACC__)
 #define CUOUT_DETAIL_SITE_INLINE __host__ __device__ __forceinline__
 #else
 #define CUOUT_DETAIL_SITE_INLINE inline

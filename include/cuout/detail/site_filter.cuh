@@ -4,8 +4,8 @@
  * every site has.
  *
  * A filter need only hold from the next launch. So the test is one asm that is not volatile, which the compiler can
- * take out of a loop. It may then run where the site is never reached. So it reads only the
- * module's own port, and never one that a handle names; in a module that is not bound, every call passes.
+ * take out of a loop. It may then run where the site is never reached. So it reads only the module's own port, and
+ * never one that a handle names; in a module that is not bound, every call passes.
  */
 #ifndef CUOUT_DETAIL_SITE_FILTER_CUH
 #define CUOUT_DETAIL_SITE_FILTER_CUH
@@ -16,45 +16,57 @@
 
 /*
  * Sets %0 to %4, each to whether a call at one level may pass. The compiler drops those that a site does not use, and
- * holds the one that it does use in a predicate. The numbers are wire 1's offsets and filter.h's fields. Neither they
- * nor the level are operands, because the compiler leaves an asm that has a constant operand in its loop (measured with
- * CUDA 13.0).
+ * holds the one that it does use in a predicate. The numbers are wire 1's offsets and filter.h's fields. The label has
+ * a reserved name, because a program's global of the same name would hide it.
  */
 /* clang-format off */
-#define CUOUT_DETAIL_READ_RULE(add_slot)                                                            \
+#define CUOUT_DETAIL_READ_RULE(binding, add_slot)                                                   \
     "{.reg .pred p; .reg .u64 port; .reg .u32 low, high, first, lacks, x, under, over;"             \
-    "ld.global.nc.u64 port, [" CUOUT_DETAIL_BINDING_NAME "];"                                       \
+    "ld.global.nc.u64 port, [" binding "];"                                                         \
     "mov.b64 {x, high}, port; or.b32 low, x, high; setp.ne.u32 p, low, 0;"                          \
     add_slot                                                                                        \
     "@p ld.global.nc.v2.u32 {low, high}, [port + 131456];" /* rules[0].threads */                   \
-    "setp.ge.s32 p, high, 0; @p bra done;" /* CUOUT_DETAIL_NARROWED is clear */                     \
+    "setp.ge.s32 p, high, 0; @p bra cuout_detail_done;" /* CUOUT_DETAIL_NARROWED is clear */        \
     "ld.global.nc.v2.u32 {first, lacks}, [port + 131464];" /* rules[0].near_blocks */               \
     "mov.u32 x, %%ctaid.x; min.u32 x, x, 0x1ffff; sub.u32 under, x, first; add.u32 over, x, lacks;" \
     "or.b32 x, under, over; and.b32 x, x, 0x20000;" /* the guard bit above a block's x */           \
-    "setp.ne.u32 p, x, 0; selp.u32 low, 0xffffffff, low, p; @p bra done;"                           \
+    "setp.ne.u32 p, x, 0; selp.u32 low, 0xffffffff, low, p; @p bra cuout_detail_done;"              \
     "mov.u32 x, %%tid.x; sub.u32 under, x, low; add.u32 over, x, high;"                             \
     "or.b32 x, under, over; and.b32 x, x, 0x400;" /* the guard bit above a thread's x */            \
     "setp.ne.u32 p, x, 0; selp.u32 low, 0xffffffff, low, p;"                                        \
-    "done:" /* the least level is in the top three bits of `low` */                                 \
+    "cuout_detail_done:" /* the least level is in the top three bits of `low` */                    \
     "setp.lt.u32 p, low, 0x40000000; selp.u32 %0, 1, 0, p;"                                         \
     "setp.lt.u32 p, low, 0x60000000; selp.u32 %1, 1, 0, p;"                                         \
     "setp.lt.u32 p, low, 0x80000000; selp.u32 %2, 1, 0, p;"                                         \
     "setp.lt.u32 p, low, 0xa0000000; selp.u32 %3, 1, 0, p;"                                         \
     "setp.lt.u32 p, low, 0xc0000000; selp.u32 %4, 1, 0, p;}"
+
+/* Moves `port` on by the rules that come before that of the handle in %5. */
+#define CUOUT_DETAIL_ADD_SLOT "cvt.u32.u64 x, %5; and.b32 x, x, 16383; mad.wide.u32 port, x, 48, port;"
 /* clang-format on */
 
 CUOUT_DETAIL_BEGIN
 
-/* Returns false if the call is filtered out. `IsDefault` says that `handle` is zero. */
+/*
+ * Returns false if the call is filtered out. `IsDefault` says that `handle` is zero. The compiler leaves an asm that
+ * has a constant operand in its loop (measured with CUDA 13.0), so neither a zero handle nor the binding is an operand.
+ */
 template <bool IsDefault> CUOUT_DETAIL_INLINE bool cuout_site_may_pass(cuout_u64 handle, int level)
 {
     cuout_u32 trace, debug, info, warn, error;
+#ifdef __CUDACC_EWP__ /* where the binding has another name in PTX */
+    asm(CUOUT_DETAIL_READ_RULE("%6", CUOUT_DETAIL_ADD_SLOT)
+        : "=r"(trace), "=r"(debug), "=r"(info), "=r"(warn), "=r"(error)
+        : "l"(handle), "l"(__cvta_generic_to_global(&cuout_binding_v1)));
+#else
     if constexpr (IsDefault)
-        asm(CUOUT_DETAIL_READ_RULE("") : "=r"(trace), "=r"(debug), "=r"(info), "=r"(warn), "=r"(error));
+        asm(CUOUT_DETAIL_READ_RULE(CUOUT_DETAIL_BINDING_NAME, "")
+            : "=r"(trace), "=r"(debug), "=r"(info), "=r"(warn), "=r"(error));
     else
-        asm(CUOUT_DETAIL_READ_RULE("cvt.u32.u64 x, %5; and.b32 x, x, 16383; mad.wide.u32 port, x, 48, port;")
+        asm(CUOUT_DETAIL_READ_RULE(CUOUT_DETAIL_BINDING_NAME, CUOUT_DETAIL_ADD_SLOT)
             : "=r"(trace), "=r"(debug), "=r"(info), "=r"(warn), "=r"(error)
             : "l"(handle));
+#endif
     return level <= CUOUT_TRACE   ? trace
            : level == CUOUT_DEBUG ? debug
            : level == CUOUT_INFO  ? info
