@@ -109,7 +109,7 @@ CUOUT_DETAIL_SITE_INLINE void pack(cuout_chunk *row, const Value &value, const R
 
 /* The types of a call's values, and their row's layout. */
 template <class... Values> struct signature {
-    static constexpr char types[] = {Values::type..., CUOUT_DETAIL_TYPE_END};
+    static constexpr char types[sizeof...(Values) + 1] = {Values::type..., CUOUT_DETAIL_TYPE_END};
     static constexpr unsigned char chunks = cuout_lay_out(types).chunks, strings = cuout_lay_out(types).strings;
 };
 
