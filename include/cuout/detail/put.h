@@ -5,7 +5,11 @@
 #include "row.h"
 
 /* Puts a branch out of line, so that the other way runs straight through. */
+#if defined(__GNUC__) || defined(__CUDACC_RTC__)
 #define CUOUT_DETAIL_RARELY(condition) __builtin_expect(!!(condition), 0)
+#else
+#define CUOUT_DETAIL_RARELY(condition) (condition)
+#endif
 
 CUOUT_DETAIL_BEGIN
 
