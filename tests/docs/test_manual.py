@@ -98,6 +98,8 @@ def test_each_guarantee_names_a_test_that_exists():
         for name in re.findall(r"CASE\((\w+)\)", file.read_text())
     }
     named = set(re.findall(r"`(?:host\.)?(\w+\.\w+_\w+)`", (ROOT / "docs/guarantees.md").read_text()))
+    cases |= {f"compile.{file.stem}" for file in (ROOT / "tests/compile").glob("*.cu")}
+    named = {re.sub(r"_(debug|inline)\.", ".", name) for name in named}  # one file, built in several ways
     assert named
     assert named <= cases
 
