@@ -4,7 +4,9 @@
 
 enum : unsigned { FITS_RING = 3 << 18 };
 
-/* Gives the seconds from the launch until everything is written. Each call must have reached the host, or be counted.
+/*
+ * Returns the seconds from the launch until everything is written. Checks that cuout delivered every call, except for
+ * failed checks, of which the host delivers only the first few.
  */
 template <class Launch> static double time_to_send(const Sender &sender, unsigned calls, Launch launch)
 {

@@ -121,7 +121,7 @@ static int send(int ring, const struct call *call, cuout_chunk *row, int refusal
     bool is_record = call->site->flags & CUOUT_DETAIL_SITE_RECORD;
     if (before != CUOUT_ERR_HANDLE && refusal != CUOUT_ERR_HANDLE && !is_record &&
         !(call->site->flags & CUOUT_DETAIL_SITE_FAILURE) &&
-        !cuout_level_passes(cuo_load(&port->rules[cuo_slot_of(output)].threads), level))
+        !cuout_level_passes(cuo_load(&cuout_rule_of(port, output)->threads), level))
         return CUOUT_FILTERED;
     struct site *site = cuo_site_find(call->site, call->function);
     if (!site)

@@ -30,8 +30,8 @@ static union value take(char *type, va_list *arguments)
                *type == CUOUT_DETAIL_WIDE_STRING) {
         const void *address = va_arg(*arguments, const void *);
         value.string = cuout_string_chunk(address, *type == CUOUT_DETAIL_WIDE_STRING ? sizeof(wchar_t) : 1);
-        if (*type != CUOUT_DETAIL_TYPE_POINTER ||
-            !address) /* C's NULL is a void pointer, and as good as any under %s */
+        /* C's NULL is a void pointer, and as good as any under %s. */
+        if (*type != CUOUT_DETAIL_TYPE_POINTER || !address)
             *type = CUOUT_DETAIL_TYPE_STRING;
     } else if (*type == CUOUT_DETAIL_ARRAY) {
         const struct cuout_detail_array *array = va_arg(*arguments, const struct cuout_detail_array *);

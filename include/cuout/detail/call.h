@@ -71,7 +71,7 @@ typedef volatile struct cuout_call_state {
     cuout_chunk *row;
     cuout_u32 row_bytes;
     cuout_u32 strings; /* that `row` starts with */
-    cuout_u32 next;    /* the string that is measured or copied next */
+    cuout_u32 next;    /* the string that is copied next */
     cuout_u32 step;
     cuout_u32 waiting; /* the lanes whose frames have not had their turn */
     int status;        /* CUOUT_FILTERED where this lane has no frame, and negative for a refusal */

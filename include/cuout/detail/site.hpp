@@ -100,11 +100,10 @@ template <cuout_u32 StringAt, cuout_u32 ValueAt> CUOUT_DETAIL_SITE_INLINE void p
 template <cuout_u32 StringAt, cuout_u32 ValueAt, class Value, class... Rest>
 CUOUT_DETAIL_SITE_INLINE void pack(cuout_chunk *row, const Value &value, const Rest &...rest)
 {
-    constexpr cuout_u32 string_end = place_after({StringAt, ValueAt}, Value::type).string;
-    constexpr cuout_u32 value_end = place_after({StringAt, ValueAt}, Value::type).value;
-    constexpr cuout_u32 at = (cuout_is_string(Value::type) ? string_end : value_end) - cuout_type_bytes(Value::type);
+    constexpr cuout_place end = place_after({StringAt, ValueAt}, Value::type);
+    constexpr cuout_u32 at = (cuout_is_string(Value::type) ? end.string : end.value) - cuout_type_bytes(Value::type);
     memcpy((char *)row + at, &value.bits, sizeof value.bits);
-    cuout_detail::pack<string_end, value_end>(row, rest...);
+    cuout_detail::pack<end.string, end.value>(row, rest...);
 }
 
 /* The types of a call's values, and their row's layout. */
