@@ -136,12 +136,13 @@ CUOUT_DETAIL_INLINE void cuout_add_up_text(cuout_draft *draft)
 
 /*
  * Sleeps, and may fetch the host's limit. Thousands of warps polling the host would choke the link, so only the frame
- * that lies across the limit does. The rest look now and then, in case that warp has been preempted.
+ * that lies across the limit does. The rest look now and then, in case that warp has been preempted. Their sleeps grow
+ * slowly, to 16 us: with sleeps that double, a flood of records was an eighth slower (measured on an H100).
  */
 CUOUT_DETAIL_INLINE void cuout_await_room(cuout_draft *draft, cuout_u64 start, int is_across, cuout_u32 naps)
 {
     int polls = is_across || naps % 1024 == 0;
-    cuout_lane_nap(256u << (polls ? 0 : naps < 6 ? naps : 6));
+    cuout_lane_nap(256 + 16 * (polls ? 0 : naps < 1024 ? naps : 1024));
     if (!polls)
         return;
     cuout_port *port = draft->port;
