@@ -17,6 +17,9 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo)
 endif()
 
+string(COMPARE EQUAL "${CMAKE_BUILD_TYPE}" Debug is_debug)
+option(CUOUT_CHECK_LOCKS "Abort if cuout takes its locks out of order" ${is_debug})
+
 if(WIN32)
   set(system windows)
   include(cmake/windows.cmake)
@@ -32,6 +35,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(warnings -Wall -Wextra -Wshadow $<$<BOOL:${CUOUT_WERROR}>:-Werror>)
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${warnings};-Wpedantic>")
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>) # which also gives MinGW its C99 printf
+add_compile_definitions($<$<BOOL:${CUOUT_CHECK_LOCKS}>:CUOUT_CHECK_LOCKS>)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.c src/*/${system}/*.c)
 list(FILTER sources EXCLUDE REGEX "/src/builtin/[^/]*$")

@@ -17,8 +17,8 @@ static bool report(const char *part, int status, const char *finding)
 /* The doctor's own cuout must not act on them: CUOUT_OUTPUT would empty a job's file. */
 static bool check_variables(void)
 {
-    static struct wishes wishes;
-    int status = cuo_variables_read(&wishes);
+    static struct parsed_options parsed;
+    int status = cuo_variables_read(&parsed);
     bool sound = status ? report("variables", status, NULL) : true;
     for (size_t index = 0; cuo_find_misspelt_variable(&index);)
         sound = report("variables", CUOUT_ERR_INVALID, NULL);

@@ -1,8 +1,8 @@
 /* Merges capture files by time, and applies the request's filters. */
 #include "inputs.h"
 
-#include "render/filter.h"
-#include "runtime/rule.h"
+#include "config/rule.h"
+#include "decode/filter.h"
 #include "show.h"
 #include "system.h"
 
@@ -24,7 +24,7 @@ static void report(struct inputs *inputs)
 
 static bool is_before(const struct input *a, const struct input *b)
 {
-    return a->event.item.time != b->event.item.time ? a->event.item.time < b->event.item.time : a < b;
+    return a->event.group.time != b->event.group.time ? a->event.group.time < b->event.group.time : a < b;
 }
 
 static void push(struct inputs *inputs, struct input *input)
@@ -93,7 +93,7 @@ void open_inputs(struct inputs *inputs, const struct request *request)
         if (is_stdin && (has_stdin || cuo_file_is_terminal(cuo_stream_fd(stdin))))
             refuse_usage("- can be given once, and needs a file or a pipe on the standard input");
         has_stdin |= is_stdin;
-        *blocks = (struct blocks){.name = is_stdin ? "the standard input" : request->files[i], .hasty = true};
+        *blocks = (struct blocks){.name = is_stdin ? "the standard input" : request->files[i], .non_blocking = true};
         blocks->fd = cuo_stream_fd(stdin);
         int error = is_stdin ? 0 : cuo_file_open(blocks->name, &blocks->fd);
         if (error) {
@@ -111,7 +111,7 @@ void open_inputs(struct inputs *inputs, const struct request *request)
         exit(EXIT_MISSING);
     if (request->output)
         choose_output(request->output, request->files, count);
-    if (request->wishes.stream == stderr)
+    if (request->parsed.stream == stderr)
         choose_standard_error();
 }
 
@@ -159,13 +159,13 @@ static bool passes(const struct request *request, struct event *event)
     cuout_rule rule = request->policy.rule;
     if (event->kind == EVENT_SYNC)
         return true;
-    if (request->launch != CUO_NEVER && request->launch != cuo_origin_of(&event->item).header.launch)
+    if (request->launch != CUO_NEVER && request->launch != cuo_origin_of(&event->group).header.launch)
         return false;
     if (event->kind == EVENT_SUMMARY) { /* it speaks for many threads */
         rule = (cuout_rule){0};
-        cuo_rule_set_level(&rule, request->wishes.options.level);
+        cuo_rule_set_level(&rule, request->parsed.options.level);
     }
-    return cuo_filter_item(&rule, &event->item);
+    return cuo_filter_group(&rule, &event->group);
 }
 
 struct event *next_event(struct inputs *inputs)

@@ -1,7 +1,7 @@
 /* cuout stats --last: groups blocks or warps by where they last spoke. The few that differ from the rest are the hang.
  */
+#include "encode/style.h"
 #include "inputs.h"
-#include "render/style.h"
 #include "show.h"
 #include "table.h"
 
@@ -19,17 +19,18 @@ struct last {
 };
 
 /* Renders the frame's last message alone. */
-static void keep(struct last *row, struct item item, uint32_t lanes)
+static void keep(struct last *row, struct message_group group, uint32_t lanes)
 {
     static const struct style style = {.hex = true};
     static struct renderer renderer;
-    static struct page page = {.separate = true};
-    struct page_cursor cursor = {0};
+    static struct rendered_buffer rendered = {.separate = true};
+    struct rendered_cursor cursor = {0};
     struct entry entry;
-    item.skipped = ~(0x80000000u >> __builtin_clz(lanes));
-    item.count = 1;
-    cuo_page_clear(&page);
-    need_memory(cuo_style_add_item(&style, &renderer, &item, &page) && cuo_page_next(&page, &cursor, &entry));
+    group.skipped = ~(0x80000000u >> __builtin_clz(lanes));
+    group.count = 1;
+    cuo_rendered_clear(&rendered);
+    need_memory(cuo_style_add_group(&style, &renderer, &group, &rendered) &&
+                cuo_rendered_next(&rendered, &cursor, &entry));
     cuout_message message = cuo_message_of(&entry);
     size_t size = message.size - (message.size && message.bytes[message.size - 1] == '\n'), path = strlen(message.file);
     *row = (struct last){row->key,
@@ -44,7 +45,7 @@ static void keep(struct last *row, struct item item, uint32_t lanes)
         snprintf(row->file, sizeof row->file, "%s%s", path < FILE_KEPT ? "" : "...",
                  message.file + (path < FILE_KEPT ? 0 : path - (FILE_KEPT - 4)));
     else /* all that tells the built-in printf's calls apart */
-        snprintf(row->file, sizeof row->file, "%.*s", FILE_KEPT - 1, item.site->wire.format);
+        snprintf(row->file, sizeof row->file, "%.*s", FILE_KEPT - 1, group.site->wire.format);
 }
 
 static int compare_places(const struct last *a, const struct last *b)
@@ -130,15 +131,15 @@ int run_last(const struct request *request)
     for (const struct event *event; (event = next_event(&inputs));) {
         if (event->kind != EVENT_FRAME)
             continue;
-        const struct item *item = &event->item;
-        cuout_header h = cuo_origin_of(item).header;
-        uint64_t warp = request->last == LAST_WARP || item->device < 0 ? h.thread : 0;
-        struct last *row =
-            find_row(&table, (struct key){item->rank,
-                                          item->device,
-                                          {(uint64_t)h.block_yz << 32 | h.block_x, (uint64_t)item->ring << 32 | warp}});
+        const struct message_group *group = &event->group;
+        cuout_header h = cuo_origin_of(group).header;
+        uint64_t warp = request->last == LAST_WARP || group->device < 0 ? h.thread : 0;
+        struct last *row = find_row(
+            &table, (struct key){group->rank,
+                                 group->device,
+                                 {(uint64_t)h.block_yz << 32 | h.block_x, (uint64_t)group->ring << 32 | warp}});
         if (row)
-            keep(row, *item, h.lanes);
+            keep(row, *group, h.lanes);
         overflowed |= !row;
     }
     if (table.rows.count) {
@@ -151,6 +152,6 @@ int run_last(const struct request *request)
         complain("the job held messages back, so these need not be the last that were sent; run it with no limit");
     if (overflowed)
         complain("only the first %d blocks or warps are shown; choose others with --block or --launch", MOST_ROWS);
-    cuo_rows_free(&table.rows);
+    cuo_hash_free(&table.rows);
     return close_inputs(&inputs) || overflowed ? EXIT_MISSING : EXIT_SUCCESS;
 }

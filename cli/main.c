@@ -1,8 +1,8 @@
 /* The cuout command: chooses what to run. */
-#include "os/words.h"
 #include "request.h"
 #include "show.h"
 #include "system.h"
+#include "util/words.h"
 
 static enum command command_of(const char *word)
 {

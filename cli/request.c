@@ -1,9 +1,9 @@
 /* Reads the options. Those that the library has as variables take the same values, through the same code. */
 #include "request.h"
 
-#include "os/words.h"
 #include "show.h"
 #include "system.h"
+#include "util/words.h"
 
 #include <getopt.h>
 
@@ -112,7 +112,7 @@ static void read_format(struct request *request, const char *text)
     struct span word = cuo_trim(text);
     bool json = cuo_is_word(word, "jsonl") || cuo_is_word(word, "json");
     request->raw = cuo_is_word(word, "raw");
-    request->wishes.options.format = json ? CUOUT_JSONL : CUOUT_TEXT;
+    request->parsed.options.format = json ? CUOUT_JSONL : CUOUT_TEXT;
     if (!json && !request->raw && !cuo_is_word(word, "text"))
         refuse_usage("--format is \"%s\"; it takes text, jsonl or raw", text);
 }
@@ -138,7 +138,7 @@ static void wish(struct request *request, const struct choice *choice, const cha
 {
     char name[32];
     snprintf(name, sizeof name, "--%s", choice->name);
-    if (cuo_wish(&request->wishes, choice->variable, value ? value : "on", name))
+    if (cuo_parse_option(&request->parsed, choice->variable, value ? value : "on", name))
         refuse_usage("%s", cuo_error_text());
 }
 
@@ -159,9 +159,9 @@ static void take(struct request *request, const struct choice *choice, const cha
         break;
     case 'o':
         wish(request, choice, value);
-        if (request->wishes.to_debugger)
+        if (request->parsed.to_debugger)
             refuse_usage("--output takes a path, stdout or stderr; for a file named debugger, write ./debugger");
-        request->output = request->wishes.stream ? NULL : request->wishes.path;
+        request->output = request->parsed.stream ? NULL : request->parsed.path;
         break;
     case 'F':
         read_format(request, value);
@@ -204,7 +204,7 @@ void read_request(struct request *request, enum command command, int count, char
     struct option options[CHOICES + 1] = {{0}};
     for (int i = 0; i < CHOICES; i++)
         options[i] = (struct option){choices[i].name, choices[i].has_value, NULL, FIRST_CODE + i};
-    *request = (struct request){.wishes.options = CUOUT_OPTIONS_INIT, .launch = CUO_NEVER, .top = 10};
+    *request = (struct request){.parsed.options = CUOUT_OPTIONS_INIT, .launch = CUO_NEVER, .top = 10};
     for (int code; (code = getopt_long(count, words, command == RUN ? "+:o:fh" : ":o:fh", options, NULL)) != -1;) {
         const struct choice *choice = choice_of(code, words[optind - 1]);
         if (!(choice->commands & (int)command))
@@ -232,6 +232,6 @@ void read_request(struct request *request, enum command command, int count, char
     if (!cuo_policy_read(&request->policy, NULL, false, request->output) && request->policy.captures)
         refuse_usage("-o %s has a capture file's name, and this writes none; is the output's name missing?",
                      request->output);
-    if (cuo_policy_read(&request->policy, &request->wishes.options, false, request->output))
+    if (cuo_policy_read(&request->policy, &request->parsed.options, false, request->output))
         refuse_usage("%s", cuo_error_text());
 }

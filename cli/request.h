@@ -2,7 +2,7 @@
 #ifndef CLI_REQUEST_H
 #define CLI_REQUEST_H
 
-#include "runtime/variables.h"
+#include "config/variables.h"
 
 enum { EXIT_MISSING = 1, EXIT_USAGE = 2 };
 
@@ -12,7 +12,7 @@ struct request {
     char **files; /* or a program and its arguments */
     size_t file_count;
     const char *output; /* a reader's path; NULL for a standard stream */
-    struct wishes wishes;
+    struct parsed_options parsed;
     struct policy policy; /* made from those */
     uint64_t launch;      /* or CUO_NEVER for all */
     size_t top;

@@ -1,9 +1,9 @@
 /* cuout run: sets the variables that make the driver load libcuout-builtin, and then becomes the program. */
-#include "os/words.h"
 #include "request.h"
 #include "show.h"
 #include "sink/sink.h"
 #include "system.h"
+#include "util/words.h"
 
 #include <cuout/detail/builtin.h>
 #include <errno.h>
@@ -116,35 +116,35 @@ static void empty_file(const char *pattern, bool appends, uint64_t *start)
         give_up();
 }
 
-static void choose_path(const struct wishes *wishes, char *const *words, uint64_t *start)
+static void choose_path(const struct parsed_options *parsed, char *const *words, uint64_t *start)
 {
     struct buffer path = {0};
-    make_absolute(wishes->path, &path);
+    make_absolute(parsed->path, &path);
     if (path.size > CUO_PATH_BYTES)
         refuse_usage("the output's whole path is over %d bytes long", CUO_PATH_BYTES - 1);
     struct buffer plain = {0};
-    if (!cuo_expand_path(wishes->path, &plain, &(bool){0}))
+    if (!cuo_expand_path(parsed->path, &plain, &(bool){0}))
         spare_the_program(plain.bytes, words);
     cuo_buffer_free(&plain);
     if (has_field(path.bytes, "rhpk"))
         check_folder(path.bytes);
     else
-        empty_file(path.bytes, wishes->options.append, start);
+        empty_file(path.bytes, parsed->options.append, start);
     bool by_kernel = has_field(path.bytes, "k");
     set("CUOUT_OUTPUT", by_kernel ? NULL : path.bytes);
     set(CUOUT_RUN_PATH, by_kernel ? path.bytes : NULL);
     cuo_buffer_free(&path);
 }
 
-static void begin_run(const struct wishes *wishes, char *const *words)
+static void begin_run(const struct parsed_options *parsed, char *const *words)
 {
     struct timespec now;
     char text[32];
     clock_gettime(CLOCK_REALTIME_COARSE, &now); /* files are stamped by this one, which lags */
     uint64_t start = cuo_nanoseconds(now);
     set(CUOUT_RUN_PATH, NULL);
-    if (!wishes->stream)
-        choose_path(wishes, words, &start);
+    if (!parsed->stream)
+        choose_path(parsed, words, &start);
     snprintf(text, sizeof text, "%llu", (unsigned long long)start);
     set(CUOUT_RUN_START, text);
 }
@@ -183,16 +183,16 @@ static void find_program(const char *program)
 
 int run_program(struct request *request)
 {
-    struct wishes *wishes = &request->wishes;
-    bool joins = cuo_run_start() && !wishes->stream && !*wishes->path; /* a run around this one, by giving no -o */
-    if (cuo_variables_read(wishes) || cuo_policy_read(&request->policy, &wishes->options, false, wishes->path))
+    struct parsed_options *parsed = &request->parsed;
+    bool joins = cuo_run_start() && !parsed->stream && !*parsed->path; /* a run around this one, by giving no -o */
+    if (cuo_variables_read(parsed) || cuo_policy_read(&request->policy, &parsed->options, false, parsed->path))
         refuse_usage("%s", cuo_error_text());
-    if (!strcmp(wishes->prefix, CUOUT_DEFAULT_PREFIX))
+    if (!strcmp(parsed->prefix, CUOUT_DEFAULT_PREFIX))
         set("CUOUT_PREFIX", KERNEL_PREFIX);
     find_program(request->files[0]);
     inject();
     if (!joins)
-        begin_run(wishes, request->files);
+        begin_run(parsed, request->files);
 
     const struct policy *policy = &request->policy;
     bool shows_names = policy->captures || policy->style.json || policy->style.prefix.size || policy->rule.limit ||

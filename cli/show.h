@@ -2,7 +2,7 @@
 #ifndef CLI_SHOW_H
 #define CLI_SHOW_H
 
-#include "os/buffer.h"
+#include "util/buffer.h"
 
 #include <cuout.h>
 #include <stdint.h>

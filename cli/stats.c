@@ -18,21 +18,21 @@ struct stats {
     unsigned long long beyond; /* in blocks past the table's end */
 };
 
-static void count(struct stats *stats, const struct item *item)
+static void count(struct stats *stats, const struct message_group *group)
 {
-    struct origin origin = cuo_origin_of(item);
-    bool is_record = cuo_is_record(item->site);
-    stats->total += item->count;
-    *(is_record ? &stats->records : &stats->levels[origin.header.level]) += item->count;
-    stats->record_bytes += is_record ? (unsigned long long)item->count * item->level : 0;
+    struct origin origin = cuo_origin_of(group);
+    bool is_record = cuo_is_record(group->site);
+    stats->total += group->count;
+    *(is_record ? &stats->records : &stats->levels[origin.header.level]) += group->count;
+    stats->record_bytes += is_record ? (unsigned long long)group->count * group->level : 0;
 
-    struct count *row = find_row(&stats->sites, (struct key){.words = {(uintptr_t)item->site}});
+    struct count *row = find_row(&stats->sites, (struct key){.words = {(uintptr_t)group->site}});
     need_memory(row); /* the reader takes fewer sites than this holds */
-    row->site = item->site;
-    row->messages += item->count;
+    row->site = group->site;
+    row->messages += group->count;
     row = find_row(&stats->blocks,
-                   (struct key){item->rank, item->device, {origin.header.block_yz, origin.header.block_x}});
-    *(row ? &row->messages : &stats->beyond) += item->count;
+                   (struct key){group->rank, group->device, {origin.header.block_yz, origin.header.block_x}});
+    *(row ? &row->messages : &stats->beyond) += group->count;
 }
 
 static int busiest_first(const void *left, const void *right)
@@ -148,7 +148,7 @@ int run_stats(const struct request *request)
     open_inputs(&inputs, request);
     for (const struct event *event; (event = next_event(&inputs));)
         if (event->kind == EVENT_FRAME)
-            count(&stats, &event->item);
+            count(&stats, &event->group);
     bool has_any = stats.total || !inputs.status;
     for (size_t i = 0; i < request->file_count; i++)
         has_any |= inputs.all[i].capture.starts || inputs.all[i].capture.info.newer_parts;
@@ -156,7 +156,7 @@ int run_stats(const struct request *request)
         show_files(&inputs, stats.total);
     if (stats.total)
         show_stats(&stats, request->top);
-    cuo_rows_free(&stats.sites.rows);
-    cuo_rows_free(&stats.blocks.rows);
+    cuo_hash_free(&stats.sites.rows);
+    cuo_hash_free(&stats.blocks.rows);
     return close_inputs(&inputs);
 }

@@ -3,21 +3,21 @@
 
 #include "show.h"
 
-static struct row_shape shape_of(const struct table *table)
+static struct hash_shape shape_of(const struct table *table)
 {
-    return (struct row_shape){table->row_bytes, sizeof(struct key)};
+    return (struct hash_shape){table->row_bytes, sizeof(struct key)};
 }
 
 void *row_at(const struct table *table, size_t number)
 {
-    return cuo_row_at(&table->rows, shape_of(table), number);
+    return cuo_hash_at(&table->rows, shape_of(table), number);
 }
 
 void *find_row(struct table *table, struct key key)
 {
-    void *row = cuo_row_find(&table->rows, shape_of(table), &key);
+    void *row = cuo_hash_find(&table->rows, shape_of(table), &key);
     if (!row && table->rows.count < table->most_rows)
-        need_memory(row = cuo_row_add(&table->rows, shape_of(table), &key));
+        need_memory(row = cuo_hash_add(&table->rows, shape_of(table), &key));
     return row;
 }
 

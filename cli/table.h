@@ -2,7 +2,7 @@
 #ifndef CLI_TABLE_H
 #define CLI_TABLE_H
 
-#include "os/rows.h"
+#include "util/hash_table.h"
 
 /* Each row starts with one. */
 struct key {
@@ -13,7 +13,7 @@ struct key {
 /* Starts zeroed but for its first two fields. */
 struct table {
     size_t row_bytes, most_rows;
-    struct rows rows;
+    struct hash_table rows;
 };
 
 /* A new row is zeroed after its key. NULL where the table is full. It lasts until the next call. */

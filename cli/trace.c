@@ -2,10 +2,10 @@
  * cuout trace: the Trace Event Format's JSON, which Perfetto opens. Each device of each rank is a process there, and
  * each launch a thread, with an instant for each message under a slice from its first to its last.
  */
+#include "encode/style.h"
 #include "inputs.h"
 #include "render/json.h"
 #include "render/level.h"
-#include "render/style.h"
 #include "show.h"
 #include "table.h"
 
@@ -23,7 +23,7 @@ struct trace {
     uint64_t zero; /* times count from here: in microseconds since 1970, a double would lose the nanoseconds */
     bool clamped;  /* a message was from before that */
     struct renderer renderer;
-    struct page page;
+    struct rendered_buffer rendered;
     struct buffer json;
 };
 
@@ -93,7 +93,7 @@ static void show_message(struct trace *trace, const struct track *track, uint64_
 
 static bool add(struct trace *trace, const struct event *event)
 {
-    struct origin origin = cuo_origin_of(&event->item);
+    struct origin origin = cuo_origin_of(&event->group);
     struct track *track = track_of(trace, &origin);
     if (!track)
         return false;
@@ -104,9 +104,9 @@ static bool add(struct trace *trace, const struct event *event)
     track->first = time < track->first ? time : track->first;
     track->last = time > track->last ? time : track->last;
 
-    struct page_cursor cursor = {0};
-    need_memory(cuo_render_event(&trace->renderer, event, &trace->page));
-    for (struct entry entry; cuo_page_next(&trace->page, &cursor, &entry);)
+    struct rendered_cursor cursor = {0};
+    need_memory(cuo_render_event(&trace->renderer, event, &trace->rendered));
+    for (struct entry entry; cuo_rendered_next(&trace->rendered, &cursor, &entry);)
         show_message(trace, track, time, &entry);
     return true;
 }
@@ -115,7 +115,7 @@ int run_trace(const struct request *request)
 {
     static struct trace trace = {.devices = {.row_bytes = sizeof(struct track), .most_rows = MOST_TRACKS},
                                  .launches = {.row_bytes = sizeof(struct track), .most_rows = MOST_TRACKS},
-                                 .page.separate = true};
+                                 .rendered.separate = true};
     struct inputs inputs;
     bool whole = true;
     open_inputs(&inputs, request);

@@ -77,18 +77,18 @@ CUOUT_DETAIL_SENDER cuout_u32 cuout_device_scan(const cuout_detail_site *site, c
 /* Filters any call, and sends it. Returns CUOUT_OK if it was sent, and else what the call does. */
 CUOUT_DETAIL_INLINE int cuout_device_send_any(cuout_call *call)
 {
-    const cuout_port *port = call->draft.port;
-    if (!port || port->magic != CUOUT_WIRE_MAGIC) {
-        atomicAdd(&cuout_binding_v1.missed, 1ull);
+    const cuout_device_control *control = call->draft.control;
+    if (!control || control->magic != CUOUT_WIRE_MAGIC) {
+        atomicAdd(&cuout_binding_v1.unattached_calls, 1ull);
         return CUOUT_ERR_UNATTACHED;
     }
     if (call->traits & CUOUT_TRAIT_FILTERS) {
-        const cuout_rule *rule = cuout_rule_of(port, call->output);
+        const cuout_rule *rule = cuout_rule_of(control, call->output);
         if (!cuout_rule_passes(rule, call->traits >> CUOUT_TRAIT_LEVEL_SHIFT))
             return CUOUT_FILTERED;
         call->traits = call->traits | cuout_limit_trait(rule);
     }
-    if (call->traits & CUOUT_TRAIT_ONCE && !cuout_is_first_call(call->draft.port, call->site))
+    if (call->traits & CUOUT_TRAIT_ONCE && !cuout_is_first_call(call->draft.control, call->site))
         return CUOUT_FILTERED;
     call->function = ((const cuout_device_site *)call->site)->function;
     return cuout_send_any(call, cuout_lanes_active());
@@ -118,24 +118,24 @@ CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *s
 
     /* A module that is bound trusts only its own port: another context's address would fault here. */
     cuout_u64 site_state = cuout_lane_peek(&site->state), address;
-    asm("ld.global.nc.u64 %0, [%1];" : "=l"(address) : "l"(__cvta_generic_to_global(&cuout_binding_v1.port)));
-    cuout_u32 bound = (cuout_u32)(address >> CUOUT_PORT_ALIGNMENT_BITS), named = (cuout_u32)(handle >> 32);
+    asm("ld.global.nc.u64 %0, [%1];" : "=l"(address) : "l"(__cvta_generic_to_global(&cuout_binding_v1.control)));
+    cuout_u32 bound = (cuout_u32)(address >> CUOUT_CONTROL_ALIGNMENT_BITS), named = (cuout_u32)(handle >> 32);
     cuout_u32 chosen = bound ? bound : named, output = (cuout_u32)handle;
-    cuout_port *port = (cuout_port *)((cuout_u64)chosen << CUOUT_PORT_ALIGNMENT_BITS);
+    cuout_device_control *control = (cuout_device_control *)((cuout_u64)chosen << CUOUT_CONTROL_ALIGNMENT_BITS);
     if (named && named != chosen)
         traits = cuout_refusal_trait(CUOUT_ERR_HANDLE);
-    call->draft.port = port;
+    call->draft.control = control;
     call->output = output;
     call->traits = traits;
 
     cuout_label_header(call, lanes, output, (cuout_u32)site_state >> 1, size, traits);
-    int is_usual = chosen && cuout_is_usual(port, site_state, output, traits);
+    int is_usual = chosen && cuout_is_usual(control, site_state, output, traits);
     if (CUOUT_DETAIL_RARELY(!cuout_lane_is_alone(lanes)))
         is_usual = cuout_lanes_agree(&call->draft, is_usual);
     if (CUOUT_DETAIL_RARELY(!is_usual)) {
         if (int status = cuout_device_send_any(call))
             return status;
-    } else if (cuout_send_usual(call, port, lanes, traits)) {
+    } else if (cuout_send_usual(call, control, lanes, traits)) {
         return CUOUT_OK;
     }
     return cuout_status_after(call);

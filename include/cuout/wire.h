@@ -88,12 +88,12 @@ enum cuout_frame_kind {
     CUOUT_FRAME_COUNT = 4,      /* one row: a cuout_count's `held` as words 0 and 1, then its index and generation */
     CUOUT_FRAME_RECORD = 5,     /* a row is a record, padded to whole chunks, and `level` is the records' size */
     CUOUT_FRAME_BUILTIN = 6,    /* detail/builtin.h has these two */
-    CUOUT_FRAME_MARK = 7,
-    CUOUT_DETAIL_LAST_FRAME_KIND = CUOUT_FRAME_MARK
+    CUOUT_FRAME_LAUNCH_TAG = 7,
+    CUOUT_DETAIL_LAST_FRAME_KIND = CUOUT_FRAME_LAUNCH_TAG
 };
 
 typedef struct cuout_header {
-    cuout_u32 seal; /* see cuout_seal */
+    cuout_u32 checksum; /* see cuout_header_checksum */
     cuout_u32 cells;
     cuout_u32 output;
     cuout_u32 site;
@@ -113,7 +113,7 @@ typedef struct cuout_header {
 } cuout_header;
 
 /* Ties what the reader steers by to the frame's position, so that it can tell a header from stale or stray bytes. */
-CUOUT_DETAIL_PURE cuout_u32 cuout_seal(cuout_u32 position, const cuout_header *header)
+CUOUT_DETAIL_PURE cuout_u32 cuout_header_checksum(cuout_u32 position, const cuout_header *header)
 {
     return position * 0x9e3779b1u + header->cells * 0x85ebca6bu + header->output * 0xc2b2ae35u +
            header->site * 0x27d4eb2fu + header->lanes * 0x165667b1u + header->kind * 0x2545f491u +
@@ -238,27 +238,27 @@ enum cuout_definition_chunk {
 };
 
 /* News of a slot: the id of its latest output, with these in place of the slot's own bits. */
-enum cuout_news { CUOUT_NEWS_OPEN = 1, CUOUT_NEWS_LOST = 2, CUOUT_NEWS_ENDED = 4 };
+enum cuout_output_status { CUOUT_OUTPUT_IS_OPEN = 1, CUOUT_OUTPUT_HAS_LOST = 2, CUOUT_OUTPUT_HAS_ENDED = 4 };
 
 /* What a call on `output` returns. News of the slot's earlier owner, or none yet, holds nothing against it. */
-CUOUT_DETAIL_PURE int cuout_verdict(cuout_u32 news, cuout_u32 output)
+CUOUT_DETAIL_PURE int cuout_call_status(cuout_u32 output_status, cuout_u32 output)
 {
     cuout_u32 slot_bits = CUOUT_OUTPUT_SLOTS - 1;
-    int age = (int)((news & ~slot_bits) - (output & ~slot_bits));
-    if (!news || age < 0)
+    int age = (int)((output_status & ~slot_bits) - (output & ~slot_bits));
+    if (!output_status || age < 0)
         return CUOUT_OK;
-    if (age > 0 || news & CUOUT_NEWS_ENDED)
+    if (age > 0 || output_status & CUOUT_OUTPUT_HAS_ENDED)
         return CUOUT_ERR_HANDLE;
-    return news & CUOUT_NEWS_LOST ? CUOUT_ERR_LOST : CUOUT_OK;
+    return output_status & CUOUT_OUTPUT_HAS_LOST ? CUOUT_ERR_LOST : CUOUT_OK;
 }
 
 /* In host memory. The host writes all but `waiting`. */
-typedef struct cuout_board {
+typedef struct cuout_host_control {
     CUOUT_DETAIL_ALIGN(128) cuout_u64 limit;
     CUOUT_DETAIL_ALIGN(128)
     cuout_u64 waiting; /* the last frame to lie across the limit: where to go on after total damage */
-    CUOUT_DETAIL_ALIGN(128) cuout_u32 news[CUOUT_OUTPUT_SLOTS];
-} cuout_board;
+    CUOUT_DETAIL_ALIGN(128) cuout_u32 output_status[CUOUT_OUTPUT_SLOTS];
+} cuout_host_control;
 
 /* An output's filter, as detail/filter.h reads it. The host writes it. All zeros pass everything. */
 typedef struct cuout_rule {
@@ -281,32 +281,32 @@ typedef struct cuout_count {
 enum { CUOUT_COUNTS = 4096, CUOUT_COUNT_PLACES = 8 /* where a key may lie */ };
 
 /* The producers' end of a ring. It is in device memory, because PCIe has no atomics on the host's. */
-typedef struct cuout_port {
+typedef struct cuout_device_control {
     CUOUT_DETAIL_ALIGN(128) cuout_u32 magic; /* zero while there is no ring */
-    cuout_u32 tag;                           /* differs from ring to ring, and is never zero */
+    cuout_u32 ring_id;                       /* differs from ring to ring, and is never zero */
     cuout_u32 cells;                         /* a power of two; a frame has at most a quarter of them */
     cuout_u32 wires; /* bit n - 1 is set if the host serves wire n. Release 0.1 leaves it zero. */
     cuout_chunk *data;
     unsigned char *commits;
-    cuout_board *board;
+    cuout_host_control *host_control;
 
     CUOUT_DETAIL_ALIGN(128) cuout_u64 head;
     CUOUT_DETAIL_ALIGN(128) cuout_u64 limit;
     cuout_u64 sites; /* ids given out */
     CUOUT_DETAIL_ALIGN(128)
-    cuout_u64 heard[CUOUT_OUTPUT_SLOTS]; /* the millisecond of the last look << 32 | the news seen */
+    cuout_u64 cached_status[CUOUT_OUTPUT_SLOTS]; /* the millisecond of the last look << 32 | the news seen */
     cuout_rule rules[CUOUT_OUTPUT_SLOTS];
     cuout_count counts[CUOUT_COUNTS];
-} cuout_port;
+} cuout_device_control;
 
 /* A handle is its port's address over its output's id. With no address it means the port that the code is bound to. */
-enum { CUOUT_PORT_ALIGNMENT_BITS = 16 };
+enum { CUOUT_CONTROL_ALIGNMENT_BITS = 16 };
 
 /* Each module has one of these, under this name. The host writes `port`. */
 #define CUOUT_DETAIL_BINDING_NAME "cuout_binding_v1"
 typedef struct cuout_binding {
-    cuout_u64 port;
-    cuout_u64 missed; /* calls that found no ring */
+    cuout_u64 control;
+    cuout_u64 unattached_calls; /* calls that found no ring */
 } cuout_binding;
 
 /*

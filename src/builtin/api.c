@@ -62,7 +62,7 @@ static int settle(bool forgets)
         return status;
     if (!cuo_load_driver())
         cuo_wait_for_contexts();
-    return cuout_detail_settle(forgets ? CUOUT_SETTLE_MARKS : CUOUT_SETTLE_TEXT);
+    return cuout_detail_settle(forgets ? CUOUT_SETTLE_TAGS : CUOUT_SETTLE_TEXT);
 }
 
 int cuout_sync_builtin(void)

@@ -2,7 +2,7 @@
 #ifndef CUO_COMPILER_H
 #define CUO_COMPILER_H
 
-#include "os/buffer.h"
+#include "util/buffer.h"
 
 /* As struct grafting's `compile`. */
 const char *cuo_compile_ptx(struct span ptx, unsigned architecture, struct span options, struct buffer *cubin);

@@ -19,14 +19,14 @@ void cuo_after_wait(CUresult result, bool certain)
     bool faulted = cuo_is_fault(result);
     if (result == CUDA_ERROR_NOT_READY ||
         !(is_stirred() || cuo_load(&flushing) || cuo_load(&owes_flush) || (certain && cuo_load(&owes_release)) ||
-          (faulted && !cuo_swap(&had_fault, true))))
+          (faulted && !cuo_exchange(&had_fault, true))))
         return;
     cuo_add(&flushing, 1);
     cuo_store(&owes_flush, false);
     cuo_store(&owes_release, !certain);
     for (struct hook *hook = cuo_hooks(); hook; hook = hook->next)
         if (cuo_load(&hook->page))
-            (void)cuo_swap(&hook->page->stirred, 0);
+            (void)cuo_exchange(&hook->page->stirred, 0);
     if (cuout_detail_after_wait(faulted   ? CUOUT_HAS_FAULTED
                                 : certain ? CUOUT_HAS_WAITED
                                           : CUOUT_MAY_HAVE_WAITED) == CUOUT_ERR_STATE)

@@ -8,7 +8,7 @@
 
 #include "builtin/keys.h"
 #include "builtin/routes.h"
-#include "os/buffer.h"
+#include "util/buffer.h"
 
 struct node {
     CUgraphNode handle;
@@ -185,7 +185,8 @@ static void mark_up_to(struct graph *graph, CUstream stream, struct label label,
 {
     if (end <= *done)
         return;
-    if (cuo_hook_mark(graph->hook, stream, label, (cuout_mark){.first = graph->first + *done, .count = end - *done}))
+    if (cuo_hook_mark(graph->hook, stream, label,
+                      (cuout_launch_tag){.first = graph->first + *done, .count = end - *done}))
         graph->marked_at = 0;
     *done = end;
 }

@@ -29,7 +29,7 @@ struct hook *cuo_hook_of(CUcontext context)
     struct hook *first = cuo_hooks(), *fresh = NULL, *found;
     while (!(found = find(first, context)) && (fresh || (fresh = malloc(sizeof *fresh)))) {
         *fresh = (struct hook){first, context, .lock = PTHREAD_MUTEX_INITIALIZER, .order = PTHREAD_MUTEX_INITIALIZER};
-        if (cuo_swap_if(&hooks, &first, fresh))
+        if (cuo_compare_and_swap(&hooks, &first, fresh))
             return fresh;
     }
     free(fresh);
@@ -94,10 +94,10 @@ static CUresult write_now(const struct hook *hook, CUdeviceptr to, const void *f
 
 CUresult cuo_hook_aim(struct hook *hook, uint32_t output, bool on)
 {
-    cuout_u64 port = 0;
-    if (on && cuout_detail_get_port(&port))
+    cuout_u64 control = 0;
+    if (on && cuout_detail_get_port(&control))
         return CUO_NOT_ATTACHED;
-    struct hook_target target = {(cuout_port *)port,
+    struct hook_target target = {(cuout_device_control *)control,
                                  (cuout_u32 *)(hook->page_on_device + offsetof(struct hook_page, stirred)), output};
     return write_now(hook, hook->state + offsetof(hook_state, target), &target, sizeof target);
 }
@@ -118,7 +118,7 @@ CUresult cuo_hook_ask(struct hook *hook, CUfunction function, unsigned threads, 
     return result;
 }
 
-CUresult cuo_hook_mark(const struct hook *hook, CUstream stream, struct label label, cuout_mark where)
+CUresult cuo_hook_mark(const struct hook *hook, CUstream stream, struct label label, cuout_launch_tag where)
 {
     where.kernel = label.kernel;
     where.flags = label.flags;

@@ -52,7 +52,7 @@ CUresult cuo_hook_bind(struct hook *hook, CUmodule module);
 /* Runs a kernel that takes the place for its answer, and waits for it. */
 CUresult cuo_hook_ask(struct hook *hook, CUfunction function, unsigned threads, uint64_t *answer);
 
-/* For a loaded hook whose context is current. `first` and `count` are as in a cuout_mark. */
-CUresult cuo_hook_mark(const struct hook *hook, CUstream stream, struct label label, cuout_mark where);
+/* For a loaded hook whose context is current. `first` and `count` are as in a cuout_launch_tag. */
+CUresult cuo_hook_mark(const struct hook *hook, CUstream stream, struct label label, cuout_launch_tag where);
 
 #endif

@@ -55,7 +55,7 @@ void *cuo_swap_import(void *library, const char *name, void *address)
     bool sealed = dl_iterate_phdr(is_sealed, page);
     if (sealed && mprotect(page, size, PROT_READ | PROT_WRITE))
         return NULL;
-    void *old = cuo_swap(entry, address);
+    void *old = cuo_exchange(entry, address);
     if (sealed)
         mprotect(page, size, PROT_READ);
     return old;

@@ -2,7 +2,7 @@
 #include "builtin/kernel_files.h"
 
 #include "builtin/report.h"
-#include "os/buffer.h"
+#include "util/buffer.h"
 
 #include <search.h>
 #include <zlib.h>

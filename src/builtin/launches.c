@@ -25,7 +25,7 @@ void cuo_before_launch(CUcontext context, CUfunction function, CUstream stream)
         return;
     hook->label = label;
     hook->marked_stream = id;
-    hook->marked_at = cuo_hook_mark(hook, stream, label, (cuout_mark){.stream = id}) ? 0 : version;
+    hook->marked_at = cuo_hook_mark(hook, stream, label, (cuout_launch_tag){.stream = id}) ? 0 : version;
 }
 
 void cuo_after_launch(void)

@@ -16,7 +16,7 @@ void cuo_report_rebound(void)
 void cuo_report_reason(const char *why)
 {
     char *none = NULL, *copy = strdup(why);
-    if (!cuo_swap_if(&reason, &none, copy))
+    if (!cuo_compare_and_swap(&reason, &none, copy))
         free(copy);
 }
 
@@ -37,7 +37,7 @@ void cuo_report_tapped(bool tells)
 {
     static bool told;
     cuo_add(&tapped, 1);
-    if (!tells || cuo_swap(&told, true))
+    if (!tells || cuo_exchange(&told, true))
         return;
     const char *why = cuo_load(&reason);
     cuout_detail_notify(cuout_detail_fail(

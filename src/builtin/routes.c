@@ -2,7 +2,7 @@
 #include "builtin/routes.h"
 
 #include "builtin/kernel_files.h"
-#include "os/buffer.h"
+#include "util/buffer.h"
 
 struct route {
     char *glob;
@@ -113,7 +113,7 @@ int cuo_routes_set_thread(cuout_output *out, cuout_output **previous)
         out = NULL;
     if (previous)
         *previous = output_of_scope() ? scope.out : NULL;
-    if (out && !cuo_swap(&has_routes, true))
+    if (out && !cuo_exchange(&has_routes, true))
         cuo_add(&version, 1);
     scope.out = out;
     scope.output = output;
@@ -175,11 +175,11 @@ static void relabel(struct kernel *kernel)
     kernel->labelled_at = version;
     for (size_t i = routes.size / sizeof(struct route); i-- && !label->output;)
         if (matches(route_at(i)->glob, kernel))
-            *label = (struct label){label->kernel, route_at(i)->output, CUOUT_MARK_SITES};
+            *label = (struct label){label->kernel, route_at(i)->output, CUOUT_LAUNCH_TAG_SITES};
     if (label->output || !prints)
         return;
     if (!is_selected(kernel))
-        label->flags = CUOUT_MARK_DISCARD;
+        label->flags = CUOUT_LAUNCH_TAG_DISCARD;
     else if (run_path)
         label->output = cuo_file_for_kernel(run_path, kernel->name);
 }
@@ -204,5 +204,5 @@ struct label cuo_label_of(struct kernel *kernel)
     } else {
         label.output = cuo_output_for_unknown();
     }
-    return output_of_scope() ? (struct label){label.kernel, scope.output, CUOUT_MARK_SITES} : label;
+    return output_of_scope() ? (struct label){label.kernel, scope.output, CUOUT_LAUNCH_TAG_SITES} : label;
 }

@@ -34,7 +34,7 @@ static struct tap current_tap(void)
 
 static void flush_outputs(void)
 {
-    if (current_tap().flushes && cuo_swap(&unflushed, false))
+    if (current_tap().flushes && cuo_exchange(&unflushed, false))
         cuout_detail_after_wait(CUOUT_MAY_HAVE_WAITED);
 }
 

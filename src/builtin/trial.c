@@ -82,7 +82,7 @@ const char *cuo_trial_of_hook(struct hook *hook)
     const char *text = "";
     if (cuout_open_memory(&out, NULL))
         return cuout_last_error();
-    CUresult result = cuout_detail_get_id(out, CUOUT_USE_RULE | CUOUT_USE_UNMARKED, &output)
+    CUresult result = cuout_detail_get_id(out, CUOUT_USE_RULE | CUOUT_USE_IGNORE_TAGS, &output)
                           ? CUDA_ERROR_UNKNOWN
                           : run_trial(hook, output, &count);
     cuout_memory_view(out, &text, &(size_t){0});

@@ -1,15 +1,15 @@
 /* The public calls that read a capture file, a message at a time. */
 #include "capture/reader.h"
-#include "os/error.h"
 #include "os/os.h"
+#include "util/error.h"
 
 struct cuout_reader {
     struct capture capture;
     struct renderer renderer;
-    struct page page; /* the present frame */
-    struct page_cursor cursor;
+    struct rendered_buffer rendered; /* the present frame */
+    struct rendered_cursor cursor;
     cuout_message message;
-    struct problem pending; /* from the open's look at the file, for the first read */
+    struct saved_error pending; /* from the open's look at the file, for the first read */
     char path[];
 };
 
@@ -19,8 +19,8 @@ static int render_next(cuout_reader *reader)
     int status = cuo_capture_next(&reader->capture, &event);
     if (status || event.kind == EVENT_SYNC)
         return status;
-    reader->cursor = (struct page_cursor){0};
-    return cuo_render_event(&reader->renderer, &event, &reader->page) ? CUOUT_OK : cuo_out_of_memory();
+    reader->cursor = (struct rendered_cursor){0};
+    return cuo_render_event(&reader->renderer, &event, &reader->rendered) ? CUOUT_OK : cuo_out_of_memory();
 }
 
 int cuout_reader_open(cuout_reader **reader, const char *path)
@@ -30,7 +30,7 @@ int cuout_reader_open(cuout_reader **reader, const char *path)
     cuout_reader *fresh = *reader = calloc(1, sizeof *fresh + strlen(path) + 1);
     if (!fresh)
         return cuo_out_of_memory();
-    fresh->page.separate = true;
+    fresh->rendered.separate = true;
     fresh->capture.blocks.name = memcpy(fresh->path, path, strlen(path) + 1);
     int error = cuo_file_open(path, &fresh->capture.blocks.fd);
     int status =
@@ -40,7 +40,7 @@ int cuout_reader_open(cuout_reader **reader, const char *path)
         *reader = NULL;
         return status;
     }
-    cuo_problem_keep(&fresh->pending, status);
+    cuo_error_keep_first(&fresh->pending, status);
     return CUOUT_OK;
 }
 
@@ -49,9 +49,9 @@ int cuout_reader_next(cuout_reader *reader, const cuout_message **message)
     if (!reader || !message)
         return cuo_fail(CUOUT_ERR_INVALID, "the %s is NULL", reader ? "place for the message" : "reader");
     struct entry entry;
-    int status = cuo_problem_raise(&reader->pending);
+    int status = cuo_error_restore(&reader->pending);
     reader->pending.status = CUOUT_OK;
-    while (!status && !cuo_page_next(&reader->page, &reader->cursor, &entry))
+    while (!status && !cuo_rendered_next(&reader->rendered, &reader->cursor, &entry))
         status = render_next(reader);
     if (!status)
         reader->message = cuo_message_of(&entry);
@@ -75,7 +75,7 @@ int cuout_reader_close(cuout_reader *reader)
         cuo_file_close(reader->capture.blocks.fd);
     cuo_capture_free(&reader->capture);
     cuo_renderer_free(&reader->renderer);
-    cuo_page_free(&reader->page);
+    cuo_rendered_free(&reader->rendered);
     free(reader);
     return CUOUT_OK;
 }

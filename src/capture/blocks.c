@@ -1,8 +1,8 @@
 /* Reads a capture file through a window, checks each block's checksums, and finds the next one after damage. */
 #include "capture/blocks.h"
 
-#include "os/error.h"
 #include "os/os.h"
+#include "util/error.h"
 
 enum {
     READ_BYTES = 256 << 10,
@@ -33,7 +33,7 @@ static int fill(struct blocks *blocks, size_t wanted)
 {
     struct buffer *window = &blocks->window;
     while (held(blocks) < wanted) {
-        if (blocks->hasty && !cuo_file_wait(blocks->fd, 0))
+        if (blocks->non_blocking && !cuo_file_wait(blocks->fd, 0))
             return CUOUT_ERR_TIMEOUT;
         if (blocks->at >= held(blocks))
             move_to_front(blocks);

@@ -3,14 +3,14 @@
 #define CUO_BLOCKS_H
 
 #include "capture/layout.h"
-#include "os/buffer.h"
+#include "util/buffer.h"
 
 /* Starts zeroed but for its first four fields. Free its window afterwards. */
 struct blocks {
     int fd;
     const char *name;
-    bool hasty;   /* gives CUOUT_ERR_TIMEOUT where a read would wait */
-    bool follows; /* and at the end too, since the file may grow */
+    bool non_blocking; /* gives CUOUT_ERR_TIMEOUT where a read would wait */
+    bool follows;      /* and at the end too, since the file may grow */
 
     struct buffer window; /* the bytes from `offset` on start at `at` */
     size_t at;

@@ -1,9 +1,9 @@
 /* Turns a capture file's blocks into frames with their sites, and follows its writers' beginnings and ends. */
 #include "capture/reader.h"
 
-#include "os/error.h"
-#include "render/style.h"
+#include "encode/style.h"
 #include "ring/version.h"
+#include "util/error.h"
 
 /* Sites are kept for good, and a file can define any number. */
 #define MOST_SITE_BYTES ((size_t)256 << 20)
@@ -250,16 +250,16 @@ void cuo_capture_free(struct capture *capture)
 
 struct origin cuo_origin_of_summary(const struct event *event)
 {
-    struct origin origin = cuo_origin_of(&event->item);
+    struct origin origin = cuo_origin_of(&event->group);
     origin.own = true;
     return origin;
 }
 
-bool cuo_render_event(struct renderer *renderer, const struct event *event, struct page *page)
+bool cuo_render_event(struct renderer *renderer, const struct event *event, struct rendered_buffer *rendered)
 {
-    cuo_page_clear(page);
+    cuo_rendered_clear(rendered);
     if (event->kind == EVENT_FRAME)
-        return cuo_render(renderer, &event->item, page);
+        return cuo_render(renderer, &event->group, rendered);
     struct origin origin = cuo_origin_of_summary(event);
-    return cuo_style_add_line(&(struct style){0}, event->summary, &origin, page);
+    return cuo_style_add_line(&(struct style){0}, event->summary, &origin, rendered);
 }

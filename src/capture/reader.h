@@ -9,7 +9,7 @@
 /* It lasts until the next. */
 struct event {
     enum { EVENT_FRAME, EVENT_SUMMARY, EVENT_SYNC } kind;
-    struct item item; /* a summary's is only a header, and a sync has none */
+    struct message_group group; /* a summary's is only a header, and a sync has none */
     const char *summary;
 };
 
@@ -48,6 +48,6 @@ struct origin cuo_origin_of_summary(const struct event *event);
 
 /* Puts a frame's or a summary's bare messages in place of what a separate `page` held. False where there is no memory.
  */
-bool cuo_render_event(struct renderer *renderer, const struct event *event, struct page *page);
+bool cuo_render_event(struct renderer *renderer, const struct event *event, struct rendered_buffer *rendered);
 
 #endif

@@ -23,21 +23,21 @@ static void fill_header(struct buffer *text, size_t start, enum block_kind kind,
     memcpy(text->bytes + start, &header, sizeof header);
 }
 
-void cuo_block_begin(struct block *block, struct page *page)
+void cuo_block_begin(struct block *block, struct rendered_buffer *rendered)
 {
-    block->page = page;
-    block->start = page->text.size;
+    block->rendered = rendered;
+    block->start = rendered->text.size;
     block->messages = block->definitions = 0;
 }
 
 /* Gives the place for the entry's `size` bytes, with its padding zeroed; or NULL. */
 static char *add_entry(struct block *block, struct entry_header header, size_t size)
 {
-    struct buffer *text = &block->page->text;
+    struct buffer *text = &block->rendered->text;
     size_t before = text->size == block->start ? sizeof(struct block_header) : 0;
     header.size = (uint32_t)padded(size);
     if (!cuo_buffer_reserve(text, before + sizeof header + header.size) ||
-        !cuo_buffer_reserve(&block->page->ends, (block->messages + header.count) * sizeof(uint32_t)))
+        !cuo_buffer_reserve(&block->rendered->ends, (block->messages + header.count) * sizeof(uint32_t)))
         return NULL;
     char *place = (char *)memcpy(text->bytes + text->size + before, &header, sizeof header) + sizeof header;
     memset(place + size, 0, header.size - size);
@@ -75,30 +75,31 @@ static int number_of(struct block *block, const struct site *site)
 }
 
 /* The format has no way to skip a lane, so the other rows close up. Their strings stay where they are. */
-static void leave_out_skipped(const struct item *item, cuout_chunk *rows)
+static void leave_out_skipped(const struct message_group *group, cuout_chunk *rows)
 {
-    const cuout_chunk *row = item->chunks + CUOUT_HEADER_CHUNKS;
-    for (uint32_t chunk = 0; chunk < item->site->layout.chunks; chunk++)
-        for (uint32_t rest = item->lanes; rest; rest &= rest - 1, row++)
-            if (!(item->skipped & rest & -rest))
+    const cuout_chunk *row = group->chunks + CUOUT_HEADER_CHUNKS;
+    for (uint32_t chunk = 0; chunk < group->site->layout.chunks; chunk++)
+        for (uint32_t rest = group->lanes; rest; rest &= rest - 1, row++)
+            if (!(group->skipped & rest & -rest))
                 memcpy(rows++, row, sizeof *row);
 }
 
-bool cuo_block_add_item(struct block *block, const struct item *item)
+bool cuo_block_add_group(struct block *block, const struct message_group *group)
 {
-    int number = number_of(block, item->site);
-    struct entry_header entry = {ENTRY_FRAME, 0, (uint32_t)number, item->count, item->time, item->ring, item->device};
-    size_t size = (size_t)item->cells * CUOUT_CELL_BYTES;
+    int number = number_of(block, group->site);
+    struct entry_header entry = {ENTRY_FRAME, 0,           (uint32_t)number, group->count,
+                                 group->time, group->ring, group->device};
+    size_t size = (size_t)group->cells * CUOUT_CELL_BYTES;
     char *place = number < 0 ? NULL : add_entry(block, entry, size);
     if (!place)
         return false;
-    memcpy(place, item->chunks, size);
-    if (item->skipped)
-        leave_out_skipped(item, (cuout_chunk *)(void *)place + CUOUT_HEADER_CHUNKS);
+    memcpy(place, group->chunks, size);
+    if (group->skipped)
+        leave_out_skipped(group, (cuout_chunk *)(void *)place + CUOUT_HEADER_CHUNKS);
     /* The ring can have been overwritten since these were checked. */
-    uint32_t lanes = item->lanes & ~item->skipped;
+    uint32_t lanes = group->lanes & ~group->skipped;
     memcpy(place + offsetof(cuout_header, lanes), &lanes, sizeof lanes);
-    memcpy(place + offsetof(cuout_header, level), &item->level, sizeof item->level);
+    memcpy(place + offsetof(cuout_header, level), &group->level, sizeof group->level);
     return true;
 }
 
@@ -117,22 +118,23 @@ bool cuo_block_add_summary(struct block *block, const char *line, const struct o
 /* A message is in the file only once all of its block is. */
 void cuo_block_end(struct block *block, int rank)
 {
-    struct page *page = block->page;
+    struct rendered_buffer *rendered = block->rendered;
     if (!block->messages) {
-        page->text.size = block->start;
+        rendered->text.size = block->start;
         return;
     }
-    fill_header(&page->text, block->start, BLOCK_MESSAGES, rank);
-    uint32_t *ends = (void *)(page->ends.bytes + page->ends.size), end = (uint32_t)page->text.size;
+    fill_header(&rendered->text, block->start, BLOCK_MESSAGES, rank);
+    uint32_t *ends = (void *)(rendered->ends.bytes + rendered->ends.size), end = (uint32_t)rendered->text.size;
     for (size_t i = 0, count = block->messages; i < count; i++)
         ends[i] = end;
-    page->ends.size += block->messages * sizeof *ends;
+    rendered->ends.size += block->messages * sizeof *ends;
 }
 
-bool cuo_capture_add_note(struct page *page, enum block_kind kind, const struct capture_counts *counts, int rank)
+bool cuo_capture_add_note(struct rendered_buffer *rendered, enum block_kind kind, const struct capture_counts *counts,
+                          int rank)
 {
     char body[1024] = {0}, host[CUO_HOST_BYTES];
-    size_t size = sizeof *counts, start = page->text.size;
+    size_t size = sizeof *counts, start = rendered->text.size;
     if (kind == BLOCK_START) {
         cuo_host(host);
         size = padded(1 + (size_t)snprintf(body, sizeof body,
@@ -142,10 +144,10 @@ bool cuo_capture_add_note(struct page *page, enum block_kind kind, const struct 
     } else {
         memcpy(body, counts, size);
     }
-    if (!cuo_buffer_reserve(&page->text, sizeof(struct block_header) + size))
+    if (!cuo_buffer_reserve(&rendered->text, sizeof(struct block_header) + size))
         return false;
-    page->text.size += sizeof(struct block_header);
-    cuo_buffer_append(&page->text, body, size);
-    fill_header(&page->text, start, kind, rank);
+    rendered->text.size += sizeof(struct block_header);
+    cuo_buffer_append(&rendered->text, body, size);
+    fill_header(&rendered->text, start, kind, rank);
     return true;
 }

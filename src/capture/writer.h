@@ -7,18 +7,19 @@
 
 /* A block of messages that is being filled. It defines its own sites, so it needs no other block. */
 struct block {
-    struct page *page;
+    struct rendered_buffer *rendered;
     size_t start, messages;
     uint32_t definitions;
     const struct site *sites[CUO_BLOCK_SITES];
 };
 
-void cuo_block_begin(struct block *block, struct page *page);
-bool cuo_block_add_item(struct block *block, const struct item *item);
+void cuo_block_begin(struct block *block, struct rendered_buffer *rendered);
+bool cuo_block_add_group(struct block *block, const struct message_group *group);
 bool cuo_block_add_summary(struct block *block, const char *line, const struct origin *origin);
 void cuo_block_end(struct block *block, int rank);
 
 /* A block of any other kind. BLOCK_START takes no counts. */
-bool cuo_capture_add_note(struct page *page, enum block_kind kind, const struct capture_counts *counts, int rank);
+bool cuo_capture_add_note(struct rendered_buffer *rendered, enum block_kind kind, const struct capture_counts *counts,
+                          int rank);
 
 #endif

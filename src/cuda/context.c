@@ -2,15 +2,15 @@
 #include "cuda/context.h"
 
 #include "cuda/faults.h"
-#include "os/error.h"
+#include "util/error.h"
 
 #include <stdlib.h>
 
-#define PORT_ALIGNMENT (UINT64_C(1) << CUOUT_PORT_ALIGNMENT_BITS)
+#define CONTROL_ALIGNMENT (UINT64_C(1) << CUOUT_CONTROL_ALIGNMENT_BITS)
 #define LEAST_WAIT (5 * CUO_MS) /* even an idle context cannot say so until a thread has started */
 
-cuo_mutex cuo_cuda_lock = CUO_MUTEX_INIT;
-_Thread_local unsigned cuo_visits;
+cuo_mutex cuo_cuda_lock = CUO_MUTEX_INIT(LOCK_CONTEXTS);
+_Thread_local unsigned cuo_context_depth;
 
 static struct context *contexts, *inherited; /* the second list is from before a fork */
 
@@ -19,23 +19,23 @@ struct context *cuo_contexts(void)
     return cuo_load(&contexts);
 }
 
-static bool has_port(const struct context *list, uint64_t address)
+static bool has_control(const struct context *list, uint64_t address)
 {
-    while (list && list->port != address)
+    while (list && list->control != address)
         list = list->next;
     return list;
 }
 
-bool cuo_contexts_have_port(uint64_t address)
+bool cuo_contexts_have_control(uint64_t address)
 {
-    return has_port(cuo_contexts(), address) || has_port(inherited, address);
+    return has_control(cuo_contexts(), address) || has_control(inherited, address);
 }
 
 void cuo_contexts_after_fork(void)
 {
     inherited = contexts ? contexts : inherited;
     contexts = NULL;
-    cuo_cuda_lock = (cuo_mutex)CUO_MUTEX_INIT;
+    cuo_cuda_lock = (cuo_mutex)CUO_MUTEX_INIT(LOCK_CONTEXTS);
 }
 
 /* By id, since a new context can have an old one's handle. */
@@ -64,25 +64,26 @@ static CUresult identify(struct context *context)
     return result;
 }
 
-static CUresult make_port(struct context *context)
+static CUresult make_control(struct context *context)
 {
     CUdeviceptr memory;
-    CUresult result = cuo_cu.MemAlloc(&memory, sizeof(cuout_port) + PORT_ALIGNMENT);
+    CUresult result = cuo_cu.MemAlloc(&memory, sizeof(cuout_device_control) + CONTROL_ALIGNMENT);
     if (result)
         return result;
-    context->port = (memory + PORT_ALIGNMENT - 1) / PORT_ALIGNMENT * PORT_ALIGNMENT;
-    if (context->port >> CUOUT_PORT_ALIGNMENT_BITS >> 32) /* a handle has room for a 48-bit address */
+    context->control = (memory + CONTROL_ALIGNMENT - 1) / CONTROL_ALIGNMENT * CONTROL_ALIGNMENT;
+    if (context->control >> CUOUT_CONTROL_ALIGNMENT_BITS >> 32) /* a handle has room for a 48-bit address */
         result = CUDA_ERROR_NOT_SUPPORTED;
     if (!result)
-        result = cuo_cu.PointerGetAttribute(&context->port_buffer_id, CU_POINTER_ATTRIBUTE_BUFFER_ID, context->port);
+        result =
+            cuo_cu.PointerGetAttribute(&context->control_buffer_id, CU_POINTER_ATTRIBUTE_BUFFER_ID, context->control);
     if (!result)
-        result = cuo_context_write(context, context->port, &(uint32_t){0}, sizeof(uint32_t));
+        result = cuo_context_write(context, context->control, &(uint32_t){0}, sizeof(uint32_t));
     if (result)
         cuo_cu.MemFree(memory);
     return result;
 }
 
-int cuo_context_meet(struct context **context)
+int cuo_context_find_or_add(struct context **context)
 {
     if ((*context = cuo_context_find()))
         return CUOUT_OK;
@@ -92,7 +93,7 @@ int cuo_context_meet(struct context **context)
     CUresult result = identify(fresh);
     if (!result)
         result = cuo_cu.StreamCreate(&fresh->stream, CU_STREAM_NON_BLOCKING);
-    if (!result && (result = make_port(fresh)))
+    if (!result && (result = make_control(fresh)))
         cuo_cu.StreamDestroy(fresh->stream);
     if (result) {
         free(fresh);
@@ -110,35 +111,35 @@ bool cuo_context_exists(struct context *context)
     if (cuo_load(&context->gone))
         return false;
     unsigned long long id = 0;
-    CUresult result = cuo_cu.PointerGetAttribute(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID, context->port);
-    if (result == CUDA_ERROR_INVALID_VALUE || (!result && id != context->port_buffer_id))
+    CUresult result = cuo_cu.PointerGetAttribute(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID, context->control);
+    if (result == CUDA_ERROR_INVALID_VALUE || (!result && id != context->control_buffer_id))
         cuo_store(&context->gone, true);
     return !cuo_load(&context->gone);
 }
 
 bool cuo_context_has_faulted(struct context *context)
 {
-    struct visit visit = cuo_context_visit(context->handle);
+    struct context_scope scope = cuo_context_enter(context->handle);
     CUresult result = cuo_cu.StreamQuery(context->stream);
-    cuo_context_leave(visit);
+    cuo_context_leave(scope);
 
     return cuo_is_fault(result);
 }
 
-struct visit cuo_context_visit(CUcontext handle)
+struct context_scope cuo_context_enter(CUcontext handle)
 {
-    struct visit visit = {CU_STREAM_CAPTURE_MODE_RELAXED, cuo_cu.CtxPushCurrent(handle) == CUDA_SUCCESS};
-    cuo_cu.ThreadExchangeStreamCaptureMode(&visit.mode);
-    cuo_visits++;
-    return visit;
+    struct context_scope scope = {CU_STREAM_CAPTURE_MODE_RELAXED, cuo_cu.CtxPushCurrent(handle) == CUDA_SUCCESS};
+    cuo_cu.ThreadExchangeStreamCaptureMode(&scope.mode);
+    cuo_context_depth++;
+    return scope;
 }
 
-void cuo_context_leave(struct visit visit)
+void cuo_context_leave(struct context_scope scope)
 {
     CUcontext left;
-    cuo_visits--;
-    cuo_cu.ThreadExchangeStreamCaptureMode(&visit.mode);
-    if (visit.entered)
+    cuo_context_depth--;
+    cuo_cu.ThreadExchangeStreamCaptureMode(&scope.mode);
+    if (scope.entered)
         cuo_cu.CtxPopCurrent(&left);
 }
 
@@ -155,65 +156,70 @@ CUresult cuo_context_write(const struct context *context, CUdeviceptr to, const 
 }
 
 /* The magic goes last, because a running kernel may be looking. */
-static CUresult fill_port(struct context *context, const struct ring *ring, CUdeviceptr address)
+static CUresult fill_control(struct context *context, const struct ring *ring, CUdeviceptr address)
 {
-    static cuout_port port; /* too large for a stack; cuo_cuda_lock guards it */
-    cuo_ring_describe(ring, address, &port);
-    memcpy(context->port_start, &port, sizeof context->port_start);
-    size_t rest = offsetof(cuout_port, tag), heard = offsetof(cuout_port, heard);
-    CUresult result = cuo_cu.MemsetD8Async(context->port + heard, 0, sizeof port - heard, context->stream);
+    static cuout_device_control control; /* too large for a stack; cuo_cuda_lock guards it */
+    cuo_ring_describe(ring, address, &control);
+    memcpy(context->control_start, &control, sizeof context->control_start);
+    size_t rest = offsetof(cuout_device_control, ring_id),
+           cached_status = offsetof(cuout_device_control, cached_status);
+    CUresult result =
+        cuo_cu.MemsetD8Async(context->control + cached_status, 0, sizeof control - cached_status, context->stream);
     if (!result)
-        result = cuo_context_write(context, context->port + rest, (const char *)&port + rest, heard - rest);
-    return result ? result : cuo_context_write(context, context->port, &port.magic, sizeof port.magic);
+        result =
+            cuo_context_write(context, context->control + rest, (const char *)&control + rest, cached_status - rest);
+    return result ? result : cuo_context_write(context, context->control, &control.magic, sizeof control.magic);
 }
 
 /* The mapping is only registered: memory from cuMemHostAlloc would vanish at a reset, under its reader. */
-int cuo_context_open_port(struct context *context, const struct ring *ring)
+int cuo_context_connect_ring(struct context *context, const struct ring *ring)
 {
     CUresult result = cuo_cu.MemHostRegister(ring->mapping, ring->mapping_bytes, CU_MEMHOSTREGISTER_DEVICEMAP);
     if (result)
         return cuo_driver_check(result, "cannot pin the ring's host memory (a smaller ring may fit)");
     CUdeviceptr address;
-    cuo_store(&context->tag, ring->tag);
+    cuo_store(&context->ring_id, ring->ring_id);
     result = cuo_cu.MemHostGetDevicePointer(&address, ring->mapping, 0);
     if (!result)
-        result = fill_port(context, ring, address);
+        result = fill_control(context, ring, address);
     if (result)
-        cuo_context_release_ring(ring);
+        cuo_context_unpin_ring(ring);
     return cuo_driver_check(result, "cannot give the ring to the device");
 }
 
-bool cuo_context_mend_port(const struct context *context)
+bool cuo_context_repair_control(const struct context *context)
 {
-    char found[sizeof context->port_start];
-    if (cuo_context_read(context, found, context->port, sizeof found) ||
-        !memcmp(found, context->port_start, sizeof found))
+    char found[sizeof context->control_start];
+    if (cuo_context_read(context, found, context->control, sizeof found) ||
+        !memcmp(found, context->control_start, sizeof found))
         return false;
-    cuo_context_write(context, context->port, context->port_start, sizeof found);
+    cuo_context_write(context, context->control, context->control_start, sizeof found);
     return true;
 }
 
-void cuo_context_close_port(const struct context *context)
+void cuo_context_disconnect_ring(const struct context *context)
 {
-    cuo_context_write(context, context->port, &(uint32_t){0}, sizeof(uint32_t));
+    cuo_context_write(context, context->control, &(uint32_t){0}, sizeof(uint32_t));
 }
 
-void cuo_context_release_ring(const struct ring *ring)
+void cuo_context_unpin_ring(const struct ring *ring)
 {
     cuo_cu.MemHostUnregister(ring->mapping);
 }
 
-void cuo_context_forget_news(const struct context *context, uint32_t slot)
+void cuo_context_clear_cached_status(const struct context *context, uint32_t slot)
 {
     uint64_t none = 0;
-    cuo_context_write(context, context->port + offsetof(cuout_port, heard) + slot * sizeof none, &none, sizeof none);
+    cuo_context_write(context, context->control + offsetof(cuout_device_control, cached_status) + slot * sizeof none,
+                      &none, sizeof none);
 }
 
 int cuo_context_finish(const struct context *context, CUstream stream, uint64_t *position, CUevent *event)
 {
     CUresult result = cuo_cu.EventCreate(event, CU_EVENT_DISABLE_TIMING);
     if (!result) {
-        result = cuo_cu.MemcpyDtoHAsync(position, context->port + offsetof(cuout_port, head), sizeof *position, stream);
+        result = cuo_cu.MemcpyDtoHAsync(position, context->control + offsetof(cuout_device_control, head),
+                                        sizeof *position, stream);
         if (!result)
             result = cuo_cu.EventRecord(*event, stream);
         if (result)
@@ -226,9 +232,9 @@ int cuo_context_finish(const struct context *context, CUstream stream, uint64_t 
 
 static int synchronize(void *argument)
 {
-    struct visit visit = cuo_context_visit(((struct context *)argument)->handle);
-    CUresult result = visit.entered ? cuo_cu.CtxSynchronize() : CUDA_SUCCESS;
-    cuo_context_leave(visit);
+    struct context_scope scope = cuo_context_enter(((struct context *)argument)->handle);
+    CUresult result = scope.entered ? cuo_cu.CtxSynchronize() : CUDA_SUCCESS;
+    cuo_context_leave(scope);
     return result == CUDA_ERROR_CONTEXT_IS_DESTROYED || result == CUDA_ERROR_DEINITIALIZED ? CUDA_SUCCESS : (int)result;
 }
 
@@ -238,7 +244,8 @@ int cuo_context_wait(struct context *context, uint64_t deadline)
     uint64_t soonest = cuo_now() + LEAST_WAIT;
     if (deadline == CUO_NEVER)
         result = synchronize(context);
-    else if (!cuo_errand_run(&context->waiter, synchronize, context, deadline > soonest ? deadline : soonest, &result))
+    else if (!cuo_timed_call_run(&context->waiter, synchronize, context, deadline > soonest ? deadline : soonest,
+                                 &result))
         return cuo_fail(CUOUT_ERR_TIMEOUT, "timed out while work on device %d was still running", context->device);
     return cuo_driver_check((CUresult)result, "launched work failed");
 }

@@ -2,8 +2,8 @@
 #include "cuda/driver.h"
 
 #include "cuda/faults.h"
-#include "os/error.h"
 #include "os/os.h"
+#include "util/error.h"
 
 #include <string.h>
 

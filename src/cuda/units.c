@@ -1,9 +1,9 @@
 /* The translation units that nvcc compiled with <cuout.h>: binds each in each context, and collects their misses. */
 #include "cuda/units.h"
 
-#include "os/buffer.h"
-#include "os/error.h"
 #include "ring/version.h"
+#include "util/buffer.h"
+#include "util/error.h"
 
 /*
  * Units come and go under the dynamic loader's lock, which CUDA can want while cuo_cuda_lock is held. So neither step
@@ -22,8 +22,8 @@ struct unit {
 static struct unit *units;
 static unsigned present, present_newer;
 static uint64_t additions;
-static uint64_t missed;
-static int missed_device;
+static uint64_t unattached_calls;
+static int unattached_device;
 
 enum { PATIENCE_MS = 1000 };
 
@@ -63,31 +63,31 @@ bool cuo_units_are_settled(const struct context *context)
     return cuo_load(&context->settled) == cuo_load(&additions);
 }
 
-static CUresult take_misses(const struct context *context, CUdeviceptr binding)
+static CUresult take_unattached(const struct context *context, CUdeviceptr binding)
 {
-    CUdeviceptr counter = binding + offsetof(cuout_binding, missed);
+    CUdeviceptr counter = binding + offsetof(cuout_binding, unattached_calls);
     uint64_t count = 0;
     CUresult result = cuo_context_read(context, &count, counter, sizeof count);
     if (result || !count)
         return result;
-    if (!cuo_load(&missed))
-        cuo_store(&missed_device, context->device);
-    cuo_add(&missed, count);
+    if (!cuo_load(&unattached_calls))
+        cuo_store(&unattached_device, context->device);
+    cuo_add(&unattached_calls, count);
     return cuo_context_write(context, counter, &(uint64_t){0}, sizeof count);
 }
 
 int cuo_bind_module(const struct context *context, CUdeviceptr binding)
 {
-    CUresult result =
-        cuo_context_write(context, binding + offsetof(cuout_binding, port), &context->port, sizeof context->port);
-    return cuo_driver_check(result ? result : take_misses(context, binding), "cannot bind the module");
+    CUresult result = cuo_context_write(context, binding + offsetof(cuout_binding, control), &context->control,
+                                        sizeof context->control);
+    return cuo_driver_check(result ? result : take_unattached(context, binding), "cannot bind the module");
 }
 
 static bool is_bound(const struct unit *unit, const struct context *context)
 {
-    const uint32_t *tags = (const void *)unit->bound.bytes;
-    for (size_t i = 0; i < unit->bound.size / sizeof *tags; i++)
-        if (tags[i] == context->tag)
+    const uint32_t *ring_ids = (const void *)unit->bound.bytes;
+    for (size_t i = 0; i < unit->bound.size / sizeof *ring_ids; i++)
+        if (ring_ids[i] == context->ring_id)
             return true;
     return false;
 }
@@ -100,7 +100,7 @@ static bool bind_unit(struct unit *unit, const struct context *context)
     void *binding = NULL;
     int error = ask(unit, FIND_BINDING, &binding);
     return (error ? error == NO_CODE_FOR_THIS_GPU : !cuo_bind_module(context, (uintptr_t)binding)) &&
-           cuo_buffer_append(&unit->bound, &context->tag, sizeof context->tag);
+           cuo_buffer_append(&unit->bound, &context->ring_id, sizeof context->ring_id);
 }
 
 void cuo_units_bind(struct context *context)
@@ -116,10 +116,10 @@ static void bind_where_attached(void)
 {
     for (struct context *context = cuo_contexts(); context; context = context->next) {
         if (context->source && !cuo_units_are_settled(context) && cuo_context_exists(context)) {
-            struct visit visit = cuo_context_visit(context->handle);
-            if (visit.entered)
+            struct context_scope scope = cuo_context_enter(context->handle);
+            if (scope.entered)
                 cuo_units_bind(context);
-            cuo_context_leave(visit);
+            cuo_context_leave(scope);
         }
     }
 }
@@ -133,7 +133,7 @@ void cuo_units_add(const cuout_detail_unit *calls)
     unit->needs_newer = calls->magic > CUOUT_DETAIL_UNIT_MAGIC(CUO_NEWEST_WIRE);
     unit->release = calls->release;
     unit->next = cuo_load(&units);
-    while (!cuo_swap_if(&units, &unit->next, unit))
+    while (!cuo_compare_and_swap(&units, &unit->next, unit))
         continue;
     cuo_add(&present, 1);
     cuo_add(&present_newer, unit->needs_newer);
@@ -145,7 +145,7 @@ void cuo_units_add(const cuout_detail_unit *calls)
 }
 
 /* Is there a context in which some unit could be printing into nothing? */
-static bool may_miss(const struct context *context)
+static bool may_be_unattached(const struct context *context)
 {
     return !context || !cuo_load(&context->source) || !cuo_units_are_settled(context);
 }
@@ -153,9 +153,9 @@ static bool may_miss(const struct context *context)
 static bool ask_context(CUcontext handle, struct unit *unused)
 {
     (void)unused;
-    struct visit visit = cuo_context_visit(handle);
-    bool worth_a_look = visit.entered && may_miss(cuo_context_find());
-    cuo_context_leave(visit);
+    struct context_scope scope = cuo_context_enter(handle);
+    bool worth_a_look = scope.entered && may_be_unattached(cuo_context_find());
+    cuo_context_leave(scope);
     return worth_a_look;
 }
 
@@ -163,17 +163,17 @@ static bool ask_context(CUcontext handle, struct unit *unused)
 static bool look_in_context(CUcontext handle, struct unit *only)
 {
     struct context *context;
-    struct visit visit = cuo_context_visit(handle);
-    if (visit.entered && !cuo_context_meet(&context) && may_miss(context)) {
+    struct context_scope scope = cuo_context_enter(handle);
+    if (scope.entered && !cuo_context_find_or_add(&context) && may_be_unattached(context)) {
         void *binding = NULL;
         if (context->source)
             cuo_units_bind(context);
         else
             for (struct unit *unit = cuo_load(&units); unit; unit = unit->next)
                 if ((!only || unit == only) && !ask(unit, FIND_BINDING, &binding))
-                    take_misses(context, (uintptr_t)binding);
+                    take_unattached(context, (uintptr_t)binding);
     }
-    cuo_context_leave(visit);
+    cuo_context_leave(scope);
     return false;
 }
 
@@ -205,23 +205,25 @@ static int look_everywhere(void *current)
 }
 
 /* Looking loads each unit's module, and a load can wait for a kernel that never ends: hence the errand. */
-static void look_for_misses(void)
+static void look_for_unattached(void)
 {
-    static struct errand errand;
+    static struct timed_call timed_call;
     static bool overran;
     int ignored;
-    if (!cuo_units_exist() || !cuo_driver_is_started() || (cuo_load(&overran) && cuo_errand_is_out(&errand)))
+    if (!cuo_units_exist() || !cuo_driver_is_started() ||
+        (cuo_load(&overran) && cuo_timed_call_is_running(&timed_call)))
         return;
     CUcontext current = cuo_driver_context();
     if (any_context_in_use(current, ask_context, NULL))
-        cuo_store(&overran, !cuo_errand_run(&errand, look_everywhere, current, cuo_deadline(PATIENCE_MS), &ignored));
+        cuo_store(&overran,
+                  !cuo_timed_call_run(&timed_call, look_everywhere, current, cuo_deadline(PATIENCE_MS), &ignored));
 }
 
-struct misses cuo_units_collect_misses(void)
+struct unattached cuo_units_collect_unattached(void)
 {
-    look_for_misses();
-    uint64_t count = cuo_swap(&missed, 0);
-    return (struct misses){count, cuo_load(&missed_device)};
+    look_for_unattached();
+    uint64_t count = cuo_exchange(&unattached_calls, 0);
+    return (struct unattached){count, cuo_load(&unattached_device)};
 }
 
 void cuo_units_remove(const cuout_detail_unit *calls, bool exiting)

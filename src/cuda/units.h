@@ -7,7 +7,7 @@
 #include <cuout/detail/entry.h>
 
 /* Calls that found no ring. */
-struct misses {
+struct unattached {
     uint64_t count;
     int device; /* of the first */
 };
@@ -32,6 +32,6 @@ void cuo_units_bind(struct context *context);
 int cuo_bind_module(const struct context *context, CUdeviceptr binding);
 
 /* Gives each miss once. Looks in the primary contexts that are in use, and the current one. Takes a second at most. */
-struct misses cuo_units_collect_misses(void);
+struct unattached cuo_units_collect_unattached(void);
 
 #endif

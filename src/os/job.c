@@ -1,9 +1,9 @@
 /* The part of job.h that is the same on every system. */
 #include "os/job.h"
 
-#include "os/error.h"
-#include "os/os.h"
-#include "os/words.h"
+#include "os/lock.h"
+#include "util/error.h"
+#include "util/words.h"
 
 #include <cuout/detail/builtin.h>
 #include <search.h>
@@ -69,7 +69,7 @@ static int compare(const void *a, const void *b)
 
 bool cuo_file_is_own(struct identity wanted, bool adds)
 {
-    static cuo_mutex lock = CUO_MUTEX_INIT;
+    static cuo_mutex lock = CUO_MUTEX_INIT(LOCK_OWN_FILES);
     static void *tree;
     struct identity *kept;
     cuo_lock(&lock);

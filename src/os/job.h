@@ -2,7 +2,7 @@
 #ifndef CUO_JOB_H
 #define CUO_JOB_H
 
-#include "os/buffer.h"
+#include "util/buffer.h"
 
 #include <stdint.h>
 
@@ -25,15 +25,15 @@ enum opening {
     OPEN_FOR_RUN /* emptying, but under `cuout run` the processes of the run share it */
 };
 
-enum claim {
-    CLAIM_OWN,
-    CLAIM_SHARED, /* it was kept, since another process of the job has written to it */
-    CLAIM_TAKEN   /* it was emptied, and another rank wrote it, in a job that seems to be an earlier one */
+enum ownership {
+    OWNERSHIP_SOLE,
+    OWNERSHIP_SHARED,    /* it was kept, since another process of the job has written to it */
+    OWNERSHIP_TAKEN_OVER /* it was emptied, and another rank wrote it, in a job that seems to be an earlier one */
 };
 
 /* For a rank, or with a `run_start`: empties a file that has just been opened, unless it is shared. Gives 0 or an
  * errno. */
-int cuo_file_claim(int fd, bool own_path, uint64_t run_start, enum claim *claim);
+int cuo_file_take_ownership(int fd, bool own_path, uint64_t run_start, enum ownership *ownership);
 
 struct identity {
     uint64_t volume, file;

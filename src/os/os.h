@@ -17,8 +17,8 @@
 #define cuo_load(word) __atomic_load_n(word, __ATOMIC_ACQUIRE)
 #define cuo_store(word, value) __atomic_store_n(word, value, __ATOMIC_RELEASE)
 #define cuo_add(word, amount) __atomic_fetch_add(word, amount, __ATOMIC_ACQ_REL)
-#define cuo_swap(word, value) __atomic_exchange_n(word, value, __ATOMIC_ACQ_REL)
-#define cuo_swap_if(word, expected, value) \
+#define cuo_exchange(word, value) __atomic_exchange_n(word, value, __ATOMIC_ACQ_REL)
+#define cuo_compare_and_swap(word, expected, value) \
     __atomic_compare_exchange_n(word, expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
 
 #ifdef _WIN32
@@ -28,28 +28,30 @@
 #include <string.h>
 
 #define CUO_WINDOWS 0
-typedef pthread_mutex_t cuo_mutex;
+typedef pthread_mutex_t cuo_native_mutex;
 typedef pthread_cond_t cuo_cond;
-typedef pthread_rwlock_t cuo_rwlock;
+typedef pthread_rwlock_t cuo_native_rwlock;
 typedef pthread_t cuo_thread;
 typedef pthread_once_t cuo_once_flag;
-#define CUO_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+#define CUO_NATIVE_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
 #define CUO_COND_INIT PTHREAD_COND_INITIALIZER
-#define CUO_RWLOCK_INIT PTHREAD_RWLOCK_INITIALIZER
+#define CUO_NATIVE_RWLOCK_INIT PTHREAD_RWLOCK_INITIALIZER
 #define CUO_ONCE_INIT PTHREAD_ONCE_INIT
 #define cuo_threads_are_gone() false
 #define cuo_error_words(error) strerror(error)
 #endif
 
-void cuo_lock(cuo_mutex *mutex);
-bool cuo_lock_until(cuo_mutex *mutex, uint64_t deadline); /* false where the deadline came first */
-void cuo_unlock(cuo_mutex *mutex);
-void cuo_wait_until(cuo_cond *cond, cuo_mutex *mutex, uint64_t deadline);
+/* The system's own locks. Use them through os/lock.h, which checks their order. */
+void cuo_native_lock(cuo_native_mutex *mutex);
+bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline); /* false where the deadline came first */
+void cuo_native_unlock(cuo_native_mutex *mutex);
+void cuo_native_wait_until(cuo_cond *cond, cuo_native_mutex *mutex, uint64_t deadline);
 void cuo_signal(cuo_cond *cond);
 void cuo_broadcast(cuo_cond *cond);
-void cuo_lock_shared(cuo_rwlock *lock); /* not held up by a thread that is only waiting to have it alone */
-void cuo_lock_sole(cuo_rwlock *lock);
-void cuo_unlock_either(cuo_rwlock *lock);
+void cuo_native_lock_shared(
+    cuo_native_rwlock *lock); /* not held up by a thread that is only waiting to have it alone */
+void cuo_native_lock_exclusive(cuo_native_rwlock *lock);
+void cuo_native_unlock_rw(cuo_native_rwlock *lock);
 void cuo_once(void (*call)(void), cuo_once_flag *once);
 
 /* Gives 0 or an errno. The thread takes none of the program's signals, and no SIGPIPE of its own. */
@@ -84,15 +86,16 @@ int cuo_file_check(int fd);                                                     
 int cuo_file_write_some(int fd, const char *bytes, size_t size, size_t *written); /* waits, also on a non-blocking fd */
 int cuo_file_open(const char *path, int *fd);                                     /* for reading */
 int cuo_file_read_some(int fd, char *bytes, size_t capacity, size_t *size);       /* waits; none is the end */
-int cuo_beacon_open(int *fd); /* a descriptor that is readable when it is set so */
+int cuo_eventfd_open(int *fd); /* a descriptor that is readable when it is set so */
 int cuo_file_close(int fd);
 
-void cuo_beacon_set(int fd, bool readable);
+void cuo_eventfd_set(int fd, bool readable);
 bool cuo_file_wait(int fd, int timeout_ms); /* true once a read would not wait */
 bool cuo_file_size(int fd, uint64_t *size); /* false for anything but a plain file */
 bool cuo_file_is_terminal(int fd);
 int cuo_stream_fd(FILE *stream); /* of one of cuout's own; negative where it has none */
 void cuo_say(const char *text);  /* on stderr, with no need of cuout's threads */
+void cuo_say_error(void);        /* the last error as a line, by cuo_say */
 
 void *cuo_library_symbol(const char *library, const char *symbol, char *problem, size_t capacity);
 void cuo_stay_loaded(void); /* cuout's code outlives a dlclose of whatever holds it, as its threads do */

@@ -2,7 +2,7 @@
 #ifndef CUO_JSON_H
 #define CUO_JSON_H
 
-#include "render/page.h"
+#include "render/rendered.h"
 
 /* In quotes. A byte that is no part of valid UTF-8 becomes U+FFFD. NULL is null. */
 bool cuo_json_string(struct buffer *to, struct span text);

@@ -10,45 +10,45 @@ enum { MOST_ARRAY_TEXT = 64 << 20 }; /* that widths and precisions may ask for, 
 
 /* One lane's row. */
 struct row {
-    const struct item *item;
+    const struct message_group *group;
     const char *first_chunk;
     size_t stride;       /* from one of its chunks to the next */
     size_t string_bytes; /* that the frame can still account for: overwritten lengths must not multiply it */
     size_t array_text;   /* that it may still ask for */
 };
 
-static inline const void *value_in(const struct row *row, struct slot slot)
+static inline const void *value_in(const struct row *row, struct column column)
 {
-    return row->first_chunk + slot.chunk * row->stride + slot.offset;
+    return row->first_chunk + column.chunk * row->stride + column.offset;
 }
 
-static struct span string_in(struct row *row, struct slot slot, struct page *page)
+static struct span string_in(struct row *row, struct column column, struct rendered_buffer *rendered)
 {
     struct span string;
-    if (!cuo_frame_string(row->item->chunks, row->item->cells, value_in(row, slot), &string) ||
+    if (!cuo_frame_string(row->group->chunks, row->group->cells, value_in(row, column), &string) ||
         string.size > row->string_bytes) {
-        page->damaged++;
+        rendered->damaged++;
         return (struct span){"[damaged]", sizeof "[damaged]" - 1};
     }
     row->string_bytes -= string.size;
     return string;
 }
 
-static int star_in(const struct row *row, struct slot slot)
+static int star_in(const struct row *row, struct column column)
 {
     uint32_t words[2] = {0};
-    memcpy(words, value_in(row, slot), cuout_type_bytes(slot.type) < sizeof words ? sizeof *words : sizeof words);
-    return cuout_star_of(slot.type, words[0], words[1]);
+    memcpy(words, value_in(row, column), cuout_type_bytes(column.type) < sizeof words ? sizeof *words : sizeof words);
+    return cuout_star_of(column.type, words[0], words[1]);
 }
 
 /* The producer refuses a star that is too wide, so one that is here has been overwritten. */
-static cuout_conversion resolve_stars(const struct row *row, const struct step *step, struct page *page)
+static cuout_conversion resolve_stars(const struct row *row, const struct step *step, struct rendered_buffer *rendered)
 {
     cuout_conversion c = step->conversion;
     int width = c.width == CUOUT_NUMBER_STAR ? star_in(row, step->width) : c.width < 0 ? 0 : c.width;
     int precision = c.precision == CUOUT_NUMBER_STAR ? star_in(row, step->precision) : c.precision;
     if (cuout_too_wide(c.family, width, precision)) {
-        page->damaged++;
+        rendered->damaged++;
         width = precision = 0;
     }
     c.flags |= width < 0 ? CUOUT_FLAG_LEFT : 0;
@@ -62,15 +62,16 @@ static char *put_number(char *out, const cuout_conversion *c, char type, const v
     return c->family == CUOUT_FAMILY_REAL ? cuo_put_real(out, c, type, value) : cuo_put_integer(out, c, type, value);
 }
 
-static bool put_array(struct row *row, const cuout_conversion *c, char type, struct span bytes, struct page *page)
+static bool put_array(struct row *row, const cuout_conversion *c, char type, struct span bytes,
+                      struct rendered_buffer *rendered)
 {
-    struct buffer *text = &page->text;
+    struct buffer *text = &rendered->text;
     size_t count = cuo_element_count(type, bytes), bound = cuo_field_bound(c, type) + CUO_SLACK;
     if (!bytes.bytes)
         return cuo_buffer_append_text(text, "(null)");
     size_t asked = count * (size_t)(c->width > c->precision ? c->width : c->precision);
     if (asked > row->array_text) {
-        page->format_errors++;
+        rendered->format_errors++;
         return cuo_buffer_append_text(text, "[array: too wide]");
     }
     row->array_text -= asked;
@@ -85,28 +86,29 @@ static bool put_array(struct row *row, const cuout_conversion *c, char type, str
 }
 
 /* A string or an array can move the page's text. NULL where there is no memory. */
-static char *put_any(char *out, struct row *row, const struct step *step, size_t bound, struct page *page)
+static char *put_any(char *out, struct row *row, const struct step *step, size_t bound,
+                     struct rendered_buffer *rendered)
 {
-    cuout_conversion c = resolve_stars(row, step, page);
+    cuout_conversion c = resolve_stars(row, step, rendered);
     bool is_array = cuout_is_array(step->value.type);
     if (c.family != CUOUT_FAMILY_STRING && !is_array)
         return put_number(out, &c, step->value.type, value_in(row, step->value));
-    struct span string = string_in(row, step->value, page);
-    page->text.size = (size_t)(out - page->text.bytes);
-    if ((is_array && !put_array(row, &c, step->value.type, string, page)) ||
-        !cuo_buffer_reserve(&page->text, string.size + bound))
+    struct span string = string_in(row, step->value, rendered);
+    rendered->text.size = (size_t)(out - rendered->text.bytes);
+    if ((is_array && !put_array(row, &c, step->value.type, string, rendered)) ||
+        !cuo_buffer_reserve(&rendered->text, string.size + bound))
         return NULL;
-    out = page->text.bytes + page->text.size;
+    out = rendered->text.bytes + rendered->text.size;
     return is_array ? out : cuo_put_string(out, &c, string);
 }
 
 #define LOAD(Type, bytes) (*(Type *)memcpy(&(Type){0}, bytes, sizeof(Type)))
 
-static inline bool put_row(struct row *row, const struct format *format, struct page *page)
+static inline bool put_row(struct row *row, const struct format *format, struct rendered_buffer *rendered)
 {
-    if (!cuo_buffer_reserve(&page->text, format->bound))
+    if (!cuo_buffer_reserve(&rendered->text, format->bound))
         return false;
-    char *out = page->text.bytes + page->text.size;
+    char *out = rendered->text.bytes + rendered->text.size;
     const char *text = format->text.bytes;
     for (const struct step *step = (const void *)format->steps.bytes;; step++) {
         size_t text_size = step->text_size;
@@ -122,8 +124,8 @@ static inline bool put_row(struct row *row, const struct format *format, struct 
         char *end = NULL;
         switch (step->action) {
         case DO_END:
-            page->text.size = (size_t)(out - page->text.bytes);
-            page->format_errors += format->errors;
+            rendered->text.size = (size_t)(out - rendered->text.bytes);
+            rendered->format_errors += format->errors;
             return true;
         case DO_I32:
             end = cuo_put_signed(out, LOAD(int32_t, value));
@@ -146,18 +148,18 @@ static inline bool put_row(struct row *row, const struct format *format, struct 
         case DO_ANY:
             break;
         }
-        out = end ? end : put_any(out, row, step, format->bound, page);
+        out = end ? end : put_any(out, row, step, format->bound, rendered);
         if (!out)
             return false;
     }
 }
 
 /* The format that came with this row. Neighbours nearly always have the same one, so the last is kept parsed. */
-static const struct format *format_in(struct renderer *renderer, struct row *row, struct page *page)
+static const struct format *format_in(struct renderer *renderer, struct row *row, struct rendered_buffer *rendered)
 {
-    const struct site *site = row->item->site;
-    const struct slot *arguments = site->slots + cuout_leading_values(site->wire.flags);
-    struct span text = string_in(row, arguments[-1], page);
+    const struct site *site = row->group->site;
+    const struct column *arguments = site->columns + cuout_leading_values(site->wire.flags);
+    struct span text = string_in(row, arguments[-1], rendered);
     struct buffer *kept = &renderer->text;
     if (renderer->site == site && kept->size == text.size + 1 &&
         (!text.size || !memcmp(kept->bytes, text.bytes, text.size)))
@@ -171,129 +173,130 @@ static const struct format *format_in(struct renderer *renderer, struct row *row
     return &renderer->format;
 }
 
-static bool put_failure_heading(const struct item *item, uint32_t lane, struct page *page)
+static bool put_failure_heading(const struct message_group *group, uint32_t lane, struct rendered_buffer *rendered)
 {
-    const struct site *site = item->site;
+    const struct site *site = group->site;
     size_t room = strlen(site->wire.file) + strlen(site->function) + strlen(site->wire.expression) + 256;
-    if (!cuo_buffer_reserve(&page->text, room))
+    if (!cuo_buffer_reserve(&rendered->text, room))
         return false;
     char who[128];
     cuout_message at;
-    struct origin origin = cuo_origin_of(item);
+    struct origin origin = cuo_origin_of(group);
     cuo_locate_lane(&origin.header, lane, &at);
-    if (item->device < 0)
+    if (group->device < 0)
         snprintf(who, sizeof who, "host thread %u", at.thread[0]);
     else
         snprintf(who, sizeof who, "block (%u,%u,%u), thread (%u,%u,%u)", at.block[0], at.block[1], at.block[2],
                  at.thread[0], at.thread[1], at.thread[2]);
-    page->text.size +=
-        (size_t)snprintf(page->text.bytes + page->text.size, room, "%s:%d: %s: %s: %s `%s` failed: ", site->wire.file,
-                         site->wire.line, site->function, who,
+    rendered->text.size +=
+        (size_t)snprintf(rendered->text.bytes + rendered->text.size, room,
+                         "%s:%d: %s: %s: %s `%s` failed: ", site->wire.file, site->wire.line, site->function, who,
                          site->wire.flags & CUOUT_DETAIL_SITE_ASSERT ? "assertion" : "check", site->wire.expression);
     return true;
 }
 
-static bool put_arguments(struct row *row, const struct format *format, struct page *page)
+static bool put_arguments(struct row *row, const struct format *format, struct rendered_buffer *rendered)
 {
-    const struct site *site = row->item->site;
-    const struct slot *slots = site->slots + cuout_leading_values(site->wire.flags);
-    struct buffer *to = &page->arguments;
+    const struct site *site = row->group->site;
+    const struct column *columns = site->columns + cuout_leading_values(site->wire.flags);
+    struct buffer *to = &rendered->arguments;
     bool fits = true;
-    for (size_t i = 0; fits && slots[i].type; i++) {
-        char type = slots[i].type;
+    for (size_t i = 0; fits && columns[i].type; i++) {
+        char type = columns[i].type;
         fits = cuo_buffer_append(to, ",", i > 0) &&
-               (cuout_is_array(type)     ? cuo_json_array(to, type, string_in(row, slots[i], page))
-                : format->texts >> i & 1 ? cuo_json_string(to, string_in(row, slots[i], page))
-                                         : cuo_json_scalar(to, type, value_in(row, slots[i])));
+               (cuout_is_array(type)     ? cuo_json_array(to, type, string_in(row, columns[i], rendered))
+                : format->texts >> i & 1 ? cuo_json_string(to, string_in(row, columns[i], rendered))
+                                         : cuo_json_scalar(to, type, value_in(row, columns[i])));
     }
     return fits && cuo_buffer_append(to, "", 1);
 }
 
 /* A message that needs more than its site's format: a line, a failure, or one that brought its format or place. */
-static bool put_unusual_row(struct renderer *renderer, struct row *row, uint32_t lane, struct page *page)
+static bool put_unusual_row(struct renderer *renderer, struct row *row, uint32_t lane, struct rendered_buffer *rendered)
 {
-    const struct site *site = row->item->site;
+    const struct site *site = row->group->site;
     uint32_t flags = site->wire.flags;
-    size_t start = page->text.size;
-    if (page->separate && flags & CUOUT_DETAIL_SITE_LOCATED) {
-        struct origin origin = cuo_origin_of(row->item);
-        struct span file = string_in(row, site->slots[0], page);
+    size_t start = rendered->text.size;
+    if (rendered->separate && flags & CUOUT_DETAIL_SITE_LOCATED) {
+        struct origin origin = cuo_origin_of(row->group);
+        struct span file = string_in(row, site->columns[0], rendered);
         origin.header.lanes = 1u << lane;
-        origin.line = LOAD(int32_t, value_in(row, site->slots[1]));
-        if (!cuo_page_add_origin(page, origin, &file))
+        origin.line = LOAD(int32_t, value_in(row, site->columns[1]));
+        if (!cuo_rendered_add_origin(rendered, origin, &file))
             return false;
     }
-    const struct format *format = flags & CUOUT_DETAIL_SITE_RUN_FORMAT ? format_in(renderer, row, page) : &site->format;
-    if (!format || (flags & CUOUT_DETAIL_SITE_FAILURE && !put_failure_heading(row->item, lane, page)) ||
-        !put_row(row, format, page))
+    const struct format *format =
+        flags & CUOUT_DETAIL_SITE_RUN_FORMAT ? format_in(renderer, row, rendered) : &site->format;
+    if (!format || (flags & CUOUT_DETAIL_SITE_FAILURE && !put_failure_heading(row->group, lane, rendered)) ||
+        !put_row(row, format, rendered))
         return false;
-    bool ended = page->text.size > start && page->text.bytes[page->text.size - 1] == '\n';
+    bool ended = rendered->text.size > start && rendered->text.bytes[rendered->text.size - 1] == '\n';
     return (!(flags & (CUOUT_DETAIL_SITE_FAILURE | CUOUT_DETAIL_SITE_LINE)) || ended ||
-            cuo_buffer_append(&page->text, "\n", 1)) &&
-           (!page->typed || put_arguments(row, format, page));
+            cuo_buffer_append(&rendered->text, "\n", 1)) &&
+           (!rendered->typed || put_arguments(row, format, rendered));
 }
 
-struct origin cuo_origin_of(const struct item *item)
+struct origin cuo_origin_of(const struct message_group *group)
 {
-    struct origin origin = {.site = item->site,
-                            .time = item->time,
-                            .ring = item->ring,
-                            .device = item->device,
-                            .rank = item->rank,
-                            .line = item->site->wire.line};
-    memcpy(&origin.header, item->chunks, sizeof origin.header);
-    origin.header.lanes = item->lanes & ~item->skipped;
-    origin.header.level = cuo_is_record(item->site) ? CUOUT_INFO : cuout_nearest_level((int)item->level);
-    for (uint32_t extra = cuo_lane_count(origin.header.lanes) - item->count; extra; extra--)
+    struct origin origin = {.site = group->site,
+                            .time = group->time,
+                            .ring = group->ring,
+                            .device = group->device,
+                            .rank = group->rank,
+                            .line = group->site->wire.line};
+    memcpy(&origin.header, group->chunks, sizeof origin.header);
+    origin.header.lanes = group->lanes & ~group->skipped;
+    origin.header.level = cuo_is_record(group->site) ? CUOUT_INFO : cuout_nearest_level((int)group->level);
+    for (uint32_t extra = cuo_lane_count(origin.header.lanes) - group->count; extra; extra--)
         origin.header.lanes &= ~(0x80000000u >> __builtin_clz(origin.header.lanes));
     return origin;
 }
 
-static bool put_record(const struct row *row, struct page *page)
+static bool put_record(const struct row *row, struct rendered_buffer *rendered)
 {
-    size_t size = row->item->level;
-    if (!cuo_buffer_reserve(&page->text, size + CUOUT_CHUNK_BYTES))
+    size_t size = row->group->level;
+    if (!cuo_buffer_reserve(&rendered->text, size + CUOUT_CHUNK_BYTES))
         return false;
-    char *out = page->text.bytes + page->text.size;
+    char *out = rendered->text.bytes + rendered->text.size;
     const char *chunk = row->first_chunk;
     for (size_t at = 0; at < size; at += CUOUT_CHUNK_BYTES, chunk += row->stride)
         memcpy(out + at, chunk, CUOUT_CHUNK_BYTES);
-    page->text.size += size;
-    return !page->typed || cuo_buffer_append(&page->arguments, "", 1);
+    rendered->text.size += size;
+    return !rendered->typed || cuo_buffer_append(&rendered->arguments, "", 1);
 }
 
-static bool put_rows(struct renderer *renderer, const struct item *item, struct page *page)
+static bool put_rows(struct renderer *renderer, const struct message_group *group, struct rendered_buffer *rendered)
 {
-    const struct site *site = item->site;
-    if (!cuo_buffer_reserve(&page->ends, item->count * sizeof(uint32_t)))
+    const struct site *site = group->site;
+    if (!cuo_buffer_reserve(&rendered->ends, group->count * sizeof(uint32_t)))
         return false;
-    if (page->separate && !(site->wire.flags & CUOUT_DETAIL_SITE_LOCATED) &&
-        !cuo_page_add_origin(page, cuo_origin_of(item), NULL))
+    if (rendered->separate && !(site->wire.flags & CUOUT_DETAIL_SITE_LOCATED) &&
+        !cuo_rendered_add_origin(rendered, cuo_origin_of(group), NULL))
         return false;
-    uint32_t *ends = (void *)(page->ends.bytes + page->ends.size), lanes = item->lanes;
-    struct row row = {item, (const char *)(item->chunks + CUOUT_HEADER_CHUNKS),
+    uint32_t *ends = (void *)(rendered->ends.bytes + rendered->ends.size), lanes = group->lanes;
+    struct row row = {group, (const char *)(group->chunks + CUOUT_HEADER_CHUNKS),
                       (size_t)cuo_lane_count(lanes) * CUOUT_CHUNK_BYTES,
-                      (size_t)item->cells * CUOUT_CELL_BYTES * (page->typed ? 2 : 1), MOST_ARRAY_TEXT};
-    for (uint32_t i = 0; i < item->count; lanes &= lanes - 1, row.first_chunk += CUOUT_CHUNK_BYTES) {
-        if (item->skipped & lanes & -lanes)
+                      (size_t)group->cells * CUOUT_CELL_BYTES * (rendered->typed ? 2 : 1), MOST_ARRAY_TEXT};
+    for (uint32_t i = 0; i < group->count; lanes &= lanes - 1, row.first_chunk += CUOUT_CHUNK_BYTES) {
+        if (group->skipped & lanes & -lanes)
             continue;
-        bool done = !site->wire.flags && !page->typed ? put_row(&row, &site->format, page)
-                    : cuo_is_record(site)             ? put_record(&row, page)
-                                          : put_unusual_row(renderer, &row, (uint32_t)__builtin_ctz(lanes), page);
-        if (!done || (page->separate && !cuo_buffer_append(&page->text, "", 1)))
+        bool done = !site->wire.flags && !rendered->typed ? put_row(&row, &site->format, rendered)
+                    : cuo_is_record(site)                 ? put_record(&row, rendered)
+                                          : put_unusual_row(renderer, &row, (uint32_t)__builtin_ctz(lanes), rendered);
+        if (!done || (rendered->separate && !cuo_buffer_append(&rendered->text, "", 1)))
             return false;
-        ends[i++] = (uint32_t)page->text.size;
+        ends[i++] = (uint32_t)rendered->text.size;
     }
-    page->ends.size += item->count * sizeof(uint32_t);
-    return page->text.size <= UINT32_MAX;
+    rendered->ends.size += group->count * sizeof(uint32_t);
+    return rendered->text.size <= UINT32_MAX;
 }
 
-bool cuo_render(struct renderer *renderer, const struct item *item, struct page *page)
+bool cuo_render(struct renderer *renderer, const struct message_group *group, struct rendered_buffer *rendered)
 {
-    struct page_mark mark = cuo_page_mark(page);
-    if (put_rows(renderer, item, page))
+    struct rendered_size before = cuo_rendered_size(rendered);
+    if (put_rows(renderer, group, rendered))
         return true;
-    cuo_page_undo(page, mark);
+    cuo_rendered_truncate(rendered, before);
     return false;
 }
 
@@ -301,6 +304,6 @@ void cuo_renderer_free(struct renderer *renderer)
 {
     cuo_buffer_free(&renderer->text);
     cuo_format_free(&renderer->format);
-    cuo_page_free(&renderer->bare);
+    cuo_rendered_free(&renderer->undecorated);
     renderer->site = NULL;
 }

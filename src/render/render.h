@@ -2,10 +2,10 @@
 #ifndef CUO_RENDER_H
 #define CUO_RENDER_H
 
-#include "render/page.h"
+#include "render/rendered.h"
 
 /* A checked frame of messages or records, which is still in its ring or its capture file's block. */
-struct item {
+struct message_group {
     const cuout_chunk *chunks;
     const struct site *site;
     uint64_t time; /* by the host's clock */
@@ -25,15 +25,15 @@ static inline bool cuo_is_record(const struct site *site)
 }
 
 /* Moves on to a run's next frame. Its header has been checked, but can have been overwritten since. */
-static inline void cuo_item_follow(struct item *item)
+static inline void cuo_group_advance(struct message_group *group)
 {
-    const volatile cuout_header *last = (const void *)item->chunks;
-    item->chunks += (size_t)item->cells * CUOUT_CELL_CHUNKS;
-    const volatile cuout_header *next = (const void *)item->chunks;
+    const volatile cuout_header *last = (const void *)group->chunks;
+    group->chunks += (size_t)group->cells * CUOUT_CELL_CHUNKS;
+    const volatile cuout_header *next = (const void *)group->chunks;
     uint32_t lanes = next->lanes;
-    item->lanes = cuo_lane_count(lanes) == item->count ? lanes : item->lanes;
-    item->time += next->time - last->time;
-    item->followers--;
+    group->lanes = cuo_lane_count(lanes) == group->count ? lanes : group->lanes;
+    group->time += next->time - last->time;
+    group->followers--;
 }
 
 /* One thread's working memory. Starts zeroed, and is released by cuo_renderer_free. */
@@ -41,15 +41,15 @@ struct renderer {
     const struct site *site; /* these three are the last format that came with a message */
     struct buffer text;
     struct format format;
-    struct page bare; /* an item before it is dressed */
+    struct rendered_buffer undecorated; /* an item before it is dressed */
 };
 
 /* Adds all of the item's messages or, where there is no memory, none. */
-bool cuo_render(struct renderer *renderer, const struct item *item, struct page *page);
+bool cuo_render(struct renderer *renderer, const struct message_group *group, struct rendered_buffer *rendered);
 /* The same, faster and with its followers, for records of one chunk each and a page that is not separate. */
-bool cuo_render_packed(const struct item *run, struct page *page);
+bool cuo_render_packed(const struct message_group *run, struct rendered_buffer *rendered);
 void cuo_renderer_free(struct renderer *renderer);
 
-struct origin cuo_origin_of(const struct item *item);
+struct origin cuo_origin_of(const struct message_group *group);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef CUO_FRAME_H
 #define CUO_FRAME_H
 
-#include "os/buffer.h"
+#include "util/buffer.h"
 
 #include <cuout/wire.h>
 #include <stdbool.h>

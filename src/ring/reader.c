@@ -40,7 +40,7 @@ static inline __attribute__((always_inline)) bool read_header(const struct ring 
                       .level = shared->level};
     *frame = (struct frame){
         frame_at(ring, position), position, h.time, h.cells, h.kind, h.output, h.site, h.lanes, h.level, 0};
-    return shared->seal == cuout_seal((uint32_t)position, &h) && h.cells && h.cells <= ring->cells / 4 &&
+    return shared->checksum == cuout_header_checksum((uint32_t)position, &h) && h.cells && h.cells <= ring->cells / 4 &&
            position + h.cells <= window_end(ring) && h.kind && (h.lanes || cuo_frame_is_newer(frame));
 }
 
@@ -92,7 +92,8 @@ static uint32_t count_followers(const struct ring *shared_ring, const struct fra
         h.lanes = shared->lanes;
         h.time = shared->time;
         if (shared->cells != h.cells || shared->output != h.output || shared->site != h.site ||
-            shared->kind != h.kind || shared->level != h.level || shared->seal != cuout_seal((uint32_t)at, &h) ||
+            shared->kind != h.kind || shared->level != h.level ||
+            shared->checksum != cuout_header_checksum((uint32_t)at, &h) ||
             (h.lanes != lanes && cuo_lane_count(h.lanes) != cuo_lane_count(lanes)))
             break;
     }
@@ -157,7 +158,7 @@ static void pass_damage(struct ring *ring, uint64_t now)
     do
         position = next_set(ring, position + 1, end);
     while (position < end && !read_header(ring, position, &frame));
-    uint64_t waiting = cuo_load(&ring->board->waiting);
+    uint64_t waiting = cuo_load(&ring->host_control->waiting);
     if (position < end)
         ring->cursor = position;
     else if (waiting > ring->cursor && waiting <= end)
@@ -202,8 +203,8 @@ bool cuo_ring_free_before(struct ring *ring, uint64_t position)
     }
     /* The release keeps the clearing, and every read of these cells, before their next use. This also mends a stray
      * write. */
-    if (cuo_load(&ring->board->limit) != window_end(ring))
-        cuo_store(&ring->board->limit, window_end(ring));
+    if (cuo_load(&ring->host_control->limit) != window_end(ring))
+        cuo_store(&ring->host_control->limit, window_end(ring));
     return moves;
 }
 
@@ -226,5 +227,5 @@ uint64_t cuo_ring_count_unfinished(const struct ring *ring)
 
 bool cuo_ring_is_blocked(const struct ring *ring)
 {
-    return ring->freed == ring->cursor && cuo_load(&ring->board->waiting) > ring->cursor;
+    return ring->freed == ring->cursor && cuo_load(&ring->host_control->waiting) > ring->cursor;
 }

@@ -1,17 +1,17 @@
 /* A ring's host memory: one mapping that holds the cells, their commit bytes, the board and the finish positions. */
 #include "ring/ring.h"
 
-#include "os/error.h"
 #include "ring/version.h"
+#include "util/error.h"
 
 #include <errno.h>
 
 /* Sites remember a tag. It starts from the clock so that two copies of cuout in one process use different ones. */
-static uint32_t next_tag(void)
+static uint32_t next_ring_id(void)
 {
     static uint32_t last;
     uint32_t unset = 0;
-    cuo_swap_if(&last, &unset, (uint32_t)(cuo_now() * 0x9e3779b97f4a7c15u >> 33) + 1);
+    cuo_compare_and_swap(&last, &unset, (uint32_t)(cuo_now() * 0x9e3779b97f4a7c15u >> 33) + 1);
     return cuo_add(&last, 1);
 }
 
@@ -19,7 +19,7 @@ int cuo_ring_create(struct ring *ring, size_t bytes, bool for_device)
 {
     size_t cells = bytes / CUOUT_CELL_BYTES, page = 4096;
     size_t commits_at = bytes + bytes / 4; /* the largest frame can start in the last cell */
-    size_t board_at = commits_at + cells, finishes_at = board_at + sizeof(cuout_board);
+    size_t host_control_at = commits_at + cells, finishes_at = host_control_at + sizeof(cuout_host_control);
     size_t total = (finishes_at + CUOUT_OUTPUT_SLOTS * sizeof *ring->finishes + page - 1) / page * page;
     char *mapping = cuo_map(total, for_device);
     if (!mapping)
@@ -28,14 +28,14 @@ int cuo_ring_create(struct ring *ring, size_t bytes, bool for_device)
     *ring = (struct ring){.mapping = mapping,
                           .mapping_bytes = total,
                           .cells = (uint32_t)cells,
-                          .tag = next_tag(),
+                          .ring_id = next_ring_id(),
                           .makes_runs = for_device,
                           .data = (void *)mapping,
                           .commits = (void *)(mapping + commits_at),
-                          .board = (void *)(mapping + board_at),
+                          .host_control = (void *)(mapping + host_control_at),
                           .finishes = (void *)(mapping + finishes_at),
                           .stuck_at = CUO_NEVER};
-    ring->board->limit = cells;
+    ring->host_control->limit = cells;
     return CUOUT_OK;
 }
 
@@ -44,15 +44,15 @@ void cuo_ring_destroy(struct ring *ring)
     cuo_unmap(ring->mapping, ring->mapping_bytes);
 }
 
-void cuo_ring_describe(const struct ring *ring, uintptr_t address, cuout_port *port)
+void cuo_ring_describe(const struct ring *ring, uintptr_t address, cuout_device_control *control)
 {
     uintptr_t shift = address - (uintptr_t)ring->mapping;
-    port->magic = CUOUT_WIRE_MAGIC;
-    port->tag = ring->tag;
-    port->cells = ring->cells;
-    port->wires = (1u << CUO_NEWEST_WIRE) - 1;
-    port->data = (cuout_chunk *)((uintptr_t)ring->data + shift);
-    port->commits = (unsigned char *)((uintptr_t)ring->commits + shift);
-    port->board = (cuout_board *)((uintptr_t)ring->board + shift);
-    port->limit = ring->cells;
+    control->magic = CUOUT_WIRE_MAGIC;
+    control->ring_id = ring->ring_id;
+    control->cells = ring->cells;
+    control->wires = (1u << CUO_NEWEST_WIRE) - 1;
+    control->data = (cuout_chunk *)((uintptr_t)ring->data + shift);
+    control->commits = (unsigned char *)((uintptr_t)ring->commits + shift);
+    control->host_control = (cuout_host_control *)((uintptr_t)ring->host_control + shift);
+    control->limit = ring->cells;
 }

@@ -14,11 +14,11 @@
 struct ring {
     char *mapping;
     size_t mapping_bytes;
-    uint32_t cells, tag;
+    uint32_t cells, ring_id;
     bool makes_runs; /* of records: at the link's speed their frames come too fast to give each */
     cuout_chunk *data;
     unsigned char *commits;
-    cuout_board *board;
+    cuout_host_control *host_control;
     uint64_t *finishes; /* per output slot: where its stream had got to at cuout_finish, or CUO_NEVER */
 
     uint64_t freed;            /* cells before this are the producers' again */
@@ -35,7 +35,7 @@ int cuo_ring_create(struct ring *ring, size_t bytes, bool for_device);
 void cuo_ring_destroy(struct ring *ring);
 
 /* Fills in a zeroed port for producers that see the mapping at `address`. */
-void cuo_ring_describe(const struct ring *ring, uintptr_t address, cuout_port *port);
+void cuo_ring_describe(const struct ring *ring, uintptr_t address, cuout_device_control *control);
 
 /* Gives finished frames in order, each once: those up to the first unfinished one, and all that a look-ahead found. */
 size_t cuo_ring_read(struct ring *ring, struct frame *frames, size_t capacity);

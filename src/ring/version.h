@@ -2,7 +2,7 @@
 #ifndef CUO_VERSION_H
 #define CUO_VERSION_H
 
-#include "os/error.h"
+#include "util/error.h"
 
 #include <cuout/wire.h>
 

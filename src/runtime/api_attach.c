@@ -1,11 +1,11 @@
 /* The public calls that connect device code: attaching contexts, modules and units; handles; filters. */
+#include "config/rule.h"
 #include "ring/version.h"
 #include "runtime/backlog.h"
 #include "runtime/devices.h"
 #include "runtime/drain.h"
 #include "runtime/filters.h"
 #include "runtime/life.h"
-#include "runtime/rule.h"
 
 int cuout_attach(void)
 {
@@ -63,7 +63,7 @@ static int attach_code(CUmodule module, CUlibrary library)
         return status;
     if (!(status = cuo_devices_attach(&context))) {
         cuo_lock(&cuo_cuda_lock);
-        struct visit visit = cuo_context_visit(context->handle);
+        struct context_scope visit = cuo_context_enter(context->handle);
         status = bind_code(context, module, library);
         cuo_context_leave(visit);
         cuo_unlock(&cuo_cuda_lock);
@@ -104,7 +104,7 @@ int cuout_get_handle(cuout_output *out, cuout_handle *handle)
         context = NULL;
     }
     if (!status) {
-        handle->bits = (context ? context->port >> CUOUT_PORT_ALIGNMENT_BITS << 32 : 0) | own->id;
+        handle->bits = (context ? context->control >> CUOUT_CONTROL_ALIGNMENT_BITS << 32 : 0) | own->id;
         cuo_lock(&cuo.lock);
         own->anywhere |= !context || (own->context && own->context != context);
         own->context = context;

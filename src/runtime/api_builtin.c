@@ -1,19 +1,19 @@
 /* The calls that libcuout-builtin is built on. */
+#include "config/variables.h"
 #include "runtime/backlog.h"
 #include "runtime/devices.h"
 #include "runtime/filters.h"
 #include "runtime/flush.h"
 #include "runtime/life.h"
-#include "runtime/variables.h"
 
-int cuout_detail_get_port(cuout_u64 *port)
+int cuout_detail_get_port(cuout_u64 *control)
 {
     struct context *context;
     int status = cuo_enter();
     if (status)
         return status;
     if (!(status = cuo_devices_attach_port(&context)))
-        *port = context->port;
+        *control = context->control;
     cuo_leave();
     return status;
 }
@@ -27,7 +27,7 @@ int cuout_detail_get_id(cuout_output *out, int uses, cuout_u32 *id)
     cuo_lock(&cuo.lock);
     *id = own->id;
     own->anywhere |= (uses & CUOUT_USE_WAIT) != 0;
-    own->unmarked |= (uses & CUOUT_USE_UNMARKED) != 0;
+    own->unmarked |= (uses & CUOUT_USE_IGNORE_TAGS) != 0;
     cuo_unlock(&cuo.lock);
     if (uses & CUOUT_USE_RULE)
         cuo_filters_post(cuo_slot_of(own->id));
@@ -50,12 +50,12 @@ cuout_u32 cuout_detail_count_closed(void)
 
 int cuout_detail_open_for_run(cuout_output **out, const char *path)
 {
-    struct wishes wishes;
+    struct parsed_options parsed;
     struct policy policy;
     struct sink *sink;
     struct output *own;
-    int status = cuo_variables_read(&wishes);
-    if (status || (status = cuo_policy_read(&policy, &wishes.options, false, path)) || (status = cuo_enter()))
+    int status = cuo_variables_read(&parsed);
+    if (status || (status = cuo_policy_read(&policy, &parsed.options, false, path)) || (status = cuo_enter()))
         return status;
     if (!(status = cuo_sink_open_path(&sink, path, policy.appends ? OPEN_KEEPING : OPEN_FOR_RUN)) &&
         !(status = cuo_table_add(&own, sink, &policy)))
@@ -81,7 +81,7 @@ int cuout_detail_settle(int what)
     cuo_settle_counts();
     cuo_lock(&cuo.lock);
     status = cuo_flush_and_release(faulted ? AT_END : AT_SYNC, CUO_NEVER);
-    for (struct source *source = cuo.sources; what == CUOUT_SETTLE_MARKS && source; source = source->next)
+    for (struct source *source = cuo.sources; what == CUOUT_SETTLE_TAGS && source; source = source->next)
         cuo_marks_clear(&source->marks);
     cuo_unlock(&cuo.lock);
     cuo_leave();
@@ -91,7 +91,7 @@ int cuout_detail_settle(int what)
 int cuout_detail_after_wait(int wait)
 {
     bool faulted = wait == CUOUT_HAS_FAULTED;
-    if (cuo_in_sink || cuo_visits)
+    if (cuo_in_sink || cuo_context_depth)
         return CUOUT_ERR_STATE;
     if (!cuo_enter_if_running())
         return CUOUT_OK;

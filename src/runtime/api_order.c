@@ -27,7 +27,7 @@ static int find_streams_context(CUstream stream, const char *call, CUcontext *ha
 }
 
 /* A trap's CUDA error says nothing of its cause, and sticks to every later call. */
-static void name_the_assert(struct problem *problem)
+static void name_the_assert(struct saved_error *problem)
 {
     const cuout_message *failure = cuo_failures_first();
     if (problem->status != CUOUT_ERR_CUDA || !failure || failure->kind != CUOUT_KIND_ASSERT)
@@ -35,12 +35,12 @@ static void name_the_assert(struct problem *problem)
     cuo_set_error("%.200s; it began with %.*s", problem->text, failure->size < 700 ? (int)failure->size - 1 : 700,
                   failure->bytes);
     problem->status = CUOUT_OK;
-    cuo_problem_keep(problem, CUOUT_ERR_CUDA);
+    cuo_error_keep_first(problem, CUOUT_ERR_CUDA);
 }
 
 static int wait_in(CUcontext handle, CUstream stream, uint64_t deadline)
 {
-    struct visit visit = cuo_context_visit(handle);
+    struct context_scope visit = cuo_context_enter(handle);
     int status = cuo_context_wait_stream(stream, deadline);
     cuo_context_leave(visit);
     return status;
@@ -68,24 +68,24 @@ int cuout_sync_timeout(struct CUstream_st *stream, int timeout_ms)
     int status = cuo_refuse_in_callback("cuout_sync");
     if (status || (status = find_streams_context(stream, "cuout_sync", &handle)) || (status = cuo_enter()))
         return status;
-    struct problem problem = {0}, newer_units = {0};
-    cuo_problem_keep(&problem, wait_for_stream(handle, stream, deadline));
+    struct saved_error problem = {0}, newer_units = {0};
+    cuo_error_keep_first(&problem, wait_for_stream(handle, stream, deadline));
     if (problem.status != CUOUT_ERR_TIMEOUT) {
         cuo_devices_reap(problem.status);
-        cuo_problem_keep(&problem, cuo_devices_report_misses());
+        cuo_error_keep_first(&problem, cuo_devices_report_misses());
         cuo_settle_counts();
     }
-    cuo_problem_keep(&newer_units, cuo_devices_report_newer_units());
+    cuo_error_keep_first(&newer_units, cuo_devices_report_newer_units());
     cuo_lock(&cuo.lock);
     enum occasion occasion = problem.status == CUOUT_ERR_CUDA ? AT_END : AT_SYNC; /* a fault ends every line */
-    cuo_problem_keep(&problem, problem.status == CUOUT_ERR_TIMEOUT ? cuo_flush(NULL, deadline)
-                                                                   : cuo_flush_and_release(occasion, deadline));
+    cuo_error_keep_first(&problem, problem.status == CUOUT_ERR_TIMEOUT ? cuo_flush(NULL, deadline)
+                                                                       : cuo_flush_and_release(occasion, deadline));
     if (!problem.status)
-        cuo_problem_keep(&problem, cuo_raise_incident());
+        cuo_error_keep_first(&problem, cuo_raise_incident());
     name_the_assert(&problem);
     cuo_unlock(&cuo.lock);
     cuo_leave();
-    return cuo_problem_raise(problem.status ? &problem : &newer_units); /* a lasting error must not hide others */
+    return cuo_error_restore(problem.status ? &problem : &newer_units); /* a lasting error must not hide others */
 }
 
 int cuout_sync(struct CUstream_st *stream)
@@ -183,7 +183,7 @@ int cuout_finish(cuout_output *out, struct CUstream_st *stream)
     if (!status && !handle)
         status = guess_context(own, &handle);
     if (!status && handle) {
-        struct visit visit = cuo_context_visit(handle);
+        struct context_scope visit = cuo_context_enter(handle);
         status = finish_in_stream(own, stream);
         cuo_context_leave(visit);
     } else if (!status) {
@@ -235,11 +235,11 @@ static int run_out(struct output *out, uint64_t deadline)
 
 static int close_output(struct output *out, uint64_t deadline)
 {
-    struct problem kernels = {0}, problem = {0};
-    cuo_problem_keep(&kernels, wait_for_kernels(out, deadline));
+    struct saved_error kernels = {0}, problem = {0};
+    cuo_error_keep_first(&kernels, wait_for_kernels(out, deadline));
     bool timed_out = kernels.status == CUOUT_ERR_TIMEOUT;
     if (!timed_out) {
-        cuo_problem_keep(&kernels, cuo_devices_report_misses());
+        cuo_error_keep_first(&kernels, cuo_devices_report_misses());
         cuo_settle_counts();
     }
 
@@ -247,10 +247,10 @@ static int close_output(struct output *out, uint64_t deadline)
     bool was_default = out == cuo.current;
     if (timed_out)
         cuo_flush(out, deadline);
-    int status = timed_out ? cuo_problem_raise(&kernels) : run_out(out, deadline);
+    int status = timed_out ? cuo_error_restore(&kernels) : run_out(out, deadline);
     bool stays = status || out == cuo.initial;
     if (stays)
-        cuo_problem_keep(&problem, status ? status : cuo_output_outcome(out));
+        cuo_error_keep_first(&problem, status ? status : cuo_output_outcome(out));
     out->closing = !stays;
     cuo_give_up_on_reader(out, !stays);
     name_the_assert(&kernels);
@@ -260,9 +260,9 @@ static int close_output(struct output *out, uint64_t deadline)
     if (!stays) {
         if (was_default)
             cuo_devices_tell_of_default();
-        cuo_problem_keep(&problem, cuo_table_remove(out));
+        cuo_error_keep_first(&problem, cuo_table_remove(out));
     }
-    return cuo_problem_raise(problem.status ? &problem : &kernels);
+    return cuo_error_restore(problem.status ? &problem : &kernels);
 }
 
 int cuout_close_timeout(cuout_output *out, int timeout_ms)

@@ -25,9 +25,9 @@ enum { LINGERING_BYTES = 1 << 20 };
 
 #define NO_MEMORY "the system has no more memory"
 
-static size_t item_count(const struct batch *batch)
+static size_t group_count(const struct batch *batch)
 {
-    return batch->items.size / sizeof(struct item);
+    return batch->groups.size / sizeof(struct message_group);
 }
 
 static bool is_full(const struct batch *batch)
@@ -57,34 +57,34 @@ static struct batch *open_page(struct output *out)
 {
     struct batch *batch = out->last;
     if (batch && batch != out->first && batch->stage == BATCH_RENDERED && !batch->releases &&
-        batch->page.text.size < BATCH_BYTES && out != &cuo.notices)
+        batch->rendered.text.size < BATCH_BYTES && out != &cuo.notices)
         return batch;
     if (!(batch = malloc(sizeof *batch)))
         return NULL;
     *batch = (struct batch){.stage = BATCH_RENDERED, .number = cuo.batches_made++};
-    cuo_style_begin_page(&out->policy.style, out->sink->separate, &batch->page);
-    out->backlog += cuo_page_footprint(&batch->page);
+    cuo_style_begin(&out->policy.style, out->sink->separate, &batch->rendered);
+    out->backlog += cuo_rendered_footprint(&batch->rendered);
     insert(out, out->last, batch);
     return batch;
 }
 
 /* What the drain puts on a page itself: the rows of `item`, a line of cuout's own, or else a note. */
 struct addition {
-    const struct item *item;
+    const struct message_group *group;
     const char *line;
     const struct origin *origin;
     enum block_kind note;
     const struct capture_counts *counts;
 };
 
-static bool add_block(const struct addition *addition, struct page *page)
+static bool add_block(const struct addition *addition, struct rendered_buffer *rendered)
 {
     struct block block;
     if (addition->note)
-        return cuo_capture_add_note(page, addition->note, addition->counts, cuo.settings.rank);
-    cuo_block_begin(&block, page);
-    bool added = addition->item ? cuo_block_add_item(&block, addition->item)
-                                : cuo_block_add_summary(&block, addition->line, addition->origin);
+        return cuo_capture_add_note(rendered, addition->note, addition->counts, cuo.settings.rank);
+    cuo_block_begin(&block, rendered);
+    bool added = addition->group ? cuo_block_add_group(&block, addition->group)
+                                 : cuo_block_add_summary(&block, addition->line, addition->origin);
     cuo_block_end(&block, cuo.settings.rank);
     return added;
 }
@@ -94,19 +94,19 @@ static bool add_now(struct output *out, struct addition addition)
     struct batch *batch = open_page(out);
     if (!batch)
         return false;
-    struct page *page = &batch->page;
+    struct rendered_buffer *rendered = &batch->rendered;
     struct renderer renderer = {0};
-    out->backlog -= cuo_page_footprint(page);
-    out->stats.format_errors -= page->format_errors;
-    bool added = out->policy.captures ? add_block(&addition, page)
-                 : addition.item      ? cuo_style_add_item(&out->policy.style, &renderer, addition.item, page)
-                                      : cuo_style_add_line(&out->policy.style, addition.line, addition.origin, page);
+    out->backlog -= cuo_rendered_footprint(rendered);
+    out->stats.format_errors -= rendered->format_errors;
+    bool added = out->policy.captures ? add_block(&addition, rendered)
+                 : addition.group     ? cuo_style_add_group(&out->policy.style, &renderer, addition.group, rendered)
+                                  : cuo_style_add_line(&out->policy.style, addition.line, addition.origin, rendered);
     cuo_renderer_free(&renderer);
-    out->backlog += cuo_page_footprint(page);
-    out->stats.format_errors += page->format_errors;
-    out->stats.accepted += cuo_page_count(page) - batch->messages;
-    out->stats.pending += cuo_page_count(page) - batch->messages;
-    batch->messages = cuo_page_count(page);
+    out->backlog += cuo_rendered_footprint(rendered);
+    out->stats.format_errors += rendered->format_errors;
+    out->stats.accepted += cuo_rendered_count(rendered) - batch->messages;
+    out->stats.pending += cuo_rendered_count(rendered) - batch->messages;
+    batch->messages = cuo_rendered_count(rendered);
     return added;
 }
 
@@ -121,12 +121,12 @@ void cuo_notify(int status, const char *format, ...)
     snprintf(line, sizeof line, "cuout: %s%s", text, cuo.notices.sink->separate ? "" : "\n");
     if (cuo.notices.backlog < cuo.notices.policy.backlog_bytes &&
         add_now(&cuo.notices, (struct addition){.line = line}))
-        cuo.notices.last->page.status = status;
+        cuo.notices.last->rendered.status = status;
 }
 
 void cuo_report_incident(int status)
 {
-    cuo_problem_keep(&cuo.incident, status);
+    cuo_error_keep_first(&cuo.incident, status);
     cuo_notify(status, "%s", cuo_error_text());
 }
 
@@ -175,7 +175,7 @@ static void tell_sink_if_ended(struct output *out)
 
 void cuo_backlog_release(struct output *out, bool ends_lines)
 {
-    struct batch *batch = out->press && (out->stats.pending || out->first) ? open_page(out) : NULL;
+    struct batch *batch = out->reorder && (out->stats.pending || out->first) ? open_page(out) : NULL;
     if (batch) {
         batch->releases = true;
         batch->ends_lines = ends_lines;
@@ -186,15 +186,15 @@ void cuo_backlog_release(struct output *out, bool ends_lines)
 static void release(struct batch *batch)
 {
     cuo_source_let_go(batch);
-    cuo_buffer_free(&batch->items);
+    cuo_buffer_free(&batch->groups);
     free(batch);
 }
 
-static struct batch *make_batch(struct source *source, uint64_t position, uint64_t number, const void *items,
+static struct batch *make_batch(struct source *source, uint64_t position, uint64_t number, const void *groups,
                                 size_t bytes)
 {
     struct batch *batch = calloc(1, sizeof *batch);
-    if (!batch || !cuo_buffer_append(&batch->items, items, bytes)) {
+    if (!batch || !cuo_buffer_append(&batch->groups, groups, bytes)) {
         free(batch);
         return NULL;
     }
@@ -204,35 +204,35 @@ static struct batch *make_batch(struct source *source, uint64_t position, uint64
     return batch;
 }
 
-void cuo_backlog_add(struct output *out, struct source *source, const struct item *item, uint64_t position,
+void cuo_backlog_add(struct output *out, struct source *source, const struct message_group *group, uint64_t position,
                      uint64_t now)
 {
     struct batch *batch = out->last;
-    uint64_t messages = cuo_messages_in(item);
+    uint64_t messages = cuo_messages_in(group);
     if (out->shedding) {
         cuo_backlog_turn_away(out, messages, out->shedding);
         return;
     }
     if (source == cuo.host_sources[CUO_CALLBACK_RING]) { /* which must never be held */
-        if (!add_now(out, (struct addition){.item = item}))
+        if (!add_now(out, (struct addition){.group = group}))
             cuo_backlog_turn_away(out, messages, NO_MEMORY);
         return;
     }
     /* A frame that fills a hole can lie before the batch, which does not hold the ring that far back. */
     bool joins = batch && batch->stage == BATCH_QUEUED && batch->source == source && !is_full(batch) &&
-                 position >= batch->position && cuo_buffer_append(&batch->items, item, sizeof *item);
+                 position >= batch->position && cuo_buffer_append(&batch->groups, group, sizeof *group);
     if (!joins) {
-        if (!(batch = make_batch(source, position, cuo.batches_made++, item, sizeof *item))) {
+        if (!(batch = make_batch(source, position, cuo.batches_made++, group, sizeof *group))) {
             cuo_backlog_turn_away(out, messages, NO_MEMORY);
             return;
         }
         batch->made_at = now;
         if (out->sink->stands_in && source->device >= 0 && !out->first)
             out->lingers_until = now + LINGERING_TIME;
-        batch->bulk = out->policy.captures || cuo_is_record(item->site);
+        batch->bulk = out->policy.captures || cuo_is_record(group->site);
         insert(out, out->last, batch);
     }
-    batch->frame_bytes += (size_t)item->cells * (item->followers + 1) * CUOUT_CELL_BYTES;
+    batch->frame_bytes += (size_t)group->cells * (group->followers + 1) * CUOUT_CELL_BYTES;
     batch->messages += messages;
     out->stats.accepted += messages;
     out->stats.pending += messages;
@@ -263,10 +263,10 @@ struct batch *cuo_backlog_start_render(struct output *out)
     return batch;
 }
 
-static void split(struct output *out, struct batch *batch, size_t items)
+static void split(struct output *out, struct batch *batch, size_t groups)
 {
-    const struct item *rest = (const struct item *)(const void *)batch->items.bytes + items;
-    size_t count = item_count(batch) - items;
+    const struct message_group *rest = (const struct message_group *)(const void *)batch->groups.bytes + groups;
+    size_t count = group_count(batch) - groups;
     struct batch *second = make_batch(batch->source, batch->position, batch->number, rest, count * sizeof *rest);
     if (!second)
         return;
@@ -278,21 +278,21 @@ static void split(struct output *out, struct batch *batch, size_t items)
     insert(out, batch, second);
 }
 
-void cuo_backlog_end_render(struct output *out, struct batch *batch, size_t items)
+void cuo_backlog_end_render(struct output *out, struct batch *batch, size_t groups)
 {
-    if (items < item_count(batch))
-        split(out, batch, items);
+    if (groups < group_count(batch))
+        split(out, batch, groups);
     cuo_source_let_go(batch);
-    cuo_buffer_free(&batch->items);
-    drop_pending(out, batch->messages - cuo_page_count(&batch->page), NO_MEMORY);
-    batch->messages = cuo_page_count(&batch->page);
+    cuo_buffer_free(&batch->groups);
+    drop_pending(out, batch->messages - cuo_rendered_count(&batch->rendered), NO_MEMORY);
+    batch->messages = cuo_rendered_count(&batch->rendered);
     batch->stage = BATCH_RENDERED;
-    out->backlog += cuo_page_footprint(&batch->page);
-    out->stats.format_errors += batch->page.format_errors;
-    if (batch->page.damaged && !cuo.totals.damaged)
+    out->backlog += cuo_rendered_footprint(&batch->rendered);
+    out->stats.format_errors += batch->rendered.format_errors;
+    if (batch->rendered.damaged && !cuo.totals.damaged)
         cuo_report_incident(
             cuo_fail(CUOUT_ERR_DAMAGED, "a message was overwritten in its ring; look for a write out of bounds"));
-    cuo.totals.damaged += batch->page.damaged;
+    cuo.totals.damaged += batch->rendered.damaged;
 }
 
 const struct batch *cuo_backlog_start_write(struct output *out, uint64_t now)
@@ -305,18 +305,18 @@ const struct batch *cuo_backlog_start_write(struct output *out, uint64_t now)
 
 static void fail(struct output *out, int status)
 {
-    cuo_problem_keep(&out->failure, status);
+    cuo_error_keep_first(&out->failure, status);
     if (out == &cuo.notices)
         return;
     cuo.failed_outputs++;
     cuo_notify(status, "%s", cuo_error_text());
 }
 
-struct page cuo_backlog_end_write(struct output *out, const struct delivery *delivery)
+struct rendered_buffer cuo_backlog_end_write(struct output *out, const struct delivery *delivery)
 {
     struct batch *batch = out->first;
-    struct page page = batch->page;
-    int status = cuo_problem_raise(&delivery->problem);
+    struct rendered_buffer rendered = batch->rendered;
+    int status = cuo_error_restore(&delivery->problem);
     if (status && status != CUOUT_ERR_LIMIT)
         fail(out, status);
     out->stats.pending -= delivery->delivered;
@@ -331,7 +331,7 @@ struct page cuo_backlog_end_write(struct output *out, const struct delivery *del
     out->told_overflow |= delivery->overflowed;
 
     out->writing = false;
-    out->backlog -= cuo_page_footprint(&page);
+    out->backlog -= cuo_rendered_footprint(&rendered);
     out->first = batch->next;
     if (!out->first) {
         out->last = NULL;
@@ -341,7 +341,7 @@ struct page cuo_backlog_end_write(struct output *out, const struct delivery *del
     release(batch);
     tell_sink_if_ended(out);
     cuo_broadcast(&cuo.progress);
-    return page;
+    return rendered;
 }
 
 bool cuo_backlog_is_stalled(const struct output *out)
@@ -387,7 +387,7 @@ static void shed(struct output *out, const char *why)
 static void watch_sink(struct output *out, uint64_t now)
 {
     uint64_t progress = cuo_load(&out->sink->progress), gap = now > out->watched_at ? now - out->watched_at : 0;
-    bool moved = progress != out->progress_seen || cuo_load(&out->pressing);
+    bool moved = progress != out->progress_seen || cuo_load(&out->is_reordering);
     out->still_for = moved ? 0 : out->still_for + (gap < LONGEST_GAP ? gap : LONGEST_GAP);
     out->progress_seen = progress;
     out->watched_at += gap;

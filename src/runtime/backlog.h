@@ -5,7 +5,7 @@
 #include "runtime/state.h"
 
 /* Takes in the messages of one frame and its followers, or drops and counts them. */
-void cuo_backlog_add(struct output *out, struct source *source, const struct item *item, uint64_t position,
+void cuo_backlog_add(struct output *out, struct source *source, const struct message_group *group, uint64_t position,
                      uint64_t now);
 /* Takes in a message of cuout's own. */
 void cuo_backlog_add_line(struct output *out, const char *line, const struct origin *origin);
@@ -22,18 +22,18 @@ bool cuo_backlog_can_render(const struct output *out, uint64_t now);
 
 struct batch *cuo_backlog_start_render(struct output *out);
 /* The batch's page holds its first `items` items. The rest become a batch of their own. */
-void cuo_backlog_end_render(struct output *out, struct batch *batch, size_t items);
+void cuo_backlog_end_render(struct output *out, struct batch *batch, size_t groups);
 
 /* What became of a batch's calls. With a press, some can stay in it, and earlier ones can come out. */
 struct delivery {
     uint64_t delivered, dropped, bytes;
     bool overflowed;
-    struct problem problem;
+    struct saved_error problem;
 };
 
 const struct batch *cuo_backlog_start_write(struct output *out, uint64_t now);
 /* Gives the page, for reuse. */
-struct page cuo_backlog_end_write(struct output *out, const struct delivery *delivery);
+struct rendered_buffer cuo_backlog_end_write(struct output *out, const struct delivery *delivery);
 
 /* Notes the sink's progress, and starts or stops dropping as the output's policy says. */
 void cuo_backlog_review(struct output *out, uint64_t now);

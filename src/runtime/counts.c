@@ -23,20 +23,20 @@ static struct known *known_at(const struct source *source, size_t i)
 static void learn(struct known *known, uint64_t held, bool unsure)
 {
     struct output *out = cuo_output_of(known->output);
-    struct tally *tally = out ? cuo_tally_find(&out->tallies, known->site) : NULL;
-    if (!tally || held < known->held || (unsure && held == known->held))
+    struct rate_limiter *limiter = out ? cuo_limiter_find(&out->limiters, known->site) : NULL;
+    if (!limiter || held < known->held || (unsure && held == known->held))
         return;
-    tally->held += held - known->held;
+    limiter->held += held - known->held;
     out->stats.held_back += held - known->held;
-    tally->unsure += (unsigned)unsure - known->unsure;
+    limiter->unsure += (unsigned)unsure - known->unsure;
     known->held = held;
     known->unsure = unsure;
 }
 
-void cuo_counts_hear(struct source *source, struct output *out, const struct item *item)
+void cuo_counts_hear(struct source *source, struct output *out, const struct message_group *group)
 {
-    cuout_chunk row = item->chunks[CUOUT_HEADER_CHUNKS];
-    struct known fresh = {row.word[2] % CUOUT_COUNTS, row.word[3], out ? out->id : NO_OUTPUT, item->site, 0, false},
+    cuout_chunk row = group->chunks[CUOUT_HEADER_CHUNKS];
+    struct known fresh = {row.word[2] % CUOUT_COUNTS, row.word[3], out ? out->id : NO_OUTPUT, group->site, 0, false},
                  *known;
     size_t i = 0;
     while ((known = known_at(source, i)) && known->index != fresh.index)
@@ -47,7 +47,7 @@ void cuo_counts_hear(struct source *source, struct output *out, const struct ite
     if (known->generation != fresh.generation || known->site != fresh.site)
         *known = fresh;
     if (out)
-        cuo_tallies_open(out, item);
+        cuo_tallies_open(out, group);
     learn(known, (uint64_t)row.word[1] << 32 | row.word[0], true);
 }
 
@@ -76,11 +76,11 @@ static void learn_exactly(struct source *source, const cuout_count *counts)
 
 void cuo_counts_read_here(struct source *source)
 {
-    if (!source->port)
+    if (!source->control)
         return;
-    learn_exactly(source, source->port->counts);
+    learn_exactly(source, source->control->counts);
     for (uint32_t index; take_dead(source, &index);) {
-        cuout_count *count = &source->port->counts[index];
+        cuout_count *count = &source->control->counts[index];
         cuo_store(&count->held, 0);
         cuo_store(&count->calls, 0);
         cuo_store(&count->second, 0);
@@ -101,10 +101,10 @@ static bool has_news(const struct source *source)
 static void read_device(struct context *context, cuout_count *counts)
 {
     static const cuout_count zeros;
-    CUdeviceptr table = context->port + offsetof(cuout_port, counts);
+    CUdeviceptr table = context->control + offsetof(cuout_device_control, counts);
     cuo_unlock(&cuo.lock);
     bool read = cuo_context_exists(context);
-    struct visit visit = cuo_context_visit(read ? context->handle : NULL);
+    struct context_scope visit = cuo_context_enter(read ? context->handle : NULL);
     read = read && !cuo_context_read(context, counts, table, CUOUT_COUNTS * sizeof *counts);
     cuo_lock(&cuo.lock);
     if (read)

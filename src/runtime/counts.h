@@ -5,7 +5,7 @@
 #include "runtime/state.h"
 
 /* These two are under the lock. A count frame gives a lower bound, which survives a fault. */
-void cuo_counts_hear(struct source *source, struct output *out, const struct item *item);
+void cuo_counts_hear(struct source *source, struct output *out, const struct message_group *group);
 /* Makes a source's counts exact, and frees those of closed outputs, where its port is in host memory. */
 void cuo_counts_read_here(struct source *source);
 

@@ -7,47 +7,47 @@ struct trip {
     bool failed;
 };
 
-static size_t write_page(void *user, const struct page *page)
+static size_t write_rendered(void *user, const struct rendered_buffer *rendered)
 {
     struct trip *trip = user;
     struct sink *sink = trip->out->sink;
     size_t taken = 0;
     if (trip->failed)
         return 0;
-    cuo_store(&trip->out->pressing, false);
+    cuo_store(&trip->out->is_reordering, false);
     cuo_in_sink = trip->out;
-    int status = sink->write(sink, page, &taken);
+    int status = sink->write(sink, rendered, &taken);
     cuo_in_sink = NULL;
-    cuo_store(&trip->out->pressing, trip->out->press != NULL);
+    cuo_store(&trip->out->is_reordering, trip->out->reorder != NULL);
     trip->failed = status && status != CUOUT_ERR_LIMIT;
-    trip->delivery->bytes += cuo_page_end(page, taken) - (page->separate ? taken : 0);
-    cuo_problem_keep(&trip->delivery->problem, status);
+    trip->delivery->bytes += cuo_rendered_end(rendered, taken) - (rendered->separate ? taken : 0);
+    cuo_error_keep_first(&trip->delivery->problem, status);
     return taken;
 }
 
 void cuo_deliver(struct output *out, const struct batch *batch, bool failed, struct delivery *delivery)
 {
     struct trip trip = {out, delivery, failed};
-    struct press *press = out->press;
+    struct reorder_stage *reorder = out->reorder;
     delivery->problem.status = CUOUT_OK;
     delivery->bytes = 0;
     delivery->overflowed = false;
-    if (!press) {
-        delivery->delivered = write_page(&trip, &batch->page);
+    if (!reorder) {
+        delivery->delivered = write_rendered(&trip, &batch->rendered);
         delivery->dropped = batch->messages - delivery->delivered;
         return;
     }
-    press->write = write_page;
-    press->user = &trip;
-    press->delivered = press->dropped = 0;
-    press->overflowed = false;
-    cuo_store(&out->pressing, true);
-    cuo_press_add(press, &batch->page);
+    reorder->write = write_rendered;
+    reorder->user = &trip;
+    reorder->delivered = reorder->dropped = 0;
+    reorder->overflowed = false;
+    cuo_store(&out->is_reordering, true);
+    cuo_reorder_add(reorder, &batch->rendered);
     if (batch->releases)
-        cuo_press_release(press, batch->ends_lines);
-    cuo_store(&out->pressing, false);
-    press->user = NULL;
-    delivery->delivered = press->delivered;
-    delivery->dropped = press->dropped;
-    delivery->overflowed = press->overflowed;
+        cuo_reorder_flush(reorder, batch->ends_lines);
+    cuo_store(&out->is_reordering, false);
+    reorder->user = NULL;
+    delivery->delivered = reorder->delivered;
+    delivery->dropped = reorder->dropped;
+    delivery->overflowed = reorder->overflowed;
 }

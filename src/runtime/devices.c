@@ -22,7 +22,7 @@ void cuo_devices_reap(bool after_error)
             (cuo_context_exists(context) && !(after_error && cuo_context_has_faulted(context))))
             continue;
         cuo_lock(&cuo_cuda_lock);
-        struct source *source = cuo_swap(&context->source, NULL);
+        struct source *source = cuo_exchange(&context->source, NULL);
         cuo_unlock(&cuo_cuda_lock);
         if (source)
             retire(source);
@@ -38,7 +38,7 @@ static int give_ring(struct context *context)
     cuo_lock(&cuo.lock);
     cuo_source_add(source); /* first, so that the drain is reading by the time a kernel can write */
     cuo_unlock(&cuo.lock);
-    status = cuo_context_open_port(context, &source->ring);
+    status = cuo_context_connect_ring(context, &source->ring);
     if (status) {
         retire(source);
         return status;
@@ -74,8 +74,8 @@ static int attach(struct context **context, bool binds_units)
     cuo_devices_reap(false); /* what an old context said comes before what its successor says */
 
     cuo_lock(&cuo_cuda_lock);
-    struct visit visit = cuo_context_visit(handle);
-    status = cuo_context_meet(context);
+    struct context_scope visit = cuo_context_enter(handle);
+    status = cuo_context_find_or_add(context);
     if (!status && !(*context)->source)
         status = give_ring(*context);
     if (!status && binds_units)
@@ -100,8 +100,8 @@ static void check_port(struct context *context)
 {
     if (!cuo_lock_until(&cuo_cuda_lock, 0))
         return;
-    struct visit visit = cuo_context_visit(context->handle);
-    bool mended = context->source && cuo_context_mend_port(context);
+    struct context_scope visit = cuo_context_enter(context->handle);
+    bool mended = context->source && cuo_context_repair_control(context);
     cuo_context_leave(visit);
     cuo_unlock(&cuo_cuda_lock);
     if (!mended)
@@ -117,14 +117,14 @@ static void check_port(struct context *context)
 
 int cuo_devices_wait(struct context *only, uint64_t deadline)
 {
-    struct problem problem = {0};
+    struct saved_error problem = {0};
     struct context *current = only ? NULL : cuo_context_find();
     /* Its kernels may be printing into nothing, which the caller is about to ask. */
     if (!only && !current && cuo_units_exist() && cuo_driver_context()) {
         if (!cuo_lock_until(&cuo_cuda_lock, deadline))
             return cuo_fail(CUOUT_ERR_TIMEOUT, "timed out behind another thread's call, which waits for a kernel");
-        struct visit visit = cuo_context_visit(cuo_driver_context());
-        cuo_context_meet(&current);
+        struct context_scope visit = cuo_context_enter(cuo_driver_context());
+        cuo_context_find_or_add(&current);
         cuo_context_leave(visit);
         cuo_unlock(&cuo_cuda_lock);
     }
@@ -133,26 +133,26 @@ int cuo_devices_wait(struct context *only, uint64_t deadline)
         int status = wanted && cuo_context_exists(context) ? cuo_context_wait(context, deadline) : CUOUT_OK;
         if (status == CUOUT_ERR_TIMEOUT)
             return status;
-        cuo_problem_keep(&problem, status);
+        cuo_error_keep_first(&problem, status);
         if (wanted && !status && cuo_context_exists(context))
             check_port(context);
     }
     cuo_devices_reap(problem.status);
-    return cuo_problem_raise(&problem);
+    return cuo_error_restore(&problem);
 }
 
 /* An event, not the finish position: a stream that has faulted never writes that, and only CUDA can tell of the fault.
  */
 int cuo_devices_wait_finish(struct context *context, CUevent event, uint64_t deadline)
 {
-    struct problem problem = {0};
+    struct saved_error problem = {0};
     if (cuo_context_exists(context)) {
-        struct visit visit = cuo_context_visit(context->handle);
-        cuo_problem_keep(&problem, cuo_context_wait_event(event, deadline));
+        struct context_scope visit = cuo_context_enter(context->handle);
+        cuo_error_keep_first(&problem, cuo_context_wait_event(event, deadline));
         cuo_context_leave(visit);
     }
     cuo_devices_reap(problem.status == CUOUT_ERR_CUDA);
-    return cuo_problem_raise(&problem);
+    return cuo_error_restore(&problem);
 }
 
 void cuo_devices_tell_of_default(void)
@@ -160,8 +160,8 @@ void cuo_devices_tell_of_default(void)
     cuo_filters_post(0);
     for (struct context *context = cuo_contexts(); context; context = context->next) {
         if (cuo_load(&context->source) && cuo_context_exists(context)) {
-            struct visit visit = cuo_context_visit(context->handle);
-            cuo_context_forget_news(context, 0);
+            struct context_scope visit = cuo_context_enter(context->handle);
+            cuo_context_clear_cached_status(context, 0);
             cuo_context_leave(visit);
         }
     }
@@ -171,7 +171,7 @@ int cuo_devices_report_newer_units(void)
 {
     static bool told; /* atomic */
     int status = cuo_units_check_versions();
-    if (status && !cuo_swap(&told, true)) {
+    if (status && !cuo_exchange(&told, true)) {
         cuo_lock(&cuo.lock);
         cuo_notify(status, "%s", cuo_error_text());
         cuo_unlock(&cuo.lock);
@@ -179,16 +179,16 @@ int cuo_devices_report_newer_units(void)
     return status;
 }
 
-int cuo_describe_misses(struct misses misses)
+int cuo_describe_misses(struct unattached unattached)
 {
     return cuo_fail(CUOUT_ERR_UNATTACHED, "%llu message%s lost on device %d, where cuout was not attached; " REMEDY,
-                    (unsigned long long)misses.count, misses.count == 1 ? " was" : "s were", misses.device);
+                    (unsigned long long)unattached.count, unattached.count == 1 ? " was" : "s were", unattached.device);
 }
 
 int cuo_devices_suspect_misses(void)
 {
     for (const struct context *context = cuo_contexts(); context; context = context->next)
-        if (cuo_load(&context->tag))
+        if (cuo_load(&context->ring_id))
             return CUOUT_OK;
     if (!cuo_units_exist() || !cuo_driver_context_is_lost())
         return CUOUT_OK;
@@ -199,12 +199,12 @@ int cuo_devices_suspect_misses(void)
 
 int cuo_devices_report_misses(void)
 {
-    struct misses misses = cuo_units_collect_misses();
-    if (!misses.count)
+    struct unattached unattached = cuo_units_collect_unattached();
+    if (!unattached.count)
         return CUOUT_OK;
-    int status = cuo_describe_misses(misses);
+    int status = cuo_describe_misses(unattached);
     cuo_lock(&cuo.lock);
-    cuo.totals.unattached += misses.count;
+    cuo.totals.unattached += unattached.count;
     cuo_notify(status, "%s", cuo_error_text());
     cuo_unlock(&cuo.lock);
     return status;
@@ -214,14 +214,14 @@ void cuo_devices_detach(void)
 {
     for (struct context *context = cuo_contexts(); context; context = context->next) {
         cuo_lock(&cuo_cuda_lock);
-        struct source *source = cuo_swap(&context->source, NULL);
+        struct source *source = cuo_exchange(&context->source, NULL);
         cuo_unlock(&cuo_cuda_lock);
         if (!source)
             continue;
-        struct visit visit = cuo_context_visit(context->handle);
-        cuo_context_close_port(context);
+        struct context_scope visit = cuo_context_enter(context->handle);
+        cuo_context_disconnect_ring(context);
         cuo_cu.CtxSynchronize(); /* another thread may have launched since the wait */
-        cuo_context_release_ring(&source->ring);
+        cuo_context_unpin_ring(&source->ring);
         cuo_context_leave(visit);
         retire(source);
     }

@@ -25,7 +25,7 @@ int cuo_devices_report_newer_units(void);
 /* Reports, once, calls that found no ring: as a notice, and as CUOUT_ERR_UNATTACHED. */
 int cuo_devices_report_misses(void);
 /* Only sets the error for them. */
-int cuo_describe_misses(struct misses misses);
+int cuo_describe_misses(struct unattached unattached);
 /* A fault or a reset takes their count with it. Sets the error where that has happened and nothing was ever attached.
  */
 int cuo_devices_suspect_misses(void);

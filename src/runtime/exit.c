@@ -19,14 +19,15 @@ static int settle_counts(void *unused)
 void cuo_exit_report(bool running)
 {
     if (!running) { /* a program that forgot cuout_attach may never have called cuout at all */
-        struct misses misses = cuo_units_collect_misses();
-        if (misses.count ? cuo_describe_misses(misses) : cuo_devices_suspect_misses())
+        struct unattached unattached = cuo_units_collect_unattached();
+        if (unattached.count ? cuo_describe_misses(unattached) : cuo_devices_suspect_misses())
             cuo_say_error();
         return;
     }
-    static struct errand errand; /* a copy can stall behind another thread's call that waits for a hung kernel */
+    static struct timed_call
+        timed_call; /* a copy can stall behind another thread's call that waits for a hung kernel */
     if (cuo_load(&cuo.has_limits))
-        cuo_errand_run(&errand, settle_counts, NULL, cuo_deadline(1000), &(int){0});
+        cuo_timed_call_run(&timed_call, settle_counts, NULL, cuo_deadline(1000), &(int){0});
     int suspected = cuo_devices_report_misses() ? CUOUT_OK : cuo_devices_suspect_misses();
     cuo_lock(&cuo.lock);
     if (suspected)

@@ -2,21 +2,21 @@
 #include "runtime/failure.h"
 
 static struct first {
-    struct page page;
+    struct rendered_buffer rendered;
     cuout_message message;
 } first_assert, first_check;
 
-void cuo_failures_keep_if_first(struct item item)
+void cuo_failures_keep_if_first(struct message_group group)
 {
-    struct first *first = item.site->wire.flags & CUOUT_DETAIL_SITE_ASSERT ? &first_assert : &first_check;
+    struct first *first = group.site->wire.flags & CUOUT_DETAIL_SITE_ASSERT ? &first_assert : &first_check;
     if (first->message.bytes)
         return;
     struct renderer renderer = {0};
-    struct page_cursor cursor = {0};
+    struct rendered_cursor cursor = {0};
     struct entry entry;
-    item.count = 1;
-    first->page.separate = true;
-    if (cuo_render(&renderer, &item, &first->page) && cuo_page_next(&first->page, &cursor, &entry))
+    group.count = 1;
+    first->rendered.separate = true;
+    if (cuo_render(&renderer, &group, &first->rendered) && cuo_rendered_next(&first->rendered, &cursor, &entry))
         first->message = cuo_message_of(&entry);
     cuo_renderer_free(&renderer);
 }
@@ -28,7 +28,7 @@ const cuout_message *cuo_failures_first(void)
 
 void cuo_failures_forget(void)
 {
-    cuo_page_free(&first_assert.page);
-    cuo_page_free(&first_check.page);
+    cuo_rendered_free(&first_assert.rendered);
+    cuo_rendered_free(&first_check.rendered);
     first_assert = first_check = (struct first){0};
 }

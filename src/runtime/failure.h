@@ -4,7 +4,7 @@
 
 #include "runtime/state.h"
 
-void cuo_failures_keep_if_first(struct item item);
+void cuo_failures_keep_if_first(struct message_group group);
 const cuout_message *cuo_failures_first(void);
 void cuo_failures_forget(void);
 

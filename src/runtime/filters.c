@@ -5,11 +5,11 @@
 #include "runtime/tally.h"
 
 /* Held across a copy, so that an older rule never lands after a newer one. It comes before cuo.lock. */
-static cuo_mutex posting = CUO_MUTEX_INIT;
+static cuo_mutex posting = CUO_MUTEX_INIT(LOCK_RULE_COPIES);
 
 void cuo_filters_after_fork(void)
 {
-    posting = (cuo_mutex)CUO_MUTEX_INIT;
+    posting = (cuo_mutex)CUO_MUTEX_INIT(LOCK_RULE_COPIES);
 }
 
 void cuo_filters_set(struct output *out, cuout_rule rule)
@@ -37,10 +37,10 @@ static const cuout_rule *take_change(struct source *source, uint32_t slot)
 
 static void post_in_host_memory(struct source *source, uint32_t slot)
 {
-    const cuout_rule *rule = source->port ? take_change(source, slot) : NULL;
+    const cuout_rule *rule = source->control ? take_change(source, slot) : NULL;
     if (!rule)
         return;
-    cuout_rule *to = &source->port->rules[slot];
+    cuout_rule *to = &source->control->rules[slot];
     cuo_store(&to->owner, rule->owner);
     cuo_store(&to->limit, rule->limit);
     cuo_store(&to->block_yz, rule->block_yz);
@@ -64,8 +64,8 @@ static void post_on_device(struct context *context, uint32_t slot)
     cuout_rule rule = *change;
     cuo_unlock(&cuo.lock);
     if (cuo_context_exists(context)) {
-        struct visit visit = cuo_context_visit(context->handle);
-        cuo_context_write(context, context->port + offsetof(cuout_port, rules) + slot * sizeof rule, &rule,
+        struct context_scope visit = cuo_context_enter(context->handle);
+        cuo_context_write(context, context->control + offsetof(cuout_device_control, rules) + slot * sizeof rule, &rule,
                           sizeof rule);
         cuo_context_leave(visit);
     }

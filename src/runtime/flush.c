@@ -53,10 +53,10 @@ static int await(const struct output *only, uint64_t deadline)
 
 int cuo_await_batches(const struct output *only, uint64_t deadline)
 {
-    struct problem problem = {0};
-    cuo_problem_keep(&problem, await(only, deadline));
+    struct saved_error problem = {0};
+    cuo_error_keep_first(&problem, await(only, deadline));
     await(&cuo.notices, deadline); /* a blocked stderr is not this output's failure */
-    return cuo_problem_raise(&problem);
+    return cuo_error_restore(&problem);
 }
 
 int cuo_flush(const struct output *only, uint64_t deadline)
@@ -122,11 +122,11 @@ void cuo_settle_counts(void)
 
 int cuo_raise_incident(void)
 {
-    int status = cuo_problem_raise(&cuo.incident);
+    int status = cuo_error_restore(&cuo.incident);
     cuo.incident.status = CUOUT_OK;
     for (int slot = 0; !status && cuo.failed_outputs && slot < CUOUT_OUTPUT_SLOTS; slot++)
         if (cuo.outputs[slot])
-            status = cuo_problem_raise(&cuo.outputs[slot]->failure);
+            status = cuo_error_restore(&cuo.outputs[slot]->failure);
     return status;
 }
 

@@ -1,12 +1,12 @@
 /* Calls from host code. A CPU thread is a warp of one lane, and runs the same producer as a GPU does. */
 #include "runtime/host_send.h"
 
+#include "api/host_lane.h"
 #include "cuda/context.h"
 #include "runtime/exit.h"
 #include "runtime/failure.h"
 #include "runtime/filters.h"
 #include "runtime/flush.h"
-#include "runtime/host_lane.h"
 #include "runtime/life.h"
 #include "runtime/source.h"
 
@@ -32,7 +32,7 @@ static void cuout_lane_locate(cuout_header *header)
     header->thread = number;
 }
 
-#include "runtime/host_producer.h"
+#include "api/host_producer.h"
 
 static int make_source(struct source **place)
 {
@@ -56,8 +56,9 @@ static int make_source(struct source **place)
 /* Host code can know exactly what a device only hears of now and then. */
 static int verdict(uint32_t output)
 {
-    uint32_t news = cuo_load(&cuo.news[cuo_slot_of(output)]);
-    return !news || (news ^ output) >= CUOUT_OUTPUT_SLOTS ? CUOUT_ERR_HANDLE : cuout_verdict(news, output);
+    uint32_t output_status = cuo_load(&cuo.output_status[cuo_slot_of(output)]);
+    return !output_status || (output_status ^ output) >= CUOUT_OUTPUT_SLOTS ? CUOUT_ERR_HANDLE
+                                                                            : cuout_call_status(output_status, output);
 }
 
 static int explain(int status, bool is_record)
@@ -112,23 +113,23 @@ static void wait_in_callback(uint32_t output)
 
 static int send(int ring, const struct call *call, cuout_chunk *row, int refusal)
 {
-    cuout_port *port = cuo_load(&cuo.host_sources[ring])->port;
+    cuout_device_control *control = cuo_load(&cuo.host_sources[ring])->control;
     uint32_t output = (uint32_t)call->handle.bits, level = cuout_nearest_level(call->level);
-    uint64_t address = call->handle.bits >> 32 << CUOUT_PORT_ALIGNMENT_BITS;
-    if (address && !cuo_contexts_have_port(address))
+    uint64_t address = call->handle.bits >> 32 << CUOUT_CONTROL_ALIGNMENT_BITS;
+    if (address && !cuo_contexts_have_control(address))
         refusal = CUOUT_ERR_HANDLE;
     int before = verdict(output);
     bool is_record = call->site->flags & CUOUT_DETAIL_SITE_RECORD;
     if (before != CUOUT_ERR_HANDLE && refusal != CUOUT_ERR_HANDLE && !is_record &&
         !(call->site->flags & CUOUT_DETAIL_SITE_FAILURE) &&
-        !cuout_level_passes(cuo_load(&cuout_rule_of(port, output)->threads), level))
+        !cuout_level_passes(cuo_load(&cuout_rule_of(control, output)->threads), level))
         return CUOUT_FILTERED;
     struct site *site = cuo_site_find(call->site, call->function);
     if (!site)
         return cuo_out_of_memory();
     if (cuo_in_sink)
         wait_in_callback(output);
-    struct cuo_caller caller = {port, output, &site->for_host[ring], call->function};
+    struct cuo_caller caller = {control, output, &site->for_host[ring], call->function};
     int status = is_record ? cuo_send_record(caller, call->record, call->record_bytes, refusal)
                            : cuo_send_row(caller, level, row, site->layout, refusal);
     if (cuo_in_sink)

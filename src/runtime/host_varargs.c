@@ -1,8 +1,8 @@
 /* Packs a C function's variable arguments into a row: by the types that the macro noted, or else by the format. */
 #include "runtime/host_send.h"
 
+#include "decode/format.h"
 #include "render/field.h"
-#include "render/format.h"
 
 #include <stdbool.h>
 #include <stdint.h>

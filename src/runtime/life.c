@@ -1,6 +1,7 @@
 /* The runtime's start and stop, and its fresh start in a forked child. */
 #include "runtime/life.h"
 
+#include "config/variables.h"
 #include "runtime/backlog.h"
 #include "runtime/devices.h"
 #include "runtime/drain.h"
@@ -9,7 +10,6 @@
 #include "runtime/filters.h"
 #include "runtime/flush.h"
 #include "runtime/own_outputs.h"
-#include "runtime/variables.h"
 #include "runtime/workers.h"
 
 #include <limits.h>
@@ -18,7 +18,7 @@
 #define GIVING_WAY (30 * CUO_MS)
 
 /* Calls share this lock; starting and stopping take it alone. Callbacks need none: the stop waits for their threads. */
-static cuo_rwlock life_lock = CUO_RWLOCK_INIT;
+static cuo_rwlock life_lock = CUO_RWLOCK_INIT(LOCK_RUNTIME);
 static enum { STOPPED, RUNNING, FORKED /* the outputs are there, and the threads are not */ } life;
 static unsigned inits;    /* atomic. A program that has started cuout without cuout_init counts as one. */
 static unsigned stoppers; /* atomic: shutdowns that wait for the lock */
@@ -54,12 +54,12 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     after_fork_in_parent();
-    life_lock = (cuo_rwlock)CUO_RWLOCK_INIT;
+    life_lock = (cuo_rwlock)CUO_RWLOCK_INIT(LOCK_RUNTIME);
     stoppers = 0;
     cuo.progress = (cuo_cond)CUO_COND_INIT;
     cuo_queue_moved = (cuo_cond)CUO_COND_INIT;
     cuo_in_sink = NULL;
-    cuo_errands_after_fork();
+    cuo_timed_calls_after_fork();
     cuo_contexts_after_fork();
     cuo_filters_after_fork();
     if (life == STOPPED)
@@ -90,14 +90,14 @@ bool cuo_enter_if_running(void)
     cuo_lock_shared(&life_lock);
     if (life == RUNNING)
         return true;
-    cuo_unlock_either(&life_lock);
+    cuo_unlock_rw(&life_lock);
     return false;
 }
 
 void cuo_leave(void)
 {
     if (!cuo_in_sink)
-        cuo_unlock_either(&life_lock);
+        cuo_unlock_rw(&life_lock);
 }
 
 /* Later than the other exit hooks, for what the program's static destructors have launched and synchronised. */
@@ -119,7 +119,7 @@ void cuout_detail_meet_runtime(const cuout_detail_runtime *runtime)
 
 static void at_exit(void)
 {
-    if (cuo_threads_are_gone() || cuo_swap(&cuo.exiting, true))
+    if (cuo_threads_are_gone() || cuo_exchange(&cuo.exiting, true))
         return;
     bool running = cuo_enter_if_running();
     cuo_exit_report(running);
@@ -187,13 +187,13 @@ static int start_for_user(const cuout_config *config, bool is_init)
     static bool has_failed; /* atomic. Then every call tries again, and each must not add an exit handler. */
     if (!cuo_load(&has_failed))
         cuo_hook_into_process();
-    cuo_lock_sole(&life_lock);
+    cuo_lock_exclusive(&life_lock);
     bool counts = is_init || life == STOPPED;
     int status = start(config);
     if (counts && !status)
         cuo_add(&inits, 1);
     cuo_store(&has_failed, status != CUOUT_OK);
-    cuo_unlock_either(&life_lock);
+    cuo_unlock_rw(&life_lock);
     return status;
 }
 
@@ -203,7 +203,7 @@ int cuo_enter(void)
     while (!cuo_enter_if_running()) {
         int status = cuo_threads_are_gone() ? refuse_after_exit() : start_for_user(NULL, false);
         /* This may be a cuout_printf, whose status nobody reads. */
-        if (status && !cuo_swap(&told, true))
+        if (status && !cuo_exchange(&told, true))
             cuo_say_error();
         if (status)
             return status;
@@ -260,9 +260,9 @@ static int run_dry(void)
 /* Under life_lock, alone. */
 static int stop(void)
 {
-    struct problem problem = {0};
-    cuo_problem_keep(&problem, cuo_devices_wait(NULL, CUO_NEVER));
-    cuo_problem_keep(&problem, cuo_devices_report_misses());
+    struct saved_error problem = {0};
+    cuo_error_keep_first(&problem, cuo_devices_wait(NULL, CUO_NEVER));
+    cuo_error_keep_first(&problem, cuo_devices_report_misses());
     cuo_settle_counts();
     cuo_devices_detach();
     int status = run_dry();
@@ -270,18 +270,18 @@ static int stop(void)
         return status; /* a worker is stuck in a sink, so nothing can be freed */
     cuo_drain_stop();
     cuo_workers_stop();
-    cuo_problem_keep(&problem, cuo_outputs_close_all());
-    cuo_problem_keep(&problem, cuo_raise_incident());
+    cuo_error_keep_first(&problem, cuo_outputs_close_all());
+    cuo_error_keep_first(&problem, cuo_raise_incident());
     reset_queues();
     life = STOPPED;
-    return cuo_problem_raise(&problem);
+    return cuo_error_restore(&problem);
 }
 
 /* Takes one init away, unless that would be the last. */
 static bool has_other_users(void)
 {
     unsigned count = cuo_load(&inits);
-    while (count > 1 && !cuo_swap_if(&inits, &count, count - 1))
+    while (count > 1 && !cuo_compare_and_swap(&inits, &count, count - 1))
         continue;
     return count > 1;
 }
@@ -291,14 +291,14 @@ int cuout_shutdown(void)
     int status = cuo_threads_are_gone() ? refuse_after_exit() : cuo_refuse_in_callback("cuout_shutdown");
     if (status)
         return status;
-    struct problem problem = {0};
+    struct saved_error problem = {0};
     bool last = !has_other_users();
     if (cuo_enter_if_running()) { /* the long waits come first, while timed calls and an exit can still get in */
         if (last) {
             cuo_lock(&cuo.lock);
             cuo_give_up_on_readers(true);
             cuo_unlock(&cuo.lock);
-            cuo_problem_keep(&problem, cuo_devices_wait(NULL, CUO_NEVER));
+            cuo_error_keep_first(&problem, cuo_devices_wait(NULL, CUO_NEVER));
         }
         cuo_lock(&cuo.lock);
         cuo_flush(NULL, CUO_NEVER);
@@ -308,17 +308,17 @@ int cuout_shutdown(void)
     if (!last)
         return CUOUT_OK;
     cuo_add(&stoppers, 1);
-    cuo_lock_sole(&life_lock);
+    cuo_lock_exclusive(&life_lock);
     cuo_add(&stoppers, -1u);
     if (life != STOPPED && !has_other_users()) {
         status = start(NULL);
-        cuo_problem_keep(&problem, status ? status : stop());
+        cuo_error_keep_first(&problem, status ? status : stop());
         if (life == STOPPED)
             cuo_store(&inits, 0);
     }
     cuo_lock(&cuo.lock);
     cuo_give_up_on_readers(false); /* where it has not stopped after all */
     cuo_unlock(&cuo.lock);
-    cuo_unlock_either(&life_lock);
-    return cuo_problem_raise(&problem);
+    cuo_unlock_rw(&life_lock);
+    return cuo_error_restore(&problem);
 }

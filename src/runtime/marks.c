@@ -63,7 +63,7 @@ static bool insert(struct buffer *list, const struct mark *mark)
 bool cuo_marks_add(struct marks *marks, const struct frame *frame)
 {
     struct mark mark = {.kernel = CUOUT_UNKNOWN_KERNEL, .output = frame->output};
-    if (!cuo_frame_holds_rows(frame, CUOUT_MARK_CHUNKS))
+    if (!cuo_frame_holds_rows(frame, CUOUT_LAUNCH_TAG_CHUNKS))
         return false;
     memcpy(&mark.wire, frame->chunks + CUOUT_HEADER_CHUNKS, sizeof mark.wire);
     uint64_t first = mark.wire.first, last = first + mark.wire.count - 1;

@@ -7,7 +7,7 @@
 #include <cuout/detail/builtin.h>
 
 struct mark {
-    cuout_mark wire;
+    cuout_launch_tag wire;
     const char *kernel;
     uint32_t output;
 };

@@ -10,7 +10,7 @@ static void report(int status, bool is_first)
     if (is_first)
         cuo_report_incident(status);
     else
-        cuo_problem_keep(&cuo.incident, status);
+        cuo_error_keep_first(&cuo.incident, status);
 }
 
 static void count(struct output *out, uint32_t calls)

@@ -57,11 +57,11 @@ int cuo_own_outputs_open(void)
 
 int cuo_outputs_close_all(void)
 {
-    struct problem problem = {0};
+    struct saved_error problem = {0};
     cuo.current = NULL;
     for (int slot = 0; slot < CUOUT_OUTPUT_SLOTS; slot++)
         if (cuo.outputs[slot])
-            cuo_problem_keep(&problem, cuo_table_remove(cuo.outputs[slot]));
+            cuo_error_keep_first(&problem, cuo_table_remove(cuo.outputs[slot]));
     cuo_sink_close(cuo.notices.sink);
-    return cuo_problem_raise(&problem);
+    return cuo_error_restore(&problem);
 }

@@ -1,7 +1,7 @@
 /* Sends each frame to its output's backlog, or accounts for why it goes nowhere. */
 #include "runtime/route.h"
 
-#include "render/filter.h"
+#include "decode/filter.h"
 #include "runtime/backlog.h"
 #include "runtime/counts.h"
 #include "runtime/failure.h"
@@ -57,63 +57,64 @@ static bool is_past_the_end(const struct output *out, const struct source *sourc
 }
 
 /* Applies the frame's mark, which can change `*out` and the item's site. False where its text is not wanted. */
-static bool follow_mark(struct source *source, const struct frame *frame, struct item *item, struct output **out)
+static bool follow_mark(struct source *source, const struct frame *frame, struct message_group *group,
+                        struct output **out)
 {
     const struct mark *mark = cuo_marks_find(&source->marks, frame);
     bool builtin = frame->kind == CUOUT_FRAME_BUILTIN;
     if (builtin) {
-        item->site = cuo_builtin_site(&source->builtin, frame, mark ? mark->kernel : CUOUT_UNKNOWN_KERNEL);
-        item->level = CUOUT_INFO;
+        group->site = cuo_builtin_site(&source->builtin, frame, mark ? mark->kernel : CUOUT_UNKNOWN_KERNEL);
+        group->level = CUOUT_INFO;
         *out = *out ? *out : cuo.current; /* these calls never had a handle that could go stale */
     }
-    if (!mark || !item->site || (*out && (*out)->unmarked) || !(builtin || mark->wire.flags & CUOUT_MARK_SITES))
+    if (!mark || !group->site || (*out && (*out)->unmarked) || !(builtin || mark->wire.flags & CUOUT_LAUNCH_TAG_SITES))
         return true;
     struct output *other = mark->output ? cuo_output_of(mark->output) : NULL;
     *out = other ? other : *out;
-    if (mark->wire.flags > CUOUT_DETAIL_MARK_FLAGS)
-        item->site = &cuo_newer_site;
-    return !(mark->wire.flags & CUOUT_MARK_DISCARD) &&
-           (!other || item->site == &cuo_newer_site || cuo_filter_item(&other->policy.rule, item));
+    if (mark->wire.flags > CUOUT_DETAIL_LAUNCH_TAG_FLAGS)
+        group->site = &cuo_newer_site;
+    return !(mark->wire.flags & CUOUT_LAUNCH_TAG_DISCARD) &&
+           (!other || group->site == &cuo_newer_site || cuo_filter_group(&other->policy.rule, group));
 }
 
-static void route_frame(struct source *source, const struct frame *frame, struct item *item, uint64_t now)
+static void route_frame(struct source *source, const struct frame *frame, struct message_group *group, uint64_t now)
 {
     struct output *out = cuo_output_of(frame->output);
     if ((frame->kind == CUOUT_FRAME_BUILTIN || (frame->kind == CUOUT_FRAME_MESSAGE && !frame->output)) &&
-        !follow_mark(source, frame, item, &out))
+        !follow_mark(source, frame, group, &out))
         return;
     if (frame->kind == CUOUT_FRAME_COUNT) {
-        if (item->site && item->site != &cuo_newer_site)
-            cuo_counts_hear(source, out, item);
+        if (group->site && group->site != &cuo_newer_site)
+            cuo_counts_hear(source, out, group);
     } else if (!out) {
-        count_stale(item->count);
+        count_stale(group->count);
     } else if (frame->kind == CUOUT_FRAME_REFUSAL) {
-        route_refusal(source, out, frame, item->count);
-    } else if (item->site == &cuo_newer_site) {
-        cuo_newer_skip(out, item->count ? item->count : 1); /* a frame with no calls must not vanish either */
-    } else if (!item->site) {
+        route_refusal(source, out, frame, group->count);
+    } else if (group->site == &cuo_newer_site) {
+        cuo_newer_skip(out, group->count ? group->count : 1); /* a frame with no calls must not vanish either */
+    } else if (!group->site) {
         source->ring.damaged++;
-        cuo_backlog_turn_away(out, item->count, "the ring was overwritten");
+        cuo_backlog_turn_away(out, group->count, "the ring was overwritten");
     } else {
-        if (item->site->wire.flags & CUOUT_DETAIL_SITE_FAILURE)
-            cuo_failures_keep_if_first(*item);
+        if (group->site->wire.flags & CUOUT_DETAIL_SITE_FAILURE)
+            cuo_failures_keep_if_first(*group);
         if (is_past_the_end(out, source, frame->position)) {
-            cuo_backlog_turn_away(out, item->count, "they came after its cuout_finish");
+            cuo_backlog_turn_away(out, group->count, "they came after its cuout_finish");
             return;
         }
-        if (out->policy.record_bytes && (!cuo_is_record(item->site) || item->level != out->policy.record_bytes)) {
-            cuo_backlog_turn_away(out, item->count, "they are not records of its record_bytes");
+        if (out->policy.record_bytes && (!cuo_is_record(group->site) || group->level != out->policy.record_bytes)) {
+            cuo_backlog_turn_away(out, group->count, "they are not records of its record_bytes");
             return;
         }
-        if (!cuo_is_record(item->site))
-            cuo_tallies_admit(out, item);
-        if (item->count)
-            cuo_backlog_add(out, source, item, frame->position, now);
+        if (!cuo_is_record(group->site))
+            cuo_tallies_admit(out, group);
+        if (group->count)
+            cuo_backlog_add(out, source, group, frame->position, now);
     }
 }
 
 /* A run that is not simply taken in goes frame by frame. */
-static void route_run(struct source *source, struct frame frame, struct item run, uint64_t now)
+static void route_run(struct source *source, struct frame frame, struct message_group run, uint64_t now)
 {
     struct output *out = cuo_output_of(frame.output);
     if (out && run.site && run.site != &cuo_newer_site &&
@@ -122,10 +123,10 @@ static void route_run(struct source *source, struct frame frame, struct item run
         cuo_backlog_add(out, source, &run, frame.position, now);
         return;
     }
-    for (;; cuo_item_follow(&run), frame.position += frame.cells) {
-        struct item item = run;
-        item.followers = 0;
-        route_frame(source, &frame, &item, now);
+    for (;; cuo_group_advance(&run), frame.position += frame.cells) {
+        struct message_group group = run;
+        group.followers = 0;
+        route_frame(source, &frame, &group, now);
         if (!run.followers)
             return;
     }
@@ -140,7 +141,7 @@ static const struct site *site_of(const struct source *source, const struct fram
 
 void cuo_route(struct source *source, const struct frame *frames, size_t count, uint64_t now)
 {
-    struct item items[CUO_FRAMES_AT_ONCE];
+    struct message_group groups[CUO_FRAMES_AT_ONCE];
     uint64_t times[CUO_FRAMES_AT_ONCE];
     bool on_host = source->device < 0;
     for (size_t i = 0; i < count; i++) {
@@ -148,28 +149,28 @@ void cuo_route(struct source *source, const struct frame *frames, size_t count, 
         times[i] = frame->time;
         if (frame->kind == CUOUT_FRAME_DEFINITION)
             source->ring.damaged += !cuo_site_ids_define(&source->ids, frame);
-        items[i] = (struct item){.chunks = frame->chunks,
-                                 .site = site_of(source, frame),
-                                 .cells = frame->cells,
-                                 .lanes = frame->lanes,
-                                 .count = cuo_lane_count(frame->lanes),
-                                 .level = frame->level,
-                                 .ring = on_host ? 0 : source->ring.tag,
-                                 .device = source->device,
-                                 .rank = cuo.settings.rank,
-                                 .followers = frame->followers};
+        groups[i] = (struct message_group){.chunks = frame->chunks,
+                                           .site = site_of(source, frame),
+                                           .cells = frame->cells,
+                                           .lanes = frame->lanes,
+                                           .count = cuo_lane_count(frame->lanes),
+                                           .level = frame->level,
+                                           .ring = on_host ? 0 : source->ring.ring_id,
+                                           .device = source->device,
+                                           .rank = cuo.settings.rank,
+                                           .followers = frame->followers};
     }
     if (!on_host)
         cuo_clock_map(&source->clock, times, count);
     cuo_lock(&cuo.lock);
     for (size_t i = 0; i < count; i++) {
-        items[i].time = times[i];
-        if (frames[i].kind == CUOUT_FRAME_MARK)
+        groups[i].time = times[i];
+        if (frames[i].kind == CUOUT_FRAME_LAUNCH_TAG)
             source->ring.damaged += !cuo_marks_add(&source->marks, &frames[i]);
         else if (frames[i].followers)
-            route_run(source, frames[i], items[i], now);
+            route_run(source, frames[i], groups[i], now);
         else if (frames[i].kind != CUOUT_FRAME_DEFINITION)
-            route_frame(source, &frames[i], &items[i], now);
+            route_frame(source, &frames[i], &groups[i], now);
     }
     cuo_workers_wake(now);
     cuo_unlock(&cuo.lock);

@@ -24,18 +24,18 @@ int cuo_source_create_for_cpu(struct source **source, int device, bool watchdog)
     int status = cuo_source_create(source, device, watchdog);
     if (status)
         return status;
-    if (!((*source)->port = cuo_map(sizeof(cuout_port), false))) {
+    if (!((*source)->control = cuo_map(sizeof(cuout_device_control), false))) {
         cuo_source_destroy(*source);
         return cuo_out_of_memory();
     }
-    cuo_ring_describe(&(*source)->ring, (uintptr_t)(*source)->ring.mapping, (*source)->port);
+    cuo_ring_describe(&(*source)->ring, (uintptr_t)(*source)->ring.mapping, (*source)->control);
     return CUOUT_OK;
 }
 
 void cuo_source_destroy(struct source *source)
 {
-    if (source->port)
-        cuo_unmap(source->port, sizeof *source->port);
+    if (source->control)
+        cuo_unmap(source->control, sizeof *source->control);
     cuo_site_ids_free(&source->ids);
     cuo_buffer_free(&source->counts);
     cuo_marks_clear(&source->marks);
@@ -47,7 +47,7 @@ void cuo_source_destroy(struct source *source)
 void cuo_source_add(struct source *source)
 {
     for (uint32_t slot = 0; slot < CUOUT_OUTPUT_SLOTS; slot++)
-        cuo_store(&source->ring.board->news[slot], cuo.news[slot]);
+        cuo_store(&source->ring.host_control->output_status[slot], cuo.output_status[slot]);
     source->next = cuo.sources;
     cuo_store(&cuo.sources, source);
 }
@@ -83,15 +83,17 @@ void cuo_source_let_go(struct batch *batch)
 
 static void post(uint32_t id, uint32_t state)
 {
-    uint32_t slot = cuo_slot_of(id), news = (id - slot) | state;
-    cuo_store(&cuo.news[slot], news);
+    uint32_t slot = cuo_slot_of(id), output_status = (id - slot) | state;
+    cuo_store(&cuo.output_status[slot], output_status);
     for (struct source *source = cuo.sources; source; source = source->next)
-        cuo_store(&source->ring.board->news[slot], news);
+        cuo_store(&source->ring.host_control->output_status[slot], output_status);
 }
 
 void cuo_post_news(const struct output *out)
 {
-    uint32_t state = out->life == OUTPUT_ENDED ? CUOUT_NEWS_ENDED : out->lost ? CUOUT_NEWS_LOST : CUOUT_NEWS_OPEN;
+    uint32_t state = out->life == OUTPUT_ENDED ? CUOUT_OUTPUT_HAS_ENDED
+                     : out->lost               ? CUOUT_OUTPUT_HAS_LOST
+                                               : CUOUT_OUTPUT_IS_OPEN;
     if (out->id)
         post(out->id, state);
     if (out == cuo.current)

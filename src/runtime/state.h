@@ -13,15 +13,15 @@
 #define CUO_STATE_H
 
 #include "capture/layout.h"
-#include "os/list.h"
-#include "render/builtin.h"
-#include "render/press.h"
-#include "render/tally.h"
+#include "config/settings.h"
+#include "decode/builtin.h"
+#include "encode/rate_limiter.h"
+#include "encode/reorder.h"
 #include "ring/clock.h"
 #include "ring/ring.h"
 #include "runtime/marks.h"
-#include "runtime/settings.h"
 #include "sink/sink.h"
+#include "util/list.h"
 
 struct context;
 struct CUevent_st;
@@ -34,7 +34,7 @@ struct source {
     struct clock clock;  /* the drain's */
     int device;          /* -1 for host code */
     bool watchdog;
-    cuout_port *port; /* for host code; a device's is in its context */
+    cuout_device_control *control; /* for host code; a device's is in its context */
 
     uint32_t posted[CUOUT_OUTPUT_SLOTS]; /* the version of each rule that its port has */
     struct buffer counts;                /* see counts.c */
@@ -60,13 +60,13 @@ struct batch {
     struct source *source; /* until it is rendered */
     struct link holding;
     uint64_t position; /* of its first frame */
-    struct buffer items;
+    struct buffer groups;
     size_t frame_bytes;
     bool bulk;   /* its frames are only copied, so it takes more of them */
     bool sealed; /* it takes no more */
 
-    struct page page;
-    bool releases, ends_lines; /* see cuo_press_release, which follows this page */
+    struct rendered_buffer rendered;
+    bool releases, ends_lines; /* see cuo_reorder_flush, which follows this page */
 };
 
 /* What a capture file has been told. */
@@ -81,14 +81,14 @@ struct output {
     struct sink *sink;
     struct policy policy;  /* fixed, but for its rule */
     uint32_t rule_version; /* zero for a rule that has always passed everything */
-    struct rows tallies;
-    struct press *press; /* or NULL. It is the writing worker's. */
-    struct notes notes;  /* see notes.c */
-    struct link keeping; /* while it has tallies, a press or notes, which may owe it text */
-    bool pressing;       /* atomic: its writer is busy outside the sink */
+    struct hash_table limiters;
+    struct reorder_stage *reorder; /* or NULL. It is the writing worker's. */
+    struct notes notes;            /* see notes.c */
+    struct link keeping;           /* while it has tallies, a press or notes, which may owe it text */
+    bool is_reordering;            /* atomic: its writer is busy outside the sink */
     bool told_overflow;
     cuout_stats stats;
-    struct problem failure; /* sticky */
+    struct saved_error failure; /* sticky */
     bool lost;
     uint64_t damage_before; /* the total when it was opened */
 
@@ -109,7 +109,7 @@ struct output {
     bool closing;
     struct context *context; /* where its handle was used, unless `anywhere` */
     bool anywhere;
-    bool unmarked; /* see CUOUT_USE_UNMARKED */
+    bool unmarked; /* see CUOUT_USE_IGNORE_TAGS */
 
     enum { OUTPUT_OPEN, OUTPUT_FINISHING, OUTPUT_DUE, OUTPUT_ENDED } life;
     bool has_said_end;            /* to its reader, who will look for no more */
@@ -128,8 +128,8 @@ extern struct runtime {
     struct source *host_sources[CUO_HOST_RINGS]; /* atomic */
 
     struct output *outputs[CUOUT_OUTPUT_SLOTS];
-    uint32_t news[CUOUT_OUTPUT_SLOTS]; /* atomic; each ring's board has a copy */
-    struct output *initial, *current;  /* defaults */
+    uint32_t output_status[CUOUT_OUTPUT_SLOTS]; /* atomic; each ring's board has a copy */
+    struct output *initial, *current;           /* defaults */
     struct output notices;
     struct link busy, finishing, keeping;
     uint32_t rule_versions;
@@ -140,9 +140,9 @@ extern struct runtime {
     unsigned failed_outputs;
     uint32_t closed_outputs; /* atomic */
 
-    cuout_stats totals;      /* of closed outputs, and of none */
-    struct problem incident; /* for the next flush to report */
-    bool exiting;            /* atomic */
+    cuout_stats totals;          /* of closed outputs, and of none */
+    struct saved_error incident; /* for the next flush to report */
+    bool exiting;                /* atomic */
 } cuo;
 
 /* The output whose sink this thread is in. The program's code only sees it set in a callback. */
@@ -153,7 +153,7 @@ static inline uint32_t cuo_slot_of(uint32_t id)
     return id % CUOUT_OUTPUT_SLOTS;
 }
 
-static inline uint64_t cuo_messages_in(const struct item *run)
+static inline uint64_t cuo_messages_in(const struct message_group *run)
 {
     return (uint64_t)run->count * (run->followers + 1);
 }

@@ -27,21 +27,21 @@ static uint32_t find_free_id(void)
 
 static void give_press(struct output *out)
 {
-    if (!cuo_style_needs_press(&out->policy.style))
+    if (!cuo_style_reorders(&out->policy.style))
         return;
-    out->press = (struct press *)(out + 1);
-    *out->press = (struct press){.style = &out->policy.style, .separate = out->sink->separate};
+    out->reorder = (struct reorder_stage *)(out + 1);
+    *out->reorder = (struct reorder_stage){.style = &out->policy.style, .separate = out->sink->separate};
     cuo_list_append(&cuo.keeping, &out->keeping);
 }
 
 static void tell_of_claim(const struct sink *sink)
 {
-    if (sink->claim == CLAIM_SHARED && cuo.settings.rank >= 0)
+    if (sink->ownership == OWNERSHIP_SHARED && cuo.settings.rank >= 0)
         cuo_notify(CUOUT_ERR_IO,
                    "another process of this job has written to %.700s, so rank %d adds to it; put %%r in the path for "
                    "a file for each rank, or %%p for each process",
                    sink->name, cuo.settings.rank);
-    if (sink->claim == CLAIM_TAKEN)
+    if (sink->ownership == OWNERSHIP_TAKEN_OVER)
         cuo_notify(CUOUT_ERR_IO,
                    "rank %d has emptied %.700s, which another rank wrote earlier; put %%r in the path for a file for "
                    "each rank",
@@ -51,7 +51,7 @@ static void tell_of_claim(const struct sink *sink)
 int cuo_table_add(struct output **out, struct sink *sink, const struct policy *policy)
 {
     struct output *fresh =
-        calloc(1, sizeof *fresh + (cuo_style_needs_press(&policy->style) ? sizeof(struct press) : 0));
+        calloc(1, sizeof *fresh + (cuo_style_reorders(&policy->style) ? sizeof(struct reorder_stage) : 0));
     if (!fresh) {
         cuo_sink_close(sink);
         return cuo_out_of_memory();
@@ -137,26 +137,26 @@ int cuo_output_outcome(const struct output *out)
 
 int cuo_table_remove(struct output *out)
 {
-    struct problem problem = {0};
+    struct saved_error problem = {0};
     cuo_lock(&cuo.lock);
     cuo_route_end(out);
     cuo_list_remove(&out->keeping);
     cuo.outputs[cuo_slot_of(out->id)] = NULL;
     cuo_add(&cuo.closed_outputs, 1);
     cuo_add_stats(&cuo.totals, &out->stats);
-    cuo_problem_keep(&problem, cuo_output_outcome(out));
+    cuo_error_keep_first(&problem, cuo_output_outcome(out));
     cuo.failed_outputs -= out->failure.status != CUOUT_OK;
     while (out->users)
         cuo_wait_until(&cuo.progress, &cuo.lock, CUO_NEVER);
     cuo_unlock(&cuo.lock);
     if (out->finish_event && cuo_context_exists(out->finish_context))
         cuo_cu.EventDestroy(out->finish_event);
-    if (out->press)
-        cuo_press_release(out->press, true); /* it is empty, but for its buffers */
-    cuo_rows_free(&out->tallies);
-    cuo_problem_keep(&problem, cuo_sink_close(out->sink));
+    if (out->reorder)
+        cuo_reorder_flush(out->reorder, true); /* it is empty, but for its buffers */
+    cuo_hash_free(&out->limiters);
+    cuo_error_keep_first(&problem, cuo_sink_close(out->sink));
     free(out);
-    return cuo_problem_raise(&problem);
+    return cuo_error_restore(&problem);
 }
 
 int cuo_table_use(cuout_output *named, struct output **out)

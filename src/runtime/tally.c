@@ -30,53 +30,54 @@ void cuo_tallies_forget_once(void)
     cuo_buffer_free(&spent);
 }
 
-struct tally *cuo_tallies_open(struct output *out, const struct item *item)
+struct rate_limiter *cuo_tallies_open(struct output *out, const struct message_group *group)
 {
     if (out->life == OUTPUT_ENDED)
         return NULL;
     if (!out->keeping.after)
         cuo_list_append(&cuo.keeping, &out->keeping);
-    return cuo_tally_of(&out->tallies, item);
+    return cuo_limiter_of(&out->limiters, group);
 }
 
-void cuo_tallies_admit(struct output *out, struct item *item)
+void cuo_tallies_admit(struct output *out, struct message_group *group)
 {
-    uint64_t limit = is_failure(item->site) ? FAILURES_SHOWN : out->policy.rule.limit;
-    struct tally *tally;
-    if (item->site->wire.flags & CUOUT_DETAIL_SITE_ONCE)
-        item->count = spend(item->site);
-    else if (limit && (tally = cuo_tallies_open(out, item)))
-        out->stats.held_back += cuo_tally_admit(tally, limit, SHORT_SECOND, item);
+    uint64_t limit = is_failure(group->site) ? FAILURES_SHOWN : out->policy.rule.limit;
+    struct rate_limiter *limiter;
+    if (group->site->wire.flags & CUOUT_DETAIL_SITE_ONCE)
+        group->count = spend(group->site);
+    else if (limit && (limiter = cuo_tallies_open(out, group)))
+        out->stats.held_back += cuo_limiter_admit(limiter, limit, SHORT_SECOND, group);
 }
 
 /* A loop that syncs after each launch must not get a line from each: hence the doubling. */
-static bool is_due(struct tally *tally, enum occasion occasion)
+static bool is_due(struct rate_limiter *limiter, enum occasion occasion)
 {
-    if (is_failure(tally->last.site))
-        return occasion >= AT_FLUSH || tally->held == tally->held_at_last_scan ||
-               ++tally->busy_scans == MOST_BUSY_SCANS;
-    return occasion == AT_END || (tally->held >= tally->summed && occasion >= (tally->unsure ? AT_SYNC : AT_FLUSH));
+    if (is_failure(limiter->last.site))
+        return occasion >= AT_FLUSH || limiter->held == limiter->held_at_last_scan ||
+               ++limiter->busy_scans == MOST_BUSY_SCANS;
+    return occasion == AT_END ||
+           (limiter->held >= limiter->summed && occasion >= (limiter->unsure ? AT_SYNC : AT_FLUSH));
 }
 
 void cuo_tallies_sum_up(struct output *out, enum occasion occasion)
 {
-    struct tally *tally;
-    for (size_t i = 0; (tally = cuo_tally_at(&out->tallies, i)); i++) {
-        if (tally->held && is_due(tally, occasion)) {
+    struct rate_limiter *limiter;
+    for (size_t i = 0; (limiter = cuo_limiter_at(&out->limiters, i)); i++) {
+        if (limiter->held && is_due(limiter, occasion)) {
             char line[CUO_SUMMARY_BYTES];
-            cuo_tally_sum_up(tally, line);
-            cuo_backlog_add_line(out, line, &tally->last);
-            tally->busy_scans = 0;
+            cuo_limiter_summarise(limiter, line);
+            cuo_backlog_add_line(out, line, &limiter->last);
+            limiter->busy_scans = 0;
         }
-        tally->held_at_last_scan = tally->held;
-        if (occasion >= AT_FLUSH && is_failure(tally->last.site))
-            tally->shown = 0;
+        limiter->held_at_last_scan = limiter->held;
+        if (occasion >= AT_FLUSH && is_failure(limiter->last.site))
+            limiter->shown = 0;
     }
 }
 
 void cuo_tallies_restart(struct output *out)
 {
-    struct tally *tally;
-    for (size_t i = 0; (tally = cuo_tally_at(&out->tallies, i)); i++)
-        tally->shown = tally->summed = 0;
+    struct rate_limiter *limiter;
+    for (size_t i = 0; (limiter = cuo_limiter_at(&out->limiters, i)); i++)
+        limiter->shown = limiter->summed = 0;
 }

@@ -4,12 +4,12 @@
 
 #include "runtime/state.h"
 
-#include "render/tally.h"
+#include "encode/rate_limiter.h"
 
 /* Lowers item->count to the number of its messages that are to be shown. */
-void cuo_tallies_admit(struct output *out, struct item *item);
+void cuo_tallies_admit(struct output *out, struct message_group *group);
 /* The tally of the item's site, for what a producer has held back. NULL where the output has ended. */
-struct tally *cuo_tallies_open(struct output *out, const struct item *item);
+struct rate_limiter *cuo_tallies_open(struct output *out, const struct message_group *group);
 
 /* Each of these does what the one before it does, and more. */
 enum occasion {

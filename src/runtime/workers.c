@@ -6,8 +6,8 @@
 
 enum {
     MOST_THREADS = 1024,
-    PAGE_TEXT = 256 << 10, /* a batch that renders to more is split, so that wide fields cannot swell a backlog */
-    BULK_PAGE_TEXT = 2 << 20,
+    BUFFER_TEXT = 256 << 10, /* a batch that renders to more is split, so that wide fields cannot swell a backlog */
+    BULK_BUFFER_TEXT = 2 << 20,
     SMALL_TEXT = 32 << 10, /* less than this is copied out of the worker's page */
     MOST_SPARE_PAGES = 256,
     MOST_COPIERS = 8 /* of records, which more workers copy more slowly (measured) */
@@ -28,64 +28,65 @@ static struct pool {
     bool spinning, stopping;
     uint64_t offers;    /* atomic: the spinning worker watches it without the lock */
     int spare_count[2]; /* of pages for ordinary and for bulk batches */
-    struct page spare[2][MOST_SPARE_PAGES];
+    struct rendered_buffer spare[2][MOST_SPARE_PAGES];
     struct worker workers[MOST_THREADS];
 } pool;
 
-static void recycle(struct page page)
+static void recycle(struct rendered_buffer rendered)
 {
-    bool bulk = page.text.capacity > (size_t)2 * PAGE_TEXT;
-    cuo_page_clear(&page);
-    if (page.text.capacity >= SMALL_TEXT && page.text.capacity <= BULK_PAGE_TEXT &&
+    bool bulk = rendered.text.capacity > (size_t)2 * BUFFER_TEXT;
+    cuo_rendered_clear(&rendered);
+    if (rendered.text.capacity >= SMALL_TEXT && rendered.text.capacity <= BULK_BUFFER_TEXT &&
         pool.spare_count[bulk] < MOST_SPARE_PAGES)
-        pool.spare[bulk][pool.spare_count[bulk]++] = page;
+        pool.spare[bulk][pool.spare_count[bulk]++] = rendered;
     else
-        cuo_page_free(&page);
+        cuo_rendered_free(&rendered);
 }
 
-static struct page take_spare(const struct batch *batch)
+static struct rendered_buffer take_spare(const struct batch *batch)
 {
-    bool bulk = batch->frame_bytes > PAGE_TEXT && pool.spare_count[true];
-    return pool.spare_count[bulk] ? pool.spare[bulk][--pool.spare_count[bulk]] : (struct page){0};
+    bool bulk = batch->frame_bytes > BUFFER_TEXT && pool.spare_count[true];
+    return pool.spare_count[bulk] ? pool.spare[bulk][--pool.spare_count[bulk]] : (struct rendered_buffer){0};
 }
 
 void cuo_workers_trim(void)
 {
     for (int bulk = 0; bulk < 2; bulk++)
         while (pool.spare_count[bulk])
-            cuo_page_free(&pool.spare[bulk][--pool.spare_count[bulk]]);
+            cuo_rendered_free(&pool.spare[bulk][--pool.spare_count[bulk]]);
 }
 
 /* What cannot be added, the batch's count will show. */
-static void render_run(struct renderer *renderer, const struct policy *policy, struct item item, struct block *block)
+static void render_run(struct renderer *renderer, const struct policy *policy, struct message_group group,
+                       struct block *block)
 {
-    bool raw = !policy->captures && !policy->style.json && !block->page->separate;
-    if (raw && item.level == CUOUT_CHUNK_BYTES && cuo_is_record(item.site)) {
-        cuo_render_packed(&item, block->page);
+    bool raw = !policy->captures && !policy->style.json && !block->rendered->separate;
+    if (raw && group.level == CUOUT_CHUNK_BYTES && cuo_is_record(group.site)) {
+        cuo_render_packed(&group, block->rendered);
         return;
     }
-    for (;; cuo_item_follow(&item)) {
+    for (;; cuo_group_advance(&group)) {
         if (policy->captures)
-            cuo_block_add_item(block, &item);
+            cuo_block_add_group(block, &group);
         else
-            cuo_style_add_item(&policy->style, renderer, &item, block->page);
-        if (!item.followers)
+            cuo_style_add_group(&policy->style, renderer, &group, block->rendered);
+        if (!group.followers)
             return;
     }
 }
 
-static size_t render_items(struct renderer *renderer, const struct policy *policy, const struct batch *batch,
-                           struct page *page)
+static size_t render_groups(struct renderer *renderer, const struct policy *policy, const struct batch *batch,
+                            struct rendered_buffer *rendered)
 {
-    const struct item *items = (const void *)batch->items.bytes;
-    size_t count = batch->items.size / sizeof *items, done = 0;
+    const struct message_group *groups = (const void *)batch->groups.bytes;
+    size_t count = batch->groups.size / sizeof *groups, done = 0;
     struct block block;
-    cuo_block_begin(&block, page);
-    for (; done < count && page->text.size < (batch->bulk ? BULK_PAGE_TEXT : PAGE_TEXT); done++) {
+    cuo_block_begin(&block, rendered);
+    for (; done < count && rendered->text.size < (batch->bulk ? BULK_BUFFER_TEXT : BUFFER_TEXT); done++) {
         if (done + 2 < count) /* the GPU wrote these, so no cache of this core has them */
-            for (size_t cell = 0; cell < items[done + 2].cells && cell < 16; cell++)
-                __builtin_prefetch(items[done + 2].chunks + cell * CUOUT_CELL_CHUNKS);
-        render_run(renderer, policy, items[done], &block);
+            for (size_t cell = 0; cell < groups[done + 2].cells && cell < 16; cell++)
+                __builtin_prefetch(groups[done + 2].chunks + cell * CUOUT_CELL_CHUNKS);
+        render_run(renderer, policy, groups[done], &block);
     }
     if (policy->captures)
         cuo_block_end(&block, cuo.settings.rank);
@@ -94,21 +95,21 @@ static size_t render_items(struct renderer *renderer, const struct policy *polic
 
 static void render(struct output *out, struct batch *batch, struct renderer *renderer)
 {
-    struct page page = take_spare(batch);
-    cuo_style_begin_page(&out->policy.style, out->sink->separate, &page);
+    struct rendered_buffer rendered = take_spare(batch);
+    cuo_style_begin(&out->policy.style, out->sink->separate, &rendered);
     cuo_unlock(&cuo.lock);
 
-    size_t items = render_items(renderer, &out->policy, batch, &page);
-    bool copied = page.text.size < SMALL_TEXT && cuo_page_copy(&batch->page, &page);
+    size_t groups = render_groups(renderer, &out->policy, batch, &rendered);
+    bool copied = rendered.text.size < SMALL_TEXT && cuo_rendered_copy(&batch->rendered, &rendered);
     if (!copied) {
-        cuo_page_free(&batch->page);
-        batch->page = page;
+        cuo_rendered_free(&batch->rendered);
+        batch->rendered = rendered;
     }
 
     cuo_lock(&cuo.lock);
     if (copied)
-        recycle(page);
-    cuo_backlog_end_render(out, batch, items);
+        recycle(rendered);
+    cuo_backlog_end_render(out, batch, groups);
 }
 
 static void deliver(struct output *out, const struct batch *batch, struct worker *self)

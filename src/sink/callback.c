@@ -14,12 +14,12 @@ static int explain(int result)
     return cuo_fail(CUOUT_ERR_CALLBACK, "an output's callback returned %d, and is called no more", result);
 }
 
-static int write_messages(struct sink *sink, const struct page *page, size_t *taken)
+static int write_messages(struct sink *sink, const struct rendered_buffer *rendered, size_t *taken)
 {
     struct callback_sink *callback = (struct callback_sink *)sink;
-    struct page_cursor cursor = {0};
+    struct rendered_cursor cursor = {0};
     struct entry entry;
-    for (*taken = 0; cuo_page_next(page, &cursor, &entry); ++*taken) {
+    for (*taken = 0; cuo_rendered_next(rendered, &cursor, &entry); ++*taken) {
         cuout_message message = cuo_message_of(&entry);
         int result = callback->on_message(callback->user, &message);
         if (result)
@@ -29,22 +29,22 @@ static int write_messages(struct sink *sink, const struct page *page, size_t *ta
     return CUOUT_OK;
 }
 
-static int write_batch(struct sink *sink, const struct page *page, size_t *taken)
+static int write_batch(struct sink *sink, const struct rendered_buffer *rendered, size_t *taken)
 {
     struct callback_sink *callback = (struct callback_sink *)sink;
-    cuout_batch batch = {sizeof batch, page->text.size ? page->text.bytes : "", page->text.size, cuo_page_count(page),
-                         (const void *)page->ends.bytes};
+    cuout_batch batch = {sizeof batch, rendered->text.size ? rendered->text.bytes : "", rendered->text.size,
+                         cuo_rendered_count(rendered), (const void *)rendered->ends.bytes};
     int result = batch.count ? callback->on_batch(callback->user, &batch) : 0;
     *taken = result ? 0 : batch.count;
     return result ? explain(result) : CUOUT_OK;
 }
 
-static int write_notice(struct sink *sink, const struct page *page, size_t *taken)
+static int write_notice(struct sink *sink, const struct rendered_buffer *rendered, size_t *taken)
 {
     struct callback_sink *callback = (struct callback_sink *)sink;
-    *taken = cuo_page_count(page);
+    *taken = cuo_rendered_count(rendered);
     if (*taken)
-        callback->on_error(callback->user, page->status, page->text.bytes);
+        callback->on_error(callback->user, rendered->status, rendered->text.bytes);
     return CUOUT_OK;
 }
 

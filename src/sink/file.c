@@ -19,12 +19,12 @@ int cuo_file_sink_put(struct file_sink *file, const struct buffer *text, size_t 
     return 0;
 }
 
-static int write_page(struct sink *sink, const struct page *page, size_t *taken)
+static int write_rendered(struct sink *sink, const struct rendered_buffer *rendered, size_t *taken)
 {
     struct file_sink *file = (struct file_sink *)sink;
     size_t done = 0;
-    int error = file->put(file, &page->text, &done);
-    *taken = error ? cuo_page_count_within(page, done) : cuo_page_count(page);
+    int error = file->put(file, &rendered->text, &done);
+    *taken = error ? cuo_rendered_count_within(rendered, done) : cuo_rendered_count(rendered);
     return error ? cuo_fail(CUOUT_ERR_IO, "cannot write to %.700s: %s", sink->name, cuo_error_words(error)) : CUOUT_OK;
 }
 
@@ -41,7 +41,7 @@ int cuo_file_sink_create(struct sink **sink, const char *name, struct file_sink 
     if (!file)
         return cuo_out_of_memory();
     *file = model;
-    file->sink.write = write_page;
+    file->sink.write = write_rendered;
     file->sink.name = memcpy(file + 1, name, size);
     file->sink.terminal = cuo_file_is_terminal(file->fd);
     *sink = &file->sink;
@@ -50,17 +50,17 @@ int cuo_file_sink_create(struct sink **sink, const char *name, struct file_sink 
 
 static int open_file(struct sink **sink, const char *path, enum opening opening, bool own)
 {
-    enum claim claim = CLAIM_OWN;
+    enum ownership ownership = OWNERSHIP_SOLE;
     /* Every copy of cuout in the process opens the path in CUOUT_OUTPUT, and must not empty it under another. */
     bool claims = opening == OPEN_FOR_RUN || (opening != OPEN_KEEPING && cuo_rank() >= 0);
     int fd, error = cuo_file_create(path, opening == OPEN_KEEPING || claims, &fd);
     if (!error && claims)
-        error = cuo_file_claim(fd, own, opening == OPEN_FOR_RUN ? cuo_run_start() : 0, &claim);
-    int status =
-        error ? cuo_fail(CUOUT_ERR_IO, "cannot open %.700s: %s", path, cuo_error_words(error))
-              : cuo_file_sink_create(
-                    sink, path,
-                    (struct file_sink){{.release = cuo_file_sink_close, .claim = claim}, cuo_file_sink_put, .fd = fd});
+        error = cuo_file_take_ownership(fd, own, opening == OPEN_FOR_RUN ? cuo_run_start() : 0, &ownership);
+    int status = error ? cuo_fail(CUOUT_ERR_IO, "cannot open %.700s: %s", path, cuo_error_words(error))
+                       : cuo_file_sink_create(sink, path,
+                                              (struct file_sink){{.close = cuo_file_sink_close, .ownership = ownership},
+                                                                 cuo_file_sink_put,
+                                                                 .fd = fd});
     if (status && fd >= 0)
         cuo_file_close(fd);
     return status;

@@ -1,7 +1,7 @@
 /* The sink that keeps text in memory. New text gathers apart from what a view shows, so a view never moves. */
 #include "sink/sink.h"
 
-cuo_mutex cuo_memory_lock = CUO_MUTEX_INIT;
+cuo_mutex cuo_memory_lock = CUO_MUTEX_INIT(LOCK_MEMORY_SINKS);
 
 struct memory_sink {
     struct sink sink;
@@ -11,19 +11,20 @@ struct memory_sink {
     bool full;   /* until the next clear, so that the text has no gap in it */
 };
 
-static int write_page(struct sink *sink, const struct page *page, size_t *taken)
+static int write_rendered(struct sink *sink, const struct rendered_buffer *rendered, size_t *taken)
 {
     struct memory_sink *memory = (struct memory_sink *)sink;
     cuo_lock(&cuo_memory_lock);
-    *taken = memory->full ? 0 : cuo_page_count_within(page, memory->limit - memory->shown.size - memory->fresh.size);
-    bool stored = cuo_buffer_append(&memory->fresh, page->text.bytes, cuo_page_end(page, *taken));
+    *taken =
+        memory->full ? 0 : cuo_rendered_count_within(rendered, memory->limit - memory->shown.size - memory->fresh.size);
+    bool stored = cuo_buffer_append(&memory->fresh, rendered->text.bytes, cuo_rendered_end(rendered, *taken));
     if (!stored)
         *taken = 0;
-    memory->full = *taken < cuo_page_count(page);
+    memory->full = *taken < cuo_rendered_count(rendered);
     cuo_unlock(&cuo_memory_lock);
     if (!stored)
         return cuo_fail(CUOUT_ERR_LIMIT, "the system has no more memory for it");
-    if (*taken < cuo_page_count(page))
+    if (*taken < cuo_rendered_count(rendered))
         return cuo_fail(CUOUT_ERR_LIMIT,
                         "it is full at %zu bytes; clear it sooner, or raise memory_bytes (in Python, the budget)",
                         memory->limit);
@@ -43,7 +44,7 @@ int cuo_sink_open_memory(struct sink **sink, size_t limit)
     struct memory_sink *memory = malloc(sizeof *memory);
     if (!memory)
         return cuo_out_of_memory();
-    *memory = (struct memory_sink){.sink = {.write = write_page, .release = release, .name = "a memory output"},
+    *memory = (struct memory_sink){.sink = {.write = write_rendered, .close = release, .name = "a memory output"},
                                    .limit = limit};
     *sink = &memory->sink;
     return CUOUT_OK;
@@ -51,7 +52,7 @@ int cuo_sink_open_memory(struct sink **sink, size_t limit)
 
 int cuo_memory_check(const struct sink *sink)
 {
-    if (sink->write == write_page)
+    if (sink->write == write_rendered)
         return CUOUT_OK;
     return cuo_fail(CUOUT_ERR_INVALID,
                     "this output goes to %.700s; only one from cuout_open_memory can be viewed or cleared", sink->name);

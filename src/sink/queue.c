@@ -15,8 +15,8 @@ struct queue {
     struct shelf front, back;
     size_t read_count, read_bytes; /* of the front */
     bool ended, given_up;
-    int beacon; /* negative until it is asked for */
-    bool lit;
+    int poll_fd; /* negative until it is asked for */
+    bool is_signalled;
 };
 
 static size_t unread(const struct queue *queue)
@@ -27,8 +27,8 @@ static size_t unread(const struct queue *queue)
 static void show_state(struct queue *queue)
 {
     bool ready = unread(queue) || queue->ended;
-    if (queue->beacon >= 0 && ready != queue->lit)
-        cuo_beacon_set(queue->beacon, queue->lit = ready);
+    if (queue->poll_fd >= 0 && ready != queue->is_signalled)
+        cuo_eventfd_set(queue->poll_fd, queue->is_signalled = ready);
 }
 
 static size_t footprint(const struct shelf *shelf)
@@ -37,41 +37,45 @@ static size_t footprint(const struct shelf *shelf)
 }
 
 /* How many of the page's records, from `first` on, there is room for. An empty queue takes one of any size. */
-static size_t count_that_fit(const struct queue *queue, const struct page *page, size_t first)
+static size_t count_that_fit(const struct queue *queue, const struct rendered_buffer *rendered, size_t first)
 {
-    size_t used = footprint(&queue->front) + footprint(&queue->back), count = cuo_page_count(page) - first;
+    size_t used = footprint(&queue->front) + footprint(&queue->back), count = cuo_rendered_count(rendered) - first;
     size_t each = queue->record_bytes ? 0 : sizeof(uint32_t);
-    while (count && used + cuo_page_end(page, first + count) - cuo_page_end(page, first) + count * each > queue->limit)
+    while (count &&
+           used + cuo_rendered_end(rendered, first + count) - cuo_rendered_end(rendered, first) + count * each >
+               queue->limit)
         count /= 2;
     return count ? count : !used;
 }
 
-static bool shelve(struct queue *queue, const struct page *page, size_t first, size_t count)
+static bool shelve(struct queue *queue, const struct rendered_buffer *rendered, size_t first, size_t count)
 {
     struct shelf *back = &queue->back;
-    size_t start = cuo_page_end(page, first), sizes = queue->record_bytes ? 0 : count;
+    size_t start = cuo_rendered_end(rendered, first), sizes = queue->record_bytes ? 0 : count;
     if (!cuo_buffer_reserve(&back->sizes, sizes * sizeof(uint32_t)) ||
-        !cuo_buffer_append(&back->bytes, page->text.bytes + start, cuo_page_end(page, first + count) - start))
+        !cuo_buffer_append(&back->bytes, rendered->text.bytes + start,
+                           cuo_rendered_end(rendered, first + count) - start))
         return false;
     for (size_t i = first; i < first + sizes; i++)
-        cuo_buffer_append(&back->sizes, &(uint32_t){(uint32_t)(cuo_page_end(page, i + 1) - cuo_page_end(page, i))},
+        cuo_buffer_append(&back->sizes,
+                          &(uint32_t){(uint32_t)(cuo_rendered_end(rendered, i + 1) - cuo_rendered_end(rendered, i))},
                           sizeof(uint32_t));
     back->count += count;
     return true;
 }
 
-static int write_page(struct sink *sink, const struct page *page, size_t *taken)
+static int write_rendered(struct sink *sink, const struct rendered_buffer *rendered, size_t *taken)
 {
     struct queue *queue = (struct queue *)sink;
     int status = CUOUT_OK;
     cuo_lock(&cuo_memory_lock);
-    for (*taken = 0; !status && *taken < cuo_page_count(page);) {
-        size_t count = count_that_fit(queue, page, *taken);
+    for (*taken = 0; !status && *taken < cuo_rendered_count(rendered);) {
+        size_t count = count_that_fit(queue, rendered, *taken);
         if (!count && queue->given_up) {
             status = cuo_fail(CUOUT_ERR_LIMIT, "it is being closed while it is full");
         } else if (!count) {
             cuo_wait_until(&cuo_queue_moved, &cuo_memory_lock, CUO_NEVER);
-        } else if (!shelve(queue, page, *taken, count)) {
+        } else if (!shelve(queue, rendered, *taken, count)) {
             status = cuo_fail(CUOUT_ERR_LIMIT, "the system has no more memory for it");
         } else {
             *taken += count;
@@ -114,21 +118,21 @@ static int release(struct sink *sink)
     struct queue *queue = (struct queue *)sink;
     clear(&queue->front);
     clear(&queue->back);
-    if (queue->beacon >= 0)
-        cuo_file_close(queue->beacon);
-    *queue = (struct queue){queue->sink, queue->limit, queue->record_bytes, .ended = queue->ended, .beacon = -1};
+    if (queue->poll_fd >= 0)
+        cuo_file_close(queue->poll_fd);
+    *queue = (struct queue){queue->sink, queue->limit, queue->record_bytes, .ended = queue->ended, .poll_fd = -1};
     return CUOUT_OK;
 }
 
 void cuo_queue_after_fork(struct sink *sink)
 {
-    if (sink->write == write_page)
+    if (sink->write == write_rendered)
         release(sink); /* the records and the descriptor are the parent's */
 }
 
 int cuo_queue_outcome(struct sink *sink)
 {
-    if (sink->write != write_page)
+    if (sink->write != write_rendered)
         return CUOUT_OK;
     cuo_lock(&cuo_memory_lock);
     size_t left = unread((struct queue *)sink);
@@ -143,17 +147,17 @@ int cuo_sink_open_queue(struct sink **sink, size_t limit, size_t record_bytes)
     if (!queue)
         return cuo_out_of_memory();
     *queue = (struct queue){
-        .sink = {.write = write_page, .release = release, .end = end, .give_up = give_up, .name = "a queue"},
+        .sink = {.write = write_rendered, .close = release, .end = end, .give_up = give_up, .name = "a queue"},
         .limit = limit,
         .record_bytes = record_bytes,
-        .beacon = -1};
+        .poll_fd = -1};
     *sink = &queue->sink;
     return CUOUT_OK;
 }
 
 int cuo_queue_check(const struct sink *sink)
 {
-    if (sink->write == write_page)
+    if (sink->write == write_rendered)
         return CUOUT_OK;
     return cuo_fail(CUOUT_ERR_INVALID,
                     "this output goes to %.700s; only one from cuout_open_queue can be read or polled", sink->name);
@@ -218,9 +222,9 @@ int cuo_queue_get_fd(struct sink *sink, int *fd)
 {
     struct queue *queue = (struct queue *)sink;
     cuo_lock(&cuo_memory_lock);
-    int error = queue->beacon < 0 ? cuo_beacon_open(&queue->beacon) : 0;
+    int error = queue->poll_fd < 0 ? cuo_eventfd_open(&queue->poll_fd) : 0;
     show_state(queue);
-    *fd = queue->beacon;
+    *fd = queue->poll_fd;
     cuo_unlock(&cuo_memory_lock);
     return error ? cuo_fail(CUOUT_ERR_IO, "cannot make a descriptor for the queue: %s", cuo_error_words(error))
                  : CUOUT_OK;

@@ -2,29 +2,29 @@
 #ifndef CUO_SINK_H
 #define CUO_SINK_H
 
-#include "os/error.h"
 #include "os/job.h"
-#include "os/os.h"
-#include "render/page.h"
+#include "os/lock.h"
+#include "render/rendered.h"
+#include "util/error.h"
 
 struct sink {
     /*
      * Sets how many of the page's messages it took whole. Gives CUOUT_ERR_LIMIT where it has no room for the rest just
      * now; any other failure is final. Either sets the last error.
      */
-    int (*write)(struct sink *sink, const struct page *page, size_t *taken);
-    int (*release)(struct sink *sink);             /* may be NULL */
+    int (*write)(struct sink *sink, const struct rendered_buffer *rendered, size_t *taken);
+    int (*close)(struct sink *sink);               /* may be NULL */
     void (*end)(struct sink *sink);                /* no more will be written. May be NULL, and must not block. */
     void (*give_up)(struct sink *sink, bool does); /* on its reader, as it is being closed. Likewise. */
     const char *name;                              /* for messages */
-    bool separate;                                 /* see struct page */
+    bool separate;                                 /* see struct rendered_buffer */
     bool terminal;
-    bool stands_in;    /* for the driver on a standard stream, under `cuout run` */
-    unsigned waiters;  /* threads that wait for such a sink, and may hold its FILE's lock; atomic */
-    bool only_text;    /* other bytes would not come through as they are */
-    enum claim claim;  /* on its file */
-    bool timed;        /* its progress is watched, so it should show some often */
-    uint64_t progress; /* goes up as a write goes on; atomic */
+    bool stands_in;           /* for the driver on a standard stream, under `cuout run` */
+    unsigned waiters;         /* threads that wait for such a sink, and may hold its FILE's lock; atomic */
+    bool only_text;           /* other bytes would not come through as they are */
+    enum ownership ownership; /* on its file */
+    bool timed;               /* its progress is watched, so it should show some often */
+    uint64_t progress;        /* goes up as a write goes on; atomic */
 };
 
 /* Each sink is released by cuo_sink_close. */
@@ -47,7 +47,7 @@ int cuo_sink_open_error_callback(struct sink **sink, cuout_error_callback callba
 
 static inline int cuo_sink_close(struct sink *sink)
 {
-    int status = sink->release ? sink->release(sink) : CUOUT_OK;
+    int status = sink->close ? sink->close(sink) : CUOUT_OK;
     free(sink);
     return status;
 }

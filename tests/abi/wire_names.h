@@ -1,4 +1,4 @@
-/* The internal names of release 0.1 that have since moved under cuout_detail, for tests that compile with both. */
+/* The internal names of release 0.1 that have since changed, for tests that compile with both. */
 #ifndef WIRE_NAMES_H
 #define WIRE_NAMES_H
 
@@ -37,6 +37,29 @@
 #define CUOUT_TYPE_U8 CUOUT_DETAIL_TYPE_U8
 #define cuout_site cuout_detail_site
 #define cuout_unit cuout_detail_unit
+#define cuout_port cuout_device_control
+#define cuout_board cuout_host_control
+#define port control
+#define board host_control
+#define CUOUT_PORT_ALIGNMENT_BITS CUOUT_CONTROL_ALIGNMENT_BITS
+#define news output_status
+#define heard cached_status
+#define cuout_news cuout_output_status
+#define CUOUT_NEWS_OPEN CUOUT_OUTPUT_IS_OPEN
+#define CUOUT_NEWS_LOST CUOUT_OUTPUT_HAS_LOST
+#define CUOUT_NEWS_ENDED CUOUT_OUTPUT_HAS_ENDED
+#define cuout_verdict cuout_call_status
+#define seal checksum
+#define cuout_seal cuout_header_checksum
+#define missed unattached_calls
+#define tag ring_id
+#define CUOUT_FRAME_MARK CUOUT_FRAME_LAUNCH_TAG
+#define CUOUT_MARK_CHUNKS CUOUT_LAUNCH_TAG_CHUNKS
+#define CUOUT_MARK_DISCARD CUOUT_LAUNCH_TAG_DISCARD
+#define CUOUT_MARK_SITES CUOUT_LAUNCH_TAG_SITES
+#define CUOUT_SETTLE_MARKS CUOUT_SETTLE_TAGS
+#define CUOUT_USE_UNMARKED CUOUT_USE_IGNORE_TAGS
+#define cuout_mark cuout_launch_tag
 #endif
 
 #endif

@@ -2,7 +2,7 @@
 #include "decoder.h"
 
 #include "capture/reader.h"
-#include "render/press.h"
+#include "encode/reorder.h"
 #include "ring/ring.h"
 
 #include <locale.h>
@@ -42,12 +42,12 @@ static cuout_chunk *copy_frame(const void *chunks, uint32_t cells)
 }
 
 /* One line each, of valid UTF-8 by the C library's reading, with no control character inside. */
-static size_t check_json(void *unused, const struct page *page)
+static size_t check_json(void *unused, const struct rendered_buffer *rendered)
 {
     (void)unused;
-    for (size_t i = 0; i < cuo_page_count(page); i++) {
-        const char *at = page->text.bytes + cuo_page_end(page, i),
-                   *end = page->text.bytes + cuo_page_end(page, i + 1) - 1;
+    for (size_t i = 0; i < cuo_rendered_count(rendered); i++) {
+        const char *at = rendered->text.bytes + cuo_rendered_end(rendered, i),
+                   *end = rendered->text.bytes + cuo_rendered_end(rendered, i + 1) - 1;
         REQUIRE(*at == '{' && end[-1] == '}' && *end == '\n');
         for (wchar_t c; at < end;) {
             size_t size = mbrtowc(&c, at, (size_t)(end - at), &(mbstate_t){0});
@@ -55,46 +55,46 @@ static size_t check_json(void *unused, const struct page *page)
             at += size;
         }
     }
-    return cuo_page_count(page);
+    return cuo_rendered_count(rendered);
 }
 
-static void press_as_json(struct renderer *renderer, const struct item *item)
+static void reorder_as_json(struct renderer *renderer, const struct message_group *group)
 {
     static bool has_locale;
     REQUIRE(has_locale || (has_locale = setlocale(LC_CTYPE, "C.UTF-8")));
     struct style style = {.json = true, .joins = true, .sorts = true, .budget = 2000};
-    struct press press = {.style = &style, .write = check_json};
-    struct page bare = {0};
-    cuo_style_begin_page(&style, false, &bare);
-    REQUIRE(cuo_style_add_item(&style, renderer, item, &bare));
-    cuo_press_add(&press, &bare);
-    cuo_press_release(&press, true);
-    REQUIRE(press.delivered == item->count && !press.dropped);
-    cuo_page_free(&bare);
+    struct reorder_stage reorder = {.style = &style, .write = check_json};
+    struct rendered_buffer undecorated = {0};
+    cuo_style_begin(&style, false, &undecorated);
+    REQUIRE(cuo_style_add_group(&style, renderer, group, &undecorated));
+    cuo_reorder_add(&reorder, &undecorated);
+    cuo_reorder_flush(&reorder, true);
+    REQUIRE(reorder.delivered == group->count && !reorder.dropped);
+    cuo_rendered_free(&undecorated);
 }
 
 /* Renders for a file and for a callback, which must agree. Gives the places found damaged. */
-static uint64_t render(struct renderer *renderer, const struct item *item)
+static uint64_t render(struct renderer *renderer, const struct message_group *group)
 {
-    struct page joined = {0}, separate = {.separate = true};
-    struct page_cursor cursor = {0};
+    struct rendered_buffer joined = {0}, separate = {.separate = true};
+    struct rendered_cursor cursor = {0};
     struct entry entry;
-    REQUIRE(cuo_render(renderer, item, &joined) && cuo_render(renderer, item, &separate));
-    REQUIRE(cuo_page_count(&joined) == item->count && cuo_page_end(&joined, item->count) == joined.text.size);
-    for (size_t i = 0; i < item->count; i++) {
-        size_t start = cuo_page_end(&joined, i), size = cuo_page_end(&joined, i + 1) - start;
-        REQUIRE(cuo_page_next(&separate, &cursor, &entry));
+    REQUIRE(cuo_render(renderer, group, &joined) && cuo_render(renderer, group, &separate));
+    REQUIRE(cuo_rendered_count(&joined) == group->count && cuo_rendered_end(&joined, group->count) == joined.text.size);
+    for (size_t i = 0; i < group->count; i++) {
+        size_t start = cuo_rendered_end(&joined, i), size = cuo_rendered_end(&joined, i + 1) - start;
+        REQUIRE(cuo_rendered_next(&separate, &cursor, &entry));
         cuout_message message = cuo_message_of(&entry);
         REQUIRE(!message.bytes[message.size]);
         REQUIRE(strlen(message.file) + strlen(message.function) < 2 * CUO_RING_MIN_BYTES);
         REQUIRE(separate.damaged || (message.size == size && !memcmp(message.bytes, joined.text.bytes + start, size)));
     }
-    REQUIRE(!cuo_page_next(&separate, &cursor, &entry));
-    press_as_json(renderer, item);
+    REQUIRE(!cuo_rendered_next(&separate, &cursor, &entry));
+    reorder_as_json(renderer, group);
     keep(joined.text.bytes, joined.text.size);
     uint64_t damaged = joined.damaged;
-    cuo_page_free(&joined);
-    cuo_page_free(&separate);
+    cuo_rendered_free(&joined);
+    cuo_rendered_free(&separate);
     return damaged;
 }
 
@@ -130,8 +130,9 @@ const char *decode_format(const uint8_t *input, size_t size)
     }
     uint32_t cells = (used + CUOUT_CELL_CHUNKS - 1) / CUOUT_CELL_CHUNKS;
     cuout_chunk *frame = copy_frame(chunks, cells);
-    uint64_t damaged = render(&(struct renderer){0},
-                              &(struct item){.chunks = frame, .site = &site, .cells = cells, .lanes = 1, .count = 1});
+    uint64_t damaged =
+        render(&(struct renderer){0},
+               &(struct message_group){.chunks = frame, .site = &site, .cells = cells, .lanes = 1, .count = 1});
     /* What a producer would send must not look overwritten, and a format with no conversion is itself. */
     REQUIRE(cuout_scan_row(&site.wire, row, site.layout.strings) || !damaged);
     const char *made = kept();
@@ -162,13 +163,13 @@ static void take(struct reader *reader, struct frame frame)
                                   ? cuo_site_ids_find(&reader->ids, &frame)
                                   : NULL;
     if (site && site != &cuo_newer_site)
-        render(&reader->renderer, &(struct item){.chunks = copy,
-                                                 .site = site,
-                                                 .time = frame.time,
-                                                 .cells = frame.cells,
-                                                 .lanes = frame.lanes,
-                                                 .count = cuo_lane_count(frame.lanes),
-                                                 .level = frame.level});
+        render(&reader->renderer, &(struct message_group){.chunks = copy,
+                                                          .site = site,
+                                                          .time = frame.time,
+                                                          .cells = frame.cells,
+                                                          .lanes = frame.lanes,
+                                                          .count = cuo_lane_count(frame.lanes),
+                                                          .level = frame.level});
     free(copy);
 }
 
@@ -214,15 +215,15 @@ const char *decode_frames(const uint8_t *input, size_t size)
         size_t cell = position % ring->cells;
         cuout_header header;
         memcpy(&header, input + at + 1, sizeof header);
-        if (control & CELL_SEAL)
-            header.seal = cuout_seal((uint32_t)position, &header);
+        if (control & CELL_CHECKSUM)
+            header.checksum = cuout_header_checksum((uint32_t)position, &header);
         memcpy(ring->data + cell * CUOUT_CELL_CHUNKS, &header, sizeof header);
         if (cell < ring->cells / 4) /* where a frame that started near the end has it */
             memcpy(ring->data + (ring->cells + cell) * CUOUT_CELL_CHUNKS, &header, sizeof header);
         ring->commits[cell] = control & CELL_COMMIT;
         if (control & CELL_FILL_HOLE && hole)
             *hole = CUOUT_COMMITTED;
-        if (control & CELL_SEAL && !(control & CELL_COMMIT))
+        if (control & CELL_CHECKSUM && !(control & CELL_COMMIT))
             hole = &ring->commits[cell];
         if (control & CELL_READ)
             visit(&reader, control & CELL_LOOK_AHEAD);
@@ -249,11 +250,11 @@ static void read_capture(const char *bytes, size_t size)
             break;
         if (status || event.kind == EVENT_SYNC)
             continue;
-        REQUIRE((const char *)(event.item.chunks + (size_t)event.item.cells * CUOUT_CELL_CHUNKS) <= capture.end);
-        cuout_chunk *copy = copy_frame(event.item.chunks, event.item.cells);
-        event.item.chunks = copy;
+        REQUIRE((const char *)(event.group.chunks + (size_t)event.group.cells * CUOUT_CELL_CHUNKS) <= capture.end);
+        cuout_chunk *copy = copy_frame(event.group.chunks, event.group.cells);
+        event.group.chunks = copy;
         if (event.kind == EVENT_FRAME)
-            render(&renderer, &event.item);
+            render(&renderer, &event.group);
         else
             REQUIRE(event.summary + strlen(event.summary) < capture.end && cuo_origin_of_summary(&event).header.lanes);
         free(copy);

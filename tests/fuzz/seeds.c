@@ -91,7 +91,7 @@ static void put_frame(uint8_t control, cuout_header header, const char *types, c
     header.cells = (used + CUOUT_CELL_CHUNKS - 1) / CUOUT_CELL_CHUNKS;
     memcpy(chunks, &header, sizeof header);
     for (size_t cell = 0; cell < header.cells; cell++) {
-        put(&(uint8_t){cell ? 0 : CELL_SEAL | control}, 1);
+        put(&(uint8_t){cell ? 0 : CELL_CHECKSUM | control}, 1);
         put(&chunks[cell * CUOUT_CELL_CHUNKS], CUOUT_CELL_BYTES);
     }
 }

@@ -156,14 +156,14 @@ CASE(an_assert_is_seen_with_no_further_call)
 /* Stray writes land on cells while others are being filled and read. */
 static __global__ void scribble(cuout_handle handle, const char *letters)
 {
-    cuout_detail::cuout_port *port = (cuout_detail::cuout_port *)cuout_binding_v1.port;
+    cuout_detail::cuout_device_control *control = (cuout_detail::cuout_device_control *)cuout_binding_v1.control;
     for (unsigned round = 0; round < 20; round++) {
         say(handle, letters, thread_id(), round);
         unsigned noise = checksum(round, thread_id());
         if (noise % 256 == 0)
-            ((volatile unsigned *)port->data)[noise / 256 % (port->cells * 16)] = noise * 2654435761u;
+            ((volatile unsigned *)control->data)[noise / 256 % (control->cells * 16)] = noise * 2654435761u;
         if (noise % 4096 == 1)
-            ((volatile unsigned char *)port->commits)[noise / 4096 % port->cells] = noise >> 24 | 4;
+            ((volatile unsigned char *)control->commits)[noise / 4096 % control->cells] = noise >> 24 | 4;
     }
 }
 
@@ -179,16 +179,16 @@ CASE(a_scribbled_ring_is_reported_and_goes_on)
     check_each_number_once(later.take(), 64 * 256);
 }
 
-static __global__ void overwrite_port()
+static __global__ void overwrite_control()
 {
-    ((cuout_detail::cuout_port *)cuout_binding_v1.port)->magic = 0;
+    ((cuout_detail::cuout_device_control *)cuout_binding_v1.control)->magic = 0;
 }
 
 CASE(an_overwritten_port_is_reported_and_mended)
 {
     Memory memory, later;
     cuout_handle handle = memory.handle();
-    overwrite_port<<<1, 1>>>();
+    overwrite_control<<<1, 1>>>();
     print_numbers<<<1, 1>>>(handle);
     SAME(cuout_close(memory.out), CUOUT_ERR_DAMAGED);
     SAME(cuout_flush(), CUOUT_ERR_DAMAGED);

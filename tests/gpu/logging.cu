@@ -88,7 +88,7 @@ static __global__ void flood_and_whisper(cuout_handle handle, bool faults = fals
 
 static __global__ void read_head(unsigned long long *head)
 {
-    *head = ((cuout_detail::cuout_port *)cuout_binding_v1.port)->head;
+    *head = ((cuout_detail::cuout_device_control *)cuout_binding_v1.control)->head;
 }
 
 CASE(a_limit_gives_the_first_few_one_count_and_the_rare_message)

@@ -18,20 +18,20 @@ extern "C" __global__ void speak(cuout_handle handle)
 extern "C" __global__ void refuse(cuout_handle handle)
 {
     using namespace cuout_detail;
-    cuout_port *port = (cuout_port *)(handle.bits >> 32 << CUOUT_PORT_ALIGNMENT_BITS);
-    if (port->wires != 1)
+    cuout_device_control *control = (cuout_device_control *)(handle.bits >> 32 << CUOUT_CONTROL_ALIGNMENT_BITS);
+    if (control->wires != 1)
         return;
-    cuout_u64 position = atomicAdd(&port->head, 1ull);
+    cuout_u64 position = atomicAdd(&control->head, 1ull);
     cuout_header header = {};
     header.cells = header.lanes = 1;
     header.kind = CUOUT_FRAME_REFUSAL;
     header.output = (cuout_u32)handle.bits;
     header.site = (cuout_u32)CUOUT_ERR_VERSION;
     header.level = 12034056;
-    header.seal = cuout_seal((cuout_u32)position, &header);
-    *(cuout_header *)(port->data + position % port->cells * CUOUT_CELL_CHUNKS) = header;
+    header.checksum = cuout_header_checksum((cuout_u32)position, &header);
+    *(cuout_header *)(control->data + position % control->cells * CUOUT_CELL_CHUNKS) = header;
     __threadfence_system();
-    *(volatile unsigned char *)&port->commits[position % port->cells] = CUOUT_COMMITTED;
+    *(volatile unsigned char *)&control->commits[position % control->cells] = CUOUT_COMMITTED;
 }
 )";
 

@@ -39,7 +39,7 @@ static int print(const char *format, const void *arguments)
 {
     call.format = format;
     call.arguments = arguments;
-    run((struct warp){.port = state.target.port, .lanes = 1, .kernel = make_call});
+    run((struct warp){.control = state.target.control, .lanes = 1, .kernel = make_call});
     return call.result;
 }
 
@@ -86,7 +86,7 @@ CASE(lanes_with_different_formats_and_lengths_stay_apart)
     for (unsigned lane = 1; lane < LANES; lane++)
         snprintf(wanted + strlen(wanted), 100, lane % 3 ? "%u %s\n" : "%u: %.2s, in a format of several chunks\n", lane,
                  &"abcdefghijklmnopqrstuvwxyzABCDEF"[lane]);
-    run((struct warp){.port = state.target.port, .lanes = ALL_LANES - 1, .kernel = print_unlike});
+    run((struct warp){.control = state.target.control, .lanes = ALL_LANES - 1, .kernel = print_unlike});
     OK(cuout_detail_after_wait(CUOUT_HAS_WAITED));
     assert_string_equal(text_of(out), wanted);
 }
@@ -135,7 +135,7 @@ CASE(formats_without_end_all_print_and_keep_few_sites)
     int count = 0;
     CAPTURE(.level = 0);
     state.target.output = id_of(open_callback(check_fresh, &count, NULL));
-    run((struct warp){.port = state.target.port, .lanes = 1, .kernel = print_fresh_formats});
+    run((struct warp){.control = state.target.control, .lanes = 1, .kernel = print_fresh_formats});
     OK(cuout_flush());
     assert_int_equal(count, 3 * CUO_FORMATS);
     assert_in_range(sites_bytes(), 1, 2000 * CUO_FORMATS);
@@ -143,7 +143,7 @@ CASE(formats_without_end_all_print_and_keep_few_sites)
 
 static struct {
     cuout_u32 output;
-    cuout_mark wire;
+    cuout_launch_tag wire;
 } next_mark;
 
 static void put_mark(unsigned block, unsigned lane)
@@ -152,12 +152,12 @@ static void put_mark(unsigned block, unsigned lane)
     lane_mark(next_mark.output, next_mark.wire);
 }
 
-static void mark(const char *kernel, cuout_output *out, cuout_mark wire)
+static void mark(const char *kernel, cuout_output *out, cuout_launch_tag wire)
 {
     OK(cuout_detail_name_kernel(kernel, &wire.kernel));
     next_mark.wire = wire;
     next_mark.output = out ? id_of(out) : 0;
-    run((struct warp){.port = state.target.port, .lanes = 1, .kernel = put_mark});
+    run((struct warp){.control = state.target.control, .lanes = 1, .kernel = put_mark});
 }
 
 static void print_launch(unsigned launch, unsigned lane)
@@ -174,24 +174,25 @@ static void print_at_site(unsigned launch, unsigned lane)
 
 static void run_as(unsigned launch, uint32_t lanes, void (*kernel)(unsigned, unsigned))
 {
-    run((struct warp){.port = state.target.port, .lanes = lanes, .kernel = kernel, .block = launch, .launch = launch});
+    run((struct warp){
+        .control = state.target.control, .lanes = lanes, .kernel = kernel, .block = launch, .launch = launch});
 }
 
 CASE(a_launch_belongs_to_the_last_mark_before_it_whichever_ran_first)
 {
     cuout_output *out = CAPTURE(.prefix = "{function}:");
     run_as(5, 1, print_launch);
-    mark("b", NULL, (cuout_mark){.first = 12, .stream = 2});
-    mark("a", NULL, (cuout_mark){.first = 10, .stream = 1});
+    mark("b", NULL, (cuout_launch_tag){.first = 12, .stream = 2});
+    mark("a", NULL, (cuout_launch_tag){.first = 10, .stream = 1});
     run_as(11, 1, print_launch);
-    mark("c", NULL, (cuout_mark){.first = 14, .stream = 1});
-    mark("g", NULL, (cuout_mark){.first = 16, .count = 3});
+    mark("c", NULL, (cuout_launch_tag){.first = 14, .stream = 1});
+    mark("g", NULL, (cuout_launch_tag){.first = 16, .count = 3});
     for (unsigned launch = 13; launch < 20; launch += 2)
         run_as(launch, 1, print_launch);
-    mark("h", NULL, (cuout_mark){.first = 16, .count = 1});
-    mark("i", NULL, (cuout_mark){.first = 17, .count = 2});
+    mark("h", NULL, (cuout_launch_tag){.first = 16, .count = 1});
+    mark("i", NULL, (cuout_launch_tag){.first = 17, .count = 2});
     run_as(18, 1, print_launch);
-    OK(cuout_detail_settle(CUOUT_SETTLE_MARKS));
+    OK(cuout_detail_settle(CUOUT_SETTLE_TAGS));
     run_as(20, 1, print_launch);
     assert_string_equal(text_of(out), "unknown:5.0 a:11.0 b:13.0 c:15.0 g:17.0 c:19.0 i:18.0 unknown:20.0 ");
 }
@@ -200,9 +201,9 @@ CASE(a_mark_moves_or_discards_text_and_a_closed_output_loses_none)
 {
     cuout_output *out = CAPTURE(.level = 0), *other = open_memory(), *closed = open_memory();
     OK(cuout_set_default(out));
-    const cuout_u32 flags[] = {0, CUOUT_MARK_SITES, CUOUT_MARK_DISCARD, CUOUT_MARK_SITES};
+    const cuout_u32 flags[] = {0, CUOUT_LAUNCH_TAG_SITES, CUOUT_LAUNCH_TAG_DISCARD, CUOUT_LAUNCH_TAG_SITES};
     for (unsigned i = 0; i < COUNT(flags); i++) {
-        mark("k", i == 3 ? closed : other, (cuout_mark){.first = 2 * i + 1, .flags = flags[i]});
+        mark("k", i == 3 ? closed : other, (cuout_launch_tag){.first = 2 * i + 1, .flags = flags[i]});
         if (i == 3) {
             state.target.output = id_of(closed);
             OK(cuout_close(closed));
@@ -224,7 +225,7 @@ CASE(a_routed_frame_meets_its_outputs_filter_also_in_a_capture_file)
     options.thread[1] = (cuout_range){1, 1};
     options.block[0] = (cuout_range){3, 1};
     OK(cuout_open_path(&file, "routed.cuout", &options));
-    mark("k", file, (cuout_mark){.first = 1});
+    mark("k", file, (cuout_launch_tag){.first = 1});
     run_as(2, ALL_LANES, print_launch);
     run_as(3, ALL_LANES, print_launch);
     run_as(3, 0x800, print_unlike);
@@ -236,7 +237,7 @@ CASE(a_routed_frame_meets_its_outputs_filter_also_in_a_capture_file)
 CASE(a_malformed_mark_is_damage)
 {
     CAPTURE(.level = 0);
-    next_mark.wire = (cuout_mark){.first = 1, .kernel = 99};
+    next_mark.wire = (cuout_launch_tag){.first = 1, .kernel = 99};
     run_as(1, 1, put_mark);
     FAILS(cuout_flush(), CUOUT_ERR_DAMAGED, "overwritten");
 }

@@ -2,14 +2,14 @@
 #include "simulator.h"
 
 static cuout_handle handle;
-static cuout_port *port;
+static cuout_device_control *control;
 
 static cuout_output *open_file(const char *path, cuout_options options)
 {
     cuout_output *out;
     options.struct_size = sizeof options;
     OK(cuout_open_path(&out, path, &options));
-    port = port ? port : open_ring(false);
+    control = control ? control : open_ring(false);
     handle = handle_of(out);
     return out;
 }
@@ -32,7 +32,7 @@ static void make(const char *path, cuout_options options)
     cuout_output *out = open_file(path, options);
     for (int round = 0; round < 2; round++) {
         for (unsigned block = 4; block--;)
-            run((struct warp){port, 0x8007, kernel, .block = block});
+            run((struct warp){control, 0x8007, kernel, .block = block});
         OK(cuout_sync(NULL));
     }
     cuout_write(handle, "raw\n", 4);

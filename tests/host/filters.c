@@ -1,7 +1,7 @@
 /* Filters and limits as whole warps meet them. */
 #include "simulator.h"
 
-#include "runtime/rule.h"
+#include "config/rule.h"
 
 #include <cuout/detail/filter.h>
 
@@ -93,9 +93,9 @@ CASE(lanes_with_different_levels_blocks_and_limits)
                  *placed = OPEN_WITH(.block = {{200000, 1}, {5, 1}, {0, 7}});
     handles[0] = handle_of(limited);
     handles[1] = handle_of(placed);
-    cuout_port *port = open_ring(false);
+    cuout_device_control *control = open_ring(false);
     for (unsigned block = 199999; block <= 200001; block++)
-        run((struct warp){port, 0x3f, print_lane, .block = block});
+        run((struct warp){control, 0x3f, print_lane, .block = block});
     OK(cuout_sync(NULL));
     CONTAINS(text_of(limited), "DEBUG 199999.0 DEBUG 199999.2 WARN 199999.4 DEBUG 200000.0 DEBUG 200000.2 ");
     CONTAINS(text_of(limited), "held back 4 more messages\n");

@@ -3,7 +3,7 @@
 
 static cuout_output *out;
 static cuout_handle handle;
-static cuout_port *port;
+static cuout_device_control *control;
 static cuout_detail_site site = SITE("%d%s ", "is");
 
 static void print_block(unsigned block, unsigned lane)
@@ -13,7 +13,7 @@ static void print_block(unsigned block, unsigned lane)
 
 static struct warp warp_for(unsigned block, enum fate fate)
 {
-    return (struct warp){port, 3, print_block, block, .fate = fate};
+    return (struct warp){control, 3, print_block, block, .fate = fate};
 }
 
 static void say(unsigned block)
@@ -26,7 +26,7 @@ static void begin(void)
 {
     start(SMALL_RING, 0, 0);
     handle = handle_of(out = open_memory());
-    port = open_ring(false);
+    control = open_ring(false);
     say(0);
     assert_string_equal(text_of(out), "0a 0b ");
     OK(cuout_memory_clear(out));
@@ -59,7 +59,7 @@ CASE(a_flush_reaches_past_stalled_warps_and_nothing_comes_twice)
     assert_string_equal(text_of(out), "2a 2b 4a 4b 5a 5b 3a 3b ");
     resume(&first);
     say(6);
-    retire_ring(port);
+    retire_ring(control);
     assert_string_equal(text_of(out), "2a 2b 4a 4b 5a 5b 3a 3b 1a 1b 6a 6b ");
     assert_int_equal(totals().unfinished + totals().damaged, 0);
 }
@@ -88,7 +88,7 @@ static void flood(unsigned block, unsigned lane)
 static void carries_a_flood(void)
 {
     OK(cuout_memory_clear(out));
-    run((struct warp){port, 1, flood, .block = 0});
+    run((struct warp){control, 1, flood, .block = 0});
     assert_int_equal(count_lines(text_of(out)), LINES);
 }
 
@@ -96,17 +96,17 @@ CASE(a_stalled_warps_cells_are_not_handed_out_again)
 {
     struct warp stalled, flooding;
     begin();
-    cuout_u64 hole = port->head;
+    cuout_u64 hole = control->head;
     stall(&stalled, 1);
-    flooding = (struct warp){port, 1, flood, .block = 0};
+    flooding = (struct warp){control, 1, flood, .block = 0};
     launch(&flooding);
-    EVENTUALLY(LOAD(port->head) > hole + port->cells);
+    EVENTUALLY(LOAD(control->head) > hole + control->cells);
     OK(cuout_flush());
     sleep_ms(150);
-    assert_int_equal(LOAD(port->board->limit), hole + port->cells);
+    assert_int_equal(LOAD(control->host_control->limit), hole + control->cells);
     int before = count_lines(text_of(out));
     assert_int_equal(before, LOAD(printed));
-    assert_in_range(before, 1, port->cells);
+    assert_in_range(before, 1, control->cells);
 
     resume(&stalled);
     join(&flooding);
@@ -120,10 +120,10 @@ CASE(unfinished_frames_are_reported_when_the_ring_is_retired)
     begin();
     run(warp_for(1, DIES));
     say(2);
-    ADD(port->head, 5); /* a warp that died before it wrote anything */
+    ADD(control->head, 5); /* a warp that died before it wrote anything */
     say(3);
     run(warp_for(4, DIES));
-    retire_ring(port);
+    retire_ring(control);
     assert_string_equal(text_of(out), "2a 2b 3a 3b ");
     assert_int_equal(totals().unfinished, 3);
     assert_int_equal(totals().damaged, 0);
@@ -134,9 +134,9 @@ CASE(unfinished_frames_are_reported_when_the_ring_is_retired)
 static void say_scribbled(unsigned block, void (*scribble)(cuout_chunk *frame))
 {
     struct warp warp;
-    size_t cell = port->head % port->cells;
+    size_t cell = control->head % control->cells;
     stall(&warp, block);
-    scribble(port->data + cell * CUOUT_CELL_CHUNKS);
+    scribble(control->data + cell * CUOUT_CELL_CHUNKS);
     resume(&warp);
 }
 
@@ -178,7 +178,7 @@ CASE(an_overwritten_string_is_not_followed)
 
 static void print_a_lap(unsigned block, unsigned lane)
 {
-    for (size_t cell = 0; cell < port->cells; cell++)
+    for (size_t cell = 0; cell < control->cells; cell++)
         print_block(block, lane);
 }
 
@@ -187,7 +187,7 @@ static void recovers_in_a_lap(void)
 {
     is_reported_once();
     assert_string_equal(text_of(out), "");
-    run((struct warp){port, 1, print_a_lap, .block = 0});
+    run((struct warp){control, 1, print_a_lap, .block = 0});
     int status = cuout_flush();
     assert_true(status == CUOUT_OK || status == CUOUT_ERR_DAMAGED);
     CONTAINS(text_of(out), "0a 0a ");
@@ -198,8 +198,8 @@ CASE(stray_commit_bytes_are_reported_and_invent_nothing)
 {
     skip_if(UNDER_TSAN);
     begin();
-    for (cuout_u64 cell = port->head; cell < port->head + 300; cell += 3)
-        STORE(port->commits[cell], (unsigned char)(cell * 29 | 1));
+    for (cuout_u64 cell = control->head; cell < control->head + 300; cell += 3)
+        STORE(control->commits[cell], (unsigned char)(cell * 29 | 1));
     recovers_in_a_lap();
 }
 
@@ -208,22 +208,22 @@ CASE(a_ring_full_of_noise_is_reported_and_goes_on)
     skip_if(UNDER_TSAN);
     begin();
     uint32_t noise = 1;
-    unsigned char *bytes = (unsigned char *)port->data;
+    unsigned char *bytes = (unsigned char *)control->data;
     for (size_t i = 0; i < SMALL_RING; i++)
         bytes[i] = (unsigned char)((noise = noise * 1664525 + 1013904223) >> 24);
-    for (size_t cell = 0; cell < port->cells; cell++)
-        STORE(port->commits[cell], bytes[cell]);
+    for (size_t cell = 0; cell < control->cells; cell++)
+        STORE(control->commits[cell], bytes[cell]);
     recovers_in_a_lap();
 }
 
 /* Starts a flood, and returns when it has filled the ring behind a stalled warp. */
 static void fill_behind(struct warp *stalled, struct warp *flooding)
 {
-    cuout_u64 hole = port->head;
+    cuout_u64 hole = control->head;
     stall(stalled, 1);
-    *flooding = (struct warp){port, 1, flood, .block = 0};
+    *flooding = (struct warp){control, 1, flood, .block = 0};
     launch(flooding);
-    EVENTUALLY(LOAD(port->board->waiting) > hole);
+    EVENTUALLY(LOAD(control->host_control->waiting) > hole);
 }
 
 CASE(a_ring_that_one_call_blocks_for_seconds_is_reported)
@@ -243,7 +243,7 @@ CASE(a_full_ring_with_no_good_frame_left_goes_on)
     begin();
     fill_behind(&stalled, &flooding);
     OK(cuout_flush());
-    memset(port->data, 0xa5, SMALL_RING);
+    memset(control->data, 0xa5, SMALL_RING);
     resume(&stalled);
     join(&flooding);
     is_reported_once();

@@ -9,10 +9,10 @@
 #include <stdint.h>
 
 struct lane {
-    struct cuout_port *port; /* the ring that the lane sends to */
-    unsigned level;          /* of the lane's messages */
-    unsigned index;          /* in the warp */
-    uint32_t active;         /* a bit for each lane of the warp that runs */
+    void *control;   /* the device control block of the ring that the lane sends to */
+    unsigned level;  /* of the lane's messages */
+    unsigned index;  /* in the warp */
+    uint32_t active; /* a bit for each lane of the warp that runs */
     unsigned block, launch;
 };
 

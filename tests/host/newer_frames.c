@@ -8,28 +8,28 @@ enum { LATER_KIND = 200, LATER_SITE_FLAG = 1 << 12, LATER_MARK_FLAG = 1 << 12, L
 
 static cuout_output *out;
 static cuout_handle handle;
-static cuout_port *port;
+static cuout_device_control *control;
 static cuout_detail_site *site;
 
 static void begin(void)
 {
     start(SMALL_RING, 0, 0);
     handle = handle_of(out = open_memory());
-    port = open_ring(false);
+    control = open_ring(false);
 }
 
 /* Reserves and writes a frame, with `body` after its header. Returns its commit byte, which is not yet set. */
 static unsigned char *write_frame(cuout_header header, const void *body, size_t size)
 {
     header.cells = 1 + (cuout_u32)(size + CUOUT_CELL_BYTES - 1) / CUOUT_CELL_BYTES;
-    cuout_u64 position = ADD(port->head, header.cells);
-    EVENTUALLY(position + header.cells <= LOAD(port->board->limit));
-    header.seal = cuout_seal((cuout_u32)position, &header);
-    cuout_chunk *frame = port->data + position % port->cells * CUOUT_CELL_CHUNKS;
+    cuout_u64 position = ADD(control->head, header.cells);
+    EVENTUALLY(position + header.cells <= LOAD(control->host_control->limit));
+    header.checksum = cuout_header_checksum((cuout_u32)position, &header);
+    cuout_chunk *frame = control->data + position % control->cells * CUOUT_CELL_CHUNKS;
     memcpy(frame, &header, sizeof header);
     if (size)
         memcpy(frame + CUOUT_HEADER_CHUNKS, body, size);
-    return &port->commits[position % port->cells];
+    return &control->commits[position % control->cells];
 }
 
 static void put(cuout_header header, const void *body, size_t size)
@@ -52,7 +52,7 @@ static void print_block(unsigned block, unsigned lane)
 static void say_at(cuout_detail_site *where, unsigned number, unsigned launch)
 {
     site = where;
-    run((struct warp){port, 1, print_block, number, .launch = launch});
+    run((struct warp){control, 1, print_block, number, .launch = launch});
 }
 
 static void say(unsigned number)
@@ -93,10 +93,10 @@ CASE(later_frames_give_their_cells_back_and_fail_each_sync_that_follows_one)
     begin();
     put(frame_of(LATER_KIND, 1), NULL, 0);
     FAILS(cuout_sync(NULL), CUOUT_ERR_LOST, NAMED);
-    for (cuout_u32 i = 0; i < 3 * port->cells; i++)
+    for (cuout_u32 i = 0; i < 3 * control->cells; i++)
         put(frame_of(LATER_KIND, 1), NULL, 0);
     say(1);
-    has_skipped(1 + 3 * port->cells, "1 ");
+    has_skipped(1 + 3 * control->cells, "1 ");
 }
 
 CASE(a_later_frame_behind_a_hole_is_counted_once)
@@ -119,7 +119,7 @@ CASE(each_unfinished_later_frame_is_counted_as_unfinished)
     write_frame(frame_of(LATER_KIND, 1), NULL, 0);
     put(frame_of(LATER_KIND, 1), NULL, 0);
     write_frame(frame_of(LATER_KIND, 1), NULL, 0);
-    retire_ring(port);
+    retire_ring(control);
     assert_int_equal(totals().unfinished, 3);
     assert_int_equal(totals().newer, 1);
     assert_int_equal(totals().damaged, 0);
@@ -128,7 +128,7 @@ CASE(each_unfinished_later_frame_is_counted_as_unfinished)
 CASE(an_overwritten_kind_is_damage)
 {
     begin();
-    cuout_header *header = (void *)port->data;
+    cuout_header *header = (void *)control->data;
     unsigned char *commit = write_frame(frame_of(CUOUT_FRAME_MESSAGE, 1), NULL, 0);
     header->kind = LATER_KIND;
     STORE(*commit, CUOUT_COMMITTED);
@@ -215,13 +215,13 @@ CASE(launches_under_a_mark_with_a_later_flag_are_skipped_where_it_sends_them)
 {
     static cuout_detail_site plain = SITE("%d ", "i");
     begin();
-    cuout_header mark = frame_of(CUOUT_FRAME_MARK, 1), builtin = {.kind = CUOUT_FRAME_BUILTIN, .lanes = 3};
+    cuout_header mark = frame_of(CUOUT_FRAME_LAUNCH_TAG, 1), builtin = {.kind = CUOUT_FRAME_BUILTIN, .lanes = 3};
     builtin.site = 2;
     builtin.level = CUOUT_HEADER_CHUNKS;
     handle.bits = 0;
     for (builtin.launch = 1; builtin.launch <= 3; builtin.launch++) {
-        cuout_u32 flags = CUOUT_MARK_SITES | (builtin.launch == 2 ? LATER_MARK_FLAG : 0);
-        put(mark, &(cuout_mark){.first = builtin.launch, .flags = flags}, sizeof(cuout_mark));
+        cuout_u32 flags = CUOUT_LAUNCH_TAG_SITES | (builtin.launch == 2 ? LATER_MARK_FLAG : 0);
+        put(mark, &(cuout_launch_tag){.first = builtin.launch, .flags = flags}, sizeof(cuout_launch_tag));
         put(builtin, "b ", 2);
         say_at(&plain, (unsigned)builtin.launch, (unsigned)builtin.launch);
     }
@@ -240,7 +240,7 @@ CASE(a_later_refusal_is_not_given_an_earlier_reason)
 CASE(code_with_only_a_handle_learns_the_wires_and_has_its_release_named)
 {
     begin();
-    assert_int_equal(port->wires, 1);
+    assert_int_equal(control->wires, 1);
     cuout_header header = frame_of(CUOUT_FRAME_REFUSAL, 3);
     header.site = (cuout_u32)CUOUT_ERR_VERSION;
     header.level = 12034056;

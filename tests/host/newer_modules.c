@@ -75,8 +75,8 @@ CASE(a_unit_that_needs_a_later_wire_fails_attach_and_sync_until_it_is_unloaded)
         assert_int_equal(stats_of(out).delivered, round + 1);
     }
     assert_int_equal(said(CUOUT_ERR_VERSION, "12.34.56"), 1);
-    assert_true(binding.port && code.binding.port == binding.port && later_binding.port == binding.port);
-    assert_int_equal(((cuout_port *)binding.port)->wires, 1);
+    assert_true(binding.control && code.binding.control == binding.control && later_binding.control == binding.control);
+    assert_int_equal(((cuout_device_control *)binding.control)->wires, 1);
     OK(cuout_finish(out, NULL));
 
     cuout_detail_unregister(&needs_wire_2);
@@ -114,7 +114,7 @@ CASE(a_module_that_needs_a_later_wire_fails_its_attach_and_the_next_sync)
     OK(cuout_sync(NULL));
     REFUSED(cuout_attach_library(LIBRARY(&later)));
     REFUSED(cuout_sync(NULL));
-    assert_true(released.binding.port && later.binding.port == released.binding.port);
+    assert_true(released.binding.control && later.binding.control == released.binding.control);
 }
 
 CASE(later_headers_that_need_only_wire_1_are_served)
@@ -130,5 +130,6 @@ CASE(later_headers_that_need_only_wire_1_are_served)
     OK(cuout_attach_module(MODULE(&module)));
     OK(cuout_attach_library(LIBRARY(&library)));
     OK(cuout_sync(NULL));
-    assert_true(binding.port && module.binding.port == binding.port && library.binding.port == binding.port);
+    assert_true(binding.control && module.binding.control == binding.control &&
+                library.binding.control == binding.control);
 }

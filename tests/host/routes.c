@@ -25,7 +25,7 @@ static void kernel(unsigned block, unsigned lane)
     (void)block;
     uint64_t answer = running.number;
     if (!strcmp(running.function, "cuout_put_mark")) {
-        cuout_mark mark = *(cuout_mark *)running.arguments[1];
+        cuout_launch_tag mark = *(cuout_launch_tag *)running.arguments[1];
         mark.first = running.number;
         lane_mark(*(uint32_t *)running.arguments[0], mark);
         return;
@@ -46,7 +46,7 @@ static void run_kernel(const char *function, unsigned threads, void **arguments)
 {
     running.function = function;
     running.arguments = arguments;
-    run((struct warp){state.target.port, (1u << threads) - 1, kernel, .launch = ++running.number});
+    run((struct warp){state.target.control, (1u << threads) - 1, kernel, .launch = ++running.number});
 }
 
 static void tell(unsigned call, CUpti_ApiCallbackSite site, void *arguments)

@@ -43,11 +43,11 @@ static int check_record(void *user, const cuout_message *message)
 }
 
 /* The drain waits for the lock, and so finds many frames at once. */
-static void run_ahead_of_the_drain(cuout_port *port, const uint32_t *masks, size_t count, unsigned block)
+static void run_ahead_of_the_drain(cuout_device_control *control, const uint32_t *masks, size_t count, unsigned block)
 {
     cuo_lock(&cuo.lock);
     for (size_t i = 0; i < count; i++)
-        run((struct warp){port, masks[i], write_records, .block = block});
+        run((struct warp){control, masks[i], write_records, .block = block});
     cuo_unlock(&cuo.lock);
 }
 
@@ -58,10 +58,10 @@ CASE(each_lanes_record_is_its_own_at_any_size)
     struct seen seen = {0};
     start(MIB, 2, 0);
     handle = handle_of(open_callback(check_record, &seen, NULL));
-    cuout_port *port = open_ring(false);
+    cuout_device_control *control = open_ring(false);
     rounds = 5;
     for (size_t i = 0; i < COUNT(sizes); i++) {
-        run_ahead_of_the_drain(port, masks, COUNT(masks), sizes[i]);
+        run_ahead_of_the_drain(control, masks, COUNT(masks), sizes[i]);
         OK(cuout_flush());
     }
     assert_int_equal(seen.wrong, 0);
@@ -75,10 +75,10 @@ CASE(a_flood_of_chunk_sized_records_wraps_a_small_ring_in_order)
     start(SMALL_RING, 2, 0);
     cuout_output *out = open_memory();
     handle = handle_of(out);
-    cuout_port *port = open_ring(false);
+    cuout_device_control *control = open_ring(false);
     rounds = 50;
     for (int i = 0; i < 5; i++, cuout_flush())
-        run_ahead_of_the_drain(port, &(uint32_t){ALL_LANES}, 1, 16);
+        run_ahead_of_the_drain(control, &(uint32_t){ALL_LANES}, 1, 16);
     OK(cuout_memory_view(out, &bytes, &size));
     assert_int_equal(size, 5 * 50 * LANES * 16);
     for (unsigned i = 0; i < size / 16; i++) {
@@ -93,9 +93,9 @@ CASE(records_that_pass_a_frames_limit_together_go_lane_by_lane)
     struct seen seen = {0};
     start(SMALL_RING, 2, 0);
     handle = handle_of(open_callback(check_record, &seen, NULL));
-    cuout_port *port = open_ring(false);
+    cuout_device_control *control = open_ring(false);
     rounds = 3;
-    run((struct warp){port, ALL_LANES, write_records, .block = 0});
+    run((struct warp){control, ALL_LANES, write_records, .block = 0});
     OK(cuout_flush());
     assert_true(!seen.wrong && totals().delivered == 3ULL * LANES);
 }
@@ -105,11 +105,11 @@ CASE(a_run_that_is_turned_away_is_counted_in_full)
     start(MIB, 2, 0);
     cuout_output *out = OPEN_WITH(.record_bytes = 4);
     handle = handle_of(out);
-    cuout_port *port = open_ring(false);
+    cuout_device_control *control = open_ring(false);
     rounds = 20;
-    run_ahead_of_the_drain(port, &(uint32_t){0xff}, 1, 8);
+    run_ahead_of_the_drain(control, &(uint32_t){0xff}, 1, 8);
     FAILS(cuout_close(out), CUOUT_ERR_LOST, "160 of 160");
-    run_ahead_of_the_drain(port, &(uint32_t){0xff}, 1, 8);
+    run_ahead_of_the_drain(control, &(uint32_t){0xff}, 1, 8);
     OK(cuout_flush());
     assert_int_equal(totals().stale, 160);
 }
@@ -120,10 +120,10 @@ static void write_block(unsigned block, unsigned lane)
     lane_write(handle, &(char){(char)block}, 1);
 }
 
-static void write_each(cuout_port *port, const char *letters)
+static void write_each(cuout_device_control *control, const char *letters)
 {
     for (; *letters; letters++)
-        run((struct warp){port, 1, write_block, .block = (unsigned)*letters});
+        run((struct warp){control, 1, write_block, .block = (unsigned)*letters});
 }
 
 CASE(a_run_ends_at_a_hole_and_at_another_outputs_frame)
@@ -131,23 +131,23 @@ CASE(a_run_ends_at_a_hole_and_at_another_outputs_frame)
     start(MIB, 2, 0);
     cuout_output *out = open_memory(), *other = open_memory();
     cuout_handle handles[] = {handle_of(out), handle_of(other)};
-    cuout_port *port = open_ring(false);
-    struct warp stalled = {port, 1, write_block, .block = 'h', .fate = STALLS};
+    cuout_device_control *control = open_ring(false);
+    struct warp stalled = {control, 1, write_block, .block = 'h', .fate = STALLS};
     handle = handles[0];
     cuo_lock(&cuo.lock);
-    write_each(port, "abc");
+    write_each(control, "abc");
     launch(&stalled);
     EVENTUALLY(LOAD(stalled.stalled));
-    write_each(port, "def");
+    write_each(control, "def");
     handle = handles[1];
-    write_each(port, "xy");
+    write_each(control, "xy");
     handle = handles[0];
-    write_each(port, "g");
+    write_each(control, "g");
     cuo_unlock(&cuo.lock);
     assert_string_equal(text_of(out), "abcdefg");
     STORE(stalled.fate, RUNS);
     join(&stalled);
-    write_each(port, "ij");
+    write_each(control, "ij");
     assert_string_equal(text_of(out), "abcdefghij");
     assert_string_equal(text_of(other), "xy");
 }
@@ -161,7 +161,7 @@ CASE(a_run_has_only_sealed_frames_and_a_read_says_whether_there_are_more)
     OK(cuo_ring_create(&ring, MIB, true));
     for (size_t i = 0; i < FRAMES; i++) {
         cuout_header header = {.cells = 2, .lanes = 1u << i % LANES, .kind = CUOUT_FRAME_RECORD, .time = i, .level = 8};
-        header.seal = cuout_seal((uint32_t)(2 * i), &header) + (i == UNSEALED);
+        header.checksum = cuout_header_checksum((uint32_t)(2 * i), &header) + (i == UNSEALED);
         memcpy(ring.data + 2 * i * CUOUT_CELL_CHUNKS, &header, sizeof header);
         ring.commits[2 * i] = CUOUT_COMMITTED;
     }

@@ -2,7 +2,7 @@
 #include "lane.h"
 #include "simulator.h"
 
-#include "runtime/host_lane.h"
+#include "api/host_lane.h"
 
 #define cuout_lane_index() (this_lane()->index)
 #define cuout_lanes_active() (this_lane()->active)
@@ -26,7 +26,7 @@ static void cuout_lane_locate(cuout_header *header)
 
 #include "builtin/device/hook.h"
 
-#include "runtime/host_producer.h"
+#include "api/host_producer.h"
 
 int lane_print(cuout_handle handle, cuout_detail_site *site, ...)
 {
@@ -41,14 +41,14 @@ int lane_print(cuout_handle handle, cuout_detail_site *site, ...)
         memcpy((char *)row + cuout_next_place(&place, *type), &value, cuout_type_bytes(*type));
     }
     va_end(arguments);
-    struct cuo_caller caller = {this_lane()->port, (cuout_u32)handle.bits, site, "kernel"};
+    struct cuo_caller caller = {this_lane()->control, (cuout_u32)handle.bits, site, "kernel"};
     return cuo_send_row(caller, this_lane()->level, row, layout, CUOUT_OK);
 }
 
 int lane_write(cuout_handle handle, const void *bytes, size_t size)
 {
     static cuout_detail_site site = {.file = __FILE__, .line = __LINE__, .flags = CUOUT_DETAIL_SITE_RECORD};
-    struct cuo_caller caller = {this_lane()->port, (cuout_u32)handle.bits, &site, "kernel"};
+    struct cuo_caller caller = {this_lane()->control, (cuout_u32)handle.bits, &site, "kernel"};
     return cuo_send_record(caller, bytes, size, CUOUT_OK);
 }
 
@@ -57,7 +57,7 @@ int lane_vprintf(struct hook_state *state, const char *format, const void *argum
     return hook_send(state, format, arguments, true);
 }
 
-void lane_mark(cuout_u32 output, cuout_mark mark)
+void lane_mark(cuout_u32 output, cuout_launch_tag mark)
 {
-    hook_put_mark(this_lane()->port, output, mark);
+    hook_put_mark(this_lane()->control, output, mark);
 }

@@ -6,7 +6,7 @@
 #include "runtime/filters.h"
 #include "runtime/source.h"
 
-cuout_port *open_ring(bool watchdog)
+cuout_device_control *open_ring(bool watchdog)
 {
     struct source *source;
     OK(cuo_source_create_for_cpu(&source, DEVICE, watchdog));
@@ -14,14 +14,14 @@ cuout_port *open_ring(bool watchdog)
     cuo_source_add(source);
     cuo_filters_fill(source);
     cuo_unlock(&cuo.lock);
-    return source->port;
+    return source->control;
 }
 
-void retire_ring(cuout_port *port)
+void retire_ring(cuout_device_control *control)
 {
     cuo_lock(&cuo.lock);
     struct source *source = cuo.sources;
-    while (source->port != port)
+    while (source->control != control)
         source = source->next;
     cuo_drain_retire(source);
     cuo_unlock(&cuo.lock);
@@ -43,7 +43,7 @@ struct lane_thread {
 };
 
 struct crew {
-    cuo_mutex lock;
+    cuo_native_mutex lock;
     int misuses;
     struct lane_thread lanes[LANES];
 };
@@ -55,7 +55,7 @@ static const uint64_t *meet(uint32_t lanes, int primitive, uint64_t value)
 {
     struct crew *crew = me->warp->crew;
     uint32_t here = 0;
-    cuo_lock(&crew->lock);
+    cuo_native_lock(&crew->lock);
     crew->misuses += !(lanes >> me->lane.index & 1) || lanes & ~me->warp->lanes;
     me->waiting_with = lanes;
     me->waiting_in = primitive;
@@ -71,8 +71,8 @@ static const uint64_t *meet(uint32_t lanes, int primitive, uint64_t value)
         cuo_signal(&peer->released);
     }
     while (me->waiting_with)
-        cuo_wait_until(&me->released, &crew->lock, CUO_NEVER);
-    cuo_unlock(&crew->lock);
+        cuo_native_wait_until(&me->released, &crew->lock, CUO_NEVER);
+    cuo_native_unlock(&crew->lock);
     return me->gathered;
 }
 
@@ -119,9 +119,9 @@ bool lives_to_commit(void)
     return LOAD(me->warp->fate) == RUNS;
 }
 
-void lane_use_ring(cuout_port *port)
+void lane_use_ring(cuout_device_control *control)
 {
-    me->lane.port = port;
+    me->lane.control = control;
 }
 
 void lane_use_level(unsigned level)
@@ -141,10 +141,10 @@ void launch(struct warp *warp)
     struct crew *crew = warp->crew = malloc(sizeof *crew);
     if (!crew)
         abort();
-    *crew = (struct crew){.lock = CUO_MUTEX_INIT};
+    *crew = (struct crew){.lock = CUO_NATIVE_MUTEX_INIT};
     for (unsigned i = 0; i < LANES; i++)
         crew->lanes[i] = (struct lane_thread){
-            {warp->port, CUOUT_INFO, i, warp->lanes, warp->block, warp->launch}, warp, .released = CUO_COND_INIT};
+            {warp->control, CUOUT_INFO, i, warp->lanes, warp->block, warp->launch}, warp, .released = CUO_COND_INIT};
     for (unsigned i = 0; i < LANES; i++)
         if (warp->lanes >> i & 1)
             assert_int_equal(pthread_create(&crew->lanes[i].thread, NULL, run_lane, &crew->lanes[i]), 0);

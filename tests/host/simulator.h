@@ -10,14 +10,14 @@ enum { LANES = 32, DEVICE = 3 };
 #define ALL_LANES 0xffffffffu
 
 /* After cuout has started. The ring lasts until it is retired, as when its context dies, or until shutdown. */
-cuout_port *open_ring(bool watchdog);
-void retire_ring(cuout_port *port);
+cuout_device_control *open_ring(bool watchdog);
+void retire_ring(cuout_device_control *control);
 size_t sites_bytes(void);
 
 enum fate { RUNS, STALLS, DIES }; /* what a warp does when its frame is written and not yet committed */
 
 struct warp {
-    cuout_port *port;
+    cuout_device_control *control;
     uint32_t lanes;
     void (*kernel)(unsigned block, unsigned lane); /* all its lanes must make the same number of calls */
     unsigned block, launch;
@@ -35,8 +35,8 @@ int lane_print(cuout_handle handle, cuout_detail_site *site, ...);
 int lane_write(cuout_handle handle, const void *bytes, size_t size);
 struct hook_state;
 int lane_vprintf(struct hook_state *state, const char *format, const void *arguments);
-void lane_mark(cuout_u32 output, cuout_mark mark);
-void lane_use_ring(cuout_port *port);
+void lane_mark(cuout_u32 output, cuout_launch_tag mark);
+void lane_use_ring(cuout_device_control *control);
 void lane_use_level(unsigned level);
 /* NOLINTBEGIN(bugprone-macro-parentheses): a string that initialises an array */
 #define SITE(format_, types_)                                                    \

@@ -1,17 +1,17 @@
 /* What each CUOUT_ variable's text is taken to mean. */
 #include "support.h"
 
-#include "runtime/variables.h"
+#include "config/variables.h"
 
 static const char *typed(const char *variable, const char *text)
 {
-    static struct wishes wishes;
+    static struct parsed_options parsed;
     static char read[100];
-    wishes = (struct wishes){0};
-    if (cuo_wish(&wishes, variable, text, variable))
+    parsed = (struct parsed_options){0};
+    if (cuo_parse_option(&parsed, variable, text, variable))
         return strstr(cuout_last_error(), variable) && strstr(cuout_last_error(), "; it takes ") ? "refused"
                                                                                                  : "unexplained";
-    const cuout_options *o = &wishes.options;
+    const cuout_options *o = &parsed.options;
     const cuout_range *r = strstr(variable, "BLOCK") ? o->block : o->thread;
     const struct {
         const char *variable;
@@ -21,8 +21,8 @@ static const char *typed(const char *variable, const char *text)
                    {"CUOUT_TIMEOUT", o->timeout_ms},
                    {"CUOUT_OVERFLOW", o->overflow},
                    {"CUOUT_BACKLOG", (long long)o->backlog_bytes},
-                   {"CUOUT_WORKERS", wishes.config.workers},
-                   {"CUOUT_WATCHDOG_WAIT", wishes.config.watchdog_wait_ms}};
+                   {"CUOUT_WORKERS", parsed.config.workers},
+                   {"CUOUT_WATCHDOG_WAIT", parsed.config.watchdog_wait_ms}};
     snprintf(read, sizeof read, "%u+%u %u+%u %u+%u", r[0].first, r[0].count, r[1].first, r[1].count, r[2].first,
              r[2].count);
     for (size_t i = 0; i < COUNT(numbers); i++)

@@ -4,7 +4,7 @@
 static cuout_handle handles[3];
 static int statuses[LANES];
 
-static cuout_port *start_with_outputs(cuout_output **outs, size_t count)
+static cuout_device_control *start_with_outputs(cuout_output **outs, size_t count)
 {
     start(SMALL_RING, 2, 0);
     for (size_t i = 0; i < count; i++)
@@ -47,13 +47,13 @@ CASE(partial_and_sparse_warps_send_one_frame_in_lane_order)
     const uint32_t masks[] = {ALL_LANES, 1,          0x80000000, 3,          7,         0xf,
                               0x1f,      0x80000001, 0xaaaaaaaa, 0xffff0000, 0x10204081};
     cuout_output *out;
-    cuout_port *port = start_with_outputs(&out, 1);
+    cuout_device_control *control = start_with_outputs(&out, 1);
     for (size_t i = 0; i < COUNT(masks); i++) {
         for (unsigned step = 0; step <= 3; step += 3) {
-            cuout_u64 head = port->head;
-            run((struct warp){port, masks[i], print_lane, .block = step});
+            cuout_u64 head = control->head;
+            run((struct warp){control, masks[i], print_lane, .block = step});
             if (i && !step)
-                assert_int_equal(port->head - head, 1 + (2 * __builtin_popcount(masks[i]) + 3) / 4);
+                assert_int_equal(control->head - head, 1 + (2 * __builtin_popcount(masks[i]) + 3) / 4);
             const char *text = text_of(out);
             for (unsigned lane = 0; lane < LANES; lane++)
                 if (masks[i] >> lane & 1)
@@ -75,14 +75,14 @@ static int note_thread(void *notes, const cuout_message *m)
 CASE(each_lanes_message_names_its_own_thread)
 {
     static char notes[400];
-    cuout_port *port = start_with_outputs(NULL, 0);
+    cuout_device_control *control = start_with_outputs(NULL, 0);
     handles[0] = handle_of(open_callback(note_thread, notes, NULL));
-    run((struct warp){port, 1u << 2 | 1u << 9 | 1u << 31, print_lane, .block = 4});
+    run((struct warp){control, 1u << 2 | 1u << 9 | 1u << 31, print_lane, .block = 4});
     OK(cuout_flush());
     assert_string_equal(notes, "2: kernel 3 (4,5,6) (2,0,1);9: kernel 3 (4,5,6) (1,1,1);31: kernel 3 (4,5,6) (7,3,1);");
 }
 
-static cuout_port *other_ring;
+static cuout_device_control *other_ring;
 
 static void print_by_lane(unsigned block, unsigned lane)
 {
@@ -97,9 +97,9 @@ static void print_by_lane(unsigned block, unsigned lane)
 CASE(lanes_with_different_handles_rings_and_lengths)
 {
     cuout_output *outs[3];
-    cuout_port *port = start_with_outputs(outs, 3);
+    cuout_device_control *control = start_with_outputs(outs, 3);
     other_ring = open_ring(false);
-    run((struct warp){port, ALL_LANES, print_by_lane, .block = 0});
+    run((struct warp){control, ALL_LANES, print_by_lane, .block = 0});
     for (unsigned i = 0; i < 3; i++) {
         const char *text = text_of(outs[i]);
         for (unsigned round = 0; round < 20; round++)
@@ -126,9 +126,9 @@ static void print_from_three_sites(unsigned block, unsigned lane)
 CASE(lanes_from_different_sites_and_with_different_formats)
 {
     cuout_output *out;
-    cuout_port *port = start_with_outputs(&out, 1);
+    cuout_device_control *control = start_with_outputs(&out, 1);
     for (int round = 0; round < 2; round++) { /* the first defines the sites */
-        run((struct warp){port, 0x1ff, print_from_three_sites, .block = 0});
+        run((struct warp){control, 0x1ff, print_from_three_sites, .block = 0});
         assert_string_equal(text_of(out), "---p1p4p7<2><0x5><010%>");
         OK(cuout_memory_clear(out));
     }
@@ -162,14 +162,14 @@ CASE(frames_wrap_around_at_every_offset)
 {
     const unsigned lengths[] = {32, 8096}, cells[] = {3, 255};
     cuout_output *out;
-    cuout_port *port = start_with_outputs(&out, 1);
-    run((struct warp){port, 1, print_lane, .block = 0});
+    cuout_device_control *control = start_with_outputs(&out, 1);
+    run((struct warp){control, 1, print_lane, .block = 0});
     for (size_t i = 0; i < COUNT(lengths); i++) {
         OK(cuout_memory_clear(out));
-        cuout_u64 head = port->head;
+        cuout_u64 head = control->head;
         unsigned length = lengths[i];
-        run((struct warp){port, 0x81, print_a_lap_of_frames, .block = length});
-        assert_int_equal(port->head - head, cells[i] * CELLS);
+        run((struct warp){control, 0x81, print_a_lap_of_frames, .block = length});
+        assert_int_equal(control->head - head, cells[i] * CELLS);
         const char *text = text_of(out);
         for (unsigned frame = 0; frame < CELLS; frame++) {
             take_line(&text, frame * LANES, length);
@@ -198,9 +198,9 @@ CASE(racing_warps_fill_a_small_ring_and_keep_each_threads_order)
     struct warp warps[WARPS];
     unsigned rounds[WARPS * LANES] = {0};
     cuout_output *out;
-    cuout_port *port = start_with_outputs(&out, 1);
+    cuout_device_control *control = start_with_outputs(&out, 1);
     for (unsigned i = 0; i < WARPS; i++) {
-        warps[i] = (struct warp){port, 0x01010107u << i, print_rounds, .block = i};
+        warps[i] = (struct warp){control, 0x01010107u << i, print_rounds, .block = i};
         launch(&warps[i]);
     }
     for (unsigned i = 0; i < WARPS; i++)

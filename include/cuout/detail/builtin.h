@@ -4,8 +4,9 @@
  * A CUOUT_FRAME_BUILTIN holds calls of CUDA's printf. They have no site, so the frame brings their format: `level` is
  * its first chunk, and `site` its length. The rows are laid out by the types that the format asks for.
  *
- * A CUOUT_FRAME_MARK comes from a kernel of one thread, launched just before another in its stream. It says whose the
- * next launches are. Its row is a cuout_mark, and its `output` is where their text goes, or zero for no other place.
+ * A CUOUT_FRAME_LAUNCH_TAG comes from a kernel of one thread, launched just before another in its stream. It says whose
+ * the next launches are. Its row is a cuout_launch_tag, and its `output` is where their text goes, or zero for no other
+ * place.
  */
 #ifndef CUOUT_DETAIL_BUILTIN_H
 #define CUOUT_DETAIL_BUILTIN_H
@@ -31,22 +32,23 @@ CUOUT_DETAIL_PURE char cuout_builtin_type(const cuout_conversion *c)
     return c->family == CUOUT_FAMILY_STRING ? CUOUT_DETAIL_TYPE_STRING : CUOUT_DETAIL_TYPE_POINTER;
 }
 
-enum cuout_mark_flag {
-    CUOUT_MARK_SITES = 1,   /* it also moves what cuout's own sites send to the default output */
-    CUOUT_MARK_DISCARD = 2, /* their built-in text is not wanted */
-    CUOUT_DETAIL_MARK_FLAGS = 2 * CUOUT_MARK_DISCARD - 1 /* under any other, their text needs a newer cuout */
+enum cuout_launch_tag_flag {
+    CUOUT_LAUNCH_TAG_SITES = 1,   /* it also moves what cuout's own sites send to the default output */
+    CUOUT_LAUNCH_TAG_DISCARD = 2, /* their built-in text is not wanted */
+    CUOUT_DETAIL_LAUNCH_TAG_FLAGS =
+        2 * CUOUT_LAUNCH_TAG_DISCARD - 1 /* under any other, their text needs a newer cuout */
 };
 
 /* With a count it is for those launches, which are a graph's. With none, it is for all up to the next mark. */
-typedef struct cuout_mark {
+typedef struct cuout_launch_tag {
     CUOUT_DETAIL_ALIGN(16) cuout_u64 first;
     cuout_u64 count;
     cuout_u64 stream; /* any number that is its stream's alone */
     cuout_u32 kernel; /* from cuout_detail_name_kernel, or zero */
     cuout_u32 flags;
-} cuout_mark;
+} cuout_launch_tag;
 
-enum { CUOUT_MARK_CHUNKS = sizeof(cuout_mark) / CUOUT_CHUNK_BYTES };
+enum { CUOUT_LAUNCH_TAG_CHUNKS = sizeof(cuout_launch_tag) / CUOUT_CHUNK_BYTES };
 
 #define CUOUT_UNKNOWN_KERNEL "unknown"
 
@@ -59,16 +61,16 @@ enum { CUOUT_MARK_CHUNKS = sizeof(cuout_mark) / CUOUT_CHUNK_BYTES };
 #define CUOUT_RUN_PROFILER "CUOUT_RUN_PROFILER" /* what CUDA_INJECTION64_PATH named before */
 
 enum cuout_use {
-    CUOUT_USE_RULE = 1,    /* producers get its filter, which may call CUDA */
-    CUOUT_USE_WAIT = 2,    /* any launch may print to it, so its close waits for all */
-    CUOUT_USE_UNMARKED = 4 /* no mark moves or discards text that is bound for it */
+    CUOUT_USE_RULE = 1,       /* producers get its filter, which may call CUDA */
+    CUOUT_USE_WAIT = 2,       /* any launch may print to it, so its close waits for all */
+    CUOUT_USE_IGNORE_TAGS = 4 /* no mark moves or discards text that is bound for it */
 };
 
 #ifndef __CUDACC__
 struct cuout_output;
 
 /* Attaches the current context. Binds no unit: that would call the CUDA runtime from inside one of its own calls. */
-CUOUT_API int cuout_detail_get_port(cuout_u64 *port);
+CUOUT_API int cuout_detail_get_port(cuout_u64 *control);
 CUOUT_API int cuout_detail_get_id(struct cuout_output *out, int uses, cuout_u32 *id);
 CUOUT_API int cuout_detail_is_open(cuout_u32 id);
 CUOUT_API cuout_u32 cuout_detail_count_closed(void); /* outputs; it takes no lock */
@@ -80,7 +82,7 @@ CUOUT_API int cuout_detail_name_kernel(const char *name, cuout_u32 *kernel);
 enum cuout_settle {
     CUOUT_SETTLE_NOTHING, /* fails inside a callback */
     CUOUT_SETTLE_TEXT,    /* waits for launched work, and then does as cuout_sync */
-    CUOUT_SETTLE_MARKS    /* the marks so far hold for no later launch */
+    CUOUT_SETTLE_TAGS     /* the marks so far hold for no later launch */
 };
 CUOUT_API int cuout_detail_settle(int what);
 enum cuout_wait {

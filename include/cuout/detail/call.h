@@ -105,20 +105,20 @@ CUOUT_DETAIL_INLINE void cuout_label_header(cuout_call *call, cuout_u32 lanes, c
     header->level = traits & CUOUT_TRAIT_RECORD ? size : traits >> CUOUT_TRAIT_LEVEL_SHIFT;
 }
 
-CUOUT_DETAIL_INLINE cuout_u64 *cuout_heard_of(cuout_call *call)
+CUOUT_DETAIL_INLINE cuout_u64 *cuout_cached_status_of(cuout_call *call)
 {
-    return &call->draft.port->heard[call->output % CUOUT_OUTPUT_SLOTS];
+    return &call->draft.control->cached_status[call->output % CUOUT_OUTPUT_SLOTS];
 }
 
-/* The millisecond that cuout_port's `heard` has for a time. */
+/* The millisecond that cuout_device_control's `heard` has for a time. */
 CUOUT_DETAIL_INLINE cuout_u32 cuout_millisecond(cuout_u64 time)
 {
     return (cuout_u32)(time >> 20);
 }
 
-CUOUT_DETAIL_INLINE const cuout_rule *cuout_rule_of(const cuout_port *port, cuout_u32 output)
+CUOUT_DETAIL_INLINE const cuout_rule *cuout_rule_of(const cuout_device_control *control, cuout_u32 output)
 {
-    return &port->rules[output % CUOUT_OUTPUT_SLOTS];
+    return &control->rules[output % CUOUT_OUTPUT_SLOTS];
 }
 
 CUOUT_DETAIL_END

@@ -107,6 +107,20 @@ CUOUT_DETAIL_PURE int cuout_takes_argument(const cuout_conversion *c)
     return c->family >= CUOUT_FAMILY_INTEGER;
 }
 
+/* Reads the next conversion of any family into *c, and moves *format past it. Returns its percent sign, or NULL. */
+CUOUT_DETAIL_PURE const char *cuout_next_percent(const char **format, cuout_conversion *c)
+{
+    while (**format) {
+        const char *at = (*format)++;
+        if (*at == '%') {
+            *c = cuout_read_conversion(*format);
+            *format = c->end;
+            return at;
+        }
+    }
+    return 0;
+}
+
 /* Moves *format past the next conversion that takes an argument, and gives it in *c. Zero where there is none. */
 CUOUT_DETAIL_PURE int cuout_next_conversion(const char **format, cuout_conversion *c)
 {

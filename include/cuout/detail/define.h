@@ -7,15 +7,15 @@
 CUOUT_DETAIL_BEGIN
 
 /* Returns the id in a site's `state`, if this ring is known to have the site's definition; else zero. */
-CUOUT_DETAIL_INLINE cuout_u32 cuout_known_id(const cuout_port *port, cuout_u64 state)
+CUOUT_DETAIL_INLINE cuout_u32 cuout_known_id(const cuout_device_control *control, cuout_u64 state)
 {
-    return ((cuout_u32)(state >> 32) == port->tag) & (cuout_u32)state ? (cuout_u32)state >> 1 : 0;
+    return ((cuout_u32)(state >> 32) == control->ring_id) & (cuout_u32)state ? (cuout_u32)state >> 1 : 0;
 }
 
 /* The state of a site that has the header's id, and whose definition is not yet published. */
 CUOUT_DETAIL_INLINE cuout_u64 cuout_unpublished_state(cuout_call *call)
 {
-    return (cuout_u64)call->draft.port->tag << 32 | call->draft.header.fields.site << 1;
+    return (cuout_u64)call->draft.control->ring_id << 32 | call->draft.header.fields.site << 1;
 }
 
 /*
@@ -27,9 +27,9 @@ CUOUT_DETAIL_INLINE void cuout_define_site(cuout_call *call)
     volatile cuout_header *header = &call->draft.header.fields;
     cuout_u64 state = cuout_lane_load(&call->site->state);
     CUOUT_DETAIL_ROLLED
-    while ((cuout_u32)(state >> 32) != call->draft.port->tag) {
-        header->site = (cuout_u32)cuout_lane_add(&call->draft.port->sites, 1) + 1;
-        cuout_lane_swap_if(&call->site->state, state, cuout_unpublished_state(call));
+    while ((cuout_u32)(state >> 32) != call->draft.control->ring_id) {
+        header->site = (cuout_u32)cuout_lane_add(&call->draft.control->sites, 1) + 1;
+        cuout_lane_compare_and_swap(&call->site->state, state, cuout_unpublished_state(call));
         state = cuout_lane_load(&call->site->state);
     }
     header->site = (cuout_u32)state >> 1;
@@ -50,7 +50,7 @@ CUOUT_DETAIL_INLINE void cuout_define_site(cuout_call *call)
 CUOUT_DETAIL_INLINE void cuout_mark_defined(cuout_call *call)
 {
     cuout_u64 state = cuout_unpublished_state(call);
-    cuout_lane_swap_if(&call->site->state, state, state | 1);
+    cuout_lane_compare_and_swap(&call->site->state, state, state | 1);
 }
 
 CUOUT_DETAIL_END

@@ -89,26 +89,30 @@ CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_peek(const cuout_u64 *word)
     return value;
 }
 
-CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_load_limit(const cuout_board *board)
+CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_load_limit(const cuout_host_control *host_control)
 {
     cuout_u64 value;
     asm volatile("ld.relaxed.sys.global.u64 %0, [%1];"
                  : "=l"(value)
-                 : "l"(__cvta_generic_to_global(&board->limit))
+                 : "l"(__cvta_generic_to_global(&host_control->limit))
                  : "memory");
     return value;
 }
 
-CUOUT_DETAIL_INLINE void cuout_lane_store_waiting(cuout_board *board, cuout_u64 position)
+CUOUT_DETAIL_INLINE void cuout_lane_store_waiting(cuout_host_control *host_control, cuout_u64 position)
 {
-    asm volatile("st.relaxed.sys.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(&board->waiting)), "l"(position)
+    asm volatile("st.relaxed.sys.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(&host_control->waiting)),
+                 "l"(position)
                  : "memory");
 }
 
-CUOUT_DETAIL_INLINE cuout_u32 cuout_lane_load_news(const cuout_u32 *news)
+CUOUT_DETAIL_INLINE cuout_u32 cuout_lane_load_status(const cuout_u32 *output_status)
 {
     cuout_u32 value;
-    asm volatile("ld.relaxed.sys.global.u32 %0, [%1];" : "=r"(value) : "l"(__cvta_generic_to_global(news)) : "memory");
+    asm volatile("ld.relaxed.sys.global.u32 %0, [%1];"
+                 : "=r"(value)
+                 : "l"(__cvta_generic_to_global(output_status))
+                 : "memory");
     return value;
 }
 
@@ -119,13 +123,13 @@ CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_add(cuout_u64 *word, cuout_u64 amount)
     return atomicAdd(word, amount);
 }
 
-CUOUT_DETAIL_INLINE void cuout_lane_raise(cuout_u64 *word, cuout_u64 value)
+CUOUT_DETAIL_INLINE void cuout_lane_atomic_max(cuout_u64 *word, cuout_u64 value)
 {
     __builtin_assume(__isGlobal(word));
     atomicMax(word, value);
 }
 
-CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_swap_if(cuout_u64 *word, cuout_u64 expected, cuout_u64 value)
+CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_compare_and_swap(cuout_u64 *word, cuout_u64 expected, cuout_u64 value)
 {
     __builtin_assume(__isGlobal(word));
     return atomicCAS(word, expected, value);

@@ -22,10 +22,10 @@ CUOUT_DETAIL_INLINE int cuout_caller_passes(const cuout_rule *rule)
 }
 
 /* Returns true for only the first call at a site that has CUOUT_DETAIL_SITE_ONCE, in each ring. */
-CUOUT_DETAIL_INLINE int cuout_is_first_call(const cuout_port *port, cuout_detail_site *site)
+CUOUT_DETAIL_INLINE int cuout_is_first_call(const cuout_device_control *control, cuout_detail_site *site)
 {
     cuout_u64 spent = cuout_lane_load(&site->spent);
-    return spent != port->tag && cuout_lane_swap_if(&site->spent, spent, port->tag) == spent;
+    return spent != control->ring_id && cuout_lane_compare_and_swap(&site->spent, spent, control->ring_id) == spent;
 }
 
 /* Returns CUOUT_TRAIT_LIMITED if the rule has a limit, and else zero. */
@@ -39,7 +39,7 @@ enum { CUOUT_COUNT_HELD_LOW, CUOUT_COUNT_HELD_HIGH, CUOUT_COUNT_INDEX, CUOUT_COU
 
 CUOUT_DETAIL_INLINE cuout_count *cuout_count_of(cuout_call *call)
 {
-    return &call->draft.port->counts[call->own_row[0].word[CUOUT_COUNT_INDEX]];
+    return &call->draft.control->counts[call->own_row[0].word[CUOUT_COUNT_INDEX]];
 }
 
 /*
@@ -55,7 +55,7 @@ CUOUT_DETAIL_INLINE int cuout_find_count(cuout_call *call)
         cuout_u32 set = (cuout_u32)(key * 0x9e3779b97f4a7c15ull >> 40) % (CUOUT_COUNTS / CUOUT_COUNT_PLACES);
         row[CUOUT_COUNT_INDEX] = set * CUOUT_COUNT_PLACES + i % CUOUT_COUNT_PLACES;
         cuout_u64 *place = &cuout_count_of(call)->key;
-        cuout_u64 found = i < CUOUT_COUNT_PLACES ? cuout_lane_load(place) : cuout_lane_swap_if(place, 0, key);
+        cuout_u64 found = i < CUOUT_COUNT_PLACES ? cuout_lane_load(place) : cuout_lane_compare_and_swap(place, 0, key);
         if (found == key || (i >= CUOUT_COUNT_PLACES && !found)) {
             call->status = found ? CUOUT_FILTERED : CUOUT_OK;
             return 1;
@@ -68,7 +68,8 @@ CUOUT_DETAIL_INLINE int cuout_find_count(cuout_call *call)
 CUOUT_DETAIL_INLINE void cuout_renew_count(cuout_count *count)
 {
     cuout_u64 began = cuout_lane_load(&count->second), now = cuout_lane_time();
-    if ((long long)(now - began) >= 1000000000 && cuout_lane_swap_if(&count->second, began, now) == began && began)
+    if ((long long)(now - began) >= 1000000000 && cuout_lane_compare_and_swap(&count->second, began, now) == began &&
+        began)
         cuout_lane_store(&count->calls, 0); /* in one step, or calls held meanwhile would use up the new second */
 }
 
@@ -79,7 +80,7 @@ CUOUT_DETAIL_INLINE void cuout_renew_count(cuout_count *count)
 CUOUT_DETAIL_INLINE void cuout_take_allowance(cuout_call *call)
 {
     volatile cuout_u32 *row = call->own_row[0].word;
-    const cuout_rule *rule = cuout_rule_of(call->draft.port, call->output);
+    const cuout_rule *rule = cuout_rule_of(call->draft.control, call->output);
     cuout_u64 limit = cuout_lane_peek(&rule->limit), owner = cuout_lane_peek(&rule->owner);
     call->limit = limit;
     if (!(cuout_u32)limit)

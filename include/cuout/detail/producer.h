@@ -23,7 +23,7 @@ CUOUT_DETAIL_BEGIN
 CUOUT_DETAIL_INLINE void cuout_choose_frame(cuout_call *call)
 {
     volatile cuout_header *header = &call->draft.header.fields;
-    cuout_u32 rank = cuout_rank_in(call->peers), step = call->step;
+    cuout_u32 rank = cuout_index_among(call->peers), step = call->step;
     call->status = CUOUT_FILTERED;
     if (step == CUOUT_STEP_SEND) {
         cuout_u32 traits = call->traits;
@@ -60,7 +60,7 @@ CUOUT_DETAIL_INLINE void cuout_measure_frame(cuout_call *call)
     draft->text_total = 0;
     CUOUT_DETAIL_ROLLED
     for (cuout_u32 i = 0; !call->status; i++) {
-        cuout_u32 room = cuout_room(draft->port);
+        cuout_u32 room = cuout_room(draft->control);
         if (cuout_chunks_for(call->row_bytes) + draft->text_total > room) {
             draft->header.fields.site = 0;
             call->status = call->step == CUOUT_STEP_SEND ? CUOUT_ERR_LIMIT : CUOUT_FILTERED;
@@ -88,7 +88,7 @@ CUOUT_DETAIL_INLINE void cuout_measure_frame(cuout_call *call)
 CUOUT_DETAIL_INLINE cuout_u32 cuout_find_lanes(cuout_call *call)
 {
     cuout_u32 peers = call->peers, chunks = cuout_chunks_for(call->row_bytes) + call->draft.text_total;
-    int can_share = cuout_can_share(peers, chunks, cuout_room(call->draft.port));
+    int can_share = cuout_can_share(peers, chunks, cuout_room(call->draft.control));
     cuout_u32 group = can_share ? (cuout_u32)call->status : CUOUT_FILTERED + 1 + cuout_lane_index();
     return peers & cuout_lanes_match(call->warp, (cuout_u64)group << 32 | call->draft.header.fields.level);
 }
@@ -115,7 +115,7 @@ CUOUT_DETAIL_INLINE void cuout_put_frame(cuout_call *call)
             draft->from = (const char *)call->row;
             draft->size = call->row_bytes;
             draft->unit = 1;
-            draft->to = CUOUT_HEADER_CHUNKS + cuout_rank_in(lanes);
+            draft->to = CUOUT_HEADER_CHUNKS + cuout_index_among(lanes);
             draft->stride = cuout_lanes_count(lanes);
         }
         cuout_put_bytes(draft);
@@ -147,9 +147,9 @@ CUOUT_DETAIL_INLINE void cuout_take_step(cuout_call *call)
 CUOUT_DETAIL_INLINE void cuout_find_peers(cuout_call *call)
 {
     cuout_u32 is_rare = (call->draft.header.fields.site == 0) | (call->traits & CUOUT_TRAIT_LIMITED), warp = call->warp;
-    cuout_u64 site = (cuout_u64)call->site, port = (cuout_u64)call->draft.port;
+    cuout_u64 site = (cuout_u64)call->site, control = (cuout_u64)call->draft.control;
     cuout_u64 rest = (cuout_u64)is_rare << 32 | call->output;
-    cuout_u32 peers = cuout_lanes_match(warp, site) & cuout_lanes_match(warp, port) & cuout_lanes_match(warp, rest);
+    cuout_u32 peers = cuout_lanes_match(warp, site) & cuout_lanes_match(warp, control) & cuout_lanes_match(warp, rest);
     call->peers = peers;
     call->step = is_rare || peers != warp ? CUOUT_STEP_DEFINE : CUOUT_STEP_SEND;
 }
@@ -166,7 +166,7 @@ CUOUT_DETAIL_INLINE void cuout_find_peers(cuout_call *call)
 CUOUT_DETAIL_INLINE int cuout_send_any(cuout_call *call, cuout_u32 lanes)
 {
     call->warp = lanes;
-    call->draft.header.fields.site = cuout_known_id(call->draft.port, cuout_lane_peek(&call->site->state));
+    call->draft.header.fields.site = cuout_known_id(call->draft.control, cuout_lane_peek(&call->site->state));
     cuout_find_peers(call);
     call->bytes = call->draft.from;
     call->size = call->draft.size;
@@ -196,24 +196,26 @@ CUOUT_DETAIL_INLINE int cuout_send_any(cuout_call *call, cuout_u32 lanes)
 /* Returns the news of the call's output. Only the first call in each millisecond fetches it over the link. */
 CUOUT_DETAIL_INLINE cuout_u32 cuout_hear(cuout_call *call)
 {
-    cuout_u64 heard = cuout_lane_load(cuout_heard_of(call)),
-              now = (cuout_u64)cuout_millisecond(cuout_lane_time()) << 32, claimed = now | (cuout_u32)heard;
-    if (heard == claimed || cuout_lane_swap_if(cuout_heard_of(call), heard, claimed) != heard)
-        return (cuout_u32)heard;
-    cuout_u32 news = cuout_lane_load_news(&call->draft.port->board->news[call->output % CUOUT_OUTPUT_SLOTS]);
-    if (news != (cuout_u32)claimed)
-        cuout_lane_swap_if(cuout_heard_of(call), claimed, now | news);
-    return news;
+    cuout_u64 cached_status = cuout_lane_load(cuout_cached_status_of(call)),
+              now = (cuout_u64)cuout_millisecond(cuout_lane_time()) << 32, claimed = now | (cuout_u32)cached_status;
+    if (cached_status == claimed ||
+        cuout_lane_compare_and_swap(cuout_cached_status_of(call), cached_status, claimed) != cached_status)
+        return (cuout_u32)cached_status;
+    cuout_u32 output_status =
+        cuout_lane_load_status(&call->draft.control->host_control->output_status[call->output % CUOUT_OUTPUT_SLOTS]);
+    if (output_status != (cuout_u32)claimed)
+        cuout_lane_compare_and_swap(cuout_cached_status_of(call), claimed, now | output_status);
+    return output_status;
 }
 
 /* Returns what a call does once its frame has been sent. All the frame's lanes call this. */
 CUOUT_DETAIL_INLINE int cuout_status_after(cuout_call *call)
 {
     volatile cuout_header *header = &call->draft.header.fields;
-    cuout_u32 news = cuout_rank_in(header->lanes) ? 0 : cuout_hear(call), lanes = header->lanes;
+    cuout_u32 output_status = cuout_index_among(header->lanes) ? 0 : cuout_hear(call), lanes = header->lanes;
     if (!cuout_lane_is_alone(lanes))
-        news = cuout_lanes_share(lanes, news, cuout_lanes_first(lanes));
-    return cuout_verdict(news, call->output);
+        output_status = cuout_lanes_share(lanes, output_status, cuout_lanes_first(lanes));
+    return cuout_call_status(output_status, call->output);
 }
 
 CUOUT_DETAIL_END

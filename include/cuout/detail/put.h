@@ -19,7 +19,7 @@ typedef volatile struct cuout_draft_state {
         cuout_header fields;
         cuout_chunk chunks[CUOUT_HEADER_CHUNKS];
     } header;
-    cuout_port *port;
+    cuout_device_control *control;
     cuout_chunk *frame;    /* set when the frame is begun */
     cuout_u32 text_before; /* chunks of strings that belong to lower lanes */
     cuout_u32 text_total;  /* chunks of strings in the frame */
@@ -33,9 +33,9 @@ typedef volatile struct cuout_draft_state {
 } cuout_draft;
 
 /* The chunks that a frame can have after its header. */
-CUOUT_DETAIL_INLINE cuout_u32 cuout_room(const cuout_port *port)
+CUOUT_DETAIL_INLINE cuout_u32 cuout_room(const cuout_device_control *control)
 {
-    return port->cells / 4 * CUOUT_CELL_CHUNKS - CUOUT_HEADER_CHUNKS;
+    return control->cells / 4 * CUOUT_CELL_CHUNKS - CUOUT_HEADER_CHUNKS;
 }
 
 /* The size in cells of a frame with `body` chunks after its header. */
@@ -45,7 +45,7 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_cells_for(cuout_u32 body)
 }
 
 /* This lane's place among `lanes`. */
-CUOUT_DETAIL_INLINE cuout_u32 cuout_rank_in(cuout_u32 lanes)
+CUOUT_DETAIL_INLINE cuout_u32 cuout_index_among(cuout_u32 lanes)
 {
     return cuout_lanes_count(lanes & cuout_lanes_below());
 }
@@ -145,11 +145,11 @@ CUOUT_DETAIL_INLINE void cuout_await_room(cuout_draft *draft, cuout_u64 start, i
     cuout_lane_nap(256 + 16 * (polls ? 0 : naps < 1024 ? naps : 1024));
     if (!polls)
         return;
-    cuout_port *port = draft->port;
-    cuout_board *board = port->board;
+    cuout_device_control *control = draft->control;
+    cuout_host_control *host_control = control->host_control;
     if (is_across && naps % 64 == 0)
-        cuout_lane_store_waiting(board, start);
-    cuout_lane_raise(&port->limit, cuout_lane_load_limit(board));
+        cuout_lane_store_waiting(host_control, start);
+    cuout_lane_atomic_max(&control->limit, cuout_lane_load_limit(host_control));
 }
 
 /* Cells that a lane has taken, and the limit as it was then. They are free if they end at or before it. */
@@ -157,11 +157,11 @@ typedef struct cuout_reservation {
     cuout_u64 start, limit;
 } cuout_reservation;
 
-CUOUT_DETAIL_INLINE cuout_reservation cuout_reserve(cuout_port *port, cuout_u32 cells)
+CUOUT_DETAIL_INLINE cuout_reservation cuout_reserve(cuout_device_control *control, cuout_u32 cells)
 {
     cuout_reservation taken;
-    taken.limit = cuout_lane_load(&port->limit);
-    taken.start = cuout_lane_add(&port->head, cells);
+    taken.limit = cuout_lane_load(&control->limit);
+    taken.start = cuout_lane_add(&control->head, cells);
     return taken;
 }
 
@@ -171,7 +171,7 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_wait_for_room(cuout_draft *draft, cuout_rese
     CUOUT_DETAIL_ROLLED
     for (cuout_u32 naps = 1; CUOUT_DETAIL_RARELY(taken.start + draft->header.fields.cells > taken.limit); naps++) {
         cuout_await_room(draft, taken.start, taken.start <= taken.limit, naps);
-        taken.limit = cuout_lane_load(&draft->port->limit);
+        taken.limit = cuout_lane_load(&draft->control->limit);
     }
     return (cuout_u32)taken.start;
 }
@@ -209,14 +209,14 @@ CUOUT_DETAIL_INLINE void cuout_date_header(cuout_draft *draft)
     sealed.lanes = header->lanes;
     sealed.kind = header->kind;
     sealed.level = header->level;
-    header->seal = cuout_seal(0, &sealed);
+    header->checksum = cuout_header_checksum(0, &sealed);
 }
 
 /* Moves a seal from position zero to `position`. A seal is a sum of products, with a term for the position. */
-CUOUT_DETAIL_INLINE cuout_u32 cuout_seal_at(cuout_u32 position, cuout_u32 seal)
+CUOUT_DETAIL_INLINE cuout_u32 cuout_checksum_at(cuout_u32 position, cuout_u32 checksum)
 {
     cuout_header nothing = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
-    return seal + cuout_seal(position, &nothing);
+    return checksum + cuout_header_checksum(position, &nothing);
 }
 
 CUOUT_DETAIL_INLINE cuout_chunk *cuout_frame_at(cuout_chunk *data, cuout_u32 ring_cells, cuout_u32 position)
@@ -231,18 +231,18 @@ CUOUT_DETAIL_INLINE cuout_chunk cuout_header_chunk(cuout_draft *draft, cuout_u32
 
 CUOUT_DETAIL_INLINE unsigned char *cuout_commit_of(cuout_draft *draft)
 {
-    const cuout_port *port = draft->port;
-    return port->commits + (cuout_u32)((const char *)draft->frame - (const char *)port->data) / CUOUT_CELL_BYTES;
+    const cuout_device_control *control = draft->control;
+    return control->commits + (cuout_u32)((const char *)draft->frame - (const char *)control->data) / CUOUT_CELL_BYTES;
 }
 
 /* Gives all the frame's lanes the seal of the first, and returns its position. They all call this. */
 CUOUT_DETAIL_INLINE cuout_u32 cuout_share_position(cuout_draft *draft, cuout_u32 position)
 {
-    cuout_u32 lanes = draft->header.fields.lanes, seal = draft->header.fields.seal;
-    seal = cuout_lanes_share(lanes, seal, cuout_lanes_first(lanes));
+    cuout_u32 lanes = draft->header.fields.lanes, checksum = draft->header.fields.checksum;
+    checksum = cuout_lanes_share(lanes, checksum, cuout_lanes_first(lanes));
     position = cuout_lanes_share(lanes, position, cuout_lanes_first(lanes));
     cuout_lanes_sync(lanes); /* without it a lane could write before the first one has seen the room free */
-    draft->header.fields.seal = seal;
+    draft->header.fields.checksum = checksum;
     return position;
 }
 
@@ -254,7 +254,7 @@ CUOUT_DETAIL_INLINE void cuout_put_header(cuout_draft *draft)
 {
     cuout_u32 lanes = draft->header.fields.lanes;
     CUOUT_DETAIL_ROLLED
-    for (cuout_u32 i = cuout_rank_in(lanes); i < CUOUT_HEADER_CHUNKS; i += cuout_lanes_count(lanes))
+    for (cuout_u32 i = cuout_index_among(lanes); i < CUOUT_HEADER_CHUNKS; i += cuout_lanes_count(lanes))
         cuout_lane_store_chunk(draft->frame + (i ^ 2), cuout_header_chunk(draft, i ^ 2));
 }
 
@@ -265,12 +265,12 @@ CUOUT_DETAIL_INLINE void cuout_begin_frame(cuout_draft *draft, cuout_u32 body)
     cuout_u32 cells = cuout_cells_for(body), position = 0;
     header->cells = cells;
     cuout_date_header(draft);
-    if (!cuout_rank_in(header->lanes))
-        position = cuout_wait_for_room(draft, cuout_reserve(draft->port, cells));
-    header->seal = cuout_seal_at(position, header->seal);
+    if (!cuout_index_among(header->lanes))
+        position = cuout_wait_for_room(draft, cuout_reserve(draft->control, cells));
+    header->checksum = cuout_checksum_at(position, header->checksum);
     position = cuout_share_position(draft, position);
-    const cuout_port *port = draft->port;
-    draft->frame = cuout_frame_at(port->data, port->cells, position);
+    const cuout_device_control *control = draft->control;
+    draft->frame = cuout_frame_at(control->data, control->cells, position);
     cuout_put_header(draft);
 }
 
@@ -279,7 +279,7 @@ CUOUT_DETAIL_INLINE void cuout_end_frame(cuout_draft *draft)
 {
     cuout_u32 lanes = draft->header.fields.lanes;
     cuout_lanes_sync(lanes); /* without it the release would not cover the other lanes' stores */
-    if (!cuout_rank_in(lanes))
+    if (!cuout_index_among(lanes))
         cuout_lane_commit(cuout_commit_of(draft));
     cuout_lanes_sync(lanes); /* without it another lane could trap, or let a later call overtake this one */
 }

@@ -12,11 +12,12 @@
 CUOUT_DETAIL_BEGIN
 
 /* Is this lane's call a usual one? `site_state` is its site's `state`, which has the id if so. */
-CUOUT_DETAIL_INLINE int cuout_is_usual(const cuout_port *port, cuout_u64 site_state, cuout_u32 output, cuout_u32 traits)
+CUOUT_DETAIL_INLINE int cuout_is_usual(const cuout_device_control *control, cuout_u64 site_state, cuout_u32 output,
+                                       cuout_u32 traits)
 {
-    cuout_u64 threads = cuout_lane_peek(&cuout_rule_of(port, output)->threads);
-    cuout_u32 is_closed = (port->magic ^ CUOUT_WIRE_MAGIC) | (~port->wires & 1);
-    cuout_u32 is_unknown = (port->tag ^ (cuout_u32)(site_state >> 32)) | (~(cuout_u32)site_state & 1);
+    cuout_u64 threads = cuout_lane_peek(&cuout_rule_of(control, output)->threads);
+    cuout_u32 is_closed = (control->magic ^ CUOUT_WIRE_MAGIC) | (~control->wires & 1);
+    cuout_u32 is_unknown = (control->ring_id ^ (cuout_u32)(site_state >> 32)) | (~(cuout_u32)site_state & 1);
     cuout_u32 is_special = (traits & CUOUT_TRAIT_UNUSUAL) | (cuout_u32)((threads & CUOUT_DETAIL_NARROWED) >> 32);
     return ((is_closed | is_unknown | is_special) == 0) &
            cuout_level_passes(threads, traits >> CUOUT_TRAIT_LEVEL_SHIFT);
@@ -28,16 +29,16 @@ CUOUT_DETAIL_INLINE int cuout_lanes_agree(cuout_draft *draft, int is_usual)
     volatile cuout_header *header = &draft->header.fields;
     cuout_u32 lanes = header->lanes, id = header->site;
     cuout_u64 site = (cuout_u64)(is_usual ? id : 0) << 32 | header->output;
-    cuout_u64 ring = (cuout_u64)draft->port << 16 ^ header->level; /* a usual record's size has fewer than 16 bits */
+    cuout_u64 ring = (cuout_u64)draft->control << 16 ^ header->level; /* a usual record's size has fewer than 16 bits */
     return is_usual & ((cuout_lanes_match(lanes, site) & cuout_lanes_match(lanes, ring)) == lanes);
 }
 
-/* Does `heard`, a word of cuout_port's, say that all was well with `output` in the millisecond of `time`? */
-CUOUT_DETAIL_INLINE int cuout_is_well(cuout_u64 heard, cuout_u32 output, cuout_u64 time)
+/* Does `heard`, a word of cuout_device_control's, say that all was well with `output` in the millisecond of `time`? */
+CUOUT_DETAIL_INLINE int cuout_is_well(cuout_u64 cached_status, cuout_u32 output, cuout_u64 time)
 {
     cuout_u32 id_bits = ~(cuout_u32)(CUOUT_OUTPUT_SLOTS - 1);
-    cuout_u32 news = (cuout_u32)heard & (id_bits | CUOUT_NEWS_LOST | CUOUT_NEWS_ENDED);
-    return (news == (output & id_bits)) & ((cuout_u32)(heard >> 32) == cuout_millisecond(time));
+    cuout_u32 output_status = (cuout_u32)cached_status & (id_bits | CUOUT_OUTPUT_HAS_LOST | CUOUT_OUTPUT_HAS_ENDED);
+    return (output_status == (output & id_bits)) & ((cuout_u32)(cached_status >> 32) == cuout_millisecond(time));
 }
 
 /* Writes all but the first chunk of this lane's row or record. `to` is where the first has gone. */
@@ -70,28 +71,29 @@ CUOUT_DETAIL_INLINE void cuout_put_header_alone(cuout_draft *draft)
  * Sends a usual call, whose header has been labelled. All its lanes call this. Waits for room in the ring. Returns true
  * if the call returns CUOUT_OK, and false if cuout_status_after must find out what it returns.
  */
-CUOUT_DETAIL_INLINE int cuout_send_usual(cuout_call *call, cuout_port *port, cuout_u32 lanes, cuout_u32 traits)
+CUOUT_DETAIL_INLINE int cuout_send_usual(cuout_call *call, cuout_device_control *control, cuout_u32 lanes,
+                                         cuout_u32 traits)
 {
     cuout_draft *draft = &call->draft;
     volatile cuout_header *header = &draft->header.fields;
     cuout_u32 cells = cuout_cells_for(cuout_lanes_count(lanes) * cuout_chunks_for(cuout_size_of(traits)));
     header->cells = cells;
     cuout_reservation taken = {0, ~0ull};
-    if (!cuout_rank_in(lanes))
-        taken = cuout_reserve(port, cells);
+    if (!cuout_index_among(lanes))
+        taken = cuout_reserve(control, cells);
     cuout_sign_header(draft);
     cuout_date_header(draft);
-    cuout_u32 seal = header->seal, ring_cells = draft->port->cells;
-    cuout_chunk *data = draft->port->data;
+    cuout_u32 checksum = header->checksum, ring_cells = draft->control->cells;
+    cuout_chunk *data = draft->control->data;
     lanes = header->lanes;
 
     cuout_u32 position = cuout_wait_for_room(draft, taken);
-    header->seal = cuout_seal_at(position, seal);
+    header->checksum = cuout_checksum_at(position, checksum);
     cuout_chunk *to;
     if (CUOUT_DETAIL_RARELY(!cuout_lane_is_alone(lanes))) {
         draft->frame = cuout_frame_at(data, ring_cells, cuout_share_position(draft, position));
         cuout_put_header(draft);
-        to = draft->frame + cuout_rank_in(header->lanes);
+        to = draft->frame + cuout_index_among(header->lanes);
     } else {
         draft->frame = cuout_frame_at(data, ring_cells, position);
         cuout_put_header_alone(draft);
@@ -106,12 +108,12 @@ CUOUT_DETAIL_INLINE int cuout_send_usual(cuout_call *call, cuout_port *port, cuo
 
     lanes = header->lanes;
     unsigned char *commit = cuout_commit_of(draft);
-    cuout_u64 heard = cuout_lane_peek(cuout_heard_of(call));
+    cuout_u64 cached_status = cuout_lane_peek(cuout_cached_status_of(call));
     if (CUOUT_DETAIL_RARELY(!cuout_lane_is_alone(lanes))) {
         cuout_end_frame(draft);
-        return !cuout_lanes_vote(header->lanes, !cuout_is_well(heard, call->output, header->time));
+        return !cuout_lanes_vote(header->lanes, !cuout_is_well(cached_status, call->output, header->time));
     }
-    int is_well = cuout_is_well(heard, call->output, header->time);
+    int is_well = cuout_is_well(cached_status, call->output, header->time);
     cuout_lane_commit(commit);
     return is_well;
 }

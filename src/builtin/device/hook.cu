@@ -15,18 +15,18 @@ __device__ hook_state cuout_hook_state;
 #ifdef __CUDA_ARCH__
 #include "hook.h"
 
-static __device__ __forceinline__ cuout_port *open_port()
+static __device__ __forceinline__ cuout_device_control *open_port()
 {
-    cuout_port *port = cuout_hook_state.target.port;
-    return port && port->magic == CUOUT_WIRE_MAGIC ? port : nullptr;
+    cuout_device_control *control = cuout_hook_state.target.control;
+    return control && control->magic == CUOUT_WIRE_MAGIC ? control : nullptr;
 }
 
 extern "C" __device__ __noinline__ int cuout_hook(const char *format, const char *arguments)
 {
-    const cuout_port *port = open_port();
-    if (!port)
+    const cuout_device_control *control = open_port();
+    if (!control)
         return CUO_HOOK_DECLINES;
-    bool passes = cuout_rule_passes(cuout_rule_of(port, cuout_hook_state.target.output), CUOUT_INFO);
+    bool passes = cuout_rule_passes(cuout_rule_of(control, cuout_hook_state.target.output), CUOUT_INFO);
     return hook_send(&cuout_hook_state, format, arguments, passes);
 }
 
@@ -47,11 +47,11 @@ extern "C" __global__ void cuout_tell_launch(cuout_u64 *answer)
     *answer = this_launch();
 }
 
-extern "C" __global__ void cuout_put_mark(cuout_u32 output, cuout_mark mark)
+extern "C" __global__ void cuout_put_mark(cuout_u32 output, cuout_launch_tag mark)
 {
     if (!mark.count)
         mark.first = this_launch();
-    if (cuout_port *port = open_port())
-        hook_put_mark(port, output, mark);
+    if (cuout_device_control *control = open_port())
+        hook_put_mark(control, output, mark);
 }
 #endif

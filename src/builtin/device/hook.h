@@ -86,7 +86,7 @@ CUOUT_DETAIL_INLINE int hook_is_kept(hook_state *state, cuout_u64 hash)
     for (cuout_u32 i = 0; i < CUO_FORMAT_PLACES; i++) {
         cuout_u64 *place = &state->formats[((cuout_u32)(hash * 0x9e3779b97f4a7c15ull >> 40) + i) % CUO_FORMATS];
         cuout_u64 found = cuout_lane_peek(place);
-        found = found ? found : cuout_lane_swap_if(place, 0, hash);
+        found = found ? found : cuout_lane_compare_and_swap(place, 0, hash);
         if (!found || found == hash)
             return 1;
     }
@@ -136,7 +136,7 @@ CUOUT_DETAIL_INLINE void hook_put_row(const hook_call *call)
     cuout_layout layout = call->layout;
     hook_cursor cursor = {call->format, call->arguments, 0};
     hook_field field;
-    hook_writer writer = {draft->frame + CUOUT_HEADER_CHUNKS + cuout_rank_in(draft->header.fields.lanes),
+    hook_writer writer = {draft->frame + CUOUT_HEADER_CHUNKS + cuout_index_among(draft->header.fields.lanes),
                           cuout_lanes_count(draft->header.fields.lanes),
                           4u * layout.strings,
                           4u * layout.chunks,
@@ -174,7 +174,7 @@ CUOUT_DETAIL_INLINE void hook_put_frame(const hook_state *state, const hook_call
 {
     cuout_draft *draft = call->draft;
     volatile cuout_header *header = &draft->header.fields;
-    cuout_u32 count = cuout_lanes_count(header->lanes), rank = cuout_rank_in(header->lanes);
+    cuout_u32 count = cuout_lanes_count(header->lanes), rank = cuout_index_among(header->lanes);
     cuout_u32 rows = count * call->layout.chunks, format = cuout_chunks_for(call->length);
     cuout_u32 format_at = CUOUT_HEADER_CHUNKS + rows;
     header->level = format_at;
@@ -203,10 +203,11 @@ CUOUT_DETAIL_INLINE void hook_put_frame(const hook_state *state, const hook_call
 }
 
 /* Starts the draft of a frame from this lane alone. */
-CUOUT_DETAIL_INLINE void hook_begin_draft(cuout_draft *draft, cuout_port *port, cuout_u32 kind, cuout_u32 output)
+CUOUT_DETAIL_INLINE void hook_begin_draft(cuout_draft *draft, cuout_device_control *control, cuout_u32 kind,
+                                          cuout_u32 output)
 {
     volatile cuout_header *header = &draft->header.fields;
-    draft->port = port;
+    draft->control = control;
     header->kind = kind;
     header->output = output;
     header->site = 0;
@@ -218,12 +219,12 @@ CUOUT_DETAIL_INLINE void hook_begin_draft(cuout_draft *draft, cuout_port *port, 
 /* Returns what printf would: the number of arguments, or -1 for no format. `passes` is false for a filtered call. */
 CUOUT_DETAIL_INLINE int hook_send(hook_state *state, const char *format, const char *arguments, int passes)
 {
-    cuout_u32 warp = cuout_lanes_active(), room = cuout_room(state->target.port);
+    cuout_u32 warp = cuout_lanes_active(), room = cuout_room(state->target.control);
     struct cuout_draft_state draft;
     volatile cuout_header *header = &draft.header.fields;
     hook_call call = {format, arguments, 0, 0, 0, 0, {0, 0, 0}, &draft};
     cuout_u64 hash = 0;
-    hook_begin_draft(&draft, state->target.port, CUOUT_FRAME_BUILTIN, state->target.output);
+    hook_begin_draft(&draft, state->target.control, CUOUT_FRAME_BUILTIN, state->target.output);
     if (format) {
         hash = hook_hash_format(&call);
         call.passing = hook_is_kept(state, hash) ? 0 : CUOUT_BUILTIN_PASSING;
@@ -254,17 +255,17 @@ CUOUT_DETAIL_INLINE int hook_send(hook_state *state, const char *format, const c
     return format ? (int)call.count : -1;
 }
 
-CUOUT_DETAIL_INLINE void hook_put_mark(cuout_port *port, cuout_u32 output, cuout_mark mark)
+CUOUT_DETAIL_INLINE void hook_put_mark(cuout_device_control *control, cuout_u32 output, cuout_launch_tag mark)
 {
-    cuout_chunk row[CUOUT_MARK_CHUNKS];
+    cuout_chunk row[CUOUT_LAUNCH_TAG_CHUNKS];
     struct cuout_draft_state draft;
     memcpy(row, &mark, sizeof mark);
-    hook_begin_draft(&draft, port, CUOUT_FRAME_MARK, output);
+    hook_begin_draft(&draft, control, CUOUT_FRAME_LAUNCH_TAG, output);
     draft.from = (const char *)row;
     draft.size = sizeof row;
     draft.unit = draft.stride = 1;
     draft.to = CUOUT_HEADER_CHUNKS;
-    cuout_begin_frame(&draft, CUOUT_MARK_CHUNKS);
+    cuout_begin_frame(&draft, CUOUT_LAUNCH_TAG_CHUNKS);
     cuout_put_bytes(&draft);
     cuout_end_frame(&draft);
 }

@@ -17,7 +17,7 @@ enum { CUO_FORMATS = 4096, CUO_FORMAT_PLACES = 8 };
 /* One for each context. The host writes `target`. */
 typedef struct hook_state {
     struct hook_target {
-        cuout_port *port;   /* NULL while nothing is captured */
+        cuout_device_control *control; /* NULL while nothing is captured */
         cuout_u32 *stirred; /* in host memory; set by each frame, so that a quiet program's waits need no flush */
         cuout_u32 output;
     } target;

@@ -2,7 +2,7 @@
 #ifndef CUO_ELF_H
 #define CUO_ELF_H
 
-#include "os/buffer.h"
+#include "util/buffer.h"
 
 #include <elf.h>
 #include <stdint.h>

@@ -2,7 +2,7 @@
 #ifndef CUO_IMAGE_H
 #define CUO_IMAGE_H
 
-#include "os/buffer.h"
+#include "util/buffer.h"
 
 #include <stdint.h>
 

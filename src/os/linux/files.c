@@ -70,12 +70,12 @@ bool cuo_file_size(int fd, uint64_t *size)
     return plain;
 }
 
-int cuo_beacon_open(int *fd)
+int cuo_eventfd_open(int *fd)
 {
     return (*fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0 ? errno : 0;
 }
 
-void cuo_beacon_set(int fd, bool readable)
+void cuo_eventfd_set(int fd, bool readable)
 {
     if (readable)
         eventfd_write(fd, 1);

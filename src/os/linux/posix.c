@@ -19,13 +19,13 @@ static struct timespec to_timespec(uint64_t time)
     return (struct timespec){(time_t)(time / SECOND), (long)(time % SECOND)};
 }
 
-void cuo_lock(cuo_mutex *mutex)
+void cuo_native_lock(cuo_native_mutex *mutex)
 {
     pthread_mutex_lock(mutex);
 }
 
 /* It polls: a lock from pthread_mutex_clocklock is one that Clang 14's ThreadSanitizer does not see taken. */
-bool cuo_lock_until(cuo_mutex *mutex, uint64_t deadline)
+bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline)
 {
     if (deadline == CUO_NEVER)
         return !pthread_mutex_lock(mutex);
@@ -37,12 +37,12 @@ bool cuo_lock_until(cuo_mutex *mutex, uint64_t deadline)
     return true;
 }
 
-void cuo_unlock(cuo_mutex *mutex)
+void cuo_native_unlock(cuo_native_mutex *mutex)
 {
     pthread_mutex_unlock(mutex);
 }
 
-void cuo_wait_until(cuo_cond *cond, cuo_mutex *mutex, uint64_t deadline)
+void cuo_native_wait_until(cuo_cond *cond, cuo_native_mutex *mutex, uint64_t deadline)
 {
     struct timespec until = to_timespec(deadline);
     if (deadline == CUO_NEVER)
@@ -61,17 +61,17 @@ void cuo_broadcast(cuo_cond *cond)
     pthread_cond_broadcast(cond);
 }
 
-void cuo_lock_shared(cuo_rwlock *lock)
+void cuo_native_lock_shared(cuo_native_rwlock *lock)
 {
     pthread_rwlock_rdlock(lock);
 }
 
-void cuo_lock_sole(cuo_rwlock *lock)
+void cuo_native_lock_exclusive(cuo_native_rwlock *lock)
 {
     pthread_rwlock_wrlock(lock);
 }
 
-void cuo_unlock_either(cuo_rwlock *lock)
+void cuo_native_unlock_rw(cuo_native_rwlock *lock)
 {
     pthread_rwlock_unlock(lock);
 }

@@ -108,12 +108,12 @@ bool cuo_file_identify(int fd, struct identity *identity)
     return true;
 }
 
-int cuo_beacon_open(int *fd)
+int cuo_eventfd_open(int *fd)
 {
     return (*fd = cuo_fd_of(CreateEventW(NULL, TRUE, FALSE, NULL))) < 0 ? cuo_system_error() : 0;
 }
 
-void cuo_beacon_set(int fd, bool readable)
+void cuo_eventfd_set(int fd, bool readable)
 {
     (readable ? SetEvent : ResetEvent)(cuo_handle_of(fd));
 }

@@ -117,7 +117,7 @@ cuout_detail_stream_of cuo_standard_stream(FILE *own)
 /* Each value is kept, once, so that it lasts as getenv's does. */
 static const char *keep(char *text)
 {
-    static cuo_mutex lock = CUO_MUTEX_INIT;
+    static cuo_mutex lock = CUO_MUTEX_INIT(LOCK_VARIABLES);
     static struct buffer kept;
     cuo_lock(&lock);
     char **values = (char **)kept.bytes;

@@ -14,13 +14,13 @@ static DWORD milliseconds(uint64_t duration)
     return count < INFINITE ? (DWORD)count : INFINITE - 1;
 }
 
-void cuo_lock(cuo_mutex *mutex)
+void cuo_native_lock(cuo_native_mutex *mutex)
 {
     AcquireSRWLockExclusive((SRWLOCK *)mutex);
 }
 
 /* An SRWLOCK has no timed wait. */
-bool cuo_lock_until(cuo_mutex *mutex, uint64_t deadline)
+bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline)
 {
     while (!TryAcquireSRWLockExclusive((SRWLOCK *)mutex)) {
         if (cuo_now() >= deadline)
@@ -30,12 +30,12 @@ bool cuo_lock_until(cuo_mutex *mutex, uint64_t deadline)
     return true;
 }
 
-void cuo_unlock(cuo_mutex *mutex)
+void cuo_native_unlock(cuo_native_mutex *mutex)
 {
     ReleaseSRWLockExclusive((SRWLOCK *)mutex);
 }
 
-void cuo_wait_until(cuo_cond *cond, cuo_mutex *mutex, uint64_t deadline)
+void cuo_native_wait_until(cuo_cond *cond, cuo_native_mutex *mutex, uint64_t deadline)
 {
     uint64_t now = cuo_now();
     DWORD timeout = deadline == CUO_NEVER ? INFINITE : milliseconds(deadline > now ? deadline - now : 0);
@@ -52,23 +52,23 @@ void cuo_broadcast(cuo_cond *cond)
     WakeAllConditionVariable((CONDITION_VARIABLE *)cond);
 }
 
-void cuo_lock_shared(cuo_rwlock *lock)
+void cuo_native_lock_shared(cuo_native_rwlock *lock)
 {
     AcquireSRWLockShared((SRWLOCK *)&lock->lock);
 }
 
 /* It polls: a thread in the lock's queue would hold up new sharers, and the present ones may be waiting for those. */
-void cuo_lock_sole(cuo_rwlock *lock)
+void cuo_native_lock_exclusive(cuo_native_rwlock *lock)
 {
-    cuo_lock_until(&lock->lock, CUO_NEVER);
+    cuo_native_lock_until(&lock->lock, CUO_NEVER);
     lock->sole = true;
 }
 
-void cuo_unlock_either(cuo_rwlock *lock)
+void cuo_native_unlock_rw(cuo_native_rwlock *lock)
 {
     if (lock->sole) {
         lock->sole = false;
-        cuo_unlock(&lock->lock);
+        cuo_native_unlock(&lock->lock);
     } else {
         ReleaseSRWLockShared((SRWLOCK *)&lock->lock);
     }
@@ -108,7 +108,7 @@ void cuo_thread_detach(cuo_thread thread)
 static unsigned __stdcall run_thread(void *thread)
 {
     struct thread *own = thread;
-    if (!cuo_swap(&own->settled, true))
+    if (!cuo_exchange(&own->settled, true))
         own->run(own->argument);
     SetEvent(own->returned);
     cuo_thread_detach(own);
@@ -136,7 +136,7 @@ int cuo_thread_start(cuo_thread *thread, const char *name, void *(*run)(void *),
 void cuo_thread_join(cuo_thread thread)
 {
     struct thread *own = thread;
-    if (cuo_swap(&own->settled, true))
+    if (cuo_exchange(&own->settled, true))
         WaitForSingleObject(own->returned, INFINITE);
     cuo_thread_detach(thread);
 }

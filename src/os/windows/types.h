@@ -9,17 +9,17 @@
 /* An SRWLOCK, a CONDITION_VARIABLE and an INIT_ONCE are each one pointer, and start as zero. */
 typedef struct {
     void *state;
-} cuo_mutex, cuo_cond, cuo_once_flag;
+} cuo_native_mutex, cuo_cond, cuo_once_flag;
 typedef struct {
-    cuo_mutex lock;
+    cuo_native_mutex lock;
     bool sole;
-} cuo_rwlock;
+} cuo_native_rwlock;
 typedef void *cuo_thread;
 /* clang-format off */
-#define CUO_MUTEX_INIT {0}
+#define CUO_NATIVE_MUTEX_INIT {0}
 #define CUO_COND_INIT {0}
 #define CUO_ONCE_INIT {0}
-#define CUO_RWLOCK_INIT {{0}, false}
+#define CUO_NATIVE_RWLOCK_INIT {{0}, false}
 /* clang-format on */
 
 /* At an exit, Windows ends every other thread, wherever it is, and only then runs the destructors in DLLs. */

@@ -3,7 +3,7 @@
 #define CUO_WIN32_H
 
 #include "os/job.h"
-#include "os/os.h"
+#include "os/lock.h"
 
 #include <cuout.h>
 

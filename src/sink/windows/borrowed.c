@@ -7,7 +7,7 @@ static int write_to_stream(struct file_sink *file, const struct buffer *text, si
 {
     file->fd = cuo_fd_of(file->stream.hold(file->stream.file));
     int error = cuo_file_sink_put(file, text, done);
-    file->stream.release(file->stream.file);
+    file->stream.close(file->stream.file);
     return error;
 }
 
@@ -42,7 +42,7 @@ int cuo_sink_open_handle(struct sink **sink, void *handle, const char *name)
     if (!DuplicateHandle(self, handle, self, &copy, 0, FALSE, DUPLICATE_SAME_ACCESS))
         return cuo_fail(CUOUT_ERR_IO, "cannot borrow %s: %s", name, cuo_error_words(cuo_system_error()));
     int status = cuo_file_sink_create(
-        sink, name, (struct file_sink){{.release = cuo_file_sink_close}, cuo_file_sink_put, .fd = cuo_fd_of(copy)});
+        sink, name, (struct file_sink){{.close = cuo_file_sink_close}, cuo_file_sink_put, .fd = cuo_fd_of(copy)});
     if (status)
         CloseHandle(copy);
     return status;

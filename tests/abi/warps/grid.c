@@ -4,7 +4,7 @@
 #include "../../host/lane.h"
 #include "../../host/simulator.h"
 
-static cuout_port *ring;
+static cuout_device_control *ring;
 
 static struct stream {
     lane_call *make; /* NULL while the stream is idle */

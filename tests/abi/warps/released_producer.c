@@ -38,8 +38,9 @@ static cuout_site *keep_site(const cuout_site *site)
 
 static cuout_port *find_port(void)
 {
-    SAME(this_lane()->port->magic, CUOUT_WIRE_MAGIC);
-    return this_lane()->port;
+    cuout_port *port = this_lane()->control;
+    SAME(port->magic, CUOUT_WIRE_MAGIC);
+    return port;
 }
 
 int send_from_lane(cuout_handle handle, int level, const cuout_site *site, const char *function, cuout_chunk *row)

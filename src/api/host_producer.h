@@ -1,0 +1,64 @@
+/* Runs the producer for a call from a CPU thread, as device.cuh does for a GPU's. Include the lane primitives first. */
+#ifndef CUO_API_HOST_PRODUCER_H
+#define CUO_API_HOST_PRODUCER_H
+
+#include <cuout/detail/producer.h>
+
+/* Where a call comes from and goes to. */
+struct cuo_caller {
+    cuout_device_control *control;
+    cuout_u32 output;
+    cuout_detail_site *site;
+    const char *function;
+};
+
+/* Sends `size` bytes together with the other lanes of `warp`, and returns what the call does. */
+static inline int cuo_send_bytes(struct cuo_caller caller, cuout_u32 warp, const void *bytes, cuout_u32 size,
+                                 cuout_u32 traits)
+{
+    struct cuout_call_state state;
+    cuout_call *call = &state;
+    call->draft.control = caller.control;
+    call->output = caller.output;
+    call->draft.from = bytes;
+    call->draft.size = size;
+    cuout_u64 site_state = cuout_lane_peek(&caller.site->state);
+    cuout_label_header(call, warp, caller.output, (cuout_u32)site_state >> 1, size, traits);
+    if (cuout_lanes_agree(&call->draft, cuout_is_usual(caller.control, site_state, caller.output, traits)))
+        return cuout_send_usual(call, caller.control, warp, traits) ? CUOUT_OK : cuout_status_after(call);
+
+    call->site = caller.site;
+    call->function = caller.function;
+    call->traits = traits;
+    int status = cuout_send_any(call, warp);
+    return status ? status : cuout_status_after(call);
+}
+
+/* Sends a message whose level has passed, and returns what the call does. A `refusal` other than zero refuses it. */
+static inline int cuo_send_row(struct cuo_caller caller, cuout_u32 level, cuout_chunk *row, cuout_layout layout,
+                               int refusal)
+{
+    const cuout_rule *rule = cuout_rule_of(caller.control, caller.output);
+    cuout_u32 traits = refusal ? cuout_refusal_trait(refusal)
+                               : cuout_traits_of(caller.site->flags, layout) | level << CUOUT_TRAIT_LEVEL_SHIFT;
+    bool passes = (!(traits & CUOUT_TRAIT_FILTERS) || cuout_caller_passes(rule)) &&
+                  (!(traits & CUOUT_TRAIT_ONCE) || cuout_is_first_call(caller.control, caller.site));
+    cuout_u32 warp = cuout_lanes_vote(cuout_lanes_active(), passes);
+    if (!passes)
+        return CUOUT_FILTERED;
+    if (traits & CUOUT_TRAIT_FILTERS)
+        traits |= cuout_limit_trait(rule);
+    if (layout.scan && !refusal)
+        traits |= cuout_refusal_trait(cuout_scan_row(caller.site, row, layout.strings));
+    return cuo_send_bytes(caller, warp, row, layout.chunks * CUOUT_CHUNK_BYTES, traits);
+}
+
+/* Sends a record, and returns what the call does. A `refusal` other than zero refuses it. */
+static inline int cuo_send_record(struct cuo_caller caller, const void *bytes, cuout_u64 size, int refusal)
+{
+    return cuo_send_bytes(caller, cuout_lanes_active(), bytes,
+                          cuout_array_chunk(bytes, size, 1).word[CUOUT_STRING_LENGTH],
+                          refusal ? cuout_refusal_trait(refusal) : cuout_record_traits(bytes, size));
+}
+
+#endif

@@ -1,0 +1,246 @@
+/* Reads each CUOUT_ variable, in any case and with spaces around. An empty one is as good as none. */
+#include "config/variables.h"
+
+#include "config/rule.h"
+#include "ring/ring.h"
+#include "util/words.h"
+
+#include <limits.h>
+
+#define KIB ((uint64_t)1 << 10)
+#define MIB (KIB << 10)
+#define GIB (MIB << 10)
+
+static const struct unit_word sizes[] = {{"", 1},     {"B", 1},     {"K", KIB}, {"KB", KIB}, {"KiB", KIB}, {"M", MIB},
+                                         {"MB", MIB}, {"MiB", MIB}, {"G", GIB}, {"GB", GIB}, {"GiB", GIB}, {NULL, 0}};
+static const struct unit_word times[] = {{"ms", 1}, {"s", 1000}, {"sec", 1000}, {"min", 60000}, {NULL, 0}};
+static const struct unit_word plain[] = {{"", 1}, {NULL, 0}};
+static const struct unit_word counts[] = {{"", 1}, {"k", 1000}, {"M", 1000000}, {NULL, 0}};
+
+/* In these, a word stands for its number. */
+static const struct unit_word levels[] = {{"trace", CUOUT_TRACE},
+                                          {"all", CUOUT_TRACE},
+                                          {"debug", CUOUT_DEBUG},
+                                          {"info", CUOUT_INFO},
+                                          {"warn", CUOUT_WARN},
+                                          {"warning", CUOUT_WARN},
+                                          {"error", CUOUT_ERROR},
+                                          {"err", CUOUT_ERROR},
+                                          {"off", CUOUT_OFF},
+                                          {"none", CUOUT_OFF},
+                                          {NULL, 0}};
+static const struct unit_word switches[] = {{"1", 1},   {"on", 1}, {"yes", 1},   {"true", 1}, {"0", 0},
+                                            {"off", 0}, {"no", 0}, {"false", 0}, {"none", 0}, {NULL, 0}};
+static const struct unit_word overflows[] = {{"wait", CUOUT_WAIT}, {"drop", CUOUT_DROP}, {NULL, 0}};
+static const struct unit_word formats[] = {{"text", CUOUT_TEXT},       {"jsonl", CUOUT_JSONL},   {"json", CUOUT_JSONL},
+                                           {"capture", CUOUT_CAPTURE}, {"cuout", CUOUT_CAPTURE}, {NULL, 0}};
+static const struct unit_word colours[] = {
+    {"auto", CUOUT_COLOR_AUTO}, {"never", CUOUT_COLOR_NEVER}, {"always", CUOUT_COLOR_ALWAYS}, {NULL, 0}};
+static const struct unit_word seconds[] = {{"s", 1}, {"sec", 1}, {"second", 1}, {NULL, 0}};
+
+struct variable {
+    const char *name, *accepts;
+    bool (*read)(const struct variable *variable, struct span text, void *field);
+    size_t field; /* in struct wishes */
+    const struct unit_word *words;
+    uint64_t least, most;
+};
+
+static bool find_word(const struct unit_word *words, struct span text, int *value)
+{
+    while (words->name && !cuo_is_word(text, words->name))
+        words++;
+    if (words->name)
+        *value = (int)words->factor;
+    return words->name;
+}
+
+static bool read_word(const struct variable *variable, struct span text, void *field)
+{
+    return find_word(variable->words, text, field);
+}
+
+static bool read_size(const struct variable *variable, struct span text, void *field)
+{
+    uint64_t amount = 0;
+    bool good =
+        cuo_read_amount(text, variable->words, &amount) && amount >= variable->least && amount <= variable->most;
+    *(size_t *)field = (size_t)amount;
+    return good;
+}
+
+static bool read_int(const struct variable *variable, struct span text, void *field)
+{
+    size_t amount;
+    bool forever = variable->words == times && cuo_is_word(text, "forever"), good = read_size(variable, text, &amount);
+    *(int *)field = forever ? CUOUT_FOREVER : (int)amount;
+    return forever || good;
+}
+
+static bool is_wildcard(struct span text)
+{
+    return cuo_is_word(text, "*") || cuo_is_word(text, "all") || cuo_is_word(text, "any");
+}
+
+static bool read_range(struct span text, unsigned most, cuout_range *range)
+{
+    uint64_t first = 0, last = most;
+    if (!is_wildcard(text)) {
+        struct span to = text, from = cuo_split(&to, memchr(text.bytes, '.', text.size) ? ".." : "-");
+        if (!cuo_read_amount(from, plain, &first) ||
+            (!(to.bytes && !to.size) && !cuo_read_amount(to.bytes ? to : from, plain, &last)))
+            return false;
+    }
+    *range = (cuout_range){(unsigned)first, (unsigned)(last - first + 1)};
+    return first <= last && last <= most;
+}
+
+/* As in a dim3 of indices, a dimension that is left out is 0. */
+static bool read_places(const struct variable *variable, struct span text, void *field)
+{
+    const unsigned *most = variable->most == cuo_last_thread[0] ? cuo_last_thread : cuo_last_block;
+    cuout_range *ranges = field;
+    char last = text.bytes[text.size - 1];
+    if (text.size > 1 && ((*text.bytes == '(' && last == ')') || (*text.bytes == '[' && last == ']')))
+        text = (struct span){text.bytes + 1, text.size - 2};
+    struct span absent = {is_wildcard(text) ? "*" : "0", 1};
+    for (int i = 0; i < 3; i++)
+        if (!read_range(text.bytes ? cuo_split(&text, ",") : absent, most[i], &ranges[i]))
+            return false;
+    return !text.bytes;
+}
+
+static bool read_limit(const struct variable *variable, struct span text, void *field)
+{
+    cuout_options *options = field;
+    struct span period = text, number = cuo_split(&period, memchr(text.bytes, '/', text.size) ? "/" : "per");
+    size_t limit = 0;
+    bool good = cuo_is_word(text, "none") || cuo_is_word(text, "off") ||
+                (read_size(variable, number, &limit) &&
+                 (!period.bytes || find_word(seconds, period, &options->limit_per_second)));
+    options->limit = (unsigned)limit;
+    return good;
+}
+
+static bool read_output(const struct variable *variable, struct span text, void *field)
+{
+    struct parsed_options *parsed = field;
+    (void)variable;
+    /* Opened as a path, /dev/stdout would empty a file that the shell had given it, and write over the host's text. */
+    parsed->stream = cuo_is_word(text, "stdout") || cuo_is_word(text, "/dev/stdout") || cuo_is_word(text, "-") ? stdout
+                     : cuo_is_word(text, "stderr") || cuo_is_word(text, "/dev/stderr")                         ? stderr
+                                                                                                               : NULL;
+    parsed->to_debugger = CUO_WINDOWS && cuo_is_word(text, "debugger"); /* elsewhere it is a path like any other */
+    if (parsed->stream || parsed->to_debugger || text.size >= sizeof parsed->path)
+        return parsed->stream || parsed->to_debugger;
+    snprintf(parsed->path, sizeof parsed->path, "%.*s", (int)text.size, text.bytes);
+    return strpbrk(parsed->path, CUO_WINDOWS ? "./\\:" : "./") ||
+           !(cuo_is_near(text, "stdout") || cuo_is_near(text, "stderr") ||
+             (CUO_WINDOWS && cuo_is_near(text, "debugger")));
+}
+
+#define IN(member) offsetof(struct parsed_options, member)
+#define A_TIME "a time with its unit, such as 500ms or 10s, or forever"
+#define PLACES(most) "up to three indices or ranges, such as 3,1,0 or 0-31 or *,2, within " most
+#ifdef _WIN32
+#define OUTPUT_WORDS "debugger, stdout, stderr"
+#else
+#define OUTPUT_WORDS "stdout, stderr"
+#endif
+#define A_SWITCH "1, on, yes or true; or 0, off, no or false"
+
+static const struct variable variables[] = {
+    {"CUOUT_RING_SIZE", "a size from 64K to 1G, such as 64M", read_size, IN(config.ring_bytes), sizes,
+     CUO_RING_MIN_BYTES, CUO_RING_MAX_BYTES},
+    {"CUOUT_WORKERS", "a number from 1 to 256", read_int, IN(config.workers), plain, 1, CUO_MOST_WORKERS},
+    {"CUOUT_WATCHDOG_WAIT", A_TIME, read_int, IN(config.watchdog_wait_ms), times, 1, INT_MAX},
+    {"CUOUT_OUTPUT",
+     OUTPUT_WORDS " or a path of under 4096 bytes (a file with a name so like those needs ./ before it)", read_output,
+     0, NULL, 0, 0},
+    {"CUOUT_APPEND", A_SWITCH, read_word, IN(options.append), switches, 0, 0},
+    {"CUOUT_OVERFLOW", "wait or drop", read_word, IN(options.overflow), overflows, 0, 0},
+    {"CUOUT_TIMEOUT", A_TIME, read_int, IN(options.timeout_ms), times, 1, INT_MAX},
+    {"CUOUT_BACKLOG", "a size from 1 to 1024G, such as 256M", read_size, IN(options.backlog_bytes), sizes, 1,
+     1024 * GIB},
+    {"CUOUT_LEVEL", "trace, debug, info, warn, error or off", read_word, IN(options.level), levels, 0, 0},
+    {"CUOUT_BLOCK", PLACES("2147483647,65535,65535"), read_places, IN(options.block), NULL, 0, INT_MAX},
+    {"CUOUT_THREAD", PLACES("1023,1023,63"), read_places, IN(options.thread), NULL, 0, 1023},
+    {"CUOUT_LIMIT", "a number of messages from 1 to 4294967295, such as 100, 10k or 5/s; or none", read_limit,
+     IN(options), counts, 1, UINT_MAX},
+    {"CUOUT_FORMAT", "text, jsonl or capture", read_word, IN(options.format), formats, 0, 0},
+    {"CUOUT_PREFIX", NULL, NULL, 0, NULL, 0, 0},
+    {"CUOUT_COLOR", "auto, never or always", read_word, IN(options.color), colours, 0, 0},
+    {"CUOUT_LINES", A_SWITCH, read_word, IN(options.whole_lines), switches, 0, 0},
+    {"CUOUT_SORT", A_SWITCH, read_word, IN(options.sorted), switches, 0, 0},
+    {"CUOUT_SORT_MEMORY", "a size from 1 to 512G, such as 4G", read_size, IN(options.sort_bytes), sizes, 1,
+     CUO_MOST_SORT_BYTES},
+    {NULL, NULL, NULL, 0, NULL, 0, 0}};
+
+/* A pattern keeps its spaces, since it usually ends in one. A line's end is left over from a file. */
+static int read_prefix(struct parsed_options *parsed, const char *text, const char *source)
+{
+    struct span pattern = {text, strlen(text)};
+    int wanted = 1;
+    while (pattern.size && (text[pattern.size - 1] == '\r' || text[pattern.size - 1] == '\n'))
+        pattern.size--;
+    if (cuo_is_word(cuo_trim(text), "default") || find_word(switches, cuo_trim(text), &wanted))
+        pattern = (struct span){CUOUT_DEFAULT_PREFIX, wanted ? strlen(CUOUT_DEFAULT_PREFIX) : 0};
+    snprintf(parsed->prefix, sizeof parsed->prefix, "%.*s", (int)pattern.size, pattern.bytes);
+    parsed->options.prefix = parsed->prefix;
+    return cuo_prefix_parse(&(struct prefix){0}, pattern, source);
+}
+
+int cuo_parse_option(struct parsed_options *parsed, const char *name, const char *text, const char *source)
+{
+    const struct variable *variable = variables;
+    while (strcmp(variable->name, name) != 0)
+        variable++;
+    struct span value = cuo_trim(text);
+    if (!value.size)
+        return CUOUT_OK;
+    if (!variable->read)
+        return read_prefix(parsed, text, source);
+    if (variable->read(variable, value, (char *)parsed + variable->field))
+        return CUOUT_OK;
+    return cuo_fail(CUOUT_ERR_INVALID, "%s is \"%.*s\"; it takes %s", source, value.size < 200 ? (int)value.size : 200,
+                    value.bytes, variable->accepts);
+}
+
+int cuo_variables_read(struct parsed_options *parsed)
+{
+    int status = CUOUT_OK;
+    *parsed = (struct parsed_options){.config = CUOUT_CONFIG_INIT, .options = CUOUT_OPTIONS_INIT, .stream = stdout};
+    for (const struct variable *variable = variables; !status && variable->name; variable++) {
+        const char *text = cuo_variable(variable->name);
+        status = cuo_parse_option(parsed, variable->name, text ? text : "", variable->name);
+    }
+    return status;
+}
+
+void cuo_variables_clear(void)
+{
+    for (const struct variable *variable = variables; variable->name; variable++)
+        cuo_variable_remove(variable->name);
+}
+
+bool cuo_find_misspelt_variable(size_t *index)
+{
+    for (char **environment = cuo_environment(); environment && environment[*index];) {
+        const char *entry = environment[(*index)++], *meant = NULL;
+        struct span name = {entry, strcspn(entry, "=")};
+        if (cuo_is_word(name, "CUOUT_ROOT")) /* CMake's, for finding the package */
+            continue;
+        for (const struct variable *variable = variables; variable->name; variable++) {
+            if (strlen(variable->name) == name.size && !memcmp(variable->name, entry, name.size)) {
+                meant = NULL;
+                break;
+            }
+            meant = cuo_is_near(name, variable->name) ? variable->name : meant;
+        }
+        if (meant) {
+            cuo_set_error("%.*s is set, and means nothing to cuout; did you mean %s?", (int)name.size, entry, meant);
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,232 @@
+/* Keeps each call site once, by its contents, and turns a ring's definitions and ids into sites. */
+#include "decode/site.h"
+
+#include "os/os.h"
+#include "render/field.h"
+
+enum { BUCKETS = 4096 };
+
+/* Sites are only ever added, at a bucket's front. An address would not do as a key: a library can be unloaded. */
+static struct site *buckets[BUCKETS];
+static size_t all_bytes; /* atomic */
+
+const struct site cuo_newer_site = {0};
+
+struct site_id {
+    uint32_t id;
+    const struct site *site;
+};
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+static struct site **bucket_of(const cuout_detail_site *wire)
+{
+    uint32_t hash = (uint32_t)wire->line;
+    for (const char *c = or_empty(wire->format); *c; c++)
+        hash = hash * 33 + (unsigned char)*c;
+    return &buckets[hash % BUCKETS];
+}
+
+static bool matches(const struct site *site, const cuout_detail_site *wire, const char *function)
+{
+    const cuout_detail_site *own = &site->wire;
+    return own->line == wire->line && own->flags == wire->flags && !strcmp(own->types, wire->types) &&
+           !strcmp(own->format, or_empty(wire->format)) && !strcmp(own->file, or_empty(wire->file)) &&
+           !strcmp(own->expression, or_empty(wire->expression)) && !strcmp(site->function, or_empty(function));
+}
+
+static void destroy(struct site *site)
+{
+    if (site)
+        cuo_format_free(&site->format);
+    free(site);
+}
+
+static struct site *create(const cuout_detail_site *wire, const char *function)
+{
+    const char *strings[] = {or_empty(wire->format), or_empty(wire->file), or_empty(wire->expression),
+                             or_empty(function)};
+    enum { STRINGS = sizeof strings / sizeof *strings };
+    size_t bytes = 0;
+    for (int i = 0; i < STRINGS; i++)
+        bytes += strlen(strings[i]) + 1;
+    struct site *site = calloc(1, sizeof *site + bytes);
+    if (!site)
+        return NULL;
+    site->wire = *wire;
+    site->wire.state = site->wire.spent = 0;
+    const char **copies[] = {&site->wire.format, &site->wire.file, &site->wire.expression, &site->function};
+    char *end = site->strings;
+    for (int i = 0; i < STRINGS; i++) {
+        size_t size = strlen(strings[i]) + 1;
+        *copies[i] = memcpy(end, strings[i], size);
+        end += size;
+    }
+    for (int i = 0; i < CUO_HOST_RINGS; i++)
+        site->for_host[i] = site->wire;
+    site->layout = cuout_lay_out(wire->types);
+    cuo_find_columns(wire->types, site->columns);
+    if (wire->flags & CUOUT_DETAIL_SITE_RUN_FORMAT ||
+        cuo_format_parse(&site->format, site->wire.format, site->columns + cuout_leading_values(wire->flags)))
+        return site;
+    destroy(site);
+    return NULL;
+}
+
+struct site *cuo_site_find(const cuout_detail_site *wire, const char *function)
+{
+    struct site **bucket = bucket_of(wire), *first = cuo_load(bucket), *fresh = NULL;
+    do {
+        for (struct site *site = first; site; site = site->next) {
+            if (matches(site, wire, function)) {
+                destroy(fresh);
+                return site;
+            }
+        }
+        if (!fresh && !(fresh = create(wire, function)))
+            return NULL;
+        fresh->next = first;
+    } while (!cuo_compare_and_swap(bucket, &first, fresh));
+    cuo_add(&all_bytes, sizeof *fresh + (size_t)(fresh->function - fresh->strings) + strlen(fresh->function) +
+                            fresh->format.steps.capacity + fresh->format.text.capacity);
+    return fresh;
+}
+
+size_t cuo_sites_bytes(void)
+{
+    return cuo_load(&all_bytes);
+}
+
+/*
+ * The rules that a definition from any release keeps: its type letters are printable, a record has no other flag that
+ * this release knows, and the values that lead are of the types that the flags say.
+ */
+static bool is_well_formed(const char *types, uint32_t flags)
+{
+    for (const char *type = types; *type; type++)
+        if (*type <= ' ' || *type > '~')
+            return false;
+    if ((flags & CUOUT_DETAIL_SITE_FLAGS) > CUOUT_DETAIL_SITE_RECORD)
+        return false;
+    if (flags & CUOUT_DETAIL_SITE_LOCATED) {
+        if (types[0] != CUOUT_DETAIL_TYPE_STRING || types[1] != CUOUT_DETAIL_TYPE_I32)
+            return false;
+        types += 2;
+    }
+    return !(flags & CUOUT_DETAIL_SITE_RUN_FORMAT) || types[0] == CUOUT_DETAIL_TYPE_STRING;
+}
+
+static bool is_newer(const char *types, uint32_t flags)
+{
+    for (const char *type = types; *type; type++)
+        if (!cuo_is_scalar(*type) && !cuo_element_type(*type))
+            return true;
+    return flags > CUOUT_DETAIL_SITE_FLAGS || strlen(types) > CUOUT_DETAIL_MAX_VALUES;
+}
+
+const struct site *cuo_site_define(const char *const strings[CUOUT_DEFINE_NUMBERS], int line, uint32_t flags)
+{
+    const char *types = strings[CUOUT_DEFINE_TYPES];
+    cuout_detail_site wire = {.format = strings[CUOUT_DEFINE_FORMAT],
+                              .file = strings[CUOUT_DEFINE_FILE],
+                              .expression = strings[CUOUT_DEFINE_EXPRESSION],
+                              .line = line,
+                              .flags = flags};
+    if (!is_well_formed(types, flags))
+        return NULL;
+    if (is_newer(types, flags))
+        return &cuo_newer_site;
+    memcpy(wire.types, types, strlen(types) + 1);
+    return cuo_site_find(&wire, strings[CUOUT_DEFINE_FUNCTION]);
+}
+
+bool cuo_site_fits(const struct site *site, const struct frame *frame)
+{
+    if (site->wire.flags & CUOUT_DETAIL_SITE_RECORD)
+        return frame->kind == CUOUT_FRAME_RECORD && frame->level && frame->level <= INT32_MAX &&
+               cuo_frame_holds_rows(frame, cuout_chunks_for(frame->level));
+    return frame->kind == CUOUT_FRAME_COUNT
+               ? cuo_frame_holds_rows(frame, 1)
+               : frame->kind == CUOUT_FRAME_MESSAGE && cuo_frame_holds_rows(frame, site->layout.chunks);
+}
+
+static const struct site *read_definition(const struct frame *frame)
+{
+    if (cuo_lane_count(frame->lanes) != 1 || !cuo_frame_holds_rows(frame, CUOUT_DEFINE_CHUNKS))
+        return NULL;
+    const cuout_chunk *row = frame->chunks + CUOUT_HEADER_CHUNKS;
+    struct buffer text = {0};
+    size_t starts[CUOUT_DEFINE_NUMBERS];
+    bool whole = true;
+    for (int i = 0; whole && i < CUOUT_DEFINE_NUMBERS; i++) {
+        struct span string;
+        starts[i] = text.size;
+        whole = cuo_frame_string(frame->chunks, frame->cells, &row[i], &string) &&
+                cuo_buffer_append(&text, string.bytes, string.size) && cuo_buffer_append(&text, "", 1);
+    }
+    const struct site *site = NULL;
+    if (whole) {
+        const volatile uint32_t *numbers = row[CUOUT_DEFINE_NUMBERS].word;
+        const char *strings[CUOUT_DEFINE_NUMBERS];
+        for (int i = 0; i < CUOUT_DEFINE_NUMBERS; i++)
+            strings[i] = text.bytes + starts[i];
+        site = cuo_site_define(strings, (int)numbers[0], numbers[1]);
+        if (site == &cuo_newer_site && numbers[3]) /* which is zero in every release */
+            site = NULL;
+    }
+    cuo_buffer_free(&text);
+    return site;
+}
+
+/* The entry that has `id`, or the empty one where it would go. Ids are sparse: warps that race for one waste some. */
+static struct site_id *entry_for(const struct site_ids *ids, uint32_t id)
+{
+    for (uint32_t at = id * 0x9e3779b1u >> 8;; at++) {
+        struct site_id *entry = &ids->entries[at & (ids->capacity - 1)];
+        if (!entry->site || entry->id == id)
+            return entry;
+    }
+}
+
+static bool make_room(struct site_ids *ids)
+{
+    if (ids->count < ids->capacity / 2)
+        return true;
+    struct site_ids grown = {NULL, ids->count, ids->capacity ? 2 * ids->capacity : 16};
+    grown.entries = calloc(grown.capacity, sizeof *grown.entries);
+    if (!grown.entries)
+        return false;
+    for (uint32_t i = 0; i < ids->capacity; i++)
+        if (ids->entries[i].site)
+            *entry_for(&grown, ids->entries[i].id) = ids->entries[i];
+    free(ids->entries);
+    *ids = grown;
+    return true;
+}
+
+bool cuo_site_ids_define(struct site_ids *ids, const struct frame *definition)
+{
+    if (!make_room(ids))
+        return false;
+    struct site_id *entry = entry_for(ids, definition->site);
+    if (!entry->site) {
+        *entry = (struct site_id){definition->site, read_definition(definition)};
+        ids->count += entry->site != NULL;
+    }
+    return entry->site;
+}
+
+const struct site *cuo_site_ids_find(const struct site_ids *ids, const struct frame *message)
+{
+    const struct site *site = ids->capacity ? entry_for(ids, message->site)->site : NULL;
+    return site == &cuo_newer_site || (site && cuo_site_fits(site, message)) ? site : NULL;
+}
+
+void cuo_site_ids_free(struct site_ids *ids)
+{
+    free(ids->entries);
+    *ids = (struct site_ids){0};
+}

@@ -1,0 +1,161 @@
+/* Parses a prefix's pattern, and writes it for a message. */
+#include "encode/prefix.h"
+
+#include "os/os.h"
+#include "render/digits.h"
+#include "render/level.h"
+#include "util/error.h"
+#include "util/words.h"
+
+enum field {
+    TIME,
+    DATE,
+    TIME_NS,
+    LEVEL,
+    FILE_NAME,
+    PATH,
+    LINE,
+    FUNCTION,
+    RANK,
+    DEVICE,
+    LAUNCH,
+    BLOCK,
+    THREAD,
+    MULTIPROCESSOR,
+    FIELDS
+};
+static const char *const names[FIELDS] = {"time",     "date", "time_ns", "level",  "file",  "path",   "line",
+                                          "function", "rank", "device",  "launch", "block", "thread", "multiprocessor"};
+
+static int refuse_field(struct span name, const char *source)
+{
+    char known[200] = "";
+    for (int field = 0; field < FIELDS; field++)
+        snprintf(known + strlen(known), sizeof known - strlen(known), " {%s}", names[field]);
+    return cuo_fail(CUOUT_ERR_INVALID, "%s has \"{%.*s\", which is no field; it takes text, {{ for a brace, and%s",
+                    source, (int)name.size, name.bytes, known);
+}
+
+int cuo_prefix_parse(struct prefix *prefix, struct span pattern, const char *source)
+{
+    if (pattern.size > CUO_MOST_PREFIX_BYTES)
+        return cuo_fail(CUOUT_ERR_INVALID, "%s is %zu bytes long; it takes up to %d", source, pattern.size,
+                        CUO_MOST_PREFIX_BYTES);
+    prefix->size = 0;
+    for (const char *at = pattern.bytes, *end = at + pattern.size; at < end;) {
+        bool doubled = (*at == '{' || *at == '}') && at + 1 < end && at[1] == *at;
+        if (*at != '{' || doubled) {
+            prefix->code[prefix->size++] = *at;
+            at += 1 + doubled;
+            continue;
+        }
+        const char *close = memchr(at, '}', (size_t)(end - at));
+        struct span written = {at + 1, (size_t)((close ? close + 1 : end) - at - 1)}, rest = written;
+        struct span name = cuo_split(&rest, "}");
+        int field = 0;
+        while (field < FIELDS && !cuo_is_word(name, names[field]))
+            field++;
+        if (!close || field == FIELDS)
+            return refuse_field(written, source);
+        prefix->code[prefix->size++] = 0;
+        prefix->code[prefix->size++] = (char)field;
+        at = close + 1;
+    }
+    return CUOUT_OK;
+}
+
+/* Working out a local time takes a lock, so each thread keeps its last. */
+static const char *local_time(uint64_t nanoseconds)
+{
+    static _Thread_local char text[20];
+    static _Thread_local uint64_t second = CUO_NEVER;
+    if (second != nanoseconds / (1000 * CUO_MS))
+        cuo_local_time(second = nanoseconds / (1000 * CUO_MS), text);
+    return text;
+}
+
+static const char *base_name(const char *path)
+{
+    const char *name = path + strlen(path);
+    while (name > path && name[-1] != '/' && name[-1] != '\\')
+        name--;
+    return name;
+}
+
+static const char *text_of(enum field field, const cuout_message *m, bool coloured)
+{
+    switch (field) {
+    case LEVEL:
+        return coloured ? cuo_levels[m->level].coloured : cuo_levels[m->level].capitals;
+    case FILE_NAME:
+        return base_name(m->file);
+    case PATH:
+        return m->file;
+    case FUNCTION:
+        return m->function;
+    default:
+        return field == DEVICE && m->device < 0 ? "host" : field == RANK && m->rank < 0 ? "-" : NULL;
+    }
+}
+
+static char *put_triple(char *out, const unsigned *numbers)
+{
+    for (int i = 0; i < 3; i++) {
+        out = cuo_put_unsigned(out, numbers[i]);
+        *out++ = ',';
+    }
+    return out - 1;
+}
+
+enum { MOST_NUMBERS_BYTES = 40 };
+
+static char *put_numbers(char *out, enum field field, const cuout_message *m)
+{
+    switch (field) {
+    case TIME:
+        memcpy(out, local_time(m->time_ns) + sizeof "2031-01-31", 8);
+        out[8] = '.';
+        return cuo_put_padded(out + 9, m->time_ns / CUO_US % 1000000, 6);
+    case DATE:
+        return (char *)memcpy(out, local_time(m->time_ns), 10) + 10;
+    case BLOCK:
+        return put_triple(out, m->block);
+    case THREAD:
+        return put_triple(out, m->thread);
+    case LINE:
+    case RANK:
+        return cuo_put_signed(out, field == LINE ? m->line : m->rank);
+    default:
+        return cuo_put_unsigned(out, field == TIME_NS  ? m->time_ns
+                                     : field == LAUNCH ? m->launch
+                                     : field == DEVICE ? (unsigned)m->device
+                                                       : m->multiprocessor);
+    }
+}
+
+bool cuo_prefix_put(const struct prefix *prefix, const struct entry *entry, struct buffer *to)
+{
+    cuout_message message = cuo_message_of(entry);
+    for (size_t i = 0; i < prefix->size;) {
+        if (!cuo_buffer_reserve(to, prefix->size + MOST_NUMBERS_BYTES + CUO_SLACK))
+            return false;
+        char *out = to->bytes + to->size;
+        while (i < prefix->size && prefix->code[i])
+            *out++ = prefix->code[i++];
+        const char *text = NULL;
+        if (i < prefix->size && !(text = text_of((enum field)prefix->code[i + 1], &message, prefix->coloured)))
+            out = put_numbers(out, (enum field)prefix->code[i + 1], &message);
+        i += 2;
+        to->size = (size_t)(out - to->bytes);
+        if (text && !cuo_buffer_append_text(to, text))
+            return false;
+    }
+    return true;
+}
+
+bool cuo_wants_colour(int color, bool on_terminal)
+{
+    const char *refusal = cuo_variable("NO_COLOR"), *terminal = cuo_variable("TERM");
+    return color ? color == CUOUT_COLOR_ALWAYS
+                 : on_terminal && !(refusal && *refusal) && !(terminal && !strcmp(terminal, "dumb"));
+}

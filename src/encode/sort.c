@@ -1,0 +1,129 @@
+/* Sorts small keys, which point into one run of records. Messages from one frame share their origin there. */
+#include "encode/sort.h"
+
+#include <stdalign.h>
+
+struct key {
+    uint64_t context; /* by rank: host code, and then the devices. cuout's summaries are last. */
+    uint64_t launch, block;
+    uint64_t thread_and_place; /* the record's place rises as messages come, which keeps a thread's own order */
+};
+
+enum { PLACE_BITS = 40, ALIGNMENT = alignof(struct origin) };
+
+/* Its text and its arguments follow it. */
+struct record {
+    size_t origin;
+    uint64_t calls;
+    uint32_t lane, text_size, arguments_size;
+};
+
+static size_t aligned(size_t size)
+{
+    return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+static const struct origin *origin_at(const struct sorter *sorter, size_t place)
+{
+    return (const void *)(sorter->records.bytes + place);
+}
+
+static bool shares_last_origin(const struct sorter *sorter, const struct origin *origin)
+{
+    if (!sorter->records.size || origin->file_bytes || origin->own)
+        return false;
+    const struct origin *last = origin_at(sorter, sorter->last_origin);
+    cuout_header header = origin->header;
+    header.lanes = last->header.lanes;
+    return last->site == origin->site && last->ring == origin->ring && last->rank == origin->rank && !last->own &&
+           !memcmp(&last->header, &header, sizeof header);
+}
+
+static uint64_t hash_of(struct span text)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < text.size; i++)
+        hash = (hash + (unsigned char)text.bytes[i]) * 0x9e3779b97f4a7c15u;
+    return hash;
+}
+
+/* Who happened to be held back last differs from run to run, so summaries go by their line, and then their text. */
+static struct key key_of(const struct entry *entry, size_t place)
+{
+    const struct origin *origin = entry->origin;
+    const cuout_header *h = &origin->header;
+    if (origin->own)
+        return (struct key){UINT64_MAX, (uint64_t)origin->line, hash_of(entry->text), place};
+    uint64_t context = ((uint64_t)origin->device + 1) % 256 << 32 | origin->ring;
+    return (struct key){((uint64_t)origin->rank + 1) << 40 | context, h->launch,
+                        (uint64_t)h->block_yz << 32 | h->block_x,
+                        (uint64_t)(h->thread + entry->lane) << PLACE_BITS | place};
+}
+
+static void put(struct buffer *records, const void *head, size_t head_size, struct span first, struct span second)
+{
+    cuo_buffer_append(records, head, head_size);
+    cuo_buffer_append(records, first.bytes, first.size);
+    cuo_buffer_append(records, second.bytes, second.size);
+    records->size = aligned(records->size);
+}
+
+bool cuo_sorter_add(struct sorter *sorter, const struct entry *entry)
+{
+    struct buffer *records = &sorter->records;
+    const struct origin *origin = entry->origin;
+    struct span file = {entry->file, origin->file_bytes ? strlen(entry->file) + 1 : 0};
+    size_t most =
+        aligned(sizeof *origin + file.size) + aligned(sizeof(struct record) + entry->text.size + entry->arguments.size);
+    if (most > UINT32_MAX || !cuo_buffer_reserve(records, most) ||
+        !cuo_buffer_reserve(&sorter->keys, sizeof(struct key)))
+        return false;
+    if (!shares_last_origin(sorter, origin)) {
+        sorter->last_origin = records->size;
+        put(records, origin, sizeof *origin, file, (struct span){0});
+    }
+    struct key key = key_of(entry, records->size);
+    struct record record = {sorter->last_origin, entry->calls, entry->lane, (uint32_t)entry->text.size,
+                            (uint32_t)entry->arguments.size};
+    put(records, &record, sizeof record, entry->text, entry->arguments);
+    return cuo_buffer_append(&sorter->keys, &key, sizeof key);
+}
+
+size_t cuo_sorter_bytes(const struct sorter *sorter)
+{
+    return sorter->records.size + 2 * sorter->keys.size; /* glibc's qsort merges into a copy */
+}
+
+static int compare(const void *left, const void *right)
+{
+    const struct key *a = left, *b = right;
+    if (a->context != b->context)
+        return a->context < b->context ? -1 : 1;
+    if (a->launch != b->launch)
+        return a->launch < b->launch ? -1 : 1;
+    if (a->block != b->block)
+        return a->block < b->block ? -1 : 1;
+    return (a->thread_and_place > b->thread_and_place) - (a->thread_and_place < b->thread_and_place);
+}
+
+void cuo_sorter_flush(struct sorter *sorter, struct outlet *outlet)
+{
+    struct key *keys = (void *)sorter->keys.bytes;
+    size_t count = sorter->keys.size / sizeof *keys;
+    if (count)
+        qsort(keys, count, sizeof *keys, compare);
+    for (size_t i = 0; i < count; i++) {
+        const struct record *record =
+            (const void *)(sorter->records.bytes + keys[i].thread_and_place % (UINT64_C(1) << PLACE_BITS));
+        const struct origin *origin = origin_at(sorter, record->origin);
+        const char *text = (const char *)(record + 1);
+        outlet->take(outlet, &(struct entry){origin,
+                                             record->lane,
+                                             origin->file_bytes ? (const char *)(origin + 1) : origin->site->wire.file,
+                                             {text, record->text_size},
+                                             {text + record->text_size, record->arguments_size},
+                                             record->calls});
+    }
+    cuo_buffer_free(&sorter->keys);
+    cuo_buffer_free(&sorter->records);
+}

@@ -1,0 +1,76 @@
+/* Decides on Linux whether a file is this process's to empty. */
+#include "os/job.h"
+
+#include "os/os.h"
+
+#include <errno.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <time.h>
+#include <unistd.h>
+
+/* In seconds. proc(5) has a process's start as the 22nd field of its stat, in ticks since boot. Zero where unknown. */
+static double age_of(pid_t process)
+{
+    char text[1024];
+    snprintf(text, sizeof text, "/proc/%d/stat", (int)process);
+    FILE *file = fopen(text, "re");
+    if (!file)
+        return 0;
+    const char *at = fgets(text, sizeof text, file) ? strrchr(text, ')') : NULL;
+    fclose(file);
+    for (int field = 2; at && field < 22; field++)
+        at = strchr(at + 1, ' ');
+    struct timespec now;
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return at ? (double)cuo_nanoseconds(now) / 1e9 - (double)strtoull(at, NULL, 10) / (double)sysconf(_SC_CLK_TCK) : 0;
+}
+
+/* One rank can be done before another begins, but not before their launcher does. An old parent is no launcher. */
+static bool is_from_this_job(const struct stat *file)
+{
+    double most = age_of(getpid()) + 10, parent = age_of(getppid()), job = parent > 0 && parent < most ? parent : most;
+    return ((double)cuo_wall_time() - (double)cuo_nanoseconds(file->st_mtim)) / 1e9 < job;
+}
+
+static bool is_own(const struct stat *file, bool adds)
+{
+    return cuo_file_is_own((struct identity){file->st_dev, file->st_ino}, adds);
+}
+
+/*
+ * Each writer holds a shared lock while the file is open, and the rank that empties it leaves its number in an
+ * attribute. Where a file system has neither, the time alone decides.
+ */
+int cuo_file_take_ownership(int fd, bool own_path, uint64_t run_start, enum ownership *ownership)
+{
+    static const char attribute[] = "user.cuout.rank";
+    struct stat file;
+    char rank[16], writer[sizeof rank] = "";
+    *ownership = OWNERSHIP_SOLE;
+    if (fstat(fd, &file) || !S_ISREG(file.st_mode))
+        return 0;
+    snprintf(rank, sizeof rank, "%d", cuo_rank());
+    own_path |= cuo_rank() < 0;
+    if ((flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) ||
+        (run_start && !fstat(fd, &file) && cuo_nanoseconds(file.st_mtim) >= run_start)) {
+        *ownership = OWNERSHIP_SHARED;
+    } else if (!own_path && !fstat(fd, &file) && file.st_size && !is_own(&file, false)) {
+        fgetxattr(fd, attribute, writer, sizeof writer - 1);
+        *ownership = !strcmp(writer, rank)     ? OWNERSHIP_SOLE
+                     : is_from_this_job(&file) ? OWNERSHIP_SHARED
+                     : *writer                 ? OWNERSHIP_TAKEN_OVER
+                                               : OWNERSHIP_SOLE;
+    }
+    int error = *ownership != OWNERSHIP_SHARED && ftruncate(fd, 0) ? errno : 0;
+    if (*ownership != OWNERSHIP_SHARED && !own_path)
+        fsetxattr(fd, attribute, rank, strlen(rank), 0);
+    bool was_own = cuo_rank() >= 0 && is_own(&file, *ownership != OWNERSHIP_SHARED);
+    /* The rank that is emptying it must finish before this one writes. Another program's lock is not waited out. */
+    for (int tries = 0; flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK && tries < 5000; tries++)
+        cuo_sleep(CUO_MS);
+    if (*ownership == OWNERSHIP_SHARED && (run_start || was_own)) /* as was asked, or with itself: nothing to tell */
+        *ownership = OWNERSHIP_SOLE;
+    return error;
+}

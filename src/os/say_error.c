@@ -1,0 +1,10 @@
+/* Prints the calling thread's last error. */
+#include "os/os.h"
+#include "util/error.h"
+
+void cuo_say_error(void)
+{
+    char line[sizeof "cuout: \n" + CUO_ERROR_BYTES];
+    snprintf(line, sizeof line, "%s\n", cuout_last_error());
+    cuo_say(line);
+}

@@ -1,0 +1,143 @@
+/* Keeps rendered messages, and gives them back with where each came from. */
+#include "render/rendered.h"
+
+size_t cuo_rendered_count_within(const struct rendered_buffer *rendered, size_t bytes)
+{
+    size_t count = cuo_rendered_count(rendered);
+    while (cuo_rendered_end(rendered, count) > bytes)
+        count--;
+    return count;
+}
+
+size_t cuo_rendered_footprint(const struct rendered_buffer *rendered)
+{
+    return sizeof *rendered + rendered->text.capacity + rendered->ends.capacity + rendered->origins.capacity +
+           rendered->arguments.capacity;
+}
+
+bool cuo_rendered_add_origin(struct rendered_buffer *rendered, struct origin origin, const struct span *file)
+{
+    origin.file_bytes = file ? (uint32_t)file->size + 1 : 0;
+    return cuo_buffer_append(&rendered->origins, &origin, sizeof origin) &&
+           (!file || (cuo_buffer_append(&rendered->origins, file->bytes, file->size) &&
+                      cuo_buffer_append(&rendered->origins, "", 1)));
+}
+
+void cuo_rendered_truncate(struct rendered_buffer *rendered, struct rendered_size before)
+{
+    rendered->text.size = before.text;
+    rendered->ends.size = before.ends;
+    rendered->origins.size = before.origins;
+    rendered->arguments.size = before.arguments;
+}
+
+static bool add_origin_of(struct rendered_buffer *rendered, const struct entry *entry)
+{
+    struct origin origin = *entry->origin;
+    origin.header.lanes = 1u << entry->lane;
+    return cuo_rendered_add_origin(
+        rendered, origin,
+        entry->file == origin.site->wire.file ? NULL : &(struct span){entry->file, strlen(entry->file)});
+}
+
+bool cuo_rendered_close_entry(struct rendered_buffer *rendered, const struct entry *entry)
+{
+    if (rendered->separate &&
+        (!cuo_buffer_append(&rendered->text, "", 1) || (entry->origin && !add_origin_of(rendered, entry))))
+        return false;
+    if (rendered->typed && !(cuo_buffer_append(&rendered->arguments, entry->arguments.bytes, entry->arguments.size) &&
+                             cuo_buffer_append(&rendered->arguments, "", 1)))
+        return false;
+    uint32_t end = (uint32_t)rendered->text.size;
+    return end == rendered->text.size && cuo_buffer_append(&rendered->ends, &end, sizeof end);
+}
+
+bool cuo_rendered_copy(struct rendered_buffer *to, const struct rendered_buffer *from)
+{
+    *to = *from;
+    to->text = to->ends = to->origins = to->arguments = (struct buffer){0};
+    return cuo_buffer_append(&to->text, from->text.bytes, from->text.size) &&
+           cuo_buffer_append(&to->ends, from->ends.bytes, from->ends.size) &&
+           cuo_buffer_append(&to->origins, from->origins.bytes, from->origins.size) &&
+           cuo_buffer_append(&to->arguments, from->arguments.bytes, from->arguments.size);
+}
+
+void cuo_rendered_clear(struct rendered_buffer *rendered)
+{
+    cuo_rendered_truncate(rendered, (struct rendered_size){0});
+    rendered->format_errors = rendered->damaged = 0;
+}
+
+void cuo_rendered_free(struct rendered_buffer *rendered)
+{
+    cuo_buffer_free(&rendered->text);
+    cuo_buffer_free(&rendered->ends);
+    cuo_buffer_free(&rendered->origins);
+    cuo_buffer_free(&rendered->arguments);
+    *rendered = (struct rendered_buffer){0};
+}
+
+void cuo_locate_lane(const cuout_header *header, uint32_t lane, cuout_message *message)
+{
+    uint32_t thread = header->thread + lane, width = header->shape & 0xffff, height = header->shape >> 16;
+    bool shaped = width && height && thread >= width; /* host code has no shape, and most blocks are one row */
+    message->block[0] = header->block_x;
+    message->block[1] = header->block_yz & 0xffff;
+    message->block[2] = header->block_yz >> 16;
+    message->thread[0] = shaped ? thread % width : thread;
+    message->thread[1] = shaped ? thread / width % height : 0;
+    message->thread[2] = shaped ? thread / width / height : 0;
+}
+
+bool cuo_rendered_next(const struct rendered_buffer *rendered, struct rendered_cursor *cursor, struct entry *entry)
+{
+    if (cursor->index == cuo_rendered_count(rendered))
+        return false;
+    struct origin *origin = &cursor->origin;
+    origin->header.lanes &= origin->header.lanes - 1;
+    if (!origin->header.lanes) {
+        const char *record = rendered->origins.bytes + cursor->next_origin;
+        memcpy(origin, record, sizeof *origin);
+        cursor->file = origin->file_bytes ? record + sizeof *origin : origin->site->wire.file;
+        cursor->next_origin += sizeof *origin + origin->file_bytes;
+    }
+    size_t start = cuo_rendered_end(rendered, cursor->index++);
+    *entry =
+        (struct entry){.origin = origin,
+                       .lane = (uint32_t)__builtin_ctz(origin->header.lanes),
+                       .file = cursor->file,
+                       .text = {rendered->text.bytes + start, cuo_rendered_end(rendered, cursor->index) - start - 1},
+                       .calls = 1};
+    if (rendered->typed) {
+        const char *arguments = rendered->arguments.bytes + cursor->next_arguments;
+        entry->arguments = (struct span){arguments, strlen(arguments)};
+        cursor->next_arguments += entry->arguments.size + 1;
+    }
+    return true;
+}
+
+cuout_message cuo_message_of(const struct entry *entry)
+{
+    const struct origin *origin = entry->origin;
+    uint32_t flags = origin->site->wire.flags;
+    cuout_message message = {.struct_size = sizeof message,
+                             .bytes = entry->text.bytes,
+                             .size = entry->text.size,
+                             .file = entry->file,
+                             .function = origin->site->function,
+                             .line = origin->line,
+                             .kind = origin->own                        ? CUOUT_KIND_SUMMARY
+                                     : flags & CUOUT_DETAIL_SITE_ASSERT ? CUOUT_KIND_ASSERT
+                                     : flags & CUOUT_DETAIL_SITE_CHECK  ? CUOUT_KIND_CHECK
+                                     : flags & CUOUT_DETAIL_SITE_RECORD ? CUOUT_KIND_RECORD
+                                                                        : CUOUT_KIND_TEXT,
+                             .device = origin->device,
+                             .multiprocessor = origin->header.multiprocessor,
+                             .launch = origin->header.launch,
+                             .time_ns = origin->time,
+                             .device_time_ns = origin->header.time,
+                             .level = (int)origin->header.level,
+                             .rank = origin->rank};
+    cuo_locate_lane(&origin->header, entry->lane, &message);
+    return message;
+}
