@@ -112,7 +112,7 @@ CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *s
     cuout_u32 lanes = cuout_lanes_active();
     call->site = site;
     call->draft.from = (const char *)bytes;
-    constexpr cuout_u32 awkward_record = CUOUT_TRAIT_RECORD | CUOUT_TRAIT_AWKWARD;
+    constexpr cuout_u32 awkward_record = CUOUT_TRAIT_RECORD | CUOUT_TRAIT_SLOW_COPY;
     cuout_u32 size = (traits & awkward_record) == awkward_record ? awkward_size : cuout_size_of(traits);
     call->draft.size = size;
 
@@ -128,7 +128,7 @@ CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *s
     call->output = output;
     call->traits = traits;
 
-    cuout_label_header(call, lanes, output, (cuout_u32)site_state >> 1, size, traits);
+    cuout_init_header(call, lanes, output, (cuout_u32)site_state >> 1, size, traits);
     int is_usual = chosen && cuout_is_usual(control, site_state, output, traits);
     if (CUOUT_DETAIL_RARELY(!cuout_lane_is_alone(lanes)))
         is_usual = cuout_lanes_agree(&call->draft, is_usual);
@@ -163,7 +163,7 @@ CUOUT_DETAIL_INLINE int cuout_device_write(cuout_u64 handle, cuout_detail_site *
         bytes = cuout_lane_address_of((void *)bytes);
     asm volatile("" : "+l"(bytes)::"memory"); /* so that the record is in memory, whatever type it was stored as */
     cuout_u32 awkward_size =
-        traits & CUOUT_TRAIT_AWKWARD ? cuout_array_chunk(bytes, size, 1).word[CUOUT_STRING_LENGTH] : cuout_lane_any();
+        traits & CUOUT_TRAIT_SLOW_COPY ? cuout_array_chunk(bytes, size, 1).word[CUOUT_STRING_LENGTH] : cuout_lane_any();
     return cuout_call_guard() ? cuout_device_send<IsDefault>(handle, site, bytes, awkward_size, traits) : CUOUT_OK;
 }
 

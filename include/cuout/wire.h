@@ -169,7 +169,7 @@ CUOUT_DETAIL_BOTH static inline cuout_chunk cuout_string_chunk(const void *text,
 }
 
 /* A count that is absurd, or negative, comes out longer than any frame. */
-CUOUT_DETAIL_MAY_IDLE CUOUT_DETAIL_BOTH static inline cuout_chunk
+CUOUT_DETAIL_MAYBE_UNUSED CUOUT_DETAIL_BOTH static inline cuout_chunk
 cuout_array_chunk(const void *elements, cuout_u64 count, cuout_u32 element_bytes)
 {
     cuout_chunk chunk = cuout_string_chunk(elements, 0);
@@ -254,7 +254,7 @@ CUOUT_DETAIL_PURE int cuout_call_status(cuout_u32 output_status, cuout_u32 outpu
 
 /* In host memory. The host writes all but `waiting`. */
 typedef struct cuout_host_control {
-    CUOUT_DETAIL_ALIGN(128) cuout_u64 limit;
+    CUOUT_DETAIL_ALIGN(128) cuout_u64 room_end;
     CUOUT_DETAIL_ALIGN(128)
     cuout_u64 waiting; /* the last frame to lie across the limit: where to go on after total damage */
     CUOUT_DETAIL_ALIGN(128) cuout_u32 output_status[CUOUT_OUTPUT_SLOTS];
@@ -291,7 +291,7 @@ typedef struct cuout_device_control {
     cuout_host_control *host_control;
 
     CUOUT_DETAIL_ALIGN(128) cuout_u64 head;
-    CUOUT_DETAIL_ALIGN(128) cuout_u64 limit;
+    CUOUT_DETAIL_ALIGN(128) cuout_u64 room_end;
     cuout_u64 sites; /* ids given out */
     CUOUT_DETAIL_ALIGN(128)
     cuout_u64 cached_status[CUOUT_OUTPUT_SLOTS]; /* the millisecond of the last look << 32 | the news seen */

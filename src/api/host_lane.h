@@ -26,7 +26,7 @@ static inline cuout_u32 cuout_lanes_first(cuout_u32 lanes)
 #define cuout_lane_load(word) cuo_load(word)
 #define cuout_lane_store(word, value) cuo_store(word, value)
 #define cuout_lane_peek(word) cuo_load(word)
-#define cuout_lane_load_limit(host_control) cuo_load(&(host_control)->limit)
+#define cuout_lane_load_room_end(host_control) cuo_load(&(host_control)->room_end)
 #define cuout_lane_store_waiting(host_control, position) cuo_store(&(host_control)->waiting, position)
 #define cuout_lane_load_status(output_status) cuo_load(output_status)
 #define cuout_lane_add(word, amount) cuo_add(word, amount)
@@ -35,7 +35,7 @@ static inline cuout_u32 cuout_lanes_first(cuout_u32 lanes)
 #define cuout_lane_can_load(from, size) 1
 #define cuout_lanes_below() ((1u << cuout_lane_index()) - 1)
 #define cuout_lane_address_of(object) (object)
-#define cuout_lane_nap(nanoseconds) cuo_sleep(nanoseconds)
+#define cuout_lane_sleep(nanoseconds) cuo_sleep(nanoseconds)
 #define cuout_lane_time() cuo_wall_time()
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes through it */

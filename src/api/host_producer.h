@@ -23,7 +23,7 @@ static inline int cuo_send_bytes(struct cuo_caller caller, cuout_u32 warp, const
     call->draft.from = bytes;
     call->draft.size = size;
     cuout_u64 site_state = cuout_lane_peek(&caller.site->state);
-    cuout_label_header(call, warp, caller.output, (cuout_u32)site_state >> 1, size, traits);
+    cuout_init_header(call, warp, caller.output, (cuout_u32)site_state >> 1, size, traits);
     if (cuout_lanes_agree(&call->draft, cuout_is_usual(caller.control, site_state, caller.output, traits)))
         return cuout_send_usual(call, caller.control, warp, traits) ? CUOUT_OK : cuout_status_after(call);
 

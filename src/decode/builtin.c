@@ -34,8 +34,8 @@ static const struct site *define(const char *format, bool passing, const char *k
 
 const struct site *cuo_builtin_site(struct builtin_memo *memo, const struct frame *frame, const char *kernel)
 {
-    bool passing = frame->site & CUOUT_BUILTIN_PASSING;
-    size_t size = frame->site & ~CUOUT_BUILTIN_PASSING;
+    bool passing = frame->site & CUOUT_BUILTIN_TRANSIENT;
+    size_t size = frame->site & ~CUOUT_BUILTIN_TRANSIENT;
     if ((uint64_t)frame->level * CUOUT_CHUNK_BYTES + size > (uint64_t)frame->cells * CUOUT_CELL_BYTES)
         return NULL;
     const void *format = frame->chunks + frame->level;

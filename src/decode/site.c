@@ -57,7 +57,7 @@ static struct site *create(const cuout_detail_site *wire, const char *function)
     if (!site)
         return NULL;
     site->wire = *wire;
-    site->wire.state = site->wire.spent = 0;
+    site->wire.state = site->wire.once_ring_id = 0;
     const char **copies[] = {&site->wire.format, &site->wire.file, &site->wire.expression, &site->function};
     char *end = site->strings;
     for (int i = 0; i < STRINGS; i++) {

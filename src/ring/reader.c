@@ -134,7 +134,7 @@ size_t cuo_ring_read(struct ring *ring, struct frame *frames, size_t capacity)
         ring->taken_ahead -= taken;
         count += !taken;
     }
-    ring->dry = count < capacity && followers < FOLLOWERS_AT_ONCE;
+    ring->caught_up = count < capacity && followers < FOLLOWERS_AT_ONCE;
     return count;
 }
 
@@ -153,7 +153,7 @@ static void pass_damage(struct ring *ring, uint64_t now)
         ring->stuck_since = now;
         ring->damaged++;
     }
-    if (now - ring->stuck_since < CUO_RING_PATIENCE)
+    if (now - ring->stuck_since < CUO_RING_HOLE_TIMEOUT)
         return;
     do
         position = next_set(ring, position + 1, end);
@@ -203,8 +203,8 @@ bool cuo_ring_free_before(struct ring *ring, uint64_t position)
     }
     /* The release keeps the clearing, and every read of these cells, before their next use. This also mends a stray
      * write. */
-    if (cuo_load(&ring->host_control->limit) != window_end(ring))
-        cuo_store(&ring->host_control->limit, window_end(ring));
+    if (cuo_load(&ring->host_control->room_end) != window_end(ring))
+        cuo_store(&ring->host_control->room_end, window_end(ring));
     return moves;
 }
 

@@ -35,7 +35,7 @@ int cuo_ring_create(struct ring *ring, size_t bytes, bool for_device)
                           .host_control = (void *)(mapping + host_control_at),
                           .finishes = (void *)(mapping + finishes_at),
                           .stuck_at = CUO_NEVER};
-    ring->host_control->limit = cells;
+    ring->host_control->room_end = cells;
     return CUOUT_OK;
 }
 
@@ -54,5 +54,5 @@ void cuo_ring_describe(const struct ring *ring, uintptr_t address, cuout_device_
     control->data = (cuout_chunk *)((uintptr_t)ring->data + shift);
     control->commits = (unsigned char *)((uintptr_t)ring->commits + shift);
     control->host_control = (cuout_host_control *)((uintptr_t)ring->host_control + shift);
-    control->limit = ring->cells;
+    control->room_end = ring->cells;
 }

@@ -9,7 +9,7 @@
 #define CUO_RING_MAX_BYTES ((size_t)1 << 30)
 
 /* How long an unfinished or damaged frame may hide those behind it. */
-#define CUO_RING_PATIENCE (50 * CUO_MS)
+#define CUO_RING_HOLE_TIMEOUT (50 * CUO_MS)
 
 struct ring {
     char *mapping;
@@ -25,7 +25,7 @@ struct ring {
     uint64_t cursor;           /* frames before this have been read */
     uint64_t ahead, ahead_end; /* what is left of a look-ahead */
     uint64_t taken_ahead;      /* frames past the cursor that have been read */
-    bool dry;                  /* the last read gave all that there was */
+    bool caught_up;            /* the last read gave all that there was */
     uint64_t stuck_at, stuck_since;
     uint64_t damaged;
 };

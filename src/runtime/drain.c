@@ -38,7 +38,7 @@ static bool read_frames(struct source *source, bool scanning, uint64_t now)
             cuo_route(source, frames, count, now);
         for (size_t i = 0; i < count; i++)
             total += 1 + frames[i].followers;
-    } while (!source->ring.dry && (scanning || total < (size_t)8 * CUO_FRAMES_AT_ONCE));
+    } while (!source->ring.caught_up && (scanning || total < (size_t)8 * CUO_FRAMES_AT_ONCE));
     return total;
 }
 
@@ -83,7 +83,7 @@ static void report_blockage(struct source *source)
     bool still = source->blocked_at == source->ring.cursor && cuo_ring_is_blocked(&source->ring);
     source->blocked_at = source->ring.cursor;
     source->blocked_scans = still ? source->blocked_scans + 1 : 0;
-    if (source->blocked_scans == BLOCKED_TIME / CUO_RING_PATIENCE)
+    if (source->blocked_scans == BLOCKED_TIME / CUO_RING_HOLE_TIMEOUT)
         cuo_notify(CUOUT_ERR_TIMEOUT,
                    "a full ring has waited %d s for one call to finish; its kernel has faulted or is stopped in a "
                    "debugger, or the ring was overwritten",
@@ -151,7 +151,7 @@ static bool nap(uint64_t quiet, uint64_t now)
 
 static void *run(void *unused)
 {
-    uint64_t active_at = 0, next_review = 0, next_scan = cuo_now() + CUO_RING_PATIENCE;
+    uint64_t active_at = 0, next_review = 0, next_scan = cuo_now() + CUO_RING_HOLE_TIMEOUT;
     for (bool running = true; running;) {
         uint64_t now = cuo_now(), wanted = cuo_load(&drain.scans_wanted);
         bool flushing = wanted != drain.scans_done, scanning = flushing || now >= next_scan, moved = flushing;
@@ -159,7 +159,7 @@ static void *run(void *unused)
             cuo_lock(&cuo.lock);
             begin_scan();
             cuo_unlock(&cuo.lock);
-            next_scan = now + CUO_RING_PATIENCE;
+            next_scan = now + CUO_RING_HOLE_TIMEOUT;
         }
         for (struct source *source = cuo_load(&cuo.sources); source; source = cuo_load(&source->next))
             moved |= visit(source, scanning, now);

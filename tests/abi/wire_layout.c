@@ -40,7 +40,7 @@ FIELD(cuout_site, flags, 44, 4);
 FIELD(cuout_site, types, 48, 69);
 
 SIZE(cuout_board, 65792, 128);
-FIELD(cuout_board, limit, 0, 8);
+FIELD(cuout_board, ROOM_END, 0, 8);
 FIELD(cuout_board, waiting, 128, 8);
 FIELD(cuout_board, news, 256, 65536);
 
@@ -66,7 +66,7 @@ FIELD(cuout_port, data, 16, 8);
 FIELD(cuout_port, commits, 24, 8);
 FIELD(cuout_port, board, 32, 8);
 FIELD(cuout_port, head, 128, 8);
-FIELD(cuout_port, limit, 256, 8);
+FIELD(cuout_port, ROOM_END, 256, 8);
 FIELD(cuout_port, sites, 264, 8);
 FIELD(cuout_port, heard, 384, 131072);
 FIELD(cuout_port, rules, 131456, 786432);

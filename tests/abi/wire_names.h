@@ -60,6 +60,11 @@
 #define CUOUT_SETTLE_MARKS CUOUT_SETTLE_TAGS
 #define CUOUT_USE_UNMARKED CUOUT_USE_IGNORE_TAGS
 #define cuout_mark cuout_launch_tag
+#define CUOUT_BUILTIN_PASSING CUOUT_BUILTIN_TRANSIENT
+#define spent once_ring_id
+#define ROOM_END room_end /* a macro named `limit` would also replace the field of cuout_rule, which kept its name */
+#else
+#define ROOM_END limit
 #endif
 
 #endif

@@ -193,7 +193,7 @@ static void visit(struct reader *reader, bool looks_ahead)
 {
     read_all(reader);
     if (looks_ahead) {
-        cuo_ring_look_ahead(&reader->ring, reader->now += CUO_RING_PATIENCE);
+        cuo_ring_look_ahead(&reader->ring, reader->now += CUO_RING_HOLE_TIMEOUT);
         read_all(reader);
     }
     cuo_ring_free_before(&reader->ring, CUO_NEVER);

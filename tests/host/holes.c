@@ -103,7 +103,7 @@ CASE(a_stalled_warps_cells_are_not_handed_out_again)
     EVENTUALLY(LOAD(control->head) > hole + control->cells);
     OK(cuout_flush());
     sleep_ms(150);
-    assert_int_equal(LOAD(control->host_control->limit), hole + control->cells);
+    assert_int_equal(LOAD(control->host_control->room_end), hole + control->cells);
     int before = count_lines(text_of(out));
     assert_int_equal(before, LOAD(printed));
     assert_in_range(before, 1, control->cells);

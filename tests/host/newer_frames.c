@@ -23,7 +23,7 @@ static unsigned char *write_frame(cuout_header header, const void *body, size_t 
 {
     header.cells = 1 + (cuout_u32)(size + CUOUT_CELL_BYTES - 1) / CUOUT_CELL_BYTES;
     cuout_u64 position = ADD(control->head, header.cells);
-    EVENTUALLY(position + header.cells <= LOAD(control->host_control->limit));
+    EVENTUALLY(position + header.cells <= LOAD(control->host_control->room_end));
     header.checksum = cuout_header_checksum((cuout_u32)position, &header);
     cuout_chunk *frame = control->data + position % control->cells * CUOUT_CELL_CHUNKS;
     memcpy(frame, &header, sizeof header);

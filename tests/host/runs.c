@@ -166,7 +166,7 @@ CASE(a_run_has_only_sealed_frames_and_a_read_says_whether_there_are_more)
         ring.commits[2 * i] = CUOUT_COMMITTED;
     }
     size_t runs = 0, total = 0, reads = 0;
-    for (; !ring.dry; reads++)
+    for (; !ring.caught_up; reads++)
         for (size_t count = cuo_ring_read(&ring, frames, COUNT(frames)), i = 0; i < count; i++, runs++) {
             assert_int_equal(frames[i].position, 2 * total);
             total += 1 + frames[i].followers;

@@ -17,7 +17,7 @@
 CUOUT_DETAIL_BEGIN
 
 /* In `site`: the format may never come again, so the host keeps no site for it. Each row then starts with it. */
-#define CUOUT_BUILTIN_PASSING 0x80000000u
+#define CUOUT_BUILTIN_TRANSIENT 0x80000000u
 
 /* CUDA passes a long as 64 bits on Linux, and a long double as a double. */
 CUOUT_DETAIL_PURE char cuout_builtin_type(const cuout_conversion *c)

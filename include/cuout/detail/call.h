@@ -11,8 +11,8 @@ enum cuout_trait {
     CUOUT_TRAIT_STRINGS = 0xff,    /* how many strings the row starts with */
     CUOUT_TRAIT_REFUSAL_SHIFT = 8, /* the negated status that the call is refused with, or zero */
     CUOUT_TRAIT_REFUSAL = 15 << CUOUT_TRAIT_REFUSAL_SHIFT,
-    CUOUT_TRAIT_AWKWARD = 1 << 12, /* the bytes are past CUOUT_USUAL_CHUNKS, or cuout_lane_can_load fails for them */
-    CUOUT_TRAIT_LIMITED = 1 << 13, /* the output has a limit, which applies to this call */
+    CUOUT_TRAIT_SLOW_COPY = 1 << 12, /* the bytes are past CUOUT_USUAL_CHUNKS, or cuout_lane_can_load fails for them */
+    CUOUT_TRAIT_LIMITED = 1 << 13,   /* the output has a limit, which applies to this call */
     CUOUT_TRAIT_ONCE = 1 << 14,
     CUOUT_TRAIT_UNUSUAL = (1 << 15) - 1, /* the traits that keep a call from usual.h's path */
     CUOUT_TRAIT_FILTERS = 1 << 15,       /* the output's filter and limit apply */
@@ -27,7 +27,7 @@ enum { CUOUT_USUAL_CHUNKS = 31 };
 /* The traits of a message, but for its level. */
 CUOUT_DETAIL_PURE cuout_u32 cuout_traits_of(cuout_u32 site_flags, cuout_layout layout)
 {
-    return layout.strings | (layout.chunks > CUOUT_USUAL_CHUNKS ? CUOUT_TRAIT_AWKWARD : 0) |
+    return layout.strings | (layout.chunks > CUOUT_USUAL_CHUNKS ? CUOUT_TRAIT_SLOW_COPY : 0) |
            (site_flags & CUOUT_DETAIL_SITE_ONCE ? CUOUT_TRAIT_ONCE : 0) |
            (site_flags & CUOUT_DETAIL_SITE_FAILURE ? 0 : CUOUT_TRAIT_FILTERS) |
            (cuout_u32)layout.chunks * CUOUT_CHUNK_BYTES << CUOUT_TRAIT_SIZE_SHIFT;
@@ -44,7 +44,7 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_record_traits(const void *bytes, cuout_u64 s
     int is_plain =
         size <= CUOUT_USUAL_CHUNKS * CUOUT_CHUNK_BYTES && cuout_lane_can_load((const char *)bytes, (cuout_u32)size);
     return CUOUT_TRAIT_RECORD | (cuout_u32)CUOUT_OFF << CUOUT_TRAIT_LEVEL_SHIFT |
-           (is_plain ? (cuout_u32)size << CUOUT_TRAIT_SIZE_SHIFT : CUOUT_TRAIT_AWKWARD) |
+           (is_plain ? (cuout_u32)size << CUOUT_TRAIT_SIZE_SHIFT : CUOUT_TRAIT_SLOW_COPY) |
            cuout_refusal_trait(bytes && size ? CUOUT_OK : CUOUT_ERR_INVALID);
 }
 
@@ -94,8 +94,8 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_size_of(cuout_u32 traits)
 }
 
 /* Labels the header for the call's own frame. `size` is that of a record. */
-CUOUT_DETAIL_INLINE void cuout_label_header(cuout_call *call, cuout_u32 lanes, cuout_u32 output, cuout_u32 id,
-                                            cuout_u32 size, cuout_u32 traits)
+CUOUT_DETAIL_INLINE void cuout_init_header(cuout_call *call, cuout_u32 lanes, cuout_u32 output, cuout_u32 id,
+                                           cuout_u32 size, cuout_u32 traits)
 {
     volatile cuout_header *header = &call->draft.header.fields;
     header->output = output;

@@ -47,7 +47,7 @@ CUOUT_DETAIL_INLINE void cuout_define_site(cuout_call *call)
 }
 
 /* Call this only once the definition is published, so that no message precedes it. */
-CUOUT_DETAIL_INLINE void cuout_mark_defined(cuout_call *call)
+CUOUT_DETAIL_INLINE void cuout_set_site_published(cuout_call *call)
 {
     cuout_u64 state = cuout_unpublished_state(call);
     cuout_lane_compare_and_swap(&call->site->state, state, state | 1);

@@ -89,12 +89,12 @@ CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_peek(const cuout_u64 *word)
     return value;
 }
 
-CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_load_limit(const cuout_host_control *host_control)
+CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_load_room_end(const cuout_host_control *host_control)
 {
     cuout_u64 value;
     asm volatile("ld.relaxed.sys.global.u64 %0, [%1];"
                  : "=l"(value)
-                 : "l"(__cvta_generic_to_global(&host_control->limit))
+                 : "l"(__cvta_generic_to_global(&host_control->room_end))
                  : "memory");
     return value;
 }
@@ -180,7 +180,7 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_lane_any()
     return value;
 }
 
-CUOUT_DETAIL_INLINE void cuout_lane_nap(cuout_u32 nanoseconds)
+CUOUT_DETAIL_INLINE void cuout_lane_sleep(cuout_u32 nanoseconds)
 {
     __nanosleep(nanoseconds);
 }

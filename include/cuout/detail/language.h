@@ -22,13 +22,13 @@
 /* clang-format on */
 #define CUOUT_DETAIL_PURE CUOUT_DETAIL_BOTH constexpr
 #define CUOUT_DETAIL_ALIGN(bytes) alignas(bytes)
-#define CUOUT_DETAIL_MAY_IDLE [[maybe_unused]]
+#define CUOUT_DETAIL_MAYBE_UNUSED [[maybe_unused]]
 #else
 #define CUOUT_DETAIL_BEGIN
 #define CUOUT_DETAIL_END
 #define CUOUT_DETAIL_PURE static inline
 #define CUOUT_DETAIL_ALIGN(bytes) _Alignas(bytes)
-#define CUOUT_DETAIL_MAY_IDLE
+#define CUOUT_DETAIL_MAYBE_UNUSED
 #endif
 
 #endif

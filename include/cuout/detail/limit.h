@@ -24,8 +24,8 @@ CUOUT_DETAIL_INLINE int cuout_caller_passes(const cuout_rule *rule)
 /* Returns true for only the first call at a site that has CUOUT_DETAIL_SITE_ONCE, in each ring. */
 CUOUT_DETAIL_INLINE int cuout_is_first_call(const cuout_device_control *control, cuout_detail_site *site)
 {
-    cuout_u64 spent = cuout_lane_load(&site->spent);
-    return spent != control->ring_id && cuout_lane_compare_and_swap(&site->spent, spent, control->ring_id) == spent;
+    cuout_u64 last = cuout_lane_load(&site->once_ring_id);
+    return last != control->ring_id && cuout_lane_compare_and_swap(&site->once_ring_id, last, control->ring_id) == last;
 }
 
 /* Returns CUOUT_TRAIT_LIMITED if the rule has a limit, and else zero. */
@@ -65,7 +65,7 @@ CUOUT_DETAIL_INLINE int cuout_find_count(cuout_call *call)
 }
 
 /* Starts a count from zero where its second is over. */
-CUOUT_DETAIL_INLINE void cuout_renew_count(cuout_count *count)
+CUOUT_DETAIL_INLINE void cuout_restart_count(cuout_count *count)
 {
     cuout_u64 began = cuout_lane_load(&count->second), now = cuout_lane_time();
     if ((long long)(now - began) >= 1000000000 && cuout_lane_compare_and_swap(&count->second, began, now) == began &&
@@ -77,7 +77,7 @@ CUOUT_DETAIL_INLINE void cuout_renew_count(cuout_count *count)
  * Sets how many of the peers the limit allows, and counts the rest. If the host must be told of the count, makes the
  * step's status CUOUT_OK, and then call->own_row and the header's output are those of a count frame.
  */
-CUOUT_DETAIL_INLINE void cuout_take_allowance(cuout_call *call)
+CUOUT_DETAIL_INLINE void cuout_apply_limit(cuout_call *call)
 {
     volatile cuout_u32 *row = call->own_row[0].word;
     const cuout_rule *rule = cuout_rule_of(call->draft.control, call->output);
@@ -90,7 +90,7 @@ CUOUT_DETAIL_INLINE void cuout_take_allowance(cuout_call *call)
     if (!cuout_find_count(call))
         return;
     if (call->limit >> 32)
-        cuout_renew_count(cuout_count_of(call));
+        cuout_restart_count(cuout_count_of(call));
 
     cuout_count *count = cuout_count_of(call);
     cuout_u32 calls = cuout_lanes_count(call->peers);

@@ -46,7 +46,7 @@ CUOUT_DETAIL_INLINE void cuout_choose_frame(cuout_call *call)
         call->row_bytes = CUOUT_CHUNK_BYTES;
         call->strings = 0;
         if (!rank && header->site && call->traits & CUOUT_TRAIT_LIMITED)
-            cuout_take_allowance(call);
+            cuout_apply_limit(call);
     }
 }
 
@@ -60,7 +60,7 @@ CUOUT_DETAIL_INLINE void cuout_measure_frame(cuout_call *call)
     draft->text_total = 0;
     CUOUT_DETAIL_ROLLED
     for (cuout_u32 i = 0; !call->status; i++) {
-        cuout_u32 room = cuout_room(draft->control);
+        cuout_u32 room = cuout_max_body(draft->control);
         if (cuout_chunks_for(call->row_bytes) + draft->text_total > room) {
             draft->header.fields.site = 0;
             call->status = call->step == CUOUT_STEP_SEND ? CUOUT_ERR_LIMIT : CUOUT_FILTERED;
@@ -88,7 +88,7 @@ CUOUT_DETAIL_INLINE void cuout_measure_frame(cuout_call *call)
 CUOUT_DETAIL_INLINE cuout_u32 cuout_find_lanes(cuout_call *call)
 {
     cuout_u32 peers = call->peers, chunks = cuout_chunks_for(call->row_bytes) + call->draft.text_total;
-    int can_share = cuout_can_share(peers, chunks, cuout_room(call->draft.control));
+    int can_share = cuout_can_share(peers, chunks, cuout_max_body(call->draft.control));
     cuout_u32 group = can_share ? (cuout_u32)call->status : CUOUT_FILTERED + 1 + cuout_lane_index();
     return peers & cuout_lanes_match(call->warp, (cuout_u64)group << 32 | call->draft.header.fields.level);
 }
@@ -160,7 +160,7 @@ CUOUT_DETAIL_INLINE void cuout_find_peers(cuout_call *call)
  * and else the status that it was refused with, which the host is told of too.
  *
  * The caller has set the call's site, function, output and traits, and the draft's port, from and size. It has called
- * cuout_label_header, tested the filter and the once form, and scanned the row if its layout asks for that. The row's
+ * cuout_init_header, tested the filter and the once form, and scanned the row if its layout asks for that. The row's
  * string chunks are changed.
  */
 CUOUT_DETAIL_INLINE int cuout_send_any(cuout_call *call, cuout_u32 lanes)
@@ -170,7 +170,7 @@ CUOUT_DETAIL_INLINE int cuout_send_any(cuout_call *call, cuout_u32 lanes)
     cuout_find_peers(call);
     call->bytes = call->draft.from;
     call->size = call->draft.size;
-    cuout_sign_header(&call->draft);
+    cuout_set_caller(&call->draft);
     call->allowed = 32;
     call->row = (cuout_chunk *)cuout_lane_address_of(((struct cuout_call_state *)call)->own_row);
     call->draft.text_before = 0;
@@ -181,7 +181,7 @@ CUOUT_DETAIL_INLINE int cuout_send_any(cuout_call *call, cuout_u32 lanes)
         if (step == CUOUT_STEP_SEND)
             return call->status;
         if (step == CUOUT_STEP_DEFINE && !call->status)
-            cuout_mark_defined(call);
+            cuout_set_site_published(call);
         /* The first of the peers has the id and the allowance. */
         cuout_u32 warp = call->warp, first = cuout_lanes_first(call->peers), id = call->draft.header.fields.site;
         cuout_u32 allowed = call->allowed;
@@ -194,7 +194,7 @@ CUOUT_DETAIL_INLINE int cuout_send_any(cuout_call *call, cuout_u32 lanes)
 }
 
 /* Returns the news of the call's output. Only the first call in each millisecond fetches it over the link. */
-CUOUT_DETAIL_INLINE cuout_u32 cuout_hear(cuout_call *call)
+CUOUT_DETAIL_INLINE cuout_u32 cuout_fetch_output_status(cuout_call *call)
 {
     cuout_u64 cached_status = cuout_lane_load(cuout_cached_status_of(call)),
               now = (cuout_u64)cuout_millisecond(cuout_lane_time()) << 32, claimed = now | (cuout_u32)cached_status;
@@ -212,7 +212,8 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_hear(cuout_call *call)
 CUOUT_DETAIL_INLINE int cuout_status_after(cuout_call *call)
 {
     volatile cuout_header *header = &call->draft.header.fields;
-    cuout_u32 output_status = cuout_index_among(header->lanes) ? 0 : cuout_hear(call), lanes = header->lanes;
+    cuout_u32 output_status = cuout_index_among(header->lanes) ? 0 : cuout_fetch_output_status(call),
+              lanes = header->lanes;
     if (!cuout_lane_is_alone(lanes))
         output_status = cuout_lanes_share(lanes, output_status, cuout_lanes_first(lanes));
     return cuout_call_status(output_status, call->output);

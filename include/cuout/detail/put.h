@@ -33,7 +33,7 @@ typedef volatile struct cuout_draft_state {
 } cuout_draft;
 
 /* The chunks that a frame can have after its header. */
-CUOUT_DETAIL_INLINE cuout_u32 cuout_room(const cuout_device_control *control)
+CUOUT_DETAIL_INLINE cuout_u32 cuout_max_body(const cuout_device_control *control)
 {
     return control->cells / 4 * CUOUT_CELL_CHUNKS - CUOUT_HEADER_CHUNKS;
 }
@@ -139,28 +139,28 @@ CUOUT_DETAIL_INLINE void cuout_add_up_text(cuout_draft *draft)
  * that lies across the limit does. The rest look now and then, in case that warp has been preempted. Their sleeps grow
  * slowly, to 16 us: with sleeps that double, a flood of records was an eighth slower (measured on an H100).
  */
-CUOUT_DETAIL_INLINE void cuout_await_room(cuout_draft *draft, cuout_u64 start, int is_across, cuout_u32 naps)
+CUOUT_DETAIL_INLINE void cuout_sleep_and_poll(cuout_draft *draft, cuout_u64 start, int is_across, cuout_u32 naps)
 {
     int polls = is_across || naps % 1024 == 0;
-    cuout_lane_nap(256 + 16 * (polls ? 0 : naps < 1024 ? naps : 1024));
+    cuout_lane_sleep(256 + 16 * (polls ? 0 : naps < 1024 ? naps : 1024));
     if (!polls)
         return;
     cuout_device_control *control = draft->control;
     cuout_host_control *host_control = control->host_control;
     if (is_across && naps % 64 == 0)
         cuout_lane_store_waiting(host_control, start);
-    cuout_lane_atomic_max(&control->limit, cuout_lane_load_limit(host_control));
+    cuout_lane_atomic_max(&control->room_end, cuout_lane_load_room_end(host_control));
 }
 
 /* Cells that a lane has taken, and the limit as it was then. They are free if they end at or before it. */
 typedef struct cuout_reservation {
-    cuout_u64 start, limit;
+    cuout_u64 start, room_end;
 } cuout_reservation;
 
 CUOUT_DETAIL_INLINE cuout_reservation cuout_reserve(cuout_device_control *control, cuout_u32 cells)
 {
     cuout_reservation taken;
-    taken.limit = cuout_lane_load(&control->limit);
+    taken.room_end = cuout_lane_load(&control->room_end);
     taken.start = cuout_lane_add(&control->head, cells);
     return taken;
 }
@@ -169,9 +169,9 @@ CUOUT_DETAIL_INLINE cuout_reservation cuout_reserve(cuout_device_control *contro
 CUOUT_DETAIL_INLINE cuout_u32 cuout_wait_for_room(cuout_draft *draft, cuout_reservation taken)
 {
     CUOUT_DETAIL_ROLLED
-    for (cuout_u32 naps = 1; CUOUT_DETAIL_RARELY(taken.start + draft->header.fields.cells > taken.limit); naps++) {
-        cuout_await_room(draft, taken.start, taken.start <= taken.limit, naps);
-        taken.limit = cuout_lane_load(&draft->control->limit);
+    for (cuout_u32 naps = 1; CUOUT_DETAIL_RARELY(taken.start + draft->header.fields.cells > taken.room_end); naps++) {
+        cuout_sleep_and_poll(draft, taken.start, taken.start <= taken.room_end, naps);
+        taken.room_end = cuout_lane_load(&draft->control->room_end);
     }
     return (cuout_u32)taken.start;
 }
@@ -185,7 +185,7 @@ CUOUT_DETAIL_INLINE cuout_header cuout_caller(void)
 }
 
 /* Puts who is calling into the draft's header. */
-CUOUT_DETAIL_INLINE void cuout_sign_header(cuout_draft *draft)
+CUOUT_DETAIL_INLINE void cuout_set_caller(cuout_draft *draft)
 {
     volatile cuout_header *header = &draft->header.fields;
     cuout_header caller = cuout_caller();
@@ -198,7 +198,7 @@ CUOUT_DETAIL_INLINE void cuout_sign_header(cuout_draft *draft)
 }
 
 /* Gives the draft's header the time, and the seal that it would have at position zero. */
-CUOUT_DETAIL_INLINE void cuout_date_header(cuout_draft *draft)
+CUOUT_DETAIL_INLINE void cuout_set_time_and_checksum(cuout_draft *draft)
 {
     volatile cuout_header *header = &draft->header.fields;
     cuout_header sealed = {0, 0, 0, 0, 0, 0, 0, 0, cuout_lane_time(), 0, 0, 0, 0, 0};
@@ -264,7 +264,7 @@ CUOUT_DETAIL_INLINE void cuout_begin_frame(cuout_draft *draft, cuout_u32 body)
     volatile cuout_header *header = &draft->header.fields;
     cuout_u32 cells = cuout_cells_for(body), position = 0;
     header->cells = cells;
-    cuout_date_header(draft);
+    cuout_set_time_and_checksum(draft);
     if (!cuout_index_among(header->lanes))
         position = cuout_wait_for_room(draft, cuout_reserve(draft->control, cells));
     header->checksum = cuout_checksum_at(position, header->checksum);

@@ -46,9 +46,9 @@ enum cuout_detail_site_flag {
 
 typedef struct cuout_detail_site {
     CUOUT_DETAIL_ALIGN(16)
-    unsigned long long state; /* ring's tag << 32 | id << 1 | whether the definition is published */
-    unsigned long long spent; /* under CUOUT_DETAIL_SITE_ONCE: the tag of the ring that has had its message */
-    const char *format;       /* NULL under CUOUT_DETAIL_SITE_RUN_FORMAT */
+    unsigned long long state;        /* ring's tag << 32 | id << 1 | whether the definition is published */
+    unsigned long long once_ring_id; /* under CUOUT_DETAIL_SITE_ONCE: the tag of the ring that has had its message */
+    const char *format;              /* NULL under CUOUT_DETAIL_SITE_RUN_FORMAT */
     const char *file;
     const char *expression; /* of an assert */
     int line;

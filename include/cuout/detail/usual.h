@@ -34,7 +34,7 @@ CUOUT_DETAIL_INLINE int cuout_lanes_agree(cuout_draft *draft, int is_usual)
 }
 
 /* Does `heard`, a word of cuout_device_control's, say that all was well with `output` in the millisecond of `time`? */
-CUOUT_DETAIL_INLINE int cuout_is_well(cuout_u64 cached_status, cuout_u32 output, cuout_u64 time)
+CUOUT_DETAIL_INLINE int cuout_cached_status_is_ok(cuout_u64 cached_status, cuout_u32 output, cuout_u64 time)
 {
     cuout_u32 id_bits = ~(cuout_u32)(CUOUT_OUTPUT_SLOTS - 1);
     cuout_u32 output_status = (cuout_u32)cached_status & (id_bits | CUOUT_OUTPUT_HAS_LOST | CUOUT_OUTPUT_HAS_ENDED);
@@ -81,8 +81,8 @@ CUOUT_DETAIL_INLINE int cuout_send_usual(cuout_call *call, cuout_device_control 
     cuout_reservation taken = {0, ~0ull};
     if (!cuout_index_among(lanes))
         taken = cuout_reserve(control, cells);
-    cuout_sign_header(draft);
-    cuout_date_header(draft);
+    cuout_set_caller(draft);
+    cuout_set_time_and_checksum(draft);
     cuout_u32 checksum = header->checksum, ring_cells = draft->control->cells;
     cuout_chunk *data = draft->control->data;
     lanes = header->lanes;
@@ -111,9 +111,9 @@ CUOUT_DETAIL_INLINE int cuout_send_usual(cuout_call *call, cuout_device_control 
     cuout_u64 cached_status = cuout_lane_peek(cuout_cached_status_of(call));
     if (CUOUT_DETAIL_RARELY(!cuout_lane_is_alone(lanes))) {
         cuout_end_frame(draft);
-        return !cuout_lanes_vote(header->lanes, !cuout_is_well(cached_status, call->output, header->time));
+        return !cuout_lanes_vote(header->lanes, !cuout_cached_status_is_ok(cached_status, call->output, header->time));
     }
-    int is_well = cuout_is_well(cached_status, call->output, header->time);
+    int is_well = cuout_cached_status_is_ok(cached_status, call->output, header->time);
     cuout_lane_commit(commit);
     return is_well;
 }

@@ -22,24 +22,25 @@ template <char Type, class Bits> struct value {
 };
 
 /* The overloads of `travel` do what passing to printf would: small integers and plain enums promote to int. */
-#define CUOUT_DETAIL_TRAVELS(From, type, Bits)                \
+#define CUOUT_DETAIL_NUMBER_VALUE(From, type, Bits)           \
     CUOUT_DETAIL_BOTH inline value<type, Bits> travel(From x) \
     {                                                         \
         return {(Bits)x};                                     \
     }
-CUOUT_DETAIL_TRAVELS(int, CUOUT_DETAIL_TYPE_I32, int)
-CUOUT_DETAIL_TRAVELS(unsigned, CUOUT_DETAIL_TYPE_U32, unsigned)
-CUOUT_DETAIL_TRAVELS(long, sizeof(long) == 8 ? CUOUT_DETAIL_TYPE_I64 : CUOUT_DETAIL_TYPE_I32, long)
-CUOUT_DETAIL_TRAVELS(unsigned long, sizeof(long) == 8 ? CUOUT_DETAIL_TYPE_U64 : CUOUT_DETAIL_TYPE_U32, unsigned long)
-CUOUT_DETAIL_TRAVELS(long long, CUOUT_DETAIL_TYPE_I64, long long)
-CUOUT_DETAIL_TRAVELS(unsigned long long, CUOUT_DETAIL_TYPE_U64, unsigned long long)
-CUOUT_DETAIL_TRAVELS(float, CUOUT_DETAIL_TYPE_F32, float)
-CUOUT_DETAIL_TRAVELS(double, CUOUT_DETAIL_TYPE_F64, double)
+CUOUT_DETAIL_NUMBER_VALUE(int, CUOUT_DETAIL_TYPE_I32, int)
+CUOUT_DETAIL_NUMBER_VALUE(unsigned, CUOUT_DETAIL_TYPE_U32, unsigned)
+CUOUT_DETAIL_NUMBER_VALUE(long, sizeof(long) == 8 ? CUOUT_DETAIL_TYPE_I64 : CUOUT_DETAIL_TYPE_I32, long)
+CUOUT_DETAIL_NUMBER_VALUE(unsigned long, sizeof(long) == 8 ? CUOUT_DETAIL_TYPE_U64 : CUOUT_DETAIL_TYPE_U32,
+                          unsigned long)
+CUOUT_DETAIL_NUMBER_VALUE(long long, CUOUT_DETAIL_TYPE_I64, long long)
+CUOUT_DETAIL_NUMBER_VALUE(unsigned long long, CUOUT_DETAIL_TYPE_U64, unsigned long long)
+CUOUT_DETAIL_NUMBER_VALUE(float, CUOUT_DETAIL_TYPE_F32, float)
+CUOUT_DETAIL_NUMBER_VALUE(double, CUOUT_DETAIL_TYPE_F64, double)
 #if defined(__CUDACC_RTC__) ? defined(__CUDACC_RTC_INT128__) : defined(__SIZEOF_INT128__)
-CUOUT_DETAIL_TRAVELS(__int128_t, CUOUT_DETAIL_TYPE_I128, __int128_t)
-CUOUT_DETAIL_TRAVELS(__uint128_t, CUOUT_DETAIL_TYPE_U128, __uint128_t)
+CUOUT_DETAIL_NUMBER_VALUE(__int128_t, CUOUT_DETAIL_TYPE_I128, __int128_t)
+CUOUT_DETAIL_NUMBER_VALUE(__uint128_t, CUOUT_DETAIL_TYPE_U128, __uint128_t)
 #endif
-#undef CUOUT_DETAIL_TRAVELS
+#undef CUOUT_DETAIL_NUMBER_VALUE
 
 template <class Given, class Other> constexpr bool same = false;
 template <class Given> constexpr bool same<Given, Given> = true;

@@ -46,21 +46,21 @@ static inline void *cuout_detail_handle_of(int fd)
     return fd < 0 ? NULL : (void *)_get_osfhandle(fd);
 }
 
-static inline void *cuout_detail_hold(FILE *file)
+static inline void *cuout_detail_lock_stream(FILE *file)
 {
     _lock_file(file);
     fflush(file);
     return cuout_detail_handle_of(_fileno(file));
 }
 
-static inline void cuout_detail_release(FILE *file)
+static inline void cuout_detail_unlock_stream(FILE *file)
 {
     _unlock_file(file);
 }
 
 static inline int cuout_open_stdio(cuout_output **out, FILE *file, const cuout_options *options)
 {
-    cuout_detail_stream_of stream = {file, cuout_detail_hold, cuout_detail_release};
+    cuout_detail_stream_of stream = {file, cuout_detail_lock_stream, cuout_detail_unlock_stream};
     return cuout_detail_open_stream(out, &stream, options);
 }
 
@@ -82,8 +82,8 @@ static int cuout_detail_at_exit(void (*call)(void))
 static void cuout_detail_introduce(void)
 {
     cuout_detail_runtime runtime = {cuout_detail_at_exit,
-                                    {stdout, cuout_detail_hold, cuout_detail_release},
-                                    {stderr, cuout_detail_hold, cuout_detail_release}};
+                                    {stdout, cuout_detail_lock_stream, cuout_detail_unlock_stream},
+                                    {stderr, cuout_detail_lock_stream, cuout_detail_unlock_stream}};
     cuout_detail_meet_runtime(&runtime);
 }
 

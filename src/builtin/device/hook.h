@@ -213,13 +213,13 @@ CUOUT_DETAIL_INLINE void hook_begin_draft(cuout_draft *draft, cuout_device_contr
     header->site = 0;
     header->level = 0;
     header->lanes = 1u << cuout_lane_index();
-    cuout_sign_header(draft);
+    cuout_set_caller(draft);
 }
 
 /* Returns what printf would: the number of arguments, or -1 for no format. `passes` is false for a filtered call. */
 CUOUT_DETAIL_INLINE int hook_send(hook_state *state, const char *format, const char *arguments, int passes)
 {
-    cuout_u32 warp = cuout_lanes_active(), room = cuout_room(state->target.control);
+    cuout_u32 warp = cuout_lanes_active(), room = cuout_max_body(state->target.control);
     struct cuout_draft_state draft;
     volatile cuout_header *header = &draft.header.fields;
     hook_call call = {format, arguments, 0, 0, 0, 0, {0, 0, 0}, &draft};
@@ -227,7 +227,7 @@ CUOUT_DETAIL_INLINE int hook_send(hook_state *state, const char *format, const c
     hook_begin_draft(&draft, state->target.control, CUOUT_FRAME_BUILTIN, state->target.output);
     if (format) {
         hash = hook_hash_format(&call);
-        call.passing = hook_is_kept(state, hash) ? 0 : CUOUT_BUILTIN_PASSING;
+        call.passing = hook_is_kept(state, hash) ? 0 : CUOUT_BUILTIN_TRANSIENT;
         header->site = call.length | call.passing;
     }
     if (format && !hook_measure(&call, room)) {

@@ -111,7 +111,7 @@ cuout_detail_stream_of cuo_standard_stream(FILE *own)
 {
     if (program.at_exit && !cuo_threads_are_gone())
         return own == stdout ? program.out : program.err;
-    return (cuout_detail_stream_of){own, hold_own, cuout_detail_release};
+    return (cuout_detail_stream_of){own, hold_own, cuout_detail_unlock_stream};
 }
 
 /* Each value is kept, once, so that it lasts as getenv's does. */
