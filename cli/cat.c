@@ -1,4 +1,7 @@
 /* cuout cat: renders capture files through the same steps as a live output. */
+#include "cat.h"
+
+#include "complain.h"
 #include "encode/rate_limiter.h"
 #include "encode/reorder.h"
 #include "inputs.h"
@@ -12,7 +15,7 @@ struct cat {
     struct rendered_buffer rendered;
     struct reorder_stage reorder;
     struct hash_table limiters;
-    bool told_overflow;
+    bool reported_overflow;
 };
 
 static size_t write_rendered(void *unused, const struct rendered_buffer *rendered)
@@ -22,7 +25,7 @@ static size_t write_rendered(void *unused, const struct rendered_buffer *rendere
     return cuo_rendered_count(rendered);
 }
 
-static void pass_text_on(void *user)
+static void write_text(void *user)
 {
     struct cat *cat = user;
     if (cuo_style_reorders(&cat->style))
@@ -31,15 +34,15 @@ static void pass_text_on(void *user)
         write_rendered(NULL, &cat->rendered);
     cuo_rendered_clear(&cat->rendered);
     need_memory(!cat->reorder.dropped);
-    if (cat->reorder.overflowed && !cat->told_overflow)
+    if (cat->reorder.overflowed && !cat->reported_overflow)
         complain("--sort-memory is used up, so %s",
                  cat->style.sorts ? "the text comes in sorted runs" : "some lines are cut");
-    cat->told_overflow = cat->reorder.overflowed;
+    cat->reported_overflow = cat->reorder.overflowed;
 }
 
-static void release(struct cat *cat, bool ends_lines)
+static void flush_text(struct cat *cat, bool ends_lines)
 {
-    pass_text_on(cat);
+    write_text(cat);
     if (cuo_style_reorders(&cat->style))
         cuo_reorder_flush(&cat->reorder, ends_lines);
     need_memory(!cat->reorder.dropped);
@@ -55,7 +58,7 @@ static void add_frame(struct cat *cat, struct message_group *group, uint64_t lim
     need_memory(!group->count || cuo_style_add_group(&cat->style, &cat->renderer, group, &cat->rendered));
 }
 
-static void sum_up(struct cat *cat)
+static void add_summaries(struct cat *cat)
 {
     struct rate_limiter *limiter;
     for (size_t i = 0; (limiter = cuo_limiter_at(&cat->limiters, i)); i++) {
@@ -77,13 +80,13 @@ int run_cat(const struct request *request)
     cat.style.prefix.coloured = cuo_wants_colour(request->policy.color, output_is_terminal());
     cat.reorder = (struct reorder_stage){.style = &cat.style, .write = write_rendered};
     cuo_style_begin(&cat.style, false, &cat.rendered);
-    inputs.before_pause = pass_text_on;
+    inputs.before_pause = write_text;
     inputs.user = &cat;
     inputs.hides_progress = output_is_terminal() && !cat.style.sorts; /* the text is its own sign of progress */
 
     for (struct event *event; (event = next_event(&inputs));) {
         if (event->kind == EVENT_SYNC) {
-            release(&cat, false);
+            flush_text(&cat, false);
         } else if (event->kind == EVENT_SUMMARY && !request->raw) {
             struct origin origin = cuo_origin_of_summary(event);
             need_memory(cuo_style_add_line(&cat.style, event->summary, &origin, &cat.rendered));
@@ -91,9 +94,9 @@ int run_cat(const struct request *request)
             add_frame(&cat, &event->group, request->policy.rule.limit);
         }
         if (cat.rendered.text.size + cat.rendered.ends.size + cat.rendered.origins.size >= BUFFER_TEXT)
-            pass_text_on(&cat);
+            write_text(&cat);
     }
-    sum_up(&cat);
-    release(&cat, true);
+    add_summaries(&cat);
+    flush_text(&cat, true);
     return close_inputs(&inputs);
 }

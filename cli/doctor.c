@@ -1,9 +1,12 @@
 /* cuout doctor: takes each step that a program would, and says which one fails. */
+#include "doctor.h"
+
+#include "complain.h"
+#include "config/variables.h"
 #include "cuda/driver.h"
-#include "request.h"
 #include "show.h"
 
-enum { PATIENCE_MS = 10000, LEAST_CAPABILITY = 75 };
+enum { SYNC_TIMEOUT_MS = 10000, MIN_CAPABILITY = 75 };
 
 extern const unsigned long long probe_image[]; /* probe.cu */
 
@@ -14,16 +17,16 @@ static bool report(const char *part, int status, const char *finding)
     return !status;
 }
 
-/* The doctor's own cuout must not act on them: CUOUT_OUTPUT would empty a job's file. */
+/* Checks the CUOUT_ variables, and then unsets them: under CUOUT_OUTPUT, the later checks would empty a job's file. */
 static bool check_variables(void)
 {
     static struct parsed_options parsed;
     int status = cuo_variables_read(&parsed);
-    bool sound = status ? report("variables", status, NULL) : true;
+    bool passed = status ? report("variables", status, NULL) : true;
     for (size_t index = 0; cuo_find_misspelt_variable(&index);)
-        sound = report("variables", CUOUT_ERR_INVALID, NULL);
+        passed = report("variables", CUOUT_ERR_INVALID, NULL);
     cuo_variables_clear();
-    return sound && report("variables", CUOUT_OK, "every CUOUT_ value can be read");
+    return passed && report("variables", CUOUT_OK, "every CUOUT_ value can be read");
 }
 
 static int expect(cuout_output *out, const char *wanted)
@@ -65,7 +68,7 @@ static int attribute(CUdevice_attribute which, int device)
     return value;
 }
 
-/* In the device's context. */
+/* Sends a message from a kernel on `device`, whose context is current, and waits for it. Returns a status. */
 static int send_through(int device)
 {
     CUmodule module;
@@ -82,7 +85,7 @@ static int send_through(int device)
         (status = cuout_open_memory(&out, NULL)) || (status = cuout_get_handle(out, &handle)) ||
         (status = cuo_driver_check(cuo_cu.LaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, NULL, arguments, NULL),
                                    "cannot launch")) ||
-        (status = cuout_sync_timeout(NULL, PATIENCE_MS)) || (status = expect(out, wanted)))
+        (status = cuout_sync_timeout(NULL, SYNC_TIMEOUT_MS)) || (status = expect(out, wanted)))
         return status;
     return cuout_close(out);
 }
@@ -95,15 +98,15 @@ static bool check_device(int device)
         minor = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
     cuo_cu.DeviceGetName(name, sizeof name, device);
     snprintf(part, sizeof part, "device %d (%s, sm_%d%d)", device, name, major, minor);
-    int status = 10 * major + minor < LEAST_CAPABILITY
-                     ? cuo_fail(CUOUT_ERR_NO_GPU, "it is older than sm_%d, which cuout needs", LEAST_CAPABILITY)
+    int status = 10 * major + minor < MIN_CAPABILITY
+                     ? cuo_fail(CUOUT_ERR_NO_GPU, "it is older than sm_%d, which cuout needs", MIN_CAPABILITY)
                      : cuo_driver_check(cuo_cu.DevicePrimaryCtxRetain(&context, device),
                                         "cannot make a context; nvidia-smi shows its free memory and compute mode");
     if (!status) {
         cuo_cu.CtxPushCurrent(context);
         status = send_through(device);
         cuo_cu.CtxPopCurrent(&context);
-        if (status != CUOUT_ERR_TIMEOUT) /* which would wait for the kernel */
+        if (status != CUOUT_ERR_TIMEOUT) /* freeing the context would wait for the kernel */
             cuo_cu.DevicePrimaryCtxRelease(device);
     }
     return report(
@@ -116,10 +119,10 @@ static bool check_device(int device)
 int run_doctor(void)
 {
     int devices = 0;
-    bool sound = check_variables();
-    sound &= check_host();
-    sound &= check_driver(&devices);
+    bool passed = check_variables();
+    passed &= check_host();
+    passed &= check_driver(&devices);
     for (int device = 0; device < devices; device++)
-        sound &= check_device(device);
-    return sound ? EXIT_SUCCESS : EXIT_MISSING;
+        passed &= check_device(device);
+    return passed ? EXIT_SUCCESS : EXIT_MISSING;
 }

@@ -1,12 +1,14 @@
 /* Merges capture files by time, and applies the request's filters. */
 #include "inputs.h"
 
+#include "complain.h"
 #include "config/rule.h"
 #include "decode/filter.h"
+#include "progress.h"
 #include "show.h"
 #include "system.h"
 
-enum { PAUSE_MS = 20, EVENTS_BETWEEN_LOOKS = 1024 };
+enum { PAUSE_MS = 20, EVENTS_BETWEEN_POLLS = 1024 };
 
 static void pause_output(struct inputs *inputs)
 {
@@ -49,6 +51,7 @@ static struct input *pop(struct inputs *inputs)
     return first;
 }
 
+/* For an input with no event yet. Returns CUOUT_ERR_IO if its file has shrunk, or else CUOUT_ERR_TIMEOUT. */
 static int check_growing(struct input *input)
 {
     const struct blocks *blocks = &input->capture.blocks;
@@ -59,7 +62,10 @@ static int check_growing(struct input *input)
     return CUOUT_ERR_TIMEOUT;
 }
 
-/* One job's sync says nothing of the others', so it counts only where there is one file. */
+/*
+ * Reads an input's next event, and then puts the input in `ready` or `waiting`, or frees it at its end. Skips syncs if
+ * there are several files, since one job's sync says nothing about another job.
+ */
 static void advance(struct inputs *inputs, struct input *input)
 {
     int status;
@@ -73,7 +79,7 @@ static void advance(struct inputs *inputs, struct input *input)
     if (!status)
         push(inputs, input);
     else if (status == CUOUT_ERR_TIMEOUT)
-        inputs->starved[inputs->starved_count++] = input;
+        inputs->waiting[inputs->waiting_count++] = input;
     else
         cuo_capture_free(&input->capture);
 }
@@ -83,8 +89,8 @@ void open_inputs(struct inputs *inputs, const struct request *request)
     size_t count = request->file_count;
     bool sized = true, has_stdin = false;
     *inputs = (struct inputs){request, calloc(count, sizeof *inputs->all), .ready = calloc(count, sizeof(void *)),
-                              .starved = calloc(count, sizeof(void *))};
-    need_memory(inputs->all && inputs->ready && inputs->starved);
+                              .waiting = calloc(count, sizeof(void *))};
+    need_memory(inputs->all && inputs->ready && inputs->waiting);
     allow_many_files();
     for (size_t i = 0; i < count; i++) {
         struct input *input = &inputs->all[i];
@@ -102,12 +108,12 @@ void open_inputs(struct inputs *inputs, const struct request *request)
             continue;
         }
         uint64_t size;
-        sized &= input->is_plain = cuo_file_size(blocks->fd, &size);
+        sized &= input->is_regular = cuo_file_size(blocks->fd, &size);
         inputs->total_bytes = sized ? inputs->total_bytes + size : 0;
-        input->capture.follows = request->follows && input->is_plain;
-        inputs->starved[inputs->starved_count++] = input;
+        input->capture.follows = request->follows && input->is_regular;
+        inputs->waiting[inputs->waiting_count++] = input;
     }
-    if (request->output && !inputs->starved_count) /* a slip in a name must not cost what the output holds */
+    if (request->output && !inputs->waiting_count) /* a typo in a name must not empty the output */
         exit(EXIT_MISSING);
     if (request->output)
         choose_output(request->output, request->files, count);
@@ -115,15 +121,15 @@ void open_inputs(struct inputs *inputs, const struct request *request)
         choose_standard_error();
 }
 
-static void feed_starved(struct inputs *inputs)
+static void poll_waiting(struct inputs *inputs)
 {
-    size_t count = inputs->starved_count;
-    inputs->starved_count = 0;
+    size_t count = inputs->waiting_count;
+    inputs->waiting_count = 0;
     for (size_t i = 0; i < count; i++)
-        advance(inputs, inputs->starved[i]);
+        advance(inputs, inputs->waiting[i]);
 }
 
-static void note_progress(const struct inputs *inputs)
+static void update_progress(const struct inputs *inputs)
 {
     uint64_t done = 0;
     if (inputs->hides_progress || inputs->request->follows)
@@ -133,23 +139,26 @@ static void note_progress(const struct inputs *inputs)
     show_progress(done, inputs->total_bytes);
 }
 
-/* A file with nothing to give holds the others up, since its next may be the earliest; but not while following. */
+/*
+ * Returns the input with the earliest event, or NULL after the last. Waits until every input has an event, since any of
+ * them may be the earliest. Under --follow, waits only until one input has.
+ */
 static struct input *next_input(struct inputs *inputs)
 {
     if (inputs->current)
         advance(inputs, inputs->current);
-    if (inputs->events++ % EVENTS_BETWEEN_LOOKS == 0) {
-        feed_starved(inputs);
-        note_progress(inputs);
+    if (inputs->events++ % EVENTS_BETWEEN_POLLS == 0) {
+        poll_waiting(inputs);
+        update_progress(inputs);
     }
-    while (inputs->starved_count && !(inputs->request->follows && inputs->ready_count)) {
+    while (inputs->waiting_count && !(inputs->request->follows && inputs->ready_count)) {
         pause_output(inputs);
-        if (inputs->starved[0]->is_plain)
+        if (inputs->waiting[0]->is_regular)
             cuo_sleep(PAUSE_MS * CUO_MS);
         else
-            cuo_file_wait(inputs->starved[0]->capture.blocks.fd, PAUSE_MS);
-        feed_starved(inputs);
-        note_progress(inputs);
+            cuo_file_wait(inputs->waiting[0]->capture.blocks.fd, PAUSE_MS);
+        poll_waiting(inputs);
+        update_progress(inputs);
     }
     return inputs->current = inputs->ready_count ? pop(inputs) : NULL;
 }
@@ -161,7 +170,7 @@ static bool passes(const struct request *request, struct event *event)
         return true;
     if (request->launch != CUO_NEVER && request->launch != cuo_origin_of(&event->group).header.launch)
         return false;
-    if (event->kind == EVENT_SUMMARY) { /* it speaks for many threads */
+    if (event->kind == EVENT_SUMMARY) { /* a summary covers many threads, so only the level applies */
         rule = (cuout_rule){0};
         cuo_rule_set_level(&rule, request->parsed.options.level);
     }
@@ -195,6 +204,6 @@ int close_inputs(struct inputs *inputs)
     }
     free(inputs->all);
     free(inputs->ready);
-    free(inputs->starved);
+    free(inputs->waiting);
     return inputs->status;
 }

@@ -1,4 +1,7 @@
-/* The request's files as one run of events: merged by time, each in its own order, and filtered. */
+/*
+ * The request's capture files as one stream of events, merged by time and filtered. Each file keeps its own order. A
+ * problem with one file is reported on stderr, and the other files are still read.
+ */
 #ifndef CLI_INPUTS_H
 #define CLI_INPUTS_H
 
@@ -7,28 +10,34 @@
 
 struct input {
     struct capture capture;
-    struct event event; /* its next */
-    bool is_plain;
+    struct event event; /* the next event to deliver */
+    bool is_regular;    /* a regular file, rather than a pipe */
 };
 
 struct inputs {
     const struct request *request;
     struct input *all;
-    int status; /* for the exit */
+    int status; /* the exit status so far */
 
-    /* These two are the caller's to set. */
-    void (*before_pause)(void *user); /* a wait or a complaint */
+    /* Settings that the caller may change after open_inputs. */
+    void (*before_pause)(void *user); /* called before each wait or diagnostic, to write pending text */
     void *user;
     bool hides_progress;
 
-    struct input **ready, **starved, *current; /* the first is a heap, earliest first */
-    size_t ready_count, starved_count;
+    struct input **ready;   /* inputs that have an event: a heap, earliest first */
+    struct input **waiting; /* inputs that have no event yet */
+    struct input *current;  /* the input whose event was returned last */
+    size_t ready_count, waiting_count;
     uint64_t events, total_bytes;
 };
 
-/* These say on stderr what is wrong with a file, and go on with the rest. */
-void open_inputs(struct inputs *inputs, const struct request *request); /* and then the output */
-struct event *next_event(struct inputs *inputs);                        /* NULL after the last */
-int close_inputs(struct inputs *inputs); /* says what the jobs lost, and gives the exit status */
+/* Opens the request's files, and then its output. */
+void open_inputs(struct inputs *inputs, const struct request *request);
+
+/* Returns the next event that passes the filters, or NULL after the last. Waits for a pipe, or under --follow. */
+struct event *next_event(struct inputs *inputs);
+
+/* Reports the messages that the jobs lost, and frees the inputs. Returns the exit status. */
+int close_inputs(struct inputs *inputs);
 
 #endif

@@ -1,14 +1,19 @@
-/* cuout stats --last: groups blocks or warps by where they last spoke. The few that differ from the rest are the hang.
+/*
+ * cuout stats --last: groups blocks or warps by the site of their last message. In a hang, the few that differ from the
+ * rest are the ones to look at.
  */
+#include "last.h"
+
+#include "complain.h"
 #include "encode/style.h"
 #include "inputs.h"
 #include "show.h"
 #include "table.h"
 
-enum { MOST_ROWS = 1 << 20, TEXT_KEPT = 120, FILE_KEPT = 48 };
+enum { MAX_ROWS = 1 << 20, TEXT_KEPT = 120, FILE_KEPT = 48 };
 
 struct last {
-    struct key key; /* the block, then the context and warp */
+    struct key key; /* words[0] is the block; words[1] is the ring id and the warp */
     uint64_t launch, time;
     size_t group_size;
     unsigned thread[3];
@@ -18,7 +23,7 @@ struct last {
     char file[FILE_KEPT], text[TEXT_KEPT];
 };
 
-/* Renders the frame's last message alone. */
+/* Renders only the last message of `group`, and stores it in `row`. */
 static void keep(struct last *row, struct message_group group, uint32_t lanes)
 {
     static const struct style style = {.hex = true};
@@ -44,7 +49,7 @@ static void keep(struct last *row, struct message_group group, uint32_t lanes)
     if (path)
         snprintf(row->file, sizeof row->file, "%s%s", path < FILE_KEPT ? "" : "...",
                  message.file + (path < FILE_KEPT ? 0 : path - (FILE_KEPT - 4)));
-    else /* all that tells the built-in printf's calls apart */
+    else /* the built-in printf has no file, so only the format identifies a call */
         snprintf(row->file, sizeof row->file, "%.*s", FILE_KEPT - 1, group.site->wire.format);
 }
 
@@ -59,7 +64,7 @@ static int compare_launches(const struct last *a, const struct last *b)
                         &(struct key){b->key.rank, b->key.device, {b->launch, b->key.words[1] >> 32}});
 }
 
-/* Within a launch, the smallest group first. */
+/* Orders rows by launch, and within a launch puts the smallest group first. */
 static int compare(const void *left, const void *right)
 {
     const struct last *a = left, *b = right;
@@ -124,7 +129,7 @@ static void show_groups(const struct table *table, const struct request *request
 
 int run_last(const struct request *request)
 {
-    struct table table = {.row_bytes = sizeof(struct last), .most_rows = MOST_ROWS};
+    struct table table = {.row_bytes = sizeof(struct last), .max_rows = MAX_ROWS};
     struct inputs inputs;
     bool overflowed = false, held_back = false;
     open_inputs(&inputs, request);
@@ -151,7 +156,7 @@ int run_last(const struct request *request)
     if (held_back)
         complain("the job held messages back, so these need not be the last that were sent; run it with no limit");
     if (overflowed)
-        complain("only the first %d blocks or warps are shown; choose others with --block or --launch", MOST_ROWS);
+        complain("only the first %d blocks or warps are shown; choose others with --block or --launch", MAX_ROWS);
     cuo_hash_free(&table.rows);
     return close_inputs(&inputs) || overflowed ? EXIT_MISSING : EXIT_SUCCESS;
 }

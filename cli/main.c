@@ -1,7 +1,15 @@
 /* The cuout command: chooses what to run. */
+#include "cat.h"
+#include "complain.h"
+#include "doctor.h"
+#include "help.h"
+#include "last.h"
 #include "request.h"
+#include "run.h"
 #include "show.h"
+#include "stats.h"
 #include "system.h"
+#include "trace.h"
 #include "util/words.h"
 
 static enum command command_of(const char *word)
@@ -31,7 +39,7 @@ int main(int count, char **words)
     read_request(&request, command, count - 1, words + 1);
 #ifndef _WIN32
     if (command == RUN)
-        return run_program(&request);
+        run_program(&request);
 #endif
     return finish_output(command == CAT     ? run_cat(&request)
                          : command == TRACE ? run_trace(&request)

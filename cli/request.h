@@ -4,35 +4,26 @@
 
 #include "config/variables.h"
 
-enum { EXIT_MISSING = 1, EXIT_USAGE = 2 };
-
+/* Each command is a bit, so that an option can name the set of commands that take it. */
 enum command { CAT = 1, STATS = 2, TRACE = 4, DOCTOR = 8, RUN = 16 };
 
 struct request {
-    char **files; /* or a program and its arguments */
+    char **files; /* the capture files; for run, the program and its arguments */
     size_t file_count;
-    const char *output; /* a reader's path; NULL for a standard stream */
+    const char *output; /* -o's path for cat, stats and trace; NULL for stdout or stderr */
     struct parsed_options parsed;
-    struct policy policy; /* made from those */
-    uint64_t launch;      /* or CUO_NEVER for all */
-    size_t top;
+    struct policy policy; /* made from `parsed` */
+    uint64_t launch;      /* --launch, or CUO_NEVER for every launch */
+    size_t top;           /* the rows to show in each list */
     enum { LAST_NONE, LAST_BLOCK, LAST_WARP } last;
     bool raw, follows, tap_only;
-    struct buffer kernels; /* globs, each with a newline */
+    struct buffer kernels; /* the globs of --kernel, each followed by a newline */
 };
 
-/* `words` starts with the command's name. Exits after --help, or a mistake. */
+/*
+ * Fills in `request` from the `count` arguments in `words`, of which the first is the command's name. Exits after
+ * --help, --version or a usage error.
+ */
 void read_request(struct request *request, enum command command, int count, char **words);
-_Noreturn void show_help(void);
-_Noreturn void show_version(void);
-_Noreturn void refuse_usage(const char *format, ...) CUOUT_DETAIL_LIKE_PRINTF(1);
-
-/* Each gives the exit status. */
-int run_cat(const struct request *request);
-int run_stats(const struct request *request);
-int run_last(const struct request *request);
-int run_trace(const struct request *request);
-int run_doctor(void);
-int run_program(struct request *request); /* becomes the program, or exits */
 
 #endif

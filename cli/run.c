@@ -1,8 +1,10 @@
 /* cuout run: sets the variables that make the driver load libcuout-builtin, and then becomes the program. */
-#include "request.h"
-#include "show.h"
+#include "run.h"
+
+#include "complain.h"
 #include "sink/sink.h"
 #include "system.h"
+#include "util/path_pattern.h"
 #include "util/words.h"
 
 #include <cuout/detail/builtin.h>
@@ -12,18 +14,19 @@
 #include <time.h>
 #include <unistd.h>
 
-/* As env(1) has them, so that they are not taken for the program's. */
+/* The exit statuses of env(1), which are unlikely to be mistaken for the program's own. */
 enum { EXIT_NOT_STARTED = 125, EXIT_NOT_RUNNABLE, EXIT_NOT_FOUND };
 
 #define INJECTION "CUDA_INJECTION64_PATH"
-#define KERNEL_PREFIX "[{time} {function} block {block} thread {thread}] " /* such text has no file, line or level */
+#define KERNEL_PREFIX \
+    "[{time} {function} block {block} thread {thread}] " /* the built-in printf has no file, line or level */
 
 static void set(const char *name, const char *value)
 {
     need_memory(!(value ? setenv(name, value, 1) : unsetenv(name)));
 }
 
-static _Noreturn void give_up(void)
+static _Noreturn void exit_with_error(void)
 {
     complain("%s", cuo_error_text());
     exit(EXIT_NOT_STARTED);
@@ -31,19 +34,20 @@ static _Noreturn void give_up(void)
 
 static bool has_field(const char *pattern, const char *letters)
 {
-    for (const char *at = pattern; (at = strchr(at, '%')) && at[1]; at += 2)
-        if (strchr(letters, at[1]))
+    for (struct path_piece piece; cuo_next_path_piece(&pattern, &piece);)
+        if (piece.field && strchr(letters, piece.field))
             return true;
     return false;
 }
 
+/* Makes the driver load libcuout-builtin. A profiler that had the variable is passed on to that library. */
 static void inject(void)
 {
     char *self = realpath("/proc/self/exe", NULL), *wanted, *library;
     need_memory(self && asprintf(&wanted, "%s/%s", dirname(self), BUILTIN_LIBRARY) >= 0);
     if (!(library = realpath(wanted, NULL))) {
         cuo_set_error("cannot find %.700s: %s; is cuout installed whole?", wanted, strerror(errno));
-        give_up();
+        exit_with_error();
     }
     const char *other = getenv(INJECTION);
     if (other && *other && !strstr(other, "libcuout-builtin"))
@@ -54,7 +58,7 @@ static void inject(void)
     free(library);
 }
 
-/* The program and its children can each change their directory. */
+/* Appends `pattern` to `path` as an absolute pattern, since the program and its children can change directory. */
 static void make_absolute(const char *pattern, struct buffer *path)
 {
     char *folder = *pattern == '/' ? NULL : getcwd(NULL, 0);
@@ -64,7 +68,10 @@ static void make_absolute(const char *pattern, struct buffer *path)
     free(folder);
 }
 
-/* A mistake is found now, and not after an hour. Only the program's processes know what a field will hold. */
+/*
+ * Exits if the output's folder cannot be used, so that the mistake shows before the program runs. Checks only the
+ * folders that have no field, since only the program's processes know what a field will hold.
+ */
 static void check_folder(const char *pattern)
 {
     struct buffer folder = {0};
@@ -75,14 +82,14 @@ static void check_folder(const char *pattern)
         is_last = false;
     if (!cuo_expand_path(own, &folder, &(bool){0}) && access(folder.bytes, is_last ? W_OK | X_OK : X_OK)) {
         cuo_set_error("cannot write in %.700s: %s", folder.bytes, strerror(errno));
-        give_up();
+        exit_with_error();
     }
     cuo_buffer_free(&folder);
     free(copy);
 }
 
-/* In `cuout run -o ./app input`, the output's name is missing. */
-static void spare_the_program(const char *path, char *const *words)
+/* Exits if `path` is an executable or one of `words`, as in `cuout run -o ./app input`, which omits the output. */
+static void refuse_to_overwrite_program(const char *path, char *const *words)
 {
     struct stat output;
     if (stat(path, &output) || !S_ISREG(output.st_mode))
@@ -99,8 +106,9 @@ static void spare_the_program(const char *path, char *const *words)
 }
 
 /*
- * So that no earlier run's text passes for this one's. A pipe's reader would take the close for the end. The run starts
- * no later than the file's own time, since a file server's clock can lag.
+ * Empties the output unless `appends`, so that an earlier run's text is not mistaken for this run's. Leaves a FIFO
+ * alone, since its reader would take the close for the end. Moves `*start` back to the file's modification time if that
+ * is earlier, since a file server's clock can lag.
  */
 static void empty_file(const char *pattern, bool appends, uint64_t *start)
 {
@@ -109,11 +117,11 @@ static void empty_file(const char *pattern, bool appends, uint64_t *start)
     if (!stat(pattern, &file) && S_ISFIFO(file.st_mode))
         return;
     if (cuo_sink_open_path(&sink, pattern, appends ? OPEN_KEEPING : OPEN_EMPTYING))
-        give_up();
+        exit_with_error();
     if (!appends && !stat(sink->name, &file) && S_ISREG(file.st_mode) && cuo_nanoseconds(file.st_mtim) < *start)
         *start = cuo_nanoseconds(file.st_mtim);
     if (cuo_sink_close(sink))
-        give_up();
+        exit_with_error();
 }
 
 static void choose_path(const struct parsed_options *parsed, char *const *words, uint64_t *start)
@@ -124,7 +132,7 @@ static void choose_path(const struct parsed_options *parsed, char *const *words,
         refuse_usage("the output's whole path is over %d bytes long", CUO_PATH_BYTES - 1);
     struct buffer plain = {0};
     if (!cuo_expand_path(parsed->path, &plain, &(bool){0}))
-        spare_the_program(plain.bytes, words);
+        refuse_to_overwrite_program(plain.bytes, words);
     cuo_buffer_free(&plain);
     if (has_field(path.bytes, "rhpk"))
         check_folder(path.bytes);
@@ -140,7 +148,7 @@ static void begin_run(const struct parsed_options *parsed, char *const *words)
 {
     struct timespec now;
     char text[32];
-    clock_gettime(CLOCK_REALTIME_COARSE, &now); /* files are stamped by this one, which lags */
+    clock_gettime(CLOCK_REALTIME_COARSE, &now); /* file times come from this clock, which lags */
     uint64_t start = cuo_nanoseconds(now);
     set(CUOUT_RUN_PATH, NULL);
     if (!parsed->stream)
@@ -155,14 +163,14 @@ static _Noreturn void cannot_run(const char *program, int error)
     exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUNNABLE);
 }
 
-/* Gives 0, or what exec would. */
+/* Returns 0 if `path` can be run, or else the errno that exec would set. */
 static int check_program(const char *path)
 {
     struct stat file;
     return stat(path, &file) || access(path, X_OK) ? errno : S_ISREG(file.st_mode) ? 0 : EACCES;
 }
 
-/* A slip in the program's name must not cost the last run's output. */
+/* Exits if `program` cannot be run. Runs before the output is emptied, so that a typo does not lose the last run's. */
 static void find_program(const char *program)
 {
     const char *folders = getenv("PATH");
@@ -181,10 +189,11 @@ static void find_program(const char *program)
         cannot_run(program, error);
 }
 
-int run_program(struct request *request)
+void run_program(struct request *request)
 {
     struct parsed_options *parsed = &request->parsed;
-    bool joins = cuo_run_start() && !parsed->stream && !*parsed->path; /* a run around this one, by giving no -o */
+    /* A nested run with no -o shares the output of the run around it. */
+    bool joins = cuo_run_start() && !parsed->stream && !*parsed->path;
     if (cuo_variables_read(parsed) || cuo_policy_read(&request->policy, &parsed->options, false, parsed->path))
         refuse_usage("%s", cuo_error_text());
     if (!strcmp(parsed->prefix, CUOUT_DEFAULT_PREFIX))

@@ -1,18 +1,15 @@
-/* Writes through stdio, and ends quietly where the reader has gone. */
+/* Writes the command's output through stdio. Exits without a message if the reader of a pipe has gone. */
 #include "show.h"
 
+#include "complain.h"
 #include "os/os.h"
+#include "progress.h"
 #include "render/json.h"
-#include "request.h"
 #include "system.h"
 
 #include <errno.h>
 
-#define PROGRESS_DELAY (500 * CUO_MS)
-#define PROGRESS_PERIOD (100 * CUO_MS)
-
 static const char *output_name = "the standard output";
-static bool progress_is_shown;
 
 void choose_output(const char *path, char *const *inputs, size_t count)
 {
@@ -29,7 +26,7 @@ void choose_standard_error(void)
 {
     output_name = "the standard error";
     if (!redirect_output_to_error())
-        exit(EXIT_MISSING); /* with nowhere to say so */
+        exit(EXIT_MISSING); /* stderr is what failed, so there is nowhere to report it */
 }
 
 bool output_is_terminal(void)
@@ -62,7 +59,7 @@ void show(const char *format, ...)
 
 void show_bytes(struct span bytes)
 {
-    if (progress_is_shown && output_is_terminal())
+    if (progress_is_shown() && output_is_terminal())
         clear_progress();
     check_output(!bytes.size || fwrite(bytes.bytes, bytes.size, 1, stdout));
 }
@@ -97,43 +94,4 @@ int finish_output(int status)
 {
     check_output(!fclose(stdout));
     return status;
-}
-
-void complain(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    clear_progress();
-    fputs("cuout: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-}
-
-void run_out_of_memory(void)
-{
-    complain("out of memory");
-    exit(EXIT_MISSING);
-}
-
-void show_progress(uint64_t done, uint64_t total)
-{
-    static uint64_t due;
-    uint64_t now = cuo_now();
-    if (!due)
-        due = cuo_file_is_terminal(cuo_stream_fd(stderr)) ? now + PROGRESS_DELAY : CUO_NEVER;
-    if (now < due)
-        return;
-    due = now + PROGRESS_PERIOD;
-    progress_is_shown = true;
-    fprintf(stderr, "\r\033[Kread %llu MiB", (unsigned long long)(done >> 20));
-    if (total >= done && total)
-        fprintf(stderr, " of %llu (%.0f%%)", (unsigned long long)(total >> 20), 100.0 * (double)done / (double)total);
-}
-
-void clear_progress(void)
-{
-    if (progress_is_shown)
-        fputs("\r\033[K", stderr);
-    progress_is_shown = false;
 }

@@ -1,10 +1,13 @@
 /* cuout stats: where the files came from, what they lost, and their messages by level, site and block. */
+#include "stats.h"
+
+#include "complain.h"
 #include "inputs.h"
 #include "render/level.h"
 #include "show.h"
 #include "table.h"
 
-enum { MOST_ROWS = 1 << 21, FORMAT_SHOWN = 60 };
+enum { MAX_ROWS = 1 << 21, FORMAT_SHOWN = 60 };
 
 struct count {
     struct key key;
@@ -15,7 +18,7 @@ struct count {
 struct stats {
     struct table sites, blocks;
     unsigned long long levels[CUOUT_ERROR + 1], records, record_bytes, total;
-    unsigned long long beyond; /* in blocks past the table's end */
+    unsigned long long beyond; /* messages from blocks that did not fit in the table */
 };
 
 static void count(struct stats *stats, const struct message_group *group)
@@ -27,7 +30,7 @@ static void count(struct stats *stats, const struct message_group *group)
     stats->record_bytes += is_record ? (unsigned long long)group->count * group->level : 0;
 
     struct count *row = find_row(&stats->sites, (struct key){.words = {(uintptr_t)group->site}});
-    need_memory(row); /* the reader takes fewer sites than this holds */
+    need_memory(row); /* the table has room for every site that the reader accepts */
     row->site = group->site;
     row->messages += group->count;
     row = find_row(&stats->blocks,
@@ -50,7 +53,7 @@ static void show_site(const struct count *row)
 {
     const struct site *site = row->site;
     size_t size = strlen(site->wire.format);
-    if (*site->wire.file) { /* the built-in printf knows none */
+    if (*site->wire.file) { /* the built-in printf has no file */
         show_name(site->wire.file);
         show(":%d ", site->wire.line);
     }
@@ -137,12 +140,12 @@ static void show_stats(struct stats *stats, size_t top)
     show_list("site", &stats->sites, top, show_site);
     show_list("block", &stats->blocks, top, show_block);
     if (stats->beyond)
-        show("%12llu  in blocks past the first %d, which are not told apart\n", stats->beyond, MOST_ROWS);
+        show("%12llu  in blocks past the first %d, which are not told apart\n", stats->beyond, MAX_ROWS);
 }
 
 int run_stats(const struct request *request)
 {
-    struct table empty = {.row_bytes = sizeof(struct count), .most_rows = MOST_ROWS};
+    struct table empty = {.row_bytes = sizeof(struct count), .max_rows = MAX_ROWS};
     struct stats stats = {.sites = empty, .blocks = empty};
     struct inputs inputs;
     open_inputs(&inputs, request);

@@ -4,14 +4,25 @@
 
 #include <stdbool.h>
 
-/* Afterwards the arguments are in UTF-8 with their wildcards expanded, and stdout takes bytes as they are. */
+/* Converts main's arguments to UTF-8 with their wildcards expanded, and puts stdout in binary mode. */
 void prepare_process(int *count, char ***words);
+
+/* Lets the process open as many files as the system allows. */
 void allow_many_files(void);
+
+/* Sets an environment variable. Returns false on failure. */
 bool set_variable(const char *name, const char *value);
 
-bool is_same_file(const char *output, const char *input); /* plain files only; an `input` of - is stdin */
-bool redirect_output(const char *path);                   /* false with errno */
+/* Returns true if both paths name one regular file. An `input` of "-" means stdin. */
+bool is_same_file(const char *output, const char *input);
+
+/* Points stdout at `path`, and empties that file. Returns false, with errno set, on failure. */
+bool redirect_output(const char *path);
+
+/* Points stdout at stderr's file. Returns false on failure. */
 bool redirect_output_to_error(void);
-bool reader_has_gone(void); /* is that why a write has just failed? */
+
+/* Returns true if the write that has just failed did so because the pipe's reader has closed it. */
+bool reader_has_gone(void);
 
 #endif

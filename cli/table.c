@@ -1,7 +1,7 @@
 /* Finds, adds and sorts the rows of the command's tables. */
 #include "table.h"
 
-#include "show.h"
+#include "complain.h"
 
 static struct hash_shape shape_of(const struct table *table)
 {
@@ -16,7 +16,7 @@ void *row_at(const struct table *table, size_t number)
 void *find_row(struct table *table, struct key key)
 {
     void *row = cuo_hash_find(&table->rows, shape_of(table), &key);
-    if (!row && table->rows.count < table->most_rows)
+    if (!row && table->rows.count < table->max_rows)
         need_memory(row = cuo_hash_add(&table->rows, shape_of(table), &key));
     return row;
 }

@@ -2,6 +2,9 @@
  * cuout trace: the Trace Event Format's JSON, which Perfetto opens. Each device of each rank is a process there, and
  * each launch a thread, with an instant for each message under a slice from its first to its last.
  */
+#include "trace.h"
+
+#include "complain.h"
 #include "encode/style.h"
 #include "inputs.h"
 #include "render/json.h"
@@ -9,19 +12,19 @@
 #include "show.h"
 #include "table.h"
 
-enum { MOST_TRACKS = 1 << 20, RECORD_SHOWN = 64 };
+enum { MAX_TRACKS = 1 << 20, RECORD_SHOWN = 64 };
 
 struct track {
     struct key key;
-    unsigned process, thread; /* the format's ids, from 1 */
+    unsigned process, thread; /* the trace's pid and tid, from 1 */
     uint64_t first, last;
 };
 
 struct trace {
     struct table devices, launches;
     unsigned ids;
-    uint64_t zero; /* times count from here: in microseconds since 1970, a double would lose the nanoseconds */
-    bool clamped;  /* a message was from before that */
+    uint64_t zero; /* the origin of the trace's times: counted from 1970, a double would lose the nanoseconds */
+    bool clamped;  /* a message was from before `zero` */
     struct renderer renderer;
     struct rendered_buffer rendered;
     struct buffer json;
@@ -47,7 +50,7 @@ static void show_string(struct trace *trace, const char *before, const char *tex
     show_bytes(cuo_span_of(&trace->json));
 }
 
-/* NULL where there are too many. Host code has a track for each thread. */
+/* Finds or adds the track of a launch, or of a host thread. Returns NULL if there are too many tracks. */
 static struct track *track_of(struct trace *trace, const struct origin *origin)
 {
     bool on_host = origin->device < 0;
@@ -56,7 +59,8 @@ static struct track *track_of(struct trace *trace, const struct origin *origin)
     struct track *track = find_row(&trace->launches, key);
     if (!track || track->thread)
         return track;
-    struct track *device = find_row(&trace->devices, (struct key){key.rank, key.device, {0}}); /* it has no more rows */
+    /* Never NULL, since `devices` has no more rows than `launches`. */
+    struct track *device = find_row(&trace->devices, (struct key){key.rank, key.device, {0}});
     if (!device->process) {
         device->process = device->thread = ++trace->ids;
         begin_event("M", device);
@@ -113,8 +117,8 @@ static bool add(struct trace *trace, const struct event *event)
 
 int run_trace(const struct request *request)
 {
-    static struct trace trace = {.devices = {.row_bytes = sizeof(struct track), .most_rows = MOST_TRACKS},
-                                 .launches = {.row_bytes = sizeof(struct track), .most_rows = MOST_TRACKS},
+    static struct trace trace = {.devices = {.row_bytes = sizeof(struct track), .max_rows = MAX_TRACKS},
+                                 .launches = {.row_bytes = sizeof(struct track), .max_rows = MAX_TRACKS},
                                  .rendered.separate = true};
     struct inputs inputs;
     bool whole = true;
@@ -136,6 +140,6 @@ int run_trace(const struct request *request)
     if (trace.clamped)
         complain("messages from over a second before the first are shown at the start; give joined files one by one");
     if (!whole)
-        complain("only the first %d launches are in the trace; choose another with --launch", MOST_TRACKS);
+        complain("only the first %d launches are in the trace; choose another with --launch", MAX_TRACKS);
     return close_inputs(&inputs) || !whole ? EXIT_MISSING : EXIT_SUCCESS;
 }

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The shell has done it all. */
+/* Linux needs nothing: the shell expands wildcards, and streams have no text mode. */
 void prepare_process(int *count, char ***words)
 {
     (void)count, (void)words;

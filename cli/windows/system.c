@@ -1,14 +1,14 @@
 /* system.h for Windows. */
 #include "../system.h"
 
-#include "../show.h"
+#include "../complain.h"
 #include "os/windows/win32.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <io.h>
 
-/* The runtime's own reader of the command line. NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl*) */
+/* The C runtime's parser of the command line. NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl*) */
 int __wgetmainargs(int *count, wchar_t ***words, wchar_t ***environment, int expands_wildcards, int *new_mode);
 
 static UINT code_page_before;
@@ -69,13 +69,13 @@ bool redirect_output(const char *path)
     return done;
 }
 
-/* The copy would have stderr's text mode. */
+/* Sets binary mode again, since the duplicate inherits stderr's text mode. */
 bool redirect_output_to_error(void)
 {
     return !_dup2(_fileno(stderr), _fileno(stdout)) && _setmode(_fileno(stdout), _O_BINARY) >= 0;
 }
 
-/* The runtime makes EINVAL of it. */
+/* Asks the system, since the C runtime reports a broken pipe as EINVAL. */
 bool reader_has_gone(void)
 {
     return cuo_system_error() == EPIPE;

@@ -1,0 +1,8 @@
+/* cuout doctor. */
+#ifndef CLI_DOCTOR_H
+#define CLI_DOCTOR_H
+
+/* Checks the variables, host code, the driver and each device, and prints a line for each. Returns the exit status. */
+int run_doctor(void);
+
+#endif
