@@ -30,11 +30,11 @@ endfunction()
 set(linked -rdc=true -maxrregcount=24 -dlink -cudadevrt=none -Xnvlink=-suppress-stack-size-warning)
 embed(hook ${CMAKE_CURRENT_BINARY_DIR}/hook.ptx ${linked})
 embed(relay ${CMAKE_CURRENT_SOURCE_DIR}/device/relay.ptx ${linked})
-embed(trial ${CMAKE_CURRENT_SOURCE_DIR}/device/trial.cu)
+embed(self_test ${CMAKE_CURRENT_SOURCE_DIR}/device/trial.cu)
 
 # The part that reads images is a library of its own, for its tests.
 file(GLOB image_sources CONFIGURE_DEPENDS image/*.c)
-add_library(cuout_images STATIC ${image_sources} hook_image.c relay_image.c trial_image.c)
+add_library(cuout_images STATIC ${image_sources} hook_image.c relay_image.c self_test_image.c)
 target_include_directories(cuout_images PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(cuout_images PUBLIC ${ZSTD_LIBRARY} ${LZ4_LIBRARY})
 

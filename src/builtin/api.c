@@ -21,7 +21,7 @@ struct plan {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct plan run, captured; /* what `cuout run` asked for, and the program's own last capture */
+static struct plan run_plan, program_plan; /* what `cuout run` asked for, and the program's own last capture */
 static bool under_run;
 static int way; /* atomic */
 
@@ -33,22 +33,22 @@ static const char *why_run_is_tap_only(void)
 }
 
 /* Under the lock. */
-static int follow(struct plan plan)
+static int apply_plan(struct plan plan)
 {
     int status = cuo_load_driver();
     plan.tap.flushes = under_run;
     if (status || (status = cuo_tap_start(plan.tap)))
         return status;
-    const char *refusal = !plan.tap_only || plan.enlarges ? cuo_calls_start(plan.tap.flushes) : plan.tap_only;
+    const char *refusal = !plan.tap_only || plan.enlarges ? cuo_intercept_start(plan.tap.flushes) : plan.tap_only;
     const char *why = plan.tap_only    ? plan.tap_only
                       : refusal        ? refusal
                       : cu.FuncGetName ? NULL
                                        : "the driver is older than CUDA 12.3";
-    if (why && plan.tap.tells)
+    if (why && plan.tap.warns)
         cuo_report_reason(why);
     cuo_routes_show_names(!why && plan.shows_names);
-    cuo_aim_hooks(plan.tap.output, true); /* code that is rebound already stays so */
-    cuo_calls_act(!why, !refusal);
+    cuo_set_hook_targets(plan.tap.output, true); /* code that is rebound already stays so */
+    cuo_intercept_enable(!why, !refusal);
     if (!refusal)
         cuo_watch(why ? WATCH_KERNELS : WATCH_LOADS);
     cuo_store(&way, why ? CUOUT_BY_TAP : CUOUT_BY_REBINDING);
@@ -81,11 +81,11 @@ int cuout_capture_builtin(cuout_output *out, int flags)
         return status;
     cuo_watch_every_launch(); /* it cannot know which kernels were looked up before */
     pthread_mutex_lock(&lock);
-    cuo_is_inside = true;
+    cuo_in_own_work = true;
     if (!way || !(status = settle(plan.tap_only))) /* no new mark would replace the old ones */
-        status = follow(plan);
-    captured = status ? captured : plan;
-    cuo_is_inside = false;
+        status = apply_plan(plan);
+    program_plan = status ? program_plan : plan;
+    cuo_in_own_work = false;
     pthread_mutex_unlock(&lock);
     return status;
 }
@@ -93,20 +93,20 @@ int cuout_capture_builtin(cuout_output *out, int flags)
 int cuout_release_builtin(void)
 {
     pthread_mutex_lock(&lock);
-    cuo_is_inside = true;
+    cuo_in_own_work = true;
     int status = way ? settle(true) : CUOUT_OK;
     if (way && !status) {
         cuo_routes_clear();
         if (under_run) {
-            status = follow(run);
+            status = apply_plan(run_plan);
         } else {
-            cuo_calls_act(false, false);
-            cuo_aim_hooks(0, false);
+            cuo_intercept_enable(false, false);
+            cuo_set_hook_targets(0, false);
             cuo_tap_stop();
             cuo_store(&way, CUOUT_NOT_CAPTURED);
         }
     }
-    cuo_is_inside = false;
+    cuo_in_own_work = false;
     pthread_mutex_unlock(&lock);
     return status;
 }
@@ -119,7 +119,7 @@ int cuout_get_builtin_info(cuout_builtin_info *info)
         return cuout_detail_fail(CUOUT_ERR_INVALID, "the cuout_builtin_info is %s",
                                  info ? "of an impossible struct_size; start it from CUOUT_BUILTIN_INFO_INIT" : "NULL");
     own.struct_size = info->struct_size;
-    own.way = own.way == CUOUT_BY_REBINDING && !cuo_hooks_are_sound() ? CUOUT_BY_TAP : own.way;
+    own.way = own.way == CUOUT_BY_REBINDING && !cuo_hooks_work() ? CUOUT_BY_TAP : own.way;
     cuo_report_counts(&own);
     memset(info, 0, own.struct_size);
     memcpy(info, &own, own.struct_size < sizeof own ? own.struct_size : sizeof own);
@@ -187,12 +187,12 @@ int InitializeInjection(void)
     cuo_routes_for_run(path, globs);
     atexit(cuo_routes_report_unmatched);
     pthread_mutex_lock(&lock);
-    run = (struct plan){{NULL, 0, path || getenv("CUOUT_OUTPUT"), false, true},
-                        why_run_is_tap_only(),
-                        !profiler,
-                        getenv(CUOUT_RUN_NAMES)};
+    run_plan = (struct plan){{NULL, 0, path || getenv("CUOUT_OUTPUT"), false, true},
+                             why_run_is_tap_only(),
+                             !profiler,
+                             getenv(CUOUT_RUN_NAMES)};
     under_run = true;
-    int status = follow(way ? captured : run); /* the program can have begun a capture of its own */
+    int status = apply_plan(way ? program_plan : run_plan); /* the program can have begun a capture of its own */
     pthread_mutex_unlock(&lock);
     if (status)
         cuout_detail_notify(status);

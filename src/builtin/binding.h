@@ -5,12 +5,12 @@
 #include "builtin/hooks.h"
 
 /* Where every hook sends its text from now on. */
-void cuo_aim_hooks(uint32_t output, bool on);
+void cuo_set_hook_targets(uint32_t output, bool on);
 /* False once a self-test has failed. */
-bool cuo_hooks_are_sound(void);
+bool cuo_hooks_work(void);
 
 /* A function's handle can be used again after this. */
-void cuo_note_unload(void);
+void cuo_forget_functions(void);
 
 /*
  * Binds the function's module where it prints, and gives its kernel. NULL where the launch is going to fail. A
@@ -18,6 +18,6 @@ void cuo_note_unload(void);
  */
 struct kernel *cuo_prepare_function(struct hook *hook, CUfunction function, const CUstream *stream);
 /* False where the context can have no marks. */
-bool cuo_prepare_marks(struct hook *hook);
+bool cuo_prepare_launch_tags(struct hook *hook);
 
 #endif

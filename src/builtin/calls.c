@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Thread_local bool cuo_is_inside;
+_Thread_local bool cuo_in_own_work;
 
 static bool flushes, launches_wait;
 static bool grafts, follows_launches; /* atomic */
@@ -109,19 +109,19 @@ static void on_library_file(const struct call *call)
 static void on_wait(const struct call *call)
 {
     if (!call->is_entry)
-        cuo_after_wait(*call->result, true);
+        cuo_flush_after_wait(*call->result, true);
 }
 
 /* A query can be of anything, and an asynchronous copy waits only for pageable memory. */
 static void on_possible_wait(const struct call *call)
 {
     if (!call->is_entry)
-        cuo_after_wait(*call->result, false);
+        cuo_flush_after_wait(*call->result, false);
 }
 
 static void on_unload(const struct call *call)
 {
-    cuo_note_unload();
+    cuo_forget_functions();
     if (call->is_entry)
         cuo_before_unload(((cuModuleUnload_params *)call->arguments)->hmod);
     else
@@ -161,7 +161,7 @@ static void launch(const struct call *call, CUfunction function, CUstream stream
 {
     if (!call->is_entry) {
         cuo_after_launch();
-        cuo_watch_rest_if_idle();
+        cuo_watch_pause_if_idle();
     } else if (function && cuo_load(&follows_launches)) {
         cuo_before_launch(call->context, function, stream_of(call, stream));
     }
@@ -195,7 +195,7 @@ static void on_graph_launch(const struct call *call)
 {
     const cuGraphLaunch_params *a = call->arguments;
     if (!call->is_entry)
-        cuo_watch_rest_if_idle();
+        cuo_watch_pause_if_idle();
     else if (cuo_load(&follows_launches))
         cuo_before_graph_launch(a->hGraph, stream_of(call, a->hStream));
 }
@@ -283,7 +283,7 @@ static const struct handler {
 static struct {
     const struct handler *handler;
     bool per_thread;
-} by_id[CUO_MOST_CALLS];
+} by_id[CUO_MAX_CALLS];
 
 static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
 {
@@ -293,17 +293,17 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
         cuo_watch_new_context();
     } else if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
         cuo_hook_forget(((const CUpti_ResourceData *)data)->context);
-    } else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && !cuo_is_inside) {
-        cuo_is_inside = true;
+    } else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && !cuo_in_own_work) {
+        cuo_in_own_work = true;
         by_id[id].handler->handle(&(struct call){(void *)call->functionParams, call->functionReturnValue, call->context,
                                                  call->callbackSite == CUPTI_API_ENTER, by_id[id].per_thread});
-        cuo_is_inside = false;
+        cuo_in_own_work = false;
     }
 }
 
-static void learn_calls(void)
+static void register_handlers(void)
 {
-    for (CUpti_CallbackId id = 1; id < CUO_MOST_CALLS; id++) {
+    for (CUpti_CallbackId id = 1; id < CUO_MAX_CALLS; id++) {
         const char *name = cuo_name_of_call(id);
         char stem[100];
         if (!name)
@@ -320,13 +320,13 @@ static void learn_calls(void)
     cuo_set_callback(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, true);
 }
 
-const char *cuo_calls_start(bool flushes_after_waits)
+const char *cuo_intercept_start(bool flushes_after_waits)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     const char *why = cuo_subscribe(on_callback), *blocking = getenv("CUDA_LAUNCH_BLOCKING");
     if (why)
         return why;
-    pthread_once(&once, learn_calls);
+    pthread_once(&once, register_handlers);
     if (flushes_after_waits) {
         flushes = true;
         launches_wait = blocking && *blocking == '1';
@@ -336,7 +336,7 @@ const char *cuo_calls_start(bool flushes_after_waits)
     return NULL;
 }
 
-void cuo_calls_act(bool grafts_code, bool follows)
+void cuo_intercept_enable(bool grafts_code, bool follows)
 {
     cuo_store(&grafts, grafts_code);
     cuo_store(&follows_launches, follows);

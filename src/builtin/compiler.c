@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
-enum { MOST_OPTIONS = 64, MOST_PTX_BYTES = 16 << 20 /* nothing caches the result, as the driver would have */ };
+enum { MAX_OPTIONS = 64, MAX_PTX_BYTES = 16 << 20 /* nothing caches the result, as the driver would have */ };
 
 static struct {
     int (*create)(void **compiler, size_t size, const char *ptx);
@@ -14,17 +14,17 @@ static struct {
     int (*get_size)(void *compiler, size_t *size);
     int (*get_cubin)(void *compiler, void *cubin);
     int (*destroy)(void **compiler);
-    bool whole;
+    bool are_found;
 } calls;
 
 static void load(void)
 {
     void *library = dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_NOW);
-    calls.whole = library && cuo_find_function(library, &calls.create, "nvPTXCompilerCreate") &&
-                  cuo_find_function(library, &calls.compile, "nvPTXCompilerCompile") &&
-                  cuo_find_function(library, &calls.get_size, "nvPTXCompilerGetCompiledProgramSize") &&
-                  cuo_find_function(library, &calls.get_cubin, "nvPTXCompilerGetCompiledProgram") &&
-                  cuo_find_function(library, &calls.destroy, "nvPTXCompilerDestroy");
+    calls.are_found = library && cuo_find_function(library, &calls.create, "nvPTXCompilerCreate") &&
+                      cuo_find_function(library, &calls.compile, "nvPTXCompilerCompile") &&
+                      cuo_find_function(library, &calls.get_size, "nvPTXCompilerGetCompiledProgramSize") &&
+                      cuo_find_function(library, &calls.get_cubin, "nvPTXCompilerGetCompiledProgram") &&
+                      cuo_find_function(library, &calls.destroy, "nvPTXCompilerDestroy");
 }
 
 /* PTX for sm_90a, or for a family, compiles only under the same suffix. */
@@ -42,16 +42,16 @@ const char *cuo_compile_ptx(struct span ptx, unsigned architecture, struct span 
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     char text[2048], *rest = NULL;
-    const char *words[MOST_OPTIONS];
+    const char *words[MAX_OPTIONS];
     int count = 0;
-    if (ptx.size > MOST_PTX_BYTES)
+    if (ptx.size > MAX_PTX_BYTES)
         return "it is PTX of over 16 MiB";
     pthread_once(&once, load);
-    if (!calls.whole)
+    if (!calls.are_found)
         return "it is PTX, and the driver's compiler cannot be called";
     bool fits = options.size < sizeof text / 2 && snprintf(text, sizeof text, "--gpu-name=sm_%u%s %.*s", architecture,
                                                            suffix_of(ptx.bytes), (int)options.size, options.bytes);
-    for (char *word = fits ? strtok_r(text, " ", &rest) : NULL; word && (fits = count < MOST_OPTIONS);
+    for (char *word = fits ? strtok_r(text, " ", &rest) : NULL; word && (fits = count < MAX_OPTIONS);
          word = strtok_r(NULL, " ", &rest))
         words[count++] = word;
     void *compiler = NULL;

@@ -39,7 +39,7 @@ unsigned cuo_architecture_of(CUdevice device)
     return (unsigned)(10 * major + minor);
 }
 
-bool cuo_is_capturing(CUstream stream)
+bool cuo_stream_is_capturing(CUstream stream)
 {
     CUstreamCaptureStatus status;
     return cu.StreamIsCapturing(stream, &status) || status != CU_STREAM_CAPTURE_STATUS_NONE;

@@ -64,6 +64,6 @@ const char *cuo_name_of_error(CUresult result);
 unsigned cuo_architecture_of(CUdevice device);
 
 /* Also true where the answer is an error, since nothing can be launched there either. */
-bool cuo_is_capturing(CUstream stream);
+bool cuo_stream_is_capturing(CUstream stream);
 
 #endif

@@ -4,29 +4,29 @@
 #include "builtin/hooks.h"
 #include "cuda/faults.h"
 
-static bool is_stirred(void)
+static bool any_hook_is_dirty(void)
 {
     for (struct hook *hook = cuo_hooks(); hook; hook = hook->next)
-        if (cuo_load(&hook->page) && cuo_load(&hook->page->stirred))
+        if (cuo_load(&hook->mailbox) && cuo_load(&hook->mailbox->dirty))
             return true;
     return false;
 }
 
-void cuo_after_wait(CUresult result, bool certain)
+void cuo_flush_after_wait(CUresult result, bool certain)
 {
     static unsigned flushing; /* threads that have cleared the flags, and whose flush others must not run past */
-    static bool owes_flush, owes_release, had_fault;
+    static bool owes_flush, owes_sorted_text, had_fault;
     bool faulted = cuo_is_fault(result);
     if (result == CUDA_ERROR_NOT_READY ||
-        !(is_stirred() || cuo_load(&flushing) || cuo_load(&owes_flush) || (certain && cuo_load(&owes_release)) ||
-          (faulted && !cuo_exchange(&had_fault, true))))
+        !(any_hook_is_dirty() || cuo_load(&flushing) || cuo_load(&owes_flush) ||
+          (certain && cuo_load(&owes_sorted_text)) || (faulted && !cuo_exchange(&had_fault, true))))
         return;
     cuo_add(&flushing, 1);
     cuo_store(&owes_flush, false);
-    cuo_store(&owes_release, !certain);
+    cuo_store(&owes_sorted_text, !certain);
     for (struct hook *hook = cuo_hooks(); hook; hook = hook->next)
-        if (cuo_load(&hook->page))
-            (void)cuo_exchange(&hook->page->stirred, 0);
+        if (cuo_load(&hook->mailbox))
+            (void)cuo_exchange(&hook->mailbox->dirty, 0);
     if (cuout_detail_after_wait(faulted   ? CUOUT_HAS_FAULTED
                                 : certain ? CUOUT_HAS_WAITED
                                           : CUOUT_MAY_HAVE_WAITED) == CUOUT_ERR_STATE)

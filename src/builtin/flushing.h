@@ -5,6 +5,6 @@
 #include "builtin/driver.h"
 
 /* Delivers their text, as the driver would have by then. Text that is being sorted waits for a `certain` one. */
-void cuo_after_wait(CUresult result, bool certain);
+void cuo_flush_after_wait(CUresult result, bool certain);
 
 #endif

@@ -24,7 +24,7 @@ struct graph {
     bool in_order; /* each node was made after those that it needs, and holds no others */
     bool is_chain;
     uint64_t first, count; /* of its launch numbers */
-    uint64_t marked_at;
+    uint64_t tagged_version;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -49,23 +49,23 @@ static void destroy(struct graph *graph)
     free(graph);
 }
 
-static void leave_alone(void *node)
+static void free_nothing(void *node)
 {
     (void)node;
 }
 
 /* `earlier` is a tree of the nodes before it, to which it is added. */
-static void note_needs(struct graph *graph, CUgraphNode node, CUgraphNode before, void **earlier)
+static void check_dependencies(struct graph *graph, CUgraphNode node, CUgraphNode before, void **earlier)
 {
     size_t count = 0;
-    CUgraphNode *needs =
+    CUgraphNode *dependencies =
         cu.GraphNodeGetDependencies(node, NULL, &count) ? NULL : calloc(count + 1, sizeof(CUgraphNode));
-    bool known = needs && (!count || !cu.GraphNodeGetDependencies(node, needs, &count));
+    bool known = dependencies && (!count || !cu.GraphNodeGetDependencies(node, dependencies, &count));
     for (size_t i = 0; known && i < count; i++)
-        known = tfind(needs[i], earlier, cuo_compare_addresses);
+        known = tfind(dependencies[i], earlier, cuo_compare_addresses);
     graph->in_order &= known && tsearch(node, earlier, cuo_compare_addresses);
-    graph->is_chain &= known && count <= 1 && needs[0] == before;
-    free(needs);
+    graph->is_chain &= known && count <= 1 && dependencies[0] == before;
+    free(dependencies);
 }
 
 static void add_kernel(struct graph *graph, CUgraphNode handle)
@@ -93,7 +93,7 @@ static void add_nodes(struct graph *graph, CUgraph handle)
         CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
         CUgraph child;
         cu.GraphNodeGetType(nodes[i], &type);
-        note_needs(graph, nodes[i], i ? nodes[i - 1] : NULL, &earlier);
+        check_dependencies(graph, nodes[i], i ? nodes[i - 1] : NULL, &earlier);
         graph->copies += type == CU_GRAPH_NODE_TYPE_MEMCPY || type == CU_GRAPH_NODE_TYPE_MEMSET;
         if (type == CU_GRAPH_NODE_TYPE_KERNEL)
             add_kernel(graph, nodes[i]);
@@ -103,7 +103,7 @@ static void add_nodes(struct graph *graph, CUgraph handle)
             cuo_buffer_append(&graph->nodes, &(struct node){nodes[i], NULL, 0}, sizeof(struct node));
         graph->in_order &= type != CU_GRAPH_NODE_TYPE_GRAPH && type <= CU_GRAPH_NODE_TYPE_BATCH_MEM_OP;
     }
-    tdestroy(earlier, leave_alone);
+    tdestroy(earlier, free_nothing);
     free(nodes);
 }
 
@@ -122,7 +122,7 @@ static uint64_t take_launch_number(struct hook *hook)
 {
     uint64_t number = 0;
     cuo_hook_enter(hook);
-    cuo_hook_ask(hook, hook->tell_launch, 1, &number);
+    cuo_hook_query(hook, hook->get_launch_number, 1, &number);
     cuo_hook_leave(hook);
     return number;
 }
@@ -130,8 +130,8 @@ static uint64_t take_launch_number(struct hook *hook)
 void cuo_before_instantiation(CUcontext context, CUgraph graph)
 {
     pending = read_graph(context, graph);
-    if (pending && pending->nodes.size && cuo_needs_mark(NULL) && cuo_prepare_marks(pending->hook)) {
-        pthread_mutex_lock(&pending->hook->order);
+    if (pending && pending->nodes.size && cuo_needs_launch_tag(NULL) && cuo_prepare_launch_tags(pending->hook)) {
+        pthread_mutex_lock(&pending->hook->launch_lock);
         pending->first = take_launch_number(pending->hook) + 1;
     } else {
         destroy(pending);
@@ -146,7 +146,7 @@ void cuo_after_instantiation(CUgraphExec instance)
         return;
     pending = NULL;
     uint64_t end = take_launch_number(graph->hook);
-    pthread_mutex_unlock(&graph->hook->order);
+    pthread_mutex_unlock(&graph->hook->launch_lock);
     graph->instance = instance;
     graph->count = end - graph->first;
     cuo_graph_forget(instance); /* one that went with its context */
@@ -163,7 +163,7 @@ static struct label common_label(const struct graph *graph)
     bool has_name = false, has_output = false, names_differ = false, outputs_differ = false;
     const struct node *node;
     for (size_t i = 0; (node = node_at(graph, i)); i++) {
-        if (!cuo_needs_mark(node->kernel))
+        if (!cuo_needs_launch_tag(node->kernel))
             continue;
         struct label label = cuo_label_of(node->kernel);
         outputs_differ |= has_output && (label.output != common.output || label.flags != common.flags);
@@ -181,18 +181,18 @@ static struct label common_label(const struct graph *graph)
 }
 
 /* Marks the graph's numbers from *done up to `end`, both counted from its first. */
-static void mark_up_to(struct graph *graph, CUstream stream, struct label label, uint64_t *done, uint64_t end)
+static void tag_up_to(struct graph *graph, CUstream stream, struct label label, uint64_t *done, uint64_t end)
 {
     if (end <= *done)
         return;
-    if (cuo_hook_mark(graph->hook, stream, label,
-                      (cuout_launch_tag){.first = graph->first + *done, .count = end - *done}))
-        graph->marked_at = 0;
+    if (cuo_hook_send_tag(graph->hook, stream, label,
+                          (cuout_launch_tag){.first = graph->first + *done, .count = end - *done}))
+        graph->tagged_version = 0;
     *done = end;
 }
 
 /* The marks cover all its numbers, so that they replace all its earlier ones. */
-static void mark_graph(struct graph *graph, CUstream stream)
+static void cuo_tag_graph(struct graph *graph, CUstream stream)
 {
     uint64_t kernels = graph->nodes.size / sizeof(struct node), done = 0, reach = 0;
     bool exact = graph->is_chain && graph->count == 1 + kernels + graph->copies;
@@ -201,51 +201,51 @@ static void mark_graph(struct graph *graph, CUstream stream)
     bool has_common = false;
     for (size_t i = 0; ordered && i < kernels; i++) {
         const struct node *node = node_at(graph, i);
-        if (!cuo_needs_mark(node->kernel))
+        if (!cuo_needs_launch_tag(node->kernel))
             continue;
         struct label next = cuo_label_of(node->kernel);
         uint64_t least = exact ? 1 + i + node->copies : i;
         if (reach && !cuo_same_label(label, next)) {
-            mark_up_to(graph, stream, label, &done, least);
+            tag_up_to(graph, stream, label, &done, least);
             if (done < reach && !has_common) {
                 common = common_label(graph);
                 has_common = true;
             }
-            mark_up_to(graph, stream, common, &done, reach);
+            tag_up_to(graph, stream, common, &done, reach);
         }
         label = next;
         reach = least + 1 + (exact ? 0 : graph->count - kernels); /* just past the last number that it could have */
     }
-    mark_up_to(graph, stream, label, &done, graph->count);
+    tag_up_to(graph, stream, label, &done, graph->count);
 }
 
 /* CUDA lets only one thread at a time use an instance, so its record needs no lock once it is found. */
-static struct graph *find_alone(CUgraphExec instance)
+static struct graph *find_live(CUgraphExec instance)
 {
     pthread_mutex_lock(&lock);
     struct graph *graph = find(instance);
     pthread_mutex_unlock(&lock);
-    return graph && !cuo_load(&graph->hook->gone) ? graph : NULL;
+    return graph && !cuo_load(&graph->hook->is_destroyed) ? graph : NULL;
 }
 
 void cuo_before_graph_launch(CUgraphExec instance, CUstream stream)
 {
-    struct graph *graph = find_alone(instance);
-    if (!graph || graph->marked_at == cuo_routes_version() || cuo_is_capturing(stream))
+    struct graph *graph = find_live(instance);
+    if (!graph || graph->tagged_version == cuo_routes_version() || cuo_stream_is_capturing(stream))
         return;
-    graph->marked_at = cuo_routes_version();
-    mark_graph(graph, stream);
+    graph->tagged_version = cuo_routes_version();
+    cuo_tag_graph(graph, stream);
 }
 
 static void change_node(struct graph *graph, struct node *node, struct kernel *kernel)
 {
-    graph->marked_at = node->kernel == kernel ? graph->marked_at : 0;
+    graph->tagged_version = node->kernel == kernel ? graph->tagged_version : 0;
     node->kernel = kernel;
 }
 
 void cuo_graph_updated(CUcontext context, CUgraphExec instance, CUgraph graph)
 {
-    struct graph *update = read_graph(context, graph), *own = find_alone(instance);
+    struct graph *update = read_graph(context, graph), *own = find_live(instance);
     struct node *node;
     for (size_t i = 0; own && (node = node_at(own, i)); i++)
         change_node(own, node, update && update->nodes.size == own->nodes.size ? node_at(update, i)->kernel : NULL);
@@ -256,7 +256,7 @@ void cuo_graph_updated(CUcontext context, CUgraphExec instance, CUgraph graph)
 
 void cuo_graph_node_changed(CUcontext context, CUgraphExec instance, CUgraphNode node, CUfunction function)
 {
-    struct graph *graph = find_alone(instance);
+    struct graph *graph = find_live(instance);
     struct hook *hook = graph ? graph->hook : cuo_hook_of(context);
     struct kernel *kernel = hook ? cuo_prepare_function(hook, function, NULL) : NULL;
     struct node *each;

@@ -17,7 +17,7 @@ struct hook *cuo_hooks(void)
 
 static struct hook *find(struct hook *hook, CUcontext context)
 {
-    while (hook && (hook->context != context || cuo_load(&hook->gone)))
+    while (hook && (hook->context != context || cuo_load(&hook->is_destroyed)))
         hook = hook->next;
     return hook;
 }
@@ -28,7 +28,8 @@ struct hook *cuo_hook_of(CUcontext context)
         return NULL;
     struct hook *first = cuo_hooks(), *fresh = NULL, *found;
     while (!(found = find(first, context)) && (fresh || (fresh = malloc(sizeof *fresh)))) {
-        *fresh = (struct hook){first, context, .lock = PTHREAD_MUTEX_INITIALIZER, .order = PTHREAD_MUTEX_INITIALIZER};
+        *fresh =
+            (struct hook){first, context, .lock = PTHREAD_MUTEX_INITIALIZER, .launch_lock = PTHREAD_MUTEX_INITIALIZER};
         if (cuo_compare_and_swap(&hooks, &first, fresh))
             return fresh;
     }
@@ -41,7 +42,7 @@ void cuo_hook_forget(CUcontext context)
 {
     struct hook *hook = find(cuo_hooks(), context);
     if (hook)
-        cuo_store(&hook->gone, true);
+        cuo_store(&hook->is_destroyed, true);
 }
 
 void cuo_hook_enter(struct hook *hook)
@@ -61,28 +62,28 @@ void cuo_hook_leave(struct hook *hook)
 }
 
 /* Only registered, as a ring is, so that it can still be read after a reset. */
-static CUresult map_page(struct hook *hook)
+static CUresult map_mailbox(struct hook *hook)
 {
     size_t size = (size_t)sysconf(_SC_PAGESIZE);
-    void *page = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (page == MAP_FAILED)
+    void *mailbox = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (mailbox == MAP_FAILED)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    cuo_store(&hook->page, page);
-    CUresult result = cu.MemHostRegister(page, size, CU_MEMHOSTREGISTER_DEVICEMAP);
-    return result ? result : cu.MemHostGetDevicePointer(&hook->page_on_device, page, 0);
+    cuo_store(&hook->mailbox, mailbox);
+    CUresult result = cu.MemHostRegister(mailbox, size, CU_MEMHOSTREGISTER_DEVICEMAP);
+    return result ? result : cu.MemHostGetDevicePointer(&hook->mailbox_on_device, mailbox, 0);
 }
 
 CUresult cuo_hook_load(struct hook *hook)
 {
     CUmodule module;
-    CUfunction tell_address;
+    CUfunction get_hook_address;
     CUresult result = cu.StreamCreate(&hook->stream, CU_STREAM_NON_BLOCKING);
-    if (!result && !(result = map_page(hook)) && !(result = cu.ModuleLoadData(&module, cuo_hook_image)) &&
+    if (!result && !(result = map_mailbox(hook)) && !(result = cu.ModuleLoadData(&module, cuo_hook_image)) &&
         !(result = cu.ModuleGetGlobal(&hook->state, NULL, module, "cuout_hook_state")) &&
-        !(result = cu.ModuleGetFunction(&hook->put_mark, module, "cuout_put_mark")) &&
-        !(result = cu.ModuleGetFunction(&hook->tell_launch, module, "cuout_tell_launch")) &&
-        !(result = cu.ModuleGetFunction(&tell_address, module, "cuout_tell_address")))
-        result = cuo_hook_ask(hook, tell_address, 1, &hook->address);
+        !(result = cu.ModuleGetFunction(&hook->put_launch_tag, module, "cuout_put_launch_tag")) &&
+        !(result = cu.ModuleGetFunction(&hook->get_launch_number, module, "cuout_get_launch_number")) &&
+        !(result = cu.ModuleGetFunction(&get_hook_address, module, "cuout_get_hook_address")))
+        result = cuo_hook_query(hook, get_hook_address, 1, &hook->address);
     return result;
 }
 
@@ -92,35 +93,35 @@ static CUresult write_now(const struct hook *hook, CUdeviceptr to, const void *f
     return result ? result : cu.StreamSynchronize(hook->stream);
 }
 
-CUresult cuo_hook_aim(struct hook *hook, uint32_t output, bool on)
+CUresult cuo_hook_set_target(struct hook *hook, uint32_t output, bool on)
 {
     cuout_u64 control = 0;
     if (on && cuout_detail_get_port(&control))
         return CUO_NOT_ATTACHED;
     struct hook_target target = {(cuout_device_control *)control,
-                                 (cuout_u32 *)(hook->page_on_device + offsetof(struct hook_page, stirred)), output};
+                                 (cuout_u32 *)(hook->mailbox_on_device + offsetof(struct hook_mailbox, dirty)), output};
     return write_now(hook, hook->state + offsetof(hook_state, target), &target, sizeof target);
 }
 
 CUresult cuo_hook_bind(struct hook *hook, CUmodule module)
 {
-    CUdeviceptr slot;
-    CUresult result = cu.ModuleGetGlobal(&slot, NULL, module, CUO_SLOT_NAME);
-    return result ? result : write_now(hook, slot, &hook->address, sizeof hook->address);
+    CUdeviceptr hook_pointer;
+    CUresult result = cu.ModuleGetGlobal(&hook_pointer, NULL, module, CUO_HOOK_POINTER_NAME);
+    return result ? result : write_now(hook, hook_pointer, &hook->address, sizeof hook->address);
 }
 
-CUresult cuo_hook_ask(struct hook *hook, CUfunction function, unsigned threads, uint64_t *answer)
+CUresult cuo_hook_query(struct hook *hook, CUfunction function, unsigned threads, uint64_t *answer)
 {
-    CUdeviceptr place = hook->page_on_device + offsetof(struct hook_page, answer);
+    CUdeviceptr place = hook->mailbox_on_device + offsetof(struct hook_mailbox, answer);
     CUresult result = cu.LaunchKernel(function, 1, 1, 1, threads, 1, 1, 0, hook->stream, (void *[]){&place}, NULL);
     if (!result && !(result = cu.StreamSynchronize(hook->stream)))
-        *answer = cuo_load(&hook->page->answer);
+        *answer = cuo_load(&hook->mailbox->answer);
     return result;
 }
 
-CUresult cuo_hook_mark(const struct hook *hook, CUstream stream, struct label label, cuout_launch_tag where)
+CUresult cuo_hook_send_tag(const struct hook *hook, CUstream stream, struct label label, cuout_launch_tag tag)
 {
-    where.kernel = label.kernel;
-    where.flags = label.flags;
-    return cu.LaunchKernel(hook->put_mark, 1, 1, 1, 1, 1, 1, 0, stream, (void *[]){&label.output, &where}, NULL);
+    tag.kernel = label.kernel;
+    tag.flags = label.flags;
+    return cu.LaunchKernel(hook->put_launch_tag, 1, 1, 1, 1, 1, 1, 0, stream, (void *[]){&label.output, &tag}, NULL);
 }

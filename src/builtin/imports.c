@@ -30,7 +30,7 @@ static void **find_in(const struct link_map *object, Elf64_Sxword table, Elf64_S
 }
 
 /* The loader seals whole pages only, and the table's last one may still be needed for lazy binding. */
-static int is_sealed(struct dl_phdr_info *object, size_t size, void *page)
+static int is_in_relro(struct dl_phdr_info *object, size_t size, void *page)
 {
     (void)size;
     for (int i = 0; i < object->dlpi_phnum; i++) {
@@ -52,11 +52,11 @@ void *cuo_swap_import(void *library, const char *name, void *address)
         return NULL;
     size_t size = (size_t)sysconf(_SC_PAGESIZE);
     void *page = (void *)((uintptr_t)entry / size * size);
-    bool sealed = dl_iterate_phdr(is_sealed, page);
-    if (sealed && mprotect(page, size, PROT_READ | PROT_WRITE))
+    bool is_read_only = dl_iterate_phdr(is_in_relro, page);
+    if (is_read_only && mprotect(page, size, PROT_READ | PROT_WRITE))
         return NULL;
     void *old = cuo_exchange(entry, address);
-    if (sealed)
+    if (is_read_only)
         mprotect(page, size, PROT_READ);
     return old;
 }

@@ -7,10 +7,10 @@
 #include <search.h>
 #include <zlib.h>
 
-enum { MOST_NAME_BYTES = 160 }; /* leaves the pattern room within a file name's 255 */
+enum { MAX_NAME_BYTES = 160 }; /* leaves the pattern room within a file name's 255 */
 
 struct kernel_file {
-    char name[MOST_NAME_BYTES + sizeof "-01234567"];
+    char name[MAX_NAME_BYTES + sizeof "-01234567"];
     uint32_t output;
 };
 
@@ -20,7 +20,7 @@ static void name_file(const char *kernel, struct kernel_file *file)
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
     size_t size = 0;
     const char *at = kernel;
-    for (; *at && size < MOST_NAME_BYTES; at++) {
+    for (; *at && size < MAX_NAME_BYTES; at++) {
         if (strchr(plain, *at))
             file->name[size++] = *at;
         else if (size && at[1] && strchr(plain, at[1]))

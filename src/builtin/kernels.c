@@ -53,10 +53,10 @@ char *cuo_demangle_kernel(const char *symbol)
 
 bool cuo_name_matches(const char *glob, const char *name)
 {
-    char *bare = strndup(name, before_brackets(name, strlen(name), '<', '>'));
+    char *without_arguments = strndup(name, before_brackets(name, strlen(name), '<', '>'));
     bool matches = false;
-    for (const char *part = bare; part && !matches; part = (part = strstr(part, "::")) ? part + 2 : NULL)
-        matches = !fnmatch(glob, part, 0) || !fnmatch(glob, name + (part - bare), 0);
-    free(bare);
+    for (const char *part = without_arguments; part && !matches; part = (part = strstr(part, "::")) ? part + 2 : NULL)
+        matches = !fnmatch(glob, part, 0) || !fnmatch(glob, name + (part - without_arguments), 0);
+    free(without_arguments);
     return matches;
 }

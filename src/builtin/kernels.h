@@ -16,7 +16,7 @@ struct kernel {
     /* These are routes.c's. */
     char *name;
     struct label label;
-    uint64_t labelled_at;
+    uint64_t label_version;
 };
 
 /* NULL where there is no memory. */

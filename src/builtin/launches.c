@@ -11,26 +11,26 @@ void cuo_before_launch(CUcontext context, CUfunction function, CUstream stream)
     unsigned long long id;
     struct hook *hook = cuo_hook_of(context);
     struct kernel *kernel = hook ? cuo_prepare_function(hook, function, &stream) : NULL;
-    bool needs_mark = kernel && cuo_needs_mark(kernel);
-    if (kernel && !needs_mark && cuo_load(&kernel->prints))
+    bool needs_tag = kernel && cuo_needs_launch_tag(kernel);
+    if (kernel && !needs_tag && cuo_load(&kernel->prints))
         cuo_watch_done_with(function);
-    if (!needs_mark || cuo_is_capturing(stream) || cu.StreamGetId(stream, &id) || !cuo_prepare_marks(hook))
+    if (!needs_tag || cuo_stream_is_capturing(stream) || cu.StreamGetId(stream, &id) || !cuo_prepare_launch_tags(hook))
         return;
     uint64_t version = cuo_routes_version();
     struct label label = cuo_label_of(kernel);
     cuo_watch_every_launch(); /* the lock is let go at this launch's exit, which must then be seen */
     held = hook;
-    pthread_mutex_lock(&hook->order); /* else another thread's mark could come between this one and its launch */
-    if (hook->marked_at == version && hook->marked_stream == id && cuo_same_label(hook->label, label))
+    pthread_mutex_lock(&hook->launch_lock); /* else another thread's mark could come between this one and its launch */
+    if (hook->tagged_version == version && hook->tagged_stream == id && cuo_same_label(hook->label, label))
         return;
     hook->label = label;
-    hook->marked_stream = id;
-    hook->marked_at = cuo_hook_mark(hook, stream, label, (cuout_launch_tag){.stream = id}) ? 0 : version;
+    hook->tagged_stream = id;
+    hook->tagged_version = cuo_hook_send_tag(hook, stream, label, (cuout_launch_tag){.stream = id}) ? 0 : version;
 }
 
 void cuo_after_launch(void)
 {
     if (held)
-        pthread_mutex_unlock(&held->order);
+        pthread_mutex_unlock(&held->launch_lock);
     held = NULL;
 }

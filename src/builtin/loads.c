@@ -26,7 +26,7 @@ struct copy {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *copies;
-static _Thread_local struct copy *pending, *leaving;
+static _Thread_local struct copy *pending, *unloading;
 
 static void destroy(struct copy *copy)
 {
@@ -83,7 +83,7 @@ static enum graft_result graft_memory(struct grafting *grafting, struct copy *co
             grafting->compile = NULL;
     }
     enum graft_result outcome =
-        start ? cuo_graft_image(grafting, (struct span){start, cuo_image_extent(start)}) : SILENT;
+        start ? cuo_graft_image(grafting, (struct span){start, cuo_image_extent(start)}) : NO_PRINTF;
     copy->wrapper.data = (const void *)grafting->copy.bytes;
     wrapped &= outcome == GRAFTED && *grafting->copy.bytes == *start; /* a cubin that came of PTX goes bare */
     *swapped = wrapped ? (const void *)&copy->wrapper : grafting->copy.bytes;
@@ -96,25 +96,25 @@ static enum graft_result graft_file(struct grafting *grafting, struct copy *copy
     struct stat file;
     int fd = stat(copy->original, &file) || !S_ISREG(file.st_mode) ? -1 : open(copy->original, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return SILENT;
+        return NO_PRINTF;
     void *bytes = mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     close(fd);
     if (bytes == MAP_FAILED)
-        return SILENT;
+        return NO_PRINTF;
     enum graft_result outcome = cuo_graft_image(grafting, (struct span){bytes, (size_t)file.st_size});
     munmap(bytes, (size_t)file.st_size);
     if (outcome != GRAFTED)
         return outcome;
     if ((copy->fd = memfd_create("cuout", MFD_CLOEXEC)) < 0 ||
         write(copy->fd, grafting->copy.bytes, grafting->copy.size) != (ssize_t)grafting->copy.size)
-        return cuo_leave_image(grafting, "there is no file for a copy of it");
+        return cuo_leave_to_tap(grafting, "there is no file for a copy of it");
     snprintf(copy->path, sizeof copy->path, "/proc/self/fd/%d", copy->fd);
     *swapped = copy->path;
     cuo_buffer_free(&grafting->copy);
     return GRAFTED;
 }
 
-static void note_printers(const struct buffer *names)
+static void record_printing_kernels(const struct buffer *names)
 {
     for (size_t at = 0; at < names->size; at += strlen(names->bytes + at) + 1) {
         struct kernel *kernel = cuo_kernel_of(names->bytes + at);
@@ -134,24 +134,25 @@ bool cuo_before_load(struct load load)
     copy->argument = load.code;
     copy->fd = -1;
     memcpy(&copy->original, load.code, sizeof copy->original);
-    enum graft_result outcome = !copy->original || !*grafting.architectures ? SILENT
-                                : is_set("CUDA_FORCE_PTX_JIT") ? cuo_leave_image(&grafting, "CUDA_FORCE_PTX_JIT is set")
-                                : load.from_file               ? graft_file(&grafting, copy, &swapped)
-                                                               : graft_memory(&grafting, copy, &swapped);
+    enum graft_result outcome = !copy->original || !*grafting.architectures ? NO_PRINTF
+                                : is_set("CUDA_FORCE_PTX_JIT")
+                                    ? cuo_leave_to_tap(&grafting, "CUDA_FORCE_PTX_JIT is set")
+                                : load.from_file ? graft_file(&grafting, copy, &swapped)
+                                                 : graft_memory(&grafting, copy, &swapped);
     copy->image = grafting.copy;
-    if (outcome == GRAFTED && (grafting.why = cuo_hooks_are_sound() ? cuo_trial_of_graft() : "a self-test has failed"))
-        outcome = LEFT;
-    if (outcome == LEFT)
+    if (outcome == GRAFTED && (grafting.why = cuo_hooks_work() ? cuo_self_test_graft() : "a self-test has failed"))
+        outcome = LEFT_TO_TAP;
+    if (outcome == LEFT_TO_TAP)
         cuo_report_left(grafting.why);
     if (outcome == GRAFTED) {
-        note_printers(&grafting.kernels);
+        record_printing_kernels(&grafting.kernels);
         memcpy(load.code, &swapped, sizeof swapped);
         pending = copy;
     } else {
         destroy(copy);
     }
     cuo_buffer_free(&grafting.kernels);
-    return outcome != SILENT;
+    return outcome != NO_PRINTF;
 }
 
 bool cuo_after_load(void *handle)
@@ -173,14 +174,14 @@ bool cuo_after_load(void *handle)
 
 void cuo_before_unload(void *handle)
 {
-    leaving = take_out(handle);
+    unloading = take_out(handle);
 }
 
 void cuo_after_unload(bool succeeded)
 {
     if (succeeded)
-        destroy(leaving);
-    else if (leaving)
-        keep(leaving);
-    leaving = NULL;
+        destroy(unloading);
+    else if (unloading)
+        keep(unloading);
+    unloading = NULL;
 }

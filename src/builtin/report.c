@@ -33,11 +33,11 @@ bool cuo_has_reason(void)
     return cuo_load(&reason);
 }
 
-void cuo_report_tapped(bool tells)
+void cuo_report_tapped(bool warns)
 {
-    static bool told;
+    static bool has_warned;
     cuo_add(&tapped, 1);
-    if (!tells || cuo_exchange(&told, true))
+    if (!warns || cuo_exchange(&has_warned, true))
         return;
     const char *why = cuo_load(&reason);
     cuout_detail_notify(cuout_detail_fail(

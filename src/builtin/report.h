@@ -14,7 +14,7 @@ void cuo_report_left(const char *why); /* also counts one image */
 bool cuo_has_reason(void);
 
 /* With `tells`, the first line brings a notice. */
-void cuo_report_tapped(bool tells);
+void cuo_report_tapped(bool warns);
 void cuo_report_counts(cuout_builtin_info *info);
 
 #endif

@@ -15,26 +15,26 @@ static const char *run_path, *run_globs;
 static bool run_matched, run_discarded;
 
 /* Atomic. */
-static uint32_t version = 1, clearings, closed; /* the last is cuout_detail_count_closed, as last seen */
+static uint32_t version = 1, clear_count, closed; /* the last is cuout_detail_count_closed, as last seen */
 static bool shows_names, has_routes;
 
 static _Thread_local struct {
     cuout_output *out;
-    uint32_t output, clearings, closed;
-} scope;
+    uint32_t output, clear_count, closed;
+} thread_route;
 
 static struct route *route_at(size_t index)
 {
     return index < routes.size / sizeof(struct route) ? (struct route *)(void *)routes.bytes + index : NULL;
 }
 
-static uint32_t output_of_scope(void)
+static uint32_t output_of_thread_route(void)
 {
     uint32_t count = cuout_detail_count_closed();
-    if (scope.output && scope.closed != count && !cuout_detail_is_open(scope.output))
-        scope.output = 0;
-    scope.closed = count;
-    return scope.clearings == cuo_load(&clearings) ? scope.output : 0;
+    if (thread_route.output && thread_route.closed != count && !cuout_detail_is_open(thread_route.output))
+        thread_route.output = 0;
+    thread_route.closed = count;
+    return thread_route.clear_count == cuo_load(&clear_count) ? thread_route.output : 0;
 }
 
 void cuo_routes_for_run(const char *path, const char *globs)
@@ -112,12 +112,12 @@ int cuo_routes_set_thread(cuout_output *out, cuout_output **previous)
     if (status) /* it may be the end of a nested scope, which must not outlast it */
         out = NULL;
     if (previous)
-        *previous = output_of_scope() ? scope.out : NULL;
+        *previous = output_of_thread_route() ? thread_route.out : NULL;
     if (out && !cuo_exchange(&has_routes, true))
         cuo_add(&version, 1);
-    scope.out = out;
-    scope.output = output;
-    scope.clearings = cuo_load(&clearings);
+    thread_route.out = out;
+    thread_route.output = output;
+    thread_route.clear_count = cuo_load(&clear_count);
     return status;
 }
 
@@ -127,12 +127,12 @@ void cuo_routes_clear(void)
     while (routes.size)
         remove_route(route_at(routes.size / sizeof(struct route) - 1));
     cuo_store(&has_routes, false);
-    cuo_add(&clearings, 1);
+    cuo_add(&clear_count, 1);
     cuo_add(&version, 1);
     pthread_mutex_unlock(&lock);
 }
 
-bool cuo_needs_mark(const struct kernel *kernel)
+bool cuo_needs_launch_tag(const struct kernel *kernel)
 {
     return cuo_load(&has_routes) || (cuo_load(&shows_names) && (!kernel || cuo_load(&kernel->prints)));
 }
@@ -140,7 +140,7 @@ bool cuo_needs_mark(const struct kernel *kernel)
 uint64_t cuo_routes_version(void)
 {
     remove_closed_routes();
-    return (uint64_t)cuo_load(&version) << 32 | output_of_scope();
+    return (uint64_t)cuo_load(&version) << 32 | output_of_thread_route();
 }
 
 static bool matches(const char *glob, const struct kernel *kernel)
@@ -172,7 +172,7 @@ static void relabel(struct kernel *kernel)
     if (prints && !label->kernel)
         cuout_detail_name_kernel(kernel->name, &label->kernel);
     *label = (struct label){label->kernel, 0, 0};
-    kernel->labelled_at = version;
+    kernel->label_version = version;
     for (size_t i = routes.size / sizeof(struct route); i-- && !label->output;)
         if (matches(route_at(i)->glob, kernel))
             *label = (struct label){label->kernel, route_at(i)->output, CUOUT_LAUNCH_TAG_SITES};
@@ -197,12 +197,12 @@ struct label cuo_label_of(struct kernel *kernel)
     struct label label = {0, 0, 0};
     if (kernel) {
         pthread_mutex_lock(&lock);
-        if (kernel->labelled_at != version || (cuo_load(&kernel->prints) && !kernel->label.kernel))
+        if (kernel->label_version != version || (cuo_load(&kernel->prints) && !kernel->label.kernel))
             relabel(kernel);
         label = kernel->label;
         pthread_mutex_unlock(&lock);
     } else {
         label.output = cuo_output_for_unknown();
     }
-    return output_of_scope() ? (struct label){label.kernel, scope.output, CUOUT_LAUNCH_TAG_SITES} : label;
+    return output_of_thread_route() ? (struct label){label.kernel, thread_route.output, CUOUT_LAUNCH_TAG_SITES} : label;
 }

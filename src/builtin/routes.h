@@ -15,7 +15,7 @@ int cuo_routes_set_thread(cuout_output *out, cuout_output **previous);
 void cuo_routes_clear(void);
 
 /* Must a launch of it be marked? NULL is a kernel that is not known, and may print. */
-bool cuo_needs_mark(const struct kernel *kernel);
+bool cuo_needs_launch_tag(const struct kernel *kernel);
 /* For a launch by this thread. */
 struct label cuo_label_of(struct kernel *kernel);
 /* Differs whenever a label for this thread might. It notices closed outputs, so it comes before cuo_label_of. */

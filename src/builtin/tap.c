@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { MOST_PIECE_BYTES = 8 << 10 }; /* fits the smallest ring */
+enum { MAX_PIECE_BYTES = 8 << 10 }; /* fits the smallest ring */
 
 static struct channel {
     const char *name;
@@ -41,9 +41,9 @@ static void flush_outputs(void)
 /* Sends up to a line's end or a NUL, which %c can print. Gives how many bytes that was. */
 static size_t send_piece(const struct channel *channel, cuout_handle handle, const char *bytes, size_t size)
 {
-    char text[MOST_PIECE_BYTES + 1];
+    char text[MAX_PIECE_BYTES + 1];
     size_t count = 0;
-    while (count < size && count < MOST_PIECE_BYTES && bytes[count] && (!count || bytes[count - 1] != '\n'))
+    while (count < size && count < MAX_PIECE_BYTES && bytes[count] && (!count || bytes[count - 1] != '\n'))
         count++;
     bool has_nul = count < size && !bytes[count] && (!count || bytes[count - 1] != '\n');
     cuout_detail_site site = {
@@ -62,7 +62,7 @@ static size_t send_piece(const struct channel *channel, cuout_handle handle, con
     return count + has_nul;
 }
 
-static ssize_t take(void *cookie, const char *bytes, size_t size)
+static ssize_t write_for_driver(void *cookie, const char *bytes, size_t size)
 {
     const struct channel *channel = cookie;
     struct tap tap = current_tap();
@@ -71,7 +71,7 @@ static ssize_t take(void *cookie, const char *bytes, size_t size)
     for (size_t at = 0; at < size;) {
         at += send_piece(channel, handle, bytes + at, size - at);
         if (channel->level == CUOUT_INFO)
-            cuo_report_tapped(tap.tells);
+            cuo_report_tapped(tap.warns);
     }
     cuo_store(&unflushed, true);
     if (channel->level == CUOUT_ERROR) /* stderr has no buffer, so the driver need not flush it */
@@ -89,7 +89,8 @@ static int flush_for_driver(FILE *stream)
 
 static bool tap_channel(struct channel *channel)
 {
-    if (!channel->stream && (channel->stream = fopencookie(channel, "w", (cookie_io_functions_t){.write = take})))
+    if (!channel->stream &&
+        (channel->stream = fopencookie(channel, "w", (cookie_io_functions_t){.write = write_for_driver})))
         setvbuf(channel->stream, NULL, _IOLBF, 0);
     if (channel->stream && !channel->original)
         channel->original = cuo_swap_import(cu.library, channel->name, &channel->stream);

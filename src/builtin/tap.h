@@ -9,7 +9,7 @@ struct tap {
     uint32_t output;   /* its id */
     bool takes_asserts;
     bool flushes; /* whenever the driver does */
-    bool tells;   /* see cuo_report_tapped */
+    bool warns;   /* see cuo_report_tapped */
 };
 
 /* Starts it, or changes it. */

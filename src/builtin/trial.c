@@ -3,12 +3,12 @@
 
 #include "builtin/image/image.h"
 
-enum { MOST_ARCHITECTURES = 16 };
+enum { MAX_ARCHITECTURES = 16 };
 
-static unsigned architectures[MOST_ARCHITECTURES + 1];
-static CUdevice devices[MOST_ARCHITECTURES]; /* one of each */
-static struct grafting trial = {.architectures = architectures};
-static char verdict[200];
+static unsigned architectures[MAX_ARCHITECTURES + 1];
+static CUdevice devices[MAX_ARCHITECTURES]; /* one of each */
+static struct grafting test_code = {.architectures = architectures};
+static char graft_problem[200];
 
 const unsigned *cuo_architectures(void)
 {
@@ -21,7 +21,7 @@ const unsigned *cuo_architectures(void)
         unsigned architecture = cuo_architecture_of(device), i = 0;
         while (architectures[i] && architectures[i] != architecture)
             i++;
-        if (i < MOST_ARCHITECTURES) {
+        if (i < MAX_ARCHITECTURES) {
             architectures[i] = architecture;
             devices[i] = device;
         }
@@ -32,49 +32,50 @@ const unsigned *cuo_architectures(void)
 
 /* Asking after a kernel makes the driver read its cubin, and starts no context. An unload would ruin a stream capture.
  */
-static void try_graft(void)
+static void test_graft(void)
 {
-    const char *image = (const char *)cuo_trial_image;
+    const char *image = (const char *)cuo_self_test_image;
     CUlibrary library = NULL;
     CUkernel kernel = NULL;
     int registers;
     cuo_architectures();
-    if (cuo_graft_image(&trial, (struct span){image, cuo_image_extent(image)}) != GRAFTED) {
-        snprintf(verdict, sizeof verdict, "%s",
-                 trial.why ? trial.why : "this cuout was built with no code for this GPU");
+    if (cuo_graft_image(&test_code, (struct span){image, cuo_image_extent(image)}) != GRAFTED) {
+        snprintf(graft_problem, sizeof graft_problem, "%s",
+                 test_code.why ? test_code.why : "this cuout was built with no code for this GPU");
         return;
     }
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     cu.ThreadExchangeStreamCaptureMode(&mode);
-    CUresult result = cu.LibraryLoadData(&library, trial.copy.bytes, NULL, NULL, 0, NULL, NULL, 0);
+    CUresult result = cu.LibraryLoadData(&library, test_code.copy.bytes, NULL, NULL, 0, NULL, NULL, 0);
     if (!result)
-        result = cu.LibraryGetKernel(&kernel, library, "cuout_trial");
+        result = cu.LibraryGetKernel(&kernel, library, "cuout_self_test");
     for (size_t i = 0; !result && architectures[i]; i++)
         result = cu.KernelGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel, devices[i]);
     cu.ThreadExchangeStreamCaptureMode(&mode);
     if (result)
-        snprintf(verdict, sizeof verdict, "the driver refused cuout's self-test with %s", cuo_name_of_error(result));
+        snprintf(graft_problem, sizeof graft_problem, "the driver refused cuout's self-test with %s",
+                 cuo_name_of_error(result));
 }
 
-const char *cuo_trial_of_graft(void)
+const char *cuo_self_test_graft(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, try_graft);
-    return *verdict ? verdict : NULL;
+    pthread_once(&once, test_graft);
+    return *graft_problem ? graft_problem : NULL;
 }
 
-static CUresult run_trial(struct hook *hook, uint32_t output, uint64_t *count)
+static CUresult run_test_kernel(struct hook *hook, uint32_t output, uint64_t *count)
 {
     CUmodule module;
     CUfunction function;
-    CUresult result = cu.ModuleLoadData(&module, trial.copy.bytes);
-    if (!result && !(result = cu.ModuleGetFunction(&function, module, "cuout_trial")) &&
-        !(result = cuo_hook_aim(hook, output, true)) && !(result = cuo_hook_bind(hook, module)))
-        result = cuo_hook_ask(hook, function, 2, count);
+    CUresult result = cu.ModuleLoadData(&module, test_code.copy.bytes);
+    if (!result && !(result = cu.ModuleGetFunction(&function, module, "cuout_self_test")) &&
+        !(result = cuo_hook_set_target(hook, output, true)) && !(result = cuo_hook_bind(hook, module)))
+        result = cuo_hook_query(hook, function, 2, count);
     return result;
 }
 
-const char *cuo_trial_of_hook(struct hook *hook)
+const char *cuo_self_test_hook(struct hook *hook)
 {
     cuout_output *out;
     uint32_t output;
@@ -84,10 +85,10 @@ const char *cuo_trial_of_hook(struct hook *hook)
         return cuout_last_error();
     CUresult result = cuout_detail_get_id(out, CUOUT_USE_RULE | CUOUT_USE_IGNORE_TAGS, &output)
                           ? CUDA_ERROR_UNKNOWN
-                          : run_trial(hook, output, &count);
+                          : run_test_kernel(hook, output, &count);
     cuout_memory_view(out, &text, &(size_t){0});
-    bool sound =
+    bool arrived =
         count == 3 && (!strcmp(text, "7 rebound 0.5;8 rebound 0.5;") || !strcmp(text, "8 rebound 0.5;7 rebound 0.5;"));
     cuout_close(out);
-    return result ? cuo_name_of_error(result) : sound ? NULL : "its text did not arrive";
+    return result ? cuo_name_of_error(result) : arrived ? NULL : "its text did not arrive";
 }

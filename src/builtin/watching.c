@@ -9,23 +9,23 @@
 #include "builtin/report.h"
 
 /* So that a program that looks a kernel up before each launch does not pay for a change of the callbacks each time. */
-enum { LAUNCHES_BETWEEN_RESTS = 128 };
+enum { LAUNCHES_BETWEEN_PAUSES = 128 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for these, and CUPTI's calls, which must not overlap */
-static unsigned char kind_of[CUO_MOST_CALLS];
+static unsigned char kind_of[CUO_MAX_CALLS];
 static unsigned watched, contexts, buffers_done;
 static void *awaited; /* a tree of handles */
 static bool needs_every_launch, has_shared_handle;
 
 static void set_watched(unsigned kinds)
 {
-    for (CUpti_CallbackId id = 1; kinds != watched && id < CUO_MOST_CALLS; id++)
+    for (CUpti_CallbackId id = 1; kinds != watched && id < CUO_MAX_CALLS; id++)
         if (kind_of[id] & (kinds ^ watched))
             cuo_set_callback(CUPTI_CB_DOMAIN_DRIVER_API, id, kind_of[id] & kinds);
     watched = kinds;
 }
 
-static void wake(void)
+static void resume_launches(void)
 {
     if (watched & WATCH_KERNELS)
         set_watched(watched | WATCH_LAUNCHES);
@@ -47,7 +47,7 @@ void cuo_watch_every_launch(void)
 {
     pthread_mutex_lock(&lock);
     needs_every_launch = true;
-    wake();
+    resume_launches();
     pthread_mutex_unlock(&lock);
 }
 
@@ -56,7 +56,7 @@ void cuo_watch_for(CUfunction handle, bool serves_every_context)
     pthread_mutex_lock(&lock);
     needs_every_launch |= !tsearch(handle, &awaited, cuo_compare_addresses);
     has_shared_handle |= serves_every_context;
-    wake();
+    resume_launches();
     pthread_mutex_unlock(&lock);
 }
 
@@ -64,7 +64,7 @@ void cuo_watch_new_context(void)
 {
     pthread_mutex_lock(&lock);
     contexts++;
-    wake();
+    resume_launches();
     pthread_mutex_unlock(&lock);
 }
 
@@ -88,10 +88,10 @@ static bool needs_launches(void)
            (cuo_has_reason() && buffers_done < contexts);
 }
 
-void cuo_watch_rest_if_idle(void)
+void cuo_watch_pause_if_idle(void)
 {
     static unsigned launches;
-    if (cuo_add(&launches, 1) % LAUNCHES_BETWEEN_RESTS)
+    if (cuo_add(&launches, 1) % LAUNCHES_BETWEEN_PAUSES)
         return;
     pthread_mutex_lock(&lock);
     if (!needs_launches())

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { CUO_MOST_CALLS = 2048 };
+enum { CUO_MAX_CALLS = 2048 };
 
 /* The first three are watched for good once they are asked for. Launches come with kernels, and rest when they can. */
 enum watched { WATCH_LOADS = 1, WATCH_KERNELS = 2, WATCH_WAITS = 4, WATCH_LAUNCHES = 8 };
@@ -26,6 +26,6 @@ void cuo_watch_done_with(CUfunction handle);
 /* A context's printf buffer is as large as it will get. */
 void cuo_watch_done_with_buffer(void);
 /* At the end of each launch that is seen. */
-void cuo_watch_rest_if_idle(void);
+void cuo_watch_pause_if_idle(void);
 
 #endif

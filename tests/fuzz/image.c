@@ -12,7 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     struct grafting first = {0}, second = {0};
     enum graft_result outcome = graft(&first, (struct span){(const char *)bytes, size});
-    if ((outcome == LEFT && !first.why) || (outcome == GRAFTED && graft(&second, cuo_span_of(&first.copy)) == GRAFTED))
+    if ((outcome == LEFT_TO_TAP && !first.why) ||
+        (outcome == GRAFTED && graft(&second, cuo_span_of(&first.copy)) == GRAFTED))
         abort();
     cuo_buffer_free(&first.copy);
     cuo_buffer_free(&first.kernels);

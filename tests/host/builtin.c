@@ -4,7 +4,7 @@
 #include "builtin/device/state.h"
 
 static hook_state state;
-static cuout_u32 stirred;
+static cuout_u32 dirty;
 
 static cuout_u32 id_of(cuout_output *out)
 {
@@ -17,7 +17,7 @@ static cuout_output *capture_with(cuout_options options)
 {
     start(SMALL_RING, 0, 0);
     cuout_output *out = open_memory_with(options);
-    state.target = (struct hook_target){open_ring(false), &stirred, id_of(out)};
+    state.target = (struct hook_target){open_ring(false), &dirty, id_of(out)};
     return out;
 }
 #define CAPTURE(...) capture_with((cuout_options){.struct_size = sizeof(cuout_options), __VA_ARGS__})
@@ -65,7 +65,7 @@ CASE(arguments_are_read_as_the_format_says)
     assert_int_equal(print(NULL, NULL), -1);
     assert_string_equal(text_of(out), "-1 two    3.14 x 1099511627776 abc (null) wide 1%\n50%\n%y %|0 (null)|");
     assert_int_equal(stats_of(out).format_errors, 0);
-    assert_int_equal(stirred, 1);
+    assert_int_equal(dirty, 1);
 }
 
 static void print_unlike(unsigned block, unsigned lane)
@@ -111,7 +111,7 @@ CASE(a_call_past_a_limit_is_refused_and_counted)
 static void print_fresh_formats(unsigned block, unsigned lane)
 {
     (void)block, (void)lane;
-    for (int i = 0; i < 3 * CUO_FORMATS; i++) {
+    for (int i = 0; i < 3 * CUO_MAX_FORMATS; i++) {
         char format[32];
         snprintf(format, sizeof format, "%d=%%d%%s", i);
         lane_vprintf(&state, format, &(struct {
@@ -137,8 +137,8 @@ CASE(formats_without_end_all_print_and_keep_few_sites)
     state.target.output = id_of(open_callback(check_fresh, &count, NULL));
     run((struct warp){.control = state.target.control, .lanes = 1, .kernel = print_fresh_formats});
     OK(cuout_flush());
-    assert_int_equal(count, 3 * CUO_FORMATS);
-    assert_in_range(sites_bytes(), 1, 2000 * CUO_FORMATS);
+    assert_int_equal(count, 3 * CUO_MAX_FORMATS);
+    assert_in_range(sites_bytes(), 1, 2000 * CUO_MAX_FORMATS);
 }
 
 static struct {

@@ -46,17 +46,18 @@ static void check_grafted(struct span original, struct span copy)
     assert_true(cuo_elf_read(&before, original));
     assert_true(cuo_elf_read(&after, copy));
     uint32_t relay = cuo_elf_find_symbol(&after, CUO_RELAY_NAME),
-             code = cuo_elf_find_section(&before, ".text.cuout_trial");
+             code = cuo_elf_find_section(&before, ".text.cuout_self_test");
     assert_int_equal(relay, cuo_elf_find_symbol(&before, "vprintf"));
     assert_string_equal(cuo_elf_section_name(&after, cuo_elf_symbol(&after, relay).st_shndx), ".text." CUO_RELAY_NAME);
     assert_string_equal(
-        cuo_elf_section_name(&after, cuo_elf_symbol(&after, cuo_elf_find_symbol(&after, CUO_SLOT_NAME)).st_shndx),
+        cuo_elf_section_name(&after,
+                             cuo_elf_symbol(&after, cuo_elf_find_symbol(&after, CUO_HOOK_POINTER_NAME)).st_shndx),
         ".nv.global");
     assert_int_equal(cuo_elf_find_symbol(&after, "vprintf"), cuo_elf_symbol_count(&before));
     assert_memory_equal(after.sections[code].bytes.bytes, before.sections[code].bytes.bytes,
                         before.sections[code].bytes.size);
-    assert_int_equal(number_for(&after, CUO_STACK_SIZE, "cuout_trial"),
-                     number_for(&before, CUO_STACK_SIZE, "cuout_trial") + CUO_RELAY_STACK + CUO_HOOK_STACK);
+    assert_int_equal(number_for(&after, CUO_STACK_SIZE, "cuout_self_test"),
+                     number_for(&before, CUO_STACK_SIZE, "cuout_self_test") + CUO_RELAY_STACK + CUO_HOOK_STACK);
     cuo_elf_free(&before);
     cuo_elf_free(&after);
 }
@@ -64,14 +65,14 @@ static void check_grafted(struct span original, struct span copy)
 CASE(a_cubin_gets_the_relay_and_keeps_its_code)
 {
     for (size_t i = 0; i < COUNT(built_for); i++) {
-        struct span cubin = cuo_own_cubin(cuo_trial_image, built_for[i]);
+        struct span cubin = cuo_own_cubin(cuo_self_test_image, built_for[i]);
         assert_in_range(cuo_image_extent(cubin.bytes), cubin.size - 7, cubin.size);
         assert_int_equal(graft_for(hopper, cubin), GRAFTED);
-        assert_int_equal(last.kernels.size, sizeof "cuout_trial");
-        assert_string_equal(last.kernels.bytes, "cuout_trial");
+        assert_int_equal(last.kernels.size, sizeof "cuout_self_test");
+        assert_string_equal(last.kernels.bytes, "cuout_self_test");
         assert_int_equal(cuo_image_extent(last.copy.bytes), last.copy.size);
         check_grafted(cubin, cuo_span_of(&last.copy));
-        assert_int_equal(graft_for(hopper, cuo_span_of(&last.copy)), SILENT);
+        assert_int_equal(graft_for(hopper, cuo_span_of(&last.copy)), NO_PRINTF);
     }
 }
 
@@ -104,13 +105,13 @@ CASE(the_hook_and_the_relay_keep_to_their_budget)
 
 CASE(only_the_cubins_that_could_run_are_grafted)
 {
-    assert_int_equal(graft_for((unsigned[]){89, 90, 0}, whole(cuo_trial_image)), GRAFTED);
+    assert_int_equal(graft_for((unsigned[]){89, 90, 0}, whole(cuo_self_test_image)), GRAFTED);
     assert_int_equal(cuo_image_extent(last.copy.bytes), last.copy.size);
-    check_grafted(cuo_own_cubin(cuo_trial_image, 80), cuo_own_cubin(last.copy.bytes, 80));
-    check_grafted(cuo_own_cubin(cuo_trial_image, 90), cuo_own_cubin(last.copy.bytes, 90));
-    assert_int_equal(cuo_own_cubin(last.copy.bytes, 75).size, cuo_own_cubin(cuo_trial_image, 75).size);
-    assert_int_equal(graft_for((unsigned[]){60, 0}, whole(cuo_trial_image)), SILENT);
-    assert_int_equal(graft_for(hopper, whole(cuo_hook_image)), SILENT);
+    check_grafted(cuo_own_cubin(cuo_self_test_image, 80), cuo_own_cubin(last.copy.bytes, 80));
+    check_grafted(cuo_own_cubin(cuo_self_test_image, 90), cuo_own_cubin(last.copy.bytes, 90));
+    assert_int_equal(cuo_own_cubin(last.copy.bytes, 75).size, cuo_own_cubin(cuo_self_test_image, 75).size);
+    assert_int_equal(graft_for((unsigned[]){60, 0}, whole(cuo_self_test_image)), NO_PRINTF);
+    assert_int_equal(graft_for(hopper, whole(cuo_hook_image)), NO_PRINTF);
 }
 
 static struct span fatbin_of(struct fatbin_entry entry, struct span code)
@@ -127,7 +128,7 @@ static struct span fatbin_of(struct fatbin_entry entry, struct span code)
 
 CASE(compressed_cubins_are_unpacked_and_a_lie_about_the_size_is_refused)
 {
-    struct span cubin = cuo_own_cubin(cuo_trial_image, 90);
+    struct span cubin = cuo_own_cubin(cuo_self_test_image, 90);
     char packed[1 << 15];
     for (int zstd = 0; zstd < 2; zstd++) {
         size_t size = zstd ? ZSTD_compress(packed, sizeof packed, cubin.bytes, cubin.size, 1)
@@ -138,7 +139,7 @@ CASE(compressed_cubins_are_unpacked_and_a_lie_about_the_size_is_refused)
         check_grafted(cubin, cuo_own_cubin(last.copy.bytes, 90));
         for (uint64_t claimed = 100; claimed < 1ull << 40; claimed *= 100000) {
             entry.header.unpacked_size = claimed;
-            assert_int_equal(graft_for(hopper, fatbin_of(entry, (struct span){packed, size})), LEFT);
+            assert_int_equal(graft_for(hopper, fatbin_of(entry, (struct span){packed, size})), LEFT_TO_TAP);
             CONTAINS(last.why, "cannot be unpacked");
         }
     }
@@ -146,7 +147,7 @@ CASE(compressed_cubins_are_unpacked_and_a_lie_about_the_size_is_refused)
 
 static const char *compile(struct span ptx, unsigned architecture, struct span options, struct buffer *cubin)
 {
-    struct span trial = cuo_own_cubin(cuo_trial_image, architecture);
+    struct span trial = cuo_own_cubin(cuo_self_test_image, architecture);
     (void)options;
     return strlen(ptx.bytes) + 1 == ptx.size && cuo_buffer_append(cubin, trial.bytes, trial.size) ? NULL : "no NUL";
 }
@@ -155,29 +156,29 @@ CASE(ptx_is_compiled_only_where_it_prints_and_would_be_used)
 {
     struct span printing = whole(".target sm_52 .extern .func vprintf");
     struct fatbin_entry entry = {.header = {CUO_ENTRY_PTX, .architecture = 52}};
-    assert_int_equal(graft_for(hopper, whole(".target sm_52")), SILENT);
-    assert_int_equal(graft_for(hopper, printing), LEFT);
+    assert_int_equal(graft_for(hopper, whole(".target sm_52")), NO_PRINTF);
+    assert_int_equal(graft_for(hopper, printing), LEFT_TO_TAP);
     last.compile = compile;
-    assert_int_equal(graft_for((unsigned[]){80, 90, 0}, printing), LEFT);
+    assert_int_equal(graft_for((unsigned[]){80, 90, 0}, printing), LEFT_TO_TAP);
     CONTAINS(last.why, "several kinds");
     assert_int_equal(graft_for(hopper, fatbin_of(entry, printing)), GRAFTED);
-    check_grafted(cuo_own_cubin(cuo_trial_image, 90), cuo_span_of(&last.copy));
+    check_grafted(cuo_own_cubin(cuo_self_test_image, 90), cuo_span_of(&last.copy));
     entry.header.architecture = 100;
-    assert_int_equal(graft_for(hopper, fatbin_of(entry, printing)), SILENT);
+    assert_int_equal(graft_for(hopper, fatbin_of(entry, printing)), NO_PRINTF);
     entry.header.kind = 8;
-    assert_int_equal(graft_for(hopper, fatbin_of(entry, printing)), LEFT);
-    assert_int_equal(graft_for(hopper, whole("int main() {}")), LEFT);
+    assert_int_equal(graft_for(hopper, fatbin_of(entry, printing)), LEFT_TO_TAP);
+    assert_int_equal(graft_for(hopper, whole("int main() {}")), LEFT_TO_TAP);
 }
 
 CASE(an_unknown_relocation_is_left_alone)
 {
     struct elf elf;
     struct buffer changed = {0};
-    assert_true(cuo_elf_read(&elf, cuo_own_cubin(cuo_trial_image, 90)));
+    assert_true(cuo_elf_read(&elf, cuo_own_cubin(cuo_self_test_image, 90)));
     Elf64_Rela strange = {0, ELF64_R_INFO(cuo_elf_find_symbol(&elf, "vprintf"), 0x77), 0};
     cuo_elf_append(&elf, cuo_elf_find_section(&elf, ".rela.nv.constant4"), &strange, sizeof strange);
     assert_true(cuo_elf_write(&elf, &changed));
-    assert_int_equal(graft_for(hopper, cuo_span_of(&changed)), LEFT);
+    assert_int_equal(graft_for(hopper, cuo_span_of(&changed)), LEFT_TO_TAP);
     CONTAINS(last.why, "unknown relocation");
     cuo_buffer_free(&changed);
     cuo_elf_free(&elf);
@@ -185,7 +186,7 @@ CASE(an_unknown_relocation_is_left_alone)
 
 CASE(an_old_compilers_cubin_needs_no_list_of_calls)
 {
-    struct span cubin = cuo_own_cubin(cuo_trial_image, 90);
+    struct span cubin = cuo_own_cubin(cuo_self_test_image, 90);
     struct buffer old = {malloc(cubin.size), cubin.size, 0};
     memcpy(old.bytes, cubin.bytes, cubin.size);
     for (char *name; (name = memmem(old.bytes, old.size, ".nv.callgraph", sizeof ".nv.callgraph"));)
@@ -197,7 +198,7 @@ CASE(an_old_compilers_cubin_needs_no_list_of_calls)
 
 CASE(an_image_that_is_cut_anywhere_is_never_grafted)
 {
-    struct span images[] = {whole(cuo_own_cubin(cuo_trial_image, 90).bytes), whole(cuo_trial_image)};
+    struct span images[] = {whole(cuo_own_cubin(cuo_self_test_image, 90).bytes), whole(cuo_self_test_image)};
     for (size_t i = 0; i < COUNT(images); i++)
         for (size_t size = 0; size < images[i].size; size++)
             assert_int_not_equal(graft_for(hopper, (struct span){images[i].bytes, size}), GRAFTED);

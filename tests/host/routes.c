@@ -8,7 +8,7 @@
 #include <cuout/builtin.h>
 #include <cupti.h>
 
-#define PRINTER "cuout_trial" /* the self-test's own image serves as the program's */
+#define PRINTER "cuout_self_test" /* the self-test's own image serves as the program's */
 #define TEXT "7 rebound 0.5;"
 
 int InitializeInjection(void);
@@ -24,7 +24,7 @@ static void kernel(unsigned block, unsigned lane)
 {
     (void)block;
     uint64_t answer = running.number;
-    if (!strcmp(running.function, "cuout_put_mark")) {
+    if (!strcmp(running.function, "cuout_put_launch_tag")) {
         cuout_launch_tag mark = *(cuout_launch_tag *)running.arguments[1];
         mark.first = running.number;
         lane_mark(*(uint32_t *)running.arguments[0], mark);
@@ -62,7 +62,7 @@ static void tell(unsigned call, CUpti_ApiCallbackSite site, void *arguments)
 /* Gives what the driver was handed. Every module has one handle. */
 static const void *load(void)
 {
-    cuModuleLoadData_params arguments = {&(CUmodule){STAND_IN_CONTEXT}, cuo_trial_image};
+    cuModuleLoadData_params arguments = {&(CUmodule){STAND_IN_CONTEXT}, cuo_self_test_image};
     tell(LOAD_CALL, CUPTI_API_ENTER, &arguments);
     const void *image = arguments.image;
     tell(LOAD_CALL, CUPTI_API_EXIT, &arguments);
@@ -157,7 +157,7 @@ CASE(an_unload_spares_the_copy_of_a_load_that_has_got_its_handle)
     load();
     tell(UNLOAD_CALL, CUPTI_API_ENTER, &arguments);
     const void *copy = load();
-    assert_ptr_not_equal(copy, cuo_trial_image);
+    assert_ptr_not_equal(copy, cuo_self_test_image);
     memcpy(start, copy, sizeof start);
     tell(UNLOAD_CALL, CUPTI_API_EXIT, &arguments);
     assert_int_equal(memcmp(start, copy, sizeof start), 0);
@@ -177,7 +177,7 @@ CASE(a_runs_tap_only_holds_where_the_program_captured_first)
     capture();
     InitializeInjection();
     assert_int_equal(way(), CUOUT_BY_TAP);
-    assert_ptr_equal(load(), cuo_trial_image);
+    assert_ptr_equal(load(), cuo_self_test_image);
 }
 
 static const char printer[] = PRINTER; /* one handle */

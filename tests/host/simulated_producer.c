@@ -59,5 +59,5 @@ int lane_vprintf(struct hook_state *state, const char *format, const void *argum
 
 void lane_mark(cuout_u32 output, cuout_launch_tag mark)
 {
-    hook_put_mark(this_lane()->control, output, mark);
+    hook_put_launch_tag(this_lane()->control, output, mark);
 }

@@ -15,7 +15,7 @@ __device__ hook_state cuout_hook_state;
 #ifdef __CUDA_ARCH__
 #include "hook.h"
 
-static __device__ __forceinline__ cuout_device_control *open_port()
+static __device__ __forceinline__ cuout_device_control *valid_control()
 {
     cuout_device_control *control = cuout_hook_state.target.control;
     return control && control->magic == CUOUT_WIRE_MAGIC ? control : nullptr;
@@ -23,7 +23,7 @@ static __device__ __forceinline__ cuout_device_control *open_port()
 
 extern "C" __device__ __noinline__ int cuout_hook(const char *format, const char *arguments)
 {
-    const cuout_device_control *control = open_port();
+    const cuout_device_control *control = valid_control();
     if (!control)
         return CUO_HOOK_DECLINES;
     bool passes = cuout_rule_passes(cuout_rule_of(control, cuout_hook_state.target.output), CUOUT_INFO);
@@ -37,21 +37,21 @@ static __device__ __forceinline__ cuout_u64 this_launch()
     return here.launch;
 }
 
-extern "C" __global__ void cuout_tell_address(cuout_u64 *answer)
+extern "C" __global__ void cuout_get_hook_address(cuout_u64 *answer)
 {
     *answer = (cuout_u64)&cuout_hook;
 }
 
-extern "C" __global__ void cuout_tell_launch(cuout_u64 *answer)
+extern "C" __global__ void cuout_get_launch_number(cuout_u64 *answer)
 {
     *answer = this_launch();
 }
 
-extern "C" __global__ void cuout_put_mark(cuout_u32 output, cuout_launch_tag mark)
+extern "C" __global__ void cuout_put_launch_tag(cuout_u32 output, cuout_launch_tag tag)
 {
-    if (!mark.count)
-        mark.first = this_launch();
-    if (cuout_device_control *control = open_port())
-        hook_put_mark(control, output, mark);
+    if (!tag.count)
+        tag.first = this_launch();
+    if (cuout_device_control *control = valid_control())
+        hook_put_launch_tag(control, output, tag);
 }
 #endif

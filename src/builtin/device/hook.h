@@ -60,7 +60,7 @@ CUOUT_DETAIL_INLINE int hook_next_field(hook_cursor *cursor, hook_field *field)
 typedef struct hook_call {
     const char *format, *arguments;
     cuout_u32 length; /* of the format */
-    cuout_u32 passing;
+    cuout_u32 transient;
     cuout_u32 count; /* of arguments */
     cuout_u32 text;  /* chunks of strings */
     cuout_layout layout;
@@ -80,11 +80,11 @@ CUOUT_DETAIL_INLINE cuout_u64 hook_hash_format(hook_call *call)
 }
 
 /* A kernel can make formats without end, and the host keeps each site for good. So only the first ones get sites. */
-CUOUT_DETAIL_INLINE int hook_is_kept(hook_state *state, cuout_u64 hash)
+CUOUT_DETAIL_INLINE int hook_format_has_site(hook_state *state, cuout_u64 hash)
 {
     CUOUT_DETAIL_ROLLED
-    for (cuout_u32 i = 0; i < CUO_FORMAT_PLACES; i++) {
-        cuout_u64 *place = &state->formats[((cuout_u32)(hash * 0x9e3779b97f4a7c15ull >> 40) + i) % CUO_FORMATS];
+    for (cuout_u32 i = 0; i < CUO_FORMAT_PROBES; i++) {
+        cuout_u64 *place = &state->formats[((cuout_u32)(hash * 0x9e3779b97f4a7c15ull >> 40) + i) % CUO_MAX_FORMATS];
         cuout_u64 found = cuout_lane_peek(place);
         found = found ? found : cuout_lane_compare_and_swap(place, 0, hash);
         if (!found || found == hash)
@@ -98,7 +98,7 @@ CUOUT_DETAIL_INLINE int hook_measure(hook_call *call, cuout_u32 room)
 {
     hook_cursor cursor = {call->format, call->arguments, 0};
     hook_field field;
-    cuout_place place = {call->passing ? (cuout_u32)CUOUT_CHUNK_BYTES : 0, 0};
+    cuout_place place = {call->transient ? (cuout_u32)CUOUT_CHUNK_BYTES : 0, 0};
     int fits = 1;
     CUOUT_DETAIL_ROLLED
     while (fits && hook_next_field(&cursor, &field)) {
@@ -117,7 +117,7 @@ CUOUT_DETAIL_INLINE int hook_measure(hook_call *call, cuout_u32 room)
 /* Gathers a row's values, and stores each chunk as it fills. */
 typedef struct hook_writer {
     cuout_chunk *row; /* its first chunk */
-    cuout_u32 stride, words, most_words;
+    cuout_u32 stride, words, max_words;
     cuout_chunk chunk;
 } hook_writer;
 
@@ -125,7 +125,7 @@ CUOUT_DETAIL_INLINE void hook_put_word(hook_writer *writer, cuout_u32 word)
 {
     cuout_chunk next = {{writer->chunk.word[1], writer->chunk.word[2], writer->chunk.word[3], word}};
     writer->chunk = next;
-    if (++writer->words % 4 == 0 && writer->words <= writer->most_words)
+    if (++writer->words % 4 == 0 && writer->words <= writer->max_words)
         cuout_lane_store_chunk(writer->row + (writer->words / 4 - 1) * writer->stride, next);
 }
 
@@ -141,7 +141,7 @@ CUOUT_DETAIL_INLINE void hook_put_row(const hook_call *call)
                           4u * layout.strings,
                           4u * layout.chunks,
                           {{0, 0, 0, 0}}};
-    cuout_u32 strings = call->passing != 0, end = draft->to + call->text;
+    cuout_u32 strings = call->transient != 0, end = draft->to + call->text;
     CUOUT_DETAIL_ROLLED
     while (hook_next_field(&cursor, &field)) {
         CUOUT_DETAIL_ROLLED
@@ -174,7 +174,7 @@ CUOUT_DETAIL_INLINE void hook_put_frame(const hook_state *state, const hook_call
 {
     cuout_draft *draft = call->draft;
     volatile cuout_header *header = &draft->header.fields;
-    cuout_u32 count = cuout_lanes_count(header->lanes), rank = cuout_index_among(header->lanes);
+    cuout_u32 count = cuout_lanes_count(header->lanes), index = cuout_index_among(header->lanes);
     cuout_u32 rows = count * call->layout.chunks, format = cuout_chunks_for(call->length);
     cuout_u32 format_at = CUOUT_HEADER_CHUNKS + rows;
     header->level = format_at;
@@ -184,22 +184,22 @@ CUOUT_DETAIL_INLINE void hook_put_frame(const hook_state *state, const hook_call
         cuout_add_up_text(draft);
     cuout_begin_frame(draft, rows + format + draft->text_total);
     CUOUT_DETAIL_ROLLED
-    for (cuout_u32 at = rank * CUOUT_CHUNK_BYTES; at < call->length; at += count * CUOUT_CHUNK_BYTES) {
+    for (cuout_u32 at = index * CUOUT_CHUNK_BYTES; at < call->length; at += count * CUOUT_CHUNK_BYTES) {
         cuout_u32 left = call->length - at, size = left < CUOUT_CHUNK_BYTES ? left : (cuout_u32)CUOUT_CHUNK_BYTES;
         cuout_chunk chunk = cuout_read_chunk(call->format + at, size, 1);
         cuout_lane_store_chunk(draft->frame + format_at + at / CUOUT_CHUNK_BYTES, chunk);
     }
     if (header->kind == CUOUT_FRAME_BUILTIN) {
         cuout_chunk string = {{1, 0, call->length, format_at}};
-        if (call->passing)
+        if (call->transient)
             cuout_lane_store_chunk(draft->frame + CUOUT_HEADER_CHUNKS, string);
         draft->to = format_at + format + draft->text_before;
         draft->stride = 1;
         hook_put_row(call);
     }
     cuout_end_frame(draft);
-    if (!rank) /* any earlier, and another stream's wait could clear it before there was a frame to flush */
-        *(volatile cuout_u32 *)state->target.stirred = 1;
+    if (!index) /* any earlier, and another stream's wait could clear it before there was a frame to flush */
+        *(volatile cuout_u32 *)state->target.dirty = 1;
 }
 
 /* Starts the draft of a frame from this lane alone. */
@@ -227,8 +227,8 @@ CUOUT_DETAIL_INLINE int hook_send(hook_state *state, const char *format, const c
     hook_begin_draft(&draft, state->target.control, CUOUT_FRAME_BUILTIN, state->target.output);
     if (format) {
         hash = hook_hash_format(&call);
-        call.passing = hook_is_kept(state, hash) ? 0 : CUOUT_BUILTIN_TRANSIENT;
-        header->site = call.length | call.passing;
+        call.transient = hook_format_has_site(state, hash) ? 0 : CUOUT_BUILTIN_TRANSIENT;
+        header->site = call.length | call.transient;
     }
     if (format && !hook_measure(&call, room)) {
         header->kind = CUOUT_FRAME_REFUSAL;
@@ -239,7 +239,7 @@ CUOUT_DETAIL_INLINE int hook_send(hook_state *state, const char *format, const c
     }
     warp = cuout_lanes_vote(warp, passes && format);
     if (passes && format) {
-        if (call.passing ||
+        if (call.transient ||
             !cuout_can_share(warp, call.layout.chunks + call.text, room - cuout_chunks_for(call.length)))
             hash = 0;
         cuout_u32 alike = cuout_lanes_match(warp, hash);
@@ -255,11 +255,11 @@ CUOUT_DETAIL_INLINE int hook_send(hook_state *state, const char *format, const c
     return format ? (int)call.count : -1;
 }
 
-CUOUT_DETAIL_INLINE void hook_put_mark(cuout_device_control *control, cuout_u32 output, cuout_launch_tag mark)
+CUOUT_DETAIL_INLINE void hook_put_launch_tag(cuout_device_control *control, cuout_u32 output, cuout_launch_tag tag)
 {
     cuout_chunk row[CUOUT_LAUNCH_TAG_CHUNKS];
     struct cuout_draft_state draft;
-    memcpy(row, &mark, sizeof mark);
+    memcpy(row, &tag, sizeof tag);
     hook_begin_draft(&draft, control, CUOUT_FRAME_LAUNCH_TAG, output);
     draft.from = (const char *)row;
     draft.size = sizeof row;

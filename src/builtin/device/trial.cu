@@ -1,7 +1,7 @@
 /* Ordinary code with a printf, which is grafted and run before anyone else's is trusted to the hook. */
 #include <stdio.h>
 
-extern "C" __global__ void cuout_trial(unsigned long long *answer)
+extern "C" __global__ void cuout_self_test(unsigned long long *answer)
 {
     unsigned long long kept = clock64();
     int count = printf("%d %s %.1f;", threadIdx.x + 7, "rebound", 0.5);

@@ -4,7 +4,7 @@
 #include <lz4.h>
 #include <zstd.h>
 
-enum { LZ4 = 0x2000, ZSTD = 0x8000, MOST_LZ4_RATIO = 256 };
+enum { LZ4 = 0x2000, ZSTD = 0x8000, MAX_LZ4_RATIO = 256 };
 
 struct span cuo_fatbin_entries(struct span fatbin)
 {
@@ -30,22 +30,22 @@ bool cuo_fatbin_next(struct span *rest, struct fatbin_entry *entry)
     return true;
 }
 
-struct span cuo_fatbin_unpack(const struct fatbin_entry *entry, struct buffer *room)
+struct span cuo_fatbin_unpack(const struct fatbin_entry *entry, struct buffer *scratch)
 {
     struct span code = {entry->whole.bytes + entry->header.header_bytes, entry->header.size}, none = {NULL, 0};
     size_t packed = entry->header.packed_size, size = entry->header.unpacked_size;
     if (!(entry->header.flags & (LZ4 | ZSTD)))
         return packed ? none : code;
-    room->size = 0;
-    if (packed > code.size || packed > CUO_MOST_IMAGE_BYTES || size > CUO_MOST_IMAGE_BYTES ||
+    scratch->size = 0;
+    if (packed > code.size || packed > CUO_MAX_IMAGE_BYTES || size > CUO_MAX_IMAGE_BYTES ||
         (entry->header.flags & ZSTD ? ZSTD_getFrameContentSize(code.bytes, packed) < size
-                                    : size > packed * MOST_LZ4_RATIO) ||
-        !cuo_buffer_reserve(room, size))
+                                    : size > packed * MAX_LZ4_RATIO) ||
+        !cuo_buffer_reserve(scratch, size))
         return none;
     size_t got = entry->header.flags & ZSTD
-                     ? ZSTD_decompress(room->bytes, size, code.bytes, packed)
-                     : (size_t)LZ4_decompress_safe(code.bytes, room->bytes, (int)packed, (int)size);
-    return got <= size ? (struct span){room->bytes, got} : none; /* each one's errors are huge as a size_t */
+                     ? ZSTD_decompress(scratch->bytes, size, code.bytes, packed)
+                     : (size_t)LZ4_decompress_safe(code.bytes, scratch->bytes, (int)packed, (int)size);
+    return got <= size ? (struct span){scratch->bytes, got} : none; /* each one's errors are huge as a size_t */
 }
 
 struct span cuo_fatbin_options(const struct fatbin_entry *entry)

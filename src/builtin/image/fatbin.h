@@ -38,7 +38,7 @@ struct span cuo_fatbin_entries(struct span fatbin);
 bool cuo_fatbin_next(struct span *rest, struct fatbin_entry *entry);
 
 /* The entry's code, in the fatbin or in `room`, which it overwrites. NULL where it cannot be unpacked. */
-struct span cuo_fatbin_unpack(const struct fatbin_entry *entry, struct buffer *room);
+struct span cuo_fatbin_unpack(const struct fatbin_entry *entry, struct buffer *scratch);
 struct span cuo_fatbin_options(const struct fatbin_entry *entry);
 
 /* Appends the entry with other code in it, unpacked. */

@@ -30,20 +30,20 @@ static bool mentions(struct span code, const char *word)
 static enum graft_result graft_ptx(struct grafting *grafting, struct span ptx, struct span options)
 {
     if (!mentions(ptx, ".target"))
-        return cuo_leave_image(grafting, "it is not a cubin, a fatbin or PTX");
+        return cuo_leave_to_tap(grafting, "it is not a cubin, a fatbin or PTX");
     if (!mentions(ptx, "vprintf"))
-        return SILENT;
+        return NO_PRINTF;
     if (!grafting->compile)
-        return cuo_leave_image(grafting, "it is PTX, with options or variables for the driver's compiler");
+        return cuo_leave_to_tap(grafting, "it is PTX, with options or variables for the driver's compiler");
     if (!grafting->architectures[0] || grafting->architectures[1])
-        return cuo_leave_image(grafting, "it is PTX, and the GPUs are of several kinds");
+        return cuo_leave_to_tap(grafting, "it is PTX, and the GPUs are of several kinds");
     struct buffer text = {0}, cubin = {0};
     const char *why =
         cuo_buffer_append(&text, ptx.bytes, strnlen(ptx.bytes, ptx.size)) && cuo_buffer_append(&text, "", 1)
             ? grafting->compile(cuo_span_of(&text), grafting->architectures[0], options, &cubin)
             : NO_MEMORY;
     enum graft_result outcome =
-        why ? cuo_leave_image(grafting, why) : cuo_graft_cubin(grafting, cuo_span_of(&cubin), &grafting->copy);
+        why ? cuo_leave_to_tap(grafting, why) : cuo_graft_cubin(grafting, cuo_span_of(&cubin), &grafting->copy);
     cuo_buffer_free(&text);
     cuo_buffer_free(&cubin);
     return outcome;
@@ -59,7 +59,7 @@ static bool is_for_a_device(const struct grafting *grafting, const struct fatbin
 
 /* The driver chooses among the cubins as before, so each that it might choose is grafted. */
 static enum graft_result graft_cubins(struct grafting *grafting, struct span fatbin, struct span rest,
-                                      struct buffer *room)
+                                      struct buffer *scratch)
 {
     struct buffer *to = &grafting->copy;
     const char *copied = fatbin.bytes; /* up to here. A fatbin with no printf is never copied. */
@@ -67,27 +67,27 @@ static enum graft_result graft_cubins(struct grafting *grafting, struct span fat
         if (!is_for_a_device(grafting, &entry))
             continue;
         struct buffer cubin = {0};
-        struct span code = cuo_fatbin_unpack(&entry, room);
+        struct span code = cuo_fatbin_unpack(&entry, scratch);
         enum graft_result outcome = code.bytes ? cuo_graft_cubin(grafting, code, &cubin)
-                                               : cuo_leave_image(grafting, "its code cannot be unpacked");
+                                               : cuo_leave_to_tap(grafting, "its code cannot be unpacked");
         if (outcome == GRAFTED && !(cuo_buffer_append(to, copied, (size_t)(entry.whole.bytes - copied)) &&
                                     cuo_fatbin_add(to, &entry, cuo_span_of(&cubin))))
-            outcome = cuo_leave_image(grafting, NO_MEMORY);
+            outcome = cuo_leave_to_tap(grafting, NO_MEMORY);
         cuo_buffer_free(&cubin);
-        if (outcome == LEFT)
-            return LEFT;
+        if (outcome == LEFT_TO_TAP)
+            return LEFT_TO_TAP;
         copied = outcome == GRAFTED ? rest.bytes : copied;
     }
     if (!to->size)
-        return SILENT;
+        return NO_PRINTF;
     if (!cuo_buffer_append(to, copied, (size_t)(rest.bytes - copied)))
-        return cuo_leave_image(grafting, NO_MEMORY);
+        return cuo_leave_to_tap(grafting, NO_MEMORY);
     uint64_t size = to->size - sizeof(struct fatbin_header);
     memcpy(to->bytes + offsetof(struct fatbin_header, size), &size, sizeof size);
     return GRAFTED;
 }
 
-static enum graft_result graft_fatbin(struct grafting *grafting, struct span fatbin, struct buffer *room)
+static enum graft_result graft_fatbin(struct grafting *grafting, struct span fatbin, struct buffer *scratch)
 {
     struct span entries = cuo_fatbin_entries(fatbin), rest = entries;
     struct fatbin_entry entry, ptx = {0};
@@ -100,23 +100,23 @@ static enum graft_result graft_fatbin(struct grafting *grafting, struct span fat
             ptx = entry;
     }
     if (!entries.bytes || rest.size)
-        return cuo_leave_image(grafting, "its fatbin is of an unknown kind");
+        return cuo_leave_to_tap(grafting, "its fatbin is of an unknown kind");
     if (has_cubin)
-        return graft_cubins(grafting, fatbin, entries, room);
+        return graft_cubins(grafting, fatbin, entries, scratch);
     if (!ptx.whole.bytes) /* with nothing at all for these devices, it cannot run */
-        return has_other ? cuo_leave_image(grafting, "it has neither a cubin nor PTX for this GPU") : SILENT;
-    struct span code = cuo_fatbin_unpack(&ptx, room);
+        return has_other ? cuo_leave_to_tap(grafting, "it has neither a cubin nor PTX for this GPU") : NO_PRINTF;
+    struct span code = cuo_fatbin_unpack(&ptx, scratch);
     return code.bytes ? graft_ptx(grafting, code, cuo_fatbin_options(&ptx))
-                      : cuo_leave_image(grafting, "its code cannot be unpacked");
+                      : cuo_leave_to_tap(grafting, "its code cannot be unpacked");
 }
 
 enum graft_result cuo_graft_image(struct grafting *grafting, struct span image)
 {
-    struct buffer room = {0};
+    struct buffer scratch = {0};
     enum graft_result outcome = cuo_is_elf(image)      ? cuo_graft_cubin(grafting, image, &grafting->copy)
-                                : cuo_is_fatbin(image) ? graft_fatbin(grafting, image, &room)
+                                : cuo_is_fatbin(image) ? graft_fatbin(grafting, image, &scratch)
                                                        : graft_ptx(grafting, image, (struct span){"", 0});
-    cuo_buffer_free(&room);
+    cuo_buffer_free(&scratch);
     if (outcome != GRAFTED) {
         cuo_buffer_free(&grafting->copy);
         cuo_buffer_free(&grafting->kernels);

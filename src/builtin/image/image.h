@@ -6,12 +6,12 @@
 
 #include <stdint.h>
 
-enum { CUO_MOST_IMAGE_BYTES = 1 << 30 }; /* once it is decompressed */
+enum { CUO_MAX_IMAGE_BYTES = 1 << 30 }; /* once it is decompressed */
 
 enum graft_result {
-    SILENT,  /* it has no printf, and there is no copy */
-    GRAFTED, /* there is a copy */
-    LEFT     /* it may have a printf, and there is no copy */
+    NO_PRINTF,  /* it has no printf, and there is no copy */
+    GRAFTED,    /* there is a copy */
+    LEFT_TO_TAP /* it may have a printf, and there is no copy */
 };
 
 struct grafting {
@@ -32,10 +32,10 @@ enum graft_result cuo_graft_image(struct grafting *grafting, struct span image);
 /* The parts of that. The first puts its copy in `to`, which starts empty. */
 enum graft_result cuo_graft_cubin(struct grafting *grafting, struct span cubin, struct buffer *to);
 
-static inline enum graft_result cuo_leave_image(struct grafting *grafting, const char *why)
+static inline enum graft_result cuo_leave_to_tap(struct grafting *grafting, const char *why)
 {
     grafting->why = why;
-    return LEFT;
+    return LEFT_TO_TAP;
 }
 
 /* A cubin runs on its own architecture, and on later ones of the same major number. */
@@ -45,6 +45,6 @@ static inline bool cuo_runs_on(unsigned code, unsigned device)
 }
 
 /* Fatbins that are built from device/. */
-extern const unsigned long long cuo_relay_image[], cuo_hook_image[], cuo_trial_image[];
+extern const unsigned long long cuo_relay_image[], cuo_hook_image[], cuo_self_test_image[];
 
 #endif
