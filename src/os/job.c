@@ -3,6 +3,7 @@
 
 #include "os/lock.h"
 #include "util/error.h"
+#include "util/path_pattern.h"
 #include "util/words.h"
 
 #include <cuout/detail/builtin.h>
@@ -10,7 +11,10 @@
 
 static const struct unit_word plain[] = {{"", 1}, {NULL, 0}};
 
-/* The first rank, or else -1 and perhaps the name of a variable that holds something other than one. */
+/*
+ * Returns the rank in the first launcher variable that holds a valid one, or -1. Sets `*unreadable` to the name of the
+ * first variable that it met with an invalid value, or to NULL.
+ */
 static int find_rank(const char **unreadable)
 {
     static const char *const names[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID", NULL};
@@ -43,9 +47,10 @@ int cuo_expand_path(const char *pattern, struct buffer *path, bool *own)
     const char *unreadable;
     int rank = find_rank(&unreadable);
     *own = false;
-    for (const char *at = pattern; *at; at++) {
-        char text[CUO_HOST_BYTES] = {*at};
-        int field = *at == '%' && at[1] && strchr("rhp%", at[1]) ? *++at : 0;
+    const char *rest = pattern;
+    for (struct path_piece piece; cuo_next_path_piece(&rest, &piece);) {
+        char text[CUO_HOST_BYTES] = "", field = piece.field;
+        memcpy(text, piece.text.bytes, field == '%' ? 1 : piece.text.size);
         if (field == 'r' && rank < 0 && unreadable)
             return cuo_fail(CUOUT_ERR_INVALID,
                             "%.700s needs the rank, and %s is \"%.50s\"; it takes a number from 0 to %d", pattern,

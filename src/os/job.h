@@ -1,4 +1,4 @@
-/* This process as one of a job's many: who it is, and how their files stay apart. */
+/* This process as one of a job's many: its identity, and how the processes avoid emptying each other's files. */
 #ifndef CUO_JOB_H
 #define CUO_JOB_H
 
@@ -8,40 +8,60 @@
 
 enum { CUO_HOST_BYTES = 256, CUO_MOST_RANK = (1 << 24) - 2 };
 
-int cuo_rank(void); /* -1 where no launcher has given one */
+/* Returns this process's rank, from its launcher's variables, or -1 if it has none. */
+int cuo_rank(void);
+
+/* Returns this process's id. */
 unsigned cuo_process(void);
+
+/* Returns true if a process with this id exists on this host. */
+bool cuo_process_exists(unsigned process);
+
+/* Copies this host's name into `name`, with a NUL. */
 void cuo_host(char name[CUO_HOST_BYTES]);
+
+/* Returns the program's name or path. */
 const char *cuo_program(void);
 
-/* Fills in %r, %h, %p and %%, and ends `path` with a NUL. `*own` is whether it names the rank or the process. */
+/*
+ * Appends `pattern` and a NUL to `path`, with %r, %h, %p and %% replaced. Other fields stay as written. Sets `*own` to
+ * whether the path holds the rank or the process id, and so is this process's alone. Returns a status.
+ */
 int cuo_expand_path(const char *pattern, struct buffer *path, bool *own);
 
-/* When the `cuout run` that this process is under began, by the clock of file times; else zero. */
+/* Returns when the enclosing `cuout run` began, on the clock of file times, or zero outside `cuout run`. */
 uint64_t cuo_run_start(void);
 
+/* What opening a path does to the file's contents. */
 enum opening {
-    OPEN_EMPTYING,
-    OPEN_KEEPING,
-    OPEN_FOR_RUN /* emptying, but under `cuout run` the processes of the run share it */
+    OPEN_EMPTYING, /* empties the file, unless this process has a rank and shares the file with another */
+    OPEN_KEEPING,  /* appends to the file */
+    OPEN_FOR_RUN   /* empties the file, unless it has another writer or has been written during this `cuout run` */
 };
 
+/* What cuo_file_take_ownership found. */
 enum ownership {
-    OWNERSHIP_SOLE,
-    OWNERSHIP_SHARED,    /* it was kept, since another process of the job has written to it */
-    OWNERSHIP_TAKEN_OVER /* it was emptied, and another rank wrote it, in a job that seems to be an earlier one */
+    OWNERSHIP_SOLE,      /* there is nothing to report to the user */
+    OWNERSHIP_SHARED,    /* the contents were kept, since another process of the job has written to the file */
+    OWNERSHIP_TAKEN_OVER /* the file was emptied, and had been written by another rank, apparently of an earlier job */
 };
 
-/* For a rank, or with a `run_start`: empties a file that has just been opened, unless it is shared. Gives 0 or an
- * errno. */
+/*
+ * Empties a file that has just been opened, unless another process of the job shares it. `own_path` is from
+ * cuo_expand_path, and `run_start` is from cuo_run_start, or zero. Waits up to about 5 s for another process that is
+ * emptying the file. Returns 0, or an error number for cuo_error_words.
+ */
 int cuo_file_take_ownership(int fd, bool own_path, uint64_t run_start, enum ownership *ownership);
 
+/* Identifies a file, whatever path leads to it. */
 struct identity {
     uint64_t volume, file;
 };
 
-/* A file that this process has emptied before is its own to empty again. With `adds`, it now is one. */
+/*
+ * Returns true if this process has emptied the file before, and so may empty it again. With `adds`, also records that
+ * it now has.
+ */
 bool cuo_file_is_own(struct identity wanted, bool adds);
-
-bool cuo_process_exists(unsigned process);
 
 #endif

@@ -13,7 +13,7 @@
 #define CUO_MS UINT64_C(1000000)
 #define CUO_NEVER UINT64_MAX
 
-/* These work on plain words, which the wire's structs must have. */
+/* Atomic operations on plain integers and pointers, since the wire's structs cannot have _Atomic members. */
 #define cuo_load(word) __atomic_load_n(word, __ATOMIC_ACQUIRE)
 #define cuo_store(word, value) __atomic_store_n(word, value, __ATOMIC_RELEASE)
 #define cuo_add(word, amount) __atomic_fetch_add(word, amount, __ATOMIC_ACQ_REL)
@@ -37,80 +37,158 @@ typedef pthread_once_t cuo_once_flag;
 #define CUO_COND_INIT PTHREAD_COND_INITIALIZER
 #define CUO_NATIVE_RWLOCK_INIT PTHREAD_RWLOCK_INITIALIZER
 #define CUO_ONCE_INIT PTHREAD_ONCE_INIT
-#define cuo_threads_are_gone() false
+#define cuo_threads_are_gone() false /* see os/windows/types.h */
 #define cuo_error_words(error) strerror(error)
 #endif
 
-/* The system's own locks. Use them through os/lock.h, which checks their order. */
+/* The system's own locks. Use them only through os/lock.h, which describes them and checks their order. */
 void cuo_native_lock(cuo_native_mutex *mutex);
-bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline); /* false where the deadline came first */
+bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline);
 void cuo_native_unlock(cuo_native_mutex *mutex);
 void cuo_native_wait_until(cuo_cond *cond, cuo_native_mutex *mutex, uint64_t deadline);
-void cuo_signal(cuo_cond *cond);
-void cuo_broadcast(cuo_cond *cond);
-void cuo_native_lock_shared(
-    cuo_native_rwlock *lock); /* not held up by a thread that is only waiting to have it alone */
+void cuo_native_lock_shared(cuo_native_rwlock *lock);
 void cuo_native_lock_exclusive(cuo_native_rwlock *lock);
 void cuo_native_unlock_rw(cuo_native_rwlock *lock);
+
+/* Wakes one thread that waits on `cond`. */
+void cuo_signal(cuo_cond *cond);
+
+/* Wakes every thread that waits on `cond`. */
+void cuo_broadcast(cuo_cond *cond);
+
+/* Runs `call` the first time that it is given `once`. Other callers wait until `call` has returned. */
 void cuo_once(void (*call)(void), cuo_once_flag *once);
 
-/* Gives 0 or an errno. The thread takes none of the program's signals, and no SIGPIPE of its own. */
+/* Starts a thread that receives none of the program's signals, and no SIGPIPE of its own. Returns 0 or an errno. */
 int cuo_thread_start(cuo_thread *thread, const char *name, void *(*run)(void *), void *argument);
-void cuo_thread_join(cuo_thread thread); /* on Windows, one that has not begun by now never runs */
+
+/* Waits for a thread to finish. On Windows, a thread that has not begun yet is cancelled, and never runs. */
+void cuo_thread_join(cuo_thread thread);
+
+/* Lets a thread finish with no join. */
 void cuo_thread_detach(cuo_thread thread);
+
+/* Returns the number of cores that the caller may run on. */
 int cuo_core_count(void);
+
 void cuo_yield(void);
+
+/* Sleeps for `duration`, or until a signal handler runs. Windows rounds up to whole milliseconds. */
 void cuo_sleep(uint64_t duration);
 
-uint64_t cuo_now(void); /* monotonic */
+/* Returns the time on a monotonic clock. Deadlines are on this clock. */
+uint64_t cuo_now(void);
+
+/* Returns the time since 1970. */
 uint64_t cuo_wall_time(void);
-void cuo_local_time(uint64_t seconds, char text[20]); /* as 2031-01-31 23:59:59 */
+
+/* Formats `seconds` since 1970 as a local time, such as "2031-01-31 23:59:59". */
+void cuo_local_time(uint64_t seconds, char text[20]);
 
 static inline uint64_t cuo_nanoseconds(struct timespec time)
 {
     return (uint64_t)time.tv_sec * 1000 * CUO_MS + (uint64_t)time.tv_nsec;
 }
 
+/* Returns the deadline that is `timeout_ms` from now, or CUO_NEVER for a negative timeout. */
 static inline uint64_t cuo_deadline(int timeout_ms)
 {
     return timeout_ms < 0 ? CUO_NEVER : cuo_now() + (uint64_t)timeout_ms * CUO_MS;
 }
 
-/* Zeroed pages that a forked child does not get. NULL, with errno, where there are none. */
+/*
+ * Maps zeroed memory that a forked child does not inherit, in huge pages if `huge` and the system allows. Returns NULL,
+ * with errno set, on failure.
+ */
 void *cuo_map(size_t bytes, bool huge);
 void cuo_unmap(void *mapping, size_t bytes);
 
-/* These give 0 or a number for cuo_error_words. On Windows a descriptor is a HANDLE, all of which fit an int. */
+/*
+ * Files. On Windows a descriptor is a HANDLE, which always fits an int. An "error number" is an argument for
+ * cuo_error_words: an errno, or on Windows also a negated system error.
+ */
+
+/* Opens or creates a file for appending, and empties it unless `keep_contents`. Returns 0 or an error number. */
 int cuo_file_create(const char *path, bool keep_contents, int *fd);
-int cuo_file_check(int fd);                                                       /* is it open for writing? */
-int cuo_file_write_some(int fd, const char *bytes, size_t size, size_t *written); /* waits, also on a non-blocking fd */
-int cuo_file_open(const char *path, int *fd);                                     /* for reading */
-int cuo_file_read_some(int fd, char *bytes, size_t capacity, size_t *size);       /* waits; none is the end */
-int cuo_eventfd_open(int *fd); /* a descriptor that is readable when it is set so */
+
+/* Opens a file for reading. Returns 0 or an error number. */
+int cuo_file_open(const char *path, int *fd);
+
+/* Returns 0 if `fd` is open for writing, or else EBADF. */
+int cuo_file_check(int fd);
+
+/* Writes at least one byte, waiting for room even if `fd` is non-blocking. Returns 0 or an error number. */
+int cuo_file_write_some(int fd, const char *bytes, size_t size, size_t *written);
+
+/* Reads at least one byte, waiting if need be, or sets `*size` to zero at the end. Returns 0 or an error number. */
+int cuo_file_read_some(int fd, char *bytes, size_t capacity, size_t *size);
+
+/* Waits until a read of `fd` would not block. Returns false if the timeout or a signal came first. */
+bool cuo_file_wait(int fd, int timeout_ms);
+
+/* Gets the size of a regular file. Returns false, with a size of zero, for anything else. */
+bool cuo_file_size(int fd, uint64_t *size);
+
+/* Returns true if `fd` is a terminal. On Windows, also turns on the console's escape sequences. */
+bool cuo_file_is_terminal(int fd);
+
+/* Closes a descriptor. Returns 0 or an error number. */
 int cuo_file_close(int fd);
 
+/* Makes a descriptor for a program to poll: an eventfd, or an event on Windows. Returns 0 or an error number. */
+int cuo_eventfd_open(int *fd);
+
+/* Makes a descriptor from cuo_eventfd_open readable, or not. */
 void cuo_eventfd_set(int fd, bool readable);
-bool cuo_file_wait(int fd, int timeout_ms); /* true once a read would not wait */
-bool cuo_file_size(int fd, uint64_t *size); /* false for anything but a plain file */
-bool cuo_file_is_terminal(int fd);
-int cuo_stream_fd(FILE *stream); /* of one of cuout's own; negative where it has none */
-void cuo_say(const char *text);  /* on stderr, with no need of cuout's threads */
-void cuo_say_error(void);        /* the last error as a line, by cuo_say */
 
+/* Returns a stream's descriptor, or a negative number if it has none. The stream must be from cuout's own C runtime. */
+int cuo_stream_fd(FILE *stream);
+
+/* Writes `text` to stderr from the calling thread, so it works without cuout's threads. */
+void cuo_say(const char *text);
+
+/* Writes the calling thread's last error to stderr as a line, through cuo_say. */
+void cuo_say_error(void);
+
+/*
+ * Loads a library, and returns the address of `symbol` in it. Returns NULL, with the reason in `problem`, on failure.
+ */
 void *cuo_library_symbol(const char *library, const char *symbol, char *problem, size_t capacity);
-void cuo_stay_loaded(void); /* cuout's code outlives a dlclose of whatever holds it, as its threads do */
-void cuo_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
-/* Where the main thread calls this and later exits, `call` runs before any atexit handler or static destructor. */
-void cuo_before_exit(void (*call)(void *));
-void cuo_at_exit(void (*call)(void)); /* it may be called more than once */
 
-/* On Windows these are in UTF-8, and the list has only the names, in capitals, and lasts until the next call. */
+/* Keeps the library that holds cuout loaded after a dlclose, since cuout's threads go on running its code. */
+void cuo_stay_loaded(void);
+
+/* Registers fork handlers, as pthread_atfork does. Does nothing on Windows. */
+void cuo_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
+
+/*
+ * Arranges for `call` to run when the main thread exits, before any atexit handler or static destructor. Does nothing
+ * on another thread, after the first call, or on Windows.
+ */
+void cuo_before_exit(void (*call)(void *));
+
+/* Registers an exit handler. On Windows, `call` may run more than once. */
+void cuo_at_exit(void (*call)(void));
+
+/* Returns an environment variable's value, or NULL if it is not set. On Windows the value is in UTF-8. */
 const char *cuo_variable(const char *name);
+
+/* Unsets an environment variable. */
 void cuo_variable_remove(const char *name);
+
+/*
+ * Returns the environment, as `environ` holds it. On Windows the entries are only the names, in UTF-8 and in capitals,
+ * and are valid until the next call.
+ */
 char **cuo_environment(void);
 
-/* snprintf in the C locale, whatever the program has set. On Windows, only for one real number with no width. */
+/*
+ * Calls snprintf in the C locale, whatever locale the program has set. On Windows, `format` must be one floating-point
+ * conversion with no width.
+ */
 int cuo_format_in_c_locale(char *out, size_t capacity, const char *format, ...);
+
+/* Calls strtod, or strtof if `as_float`, in the C locale. */
 double cuo_read_in_c_locale(const char *number, bool as_float);
 
 #endif

@@ -20,14 +20,14 @@ bool cuo_timed_call_run(struct timed_call *timed_call, int (*call)(void *), void
                         int *result)
 {
     cuo_lock(&lock);
-    /* A call that is already out began before this one was asked for, so it cannot answer for it. */
+    /* A call that is already running began before this request, so its result would be stale. */
     uint64_t wanted = timed_call->started + 1;
     while (timed_call->ended < wanted) {
         if (timed_call->started == timed_call->ended) {
             cuo_thread thread;
             timed_call->call = call;
             timed_call->argument = argument;
-            if (cuo_thread_start(&thread, "cuout-errand", run, timed_call))
+            if (cuo_thread_start(&thread, "cuout-timed", run, timed_call))
                 break;
             cuo_thread_detach(thread);
             timed_call->started++;
@@ -45,9 +45,9 @@ bool cuo_timed_call_run(struct timed_call *timed_call, int (*call)(void *), void
 bool cuo_timed_call_is_running(struct timed_call *timed_call)
 {
     cuo_lock(&lock);
-    bool out = timed_call->started != timed_call->ended;
+    bool is_running = timed_call->started != timed_call->ended;
     cuo_unlock(&lock);
-    return out;
+    return is_running;
 }
 
 void cuo_timed_calls_after_fork(void)

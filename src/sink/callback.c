@@ -1,4 +1,4 @@
-/* Sinks that call the program: with each message, with each batch, or with each of cuout's own notices. */
+/* Sinks that call the program: with each message, with each batch, or with each of cuout's diagnostics. */
 #include "sink/sink.h"
 
 struct callback_sink {
@@ -9,7 +9,7 @@ struct callback_sink {
     void *user;
 };
 
-static int explain(int result)
+static int fail_with_result(int result)
 {
     return cuo_fail(CUOUT_ERR_CALLBACK, "an output's callback returned %d, and is called no more", result);
 }
@@ -23,7 +23,7 @@ static int write_messages(struct sink *sink, const struct rendered_buffer *rende
         cuout_message message = cuo_message_of(&entry);
         int result = callback->on_message(callback->user, &message);
         if (result)
-            return explain(result);
+            return fail_with_result(result);
         cuo_store(&sink->progress, sink->progress + 1);
     }
     return CUOUT_OK;
@@ -36,10 +36,10 @@ static int write_batch(struct sink *sink, const struct rendered_buffer *rendered
                          cuo_rendered_count(rendered), (const void *)rendered->ends.bytes};
     int result = batch.count ? callback->on_batch(callback->user, &batch) : 0;
     *taken = result ? 0 : batch.count;
-    return result ? explain(result) : CUOUT_OK;
+    return result ? fail_with_result(result) : CUOUT_OK;
 }
 
-static int write_notice(struct sink *sink, const struct rendered_buffer *rendered, size_t *taken)
+static int write_diagnostic(struct sink *sink, const struct rendered_buffer *rendered, size_t *taken)
 {
     struct callback_sink *callback = (struct callback_sink *)sink;
     *taken = cuo_rendered_count(rendered);
@@ -77,6 +77,7 @@ int cuo_sink_open_batch_callback(struct sink **sink, cuout_batch_callback callba
 
 int cuo_sink_open_error_callback(struct sink **sink, cuout_error_callback callback, void *user)
 {
-    return create(sink, (struct callback_sink){
-                            {.write = write_notice, .name = "the error callback"}, .on_error = callback, .user = user});
+    return create(sink, (struct callback_sink){{.write = write_diagnostic, .name = "the error callback"},
+                                               .on_error = callback,
+                                               .user = user});
 }

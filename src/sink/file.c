@@ -1,4 +1,6 @@
-/* Sinks that write to a descriptor, and the one for a path. None keeps a buffer: what it has taken survives a SIGKILL.
+/*
+ * The sink for a path, and the code that all sinks for descriptors share. They keep no buffer, so what they have
+ * written survives a SIGKILL.
  */
 #include "sink/file.h"
 
@@ -51,10 +53,10 @@ int cuo_file_sink_create(struct sink **sink, const char *name, struct file_sink 
 static int open_file(struct sink **sink, const char *path, enum opening opening, bool own)
 {
     enum ownership ownership = OWNERSHIP_SOLE;
-    /* Every copy of cuout in the process opens the path in CUOUT_OUTPUT, and must not empty it under another. */
-    bool claims = opening == OPEN_FOR_RUN || (opening != OPEN_KEEPING && cuo_rank() >= 0);
-    int fd, error = cuo_file_create(path, opening == OPEN_KEEPING || claims, &fd);
-    if (!error && claims)
+    /* Every copy of cuout in the process opens the path in CUOUT_OUTPUT, and must not empty it while another writes. */
+    bool takes_ownership = opening == OPEN_FOR_RUN || (opening != OPEN_KEEPING && cuo_rank() >= 0);
+    int fd, error = cuo_file_create(path, opening == OPEN_KEEPING || takes_ownership, &fd);
+    if (!error && takes_ownership)
         error = cuo_file_take_ownership(fd, own, opening == OPEN_FOR_RUN ? cuo_run_start() : 0, &ownership);
     int status = error ? cuo_fail(CUOUT_ERR_IO, "cannot open %.700s: %s", path, cuo_error_words(error))
                        : cuo_file_sink_create(sink, path,

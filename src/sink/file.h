@@ -6,8 +6,9 @@
 
 struct file_sink {
     struct sink sink;
-    int (*put)(struct file_sink *file, const struct buffer *text, size_t *done); /* gives 0 or an error's number */
-    int fd; /* negative for a stream that has none */
+    /* Writes `text` from offset `*done` on, and advances `*done`. Returns 0, or an error number for cuo_error_words. */
+    int (*put)(struct file_sink *file, const struct buffer *text, size_t *done);
+    int fd; /* negative for a stream that has no descriptor */
 #ifdef _WIN32
     cuout_detail_stream_of stream;
 #else
@@ -15,8 +16,13 @@ struct file_sink {
 #endif
 };
 
+/* Allocates a sink as a copy of `model`, with its own copy of `name`. Returns CUOUT_OK or CUOUT_ERR_MEMORY. */
 int cuo_file_sink_create(struct sink **sink, const char *name, struct file_sink model);
-int cuo_file_sink_put(struct file_sink *file, const struct buffer *text, size_t *done); /* straight to `fd` */
-int cuo_file_sink_close(struct sink *sink); /* the `release` of a sink that owns its `fd` */
+
+/* The `put` function that writes straight to `fd`. */
+int cuo_file_sink_put(struct file_sink *file, const struct buffer *text, size_t *done);
+
+/* The `close` function of a sink that owns its `fd`. */
+int cuo_file_sink_close(struct sink *sink);
 
 #endif

@@ -1,22 +1,24 @@
-/* The sink that keeps text in memory. New text gathers apart from what a view shows, so a view never moves. */
+/* The sink that keeps text in memory. New text goes to a second buffer, so a write never moves what a view shows. */
 #include "sink/sink.h"
 
 cuo_mutex cuo_memory_lock = CUO_MUTEX_INIT(LOCK_MEMORY_SINKS);
 
 struct memory_sink {
     struct sink sink;
-    struct buffer shown, fresh;
-    size_t limit;
-    bool viewed; /* since the last clear */
-    bool full;   /* until the next clear, so that the text has no gap in it */
+    struct buffer shown; /* the text of the last view */
+    struct buffer fresh; /* the text written since the last view */
+    size_t max_bytes;
+    bool viewed; /* there has been a view since the last clear */
+    bool full;   /* refuse every write until the next clear, so that the text has no gap */
 };
 
 static int write_rendered(struct sink *sink, const struct rendered_buffer *rendered, size_t *taken)
 {
     struct memory_sink *memory = (struct memory_sink *)sink;
     cuo_lock(&cuo_memory_lock);
-    *taken =
-        memory->full ? 0 : cuo_rendered_count_within(rendered, memory->limit - memory->shown.size - memory->fresh.size);
+    *taken = memory->full
+                 ? 0
+                 : cuo_rendered_count_within(rendered, memory->max_bytes - memory->shown.size - memory->fresh.size);
     bool stored = cuo_buffer_append(&memory->fresh, rendered->text.bytes, cuo_rendered_end(rendered, *taken));
     if (!stored)
         *taken = 0;
@@ -27,11 +29,11 @@ static int write_rendered(struct sink *sink, const struct rendered_buffer *rende
     if (*taken < cuo_rendered_count(rendered))
         return cuo_fail(CUOUT_ERR_LIMIT,
                         "it is full at %zu bytes; clear it sooner, or raise memory_bytes (in Python, the budget)",
-                        memory->limit);
+                        memory->max_bytes);
     return CUOUT_OK;
 }
 
-static int release(struct sink *sink)
+static int close_memory(struct sink *sink)
 {
     struct memory_sink *memory = (struct memory_sink *)sink;
     cuo_buffer_free(&memory->shown);
@@ -39,13 +41,13 @@ static int release(struct sink *sink)
     return CUOUT_OK;
 }
 
-int cuo_sink_open_memory(struct sink **sink, size_t limit)
+int cuo_sink_open_memory(struct sink **sink, size_t max_bytes)
 {
     struct memory_sink *memory = malloc(sizeof *memory);
     if (!memory)
         return cuo_out_of_memory();
-    *memory = (struct memory_sink){.sink = {.write = write_rendered, .close = release, .name = "a memory output"},
-                                   .limit = limit};
+    *memory = (struct memory_sink){.sink = {.write = write_rendered, .close = close_memory, .name = "a memory output"},
+                                   .max_bytes = max_bytes};
     *sink = &memory->sink;
     return CUOUT_OK;
 }
@@ -85,7 +87,7 @@ void cuo_memory_clear(struct sink *sink)
     struct memory_sink *memory = (struct memory_sink *)sink;
     cuo_lock(&cuo_memory_lock);
     cuo_buffer_free(&memory->shown);
-    if (!memory->viewed) /* what came after a view has not been seen, and view-then-clear must not lose it */
+    if (!memory->viewed) /* a view followed by a clear must not lose the text that came between them */
         cuo_buffer_free(&memory->fresh);
     memory->viewed = memory->full = false;
     cuo_unlock(&cuo_memory_lock);

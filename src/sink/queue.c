@@ -1,9 +1,11 @@
-/* The sink that the program pulls from. Writes gather in one shelf while reads empty the other. */
+/*
+ * The sink that the program pulls from. It is double-buffered: writes fill the back half while reads empty the front.
+ */
 #include "sink/sink.h"
 
 cuo_cond cuo_queue_moved = CUO_COND_INIT;
 
-struct shelf {
+struct half {
     struct buffer bytes;
     struct buffer sizes; /* a uint32_t for each record, unless they all have one size */
     size_t count;
@@ -11,11 +13,11 @@ struct shelf {
 
 struct queue {
     struct sink sink;
-    size_t limit, record_bytes;
-    struct shelf front, back;
-    size_t read_count, read_bytes; /* of the front */
+    size_t max_bytes, record_bytes;
+    struct half front, back;
+    size_t read_count, read_bytes; /* how much of `front` has been read */
     bool ended, given_up;
-    int poll_fd; /* negative until it is asked for */
+    int poll_fd; /* negative until the program asks for it */
     bool is_signalled;
 };
 
@@ -24,33 +26,33 @@ static size_t unread(const struct queue *queue)
     return queue->front.count - queue->read_count + queue->back.count;
 }
 
-static void show_state(struct queue *queue)
+static void update_poll_fd(struct queue *queue)
 {
     bool ready = unread(queue) || queue->ended;
     if (queue->poll_fd >= 0 && ready != queue->is_signalled)
         cuo_eventfd_set(queue->poll_fd, queue->is_signalled = ready);
 }
 
-static size_t footprint(const struct shelf *shelf)
+static size_t footprint(const struct half *half)
 {
-    return shelf->bytes.size + shelf->sizes.size;
+    return half->bytes.size + half->sizes.size;
 }
 
-/* How many of the page's records, from `first` on, there is room for. An empty queue takes one of any size. */
+/* Returns a number of records, from `first` on, that the queue has room for. An empty queue takes one of any size. */
 static size_t count_that_fit(const struct queue *queue, const struct rendered_buffer *rendered, size_t first)
 {
     size_t used = footprint(&queue->front) + footprint(&queue->back), count = cuo_rendered_count(rendered) - first;
     size_t each = queue->record_bytes ? 0 : sizeof(uint32_t);
     while (count &&
            used + cuo_rendered_end(rendered, first + count) - cuo_rendered_end(rendered, first) + count * each >
-               queue->limit)
+               queue->max_bytes)
         count /= 2;
     return count ? count : !used;
 }
 
-static bool shelve(struct queue *queue, const struct rendered_buffer *rendered, size_t first, size_t count)
+static bool append_records(struct queue *queue, const struct rendered_buffer *rendered, size_t first, size_t count)
 {
-    struct shelf *back = &queue->back;
+    struct half *back = &queue->back;
     size_t start = cuo_rendered_end(rendered, first), sizes = queue->record_bytes ? 0 : count;
     if (!cuo_buffer_reserve(&back->sizes, sizes * sizeof(uint32_t)) ||
         !cuo_buffer_append(&back->bytes, rendered->text.bytes + start,
@@ -75,11 +77,11 @@ static int write_rendered(struct sink *sink, const struct rendered_buffer *rende
             status = cuo_fail(CUOUT_ERR_LIMIT, "it is being closed while it is full");
         } else if (!count) {
             cuo_wait_until(&cuo_queue_moved, &cuo_memory_lock, CUO_NEVER);
-        } else if (!shelve(queue, rendered, *taken, count)) {
+        } else if (!append_records(queue, rendered, *taken, count)) {
             status = cuo_fail(CUOUT_ERR_LIMIT, "the system has no more memory for it");
         } else {
             *taken += count;
-            show_state(queue);
+            update_poll_fd(queue);
             cuo_broadcast(&cuo_queue_moved);
         }
     }
@@ -91,7 +93,7 @@ static void set_flag(struct queue *queue, bool *flag, bool value)
 {
     cuo_lock(&cuo_memory_lock);
     *flag = value;
-    show_state(queue);
+    update_poll_fd(queue);
     cuo_broadcast(&cuo_queue_moved);
     cuo_unlock(&cuo_memory_lock);
 }
@@ -106,28 +108,28 @@ static void give_up(struct sink *sink, bool does)
     set_flag((struct queue *)sink, &((struct queue *)sink)->given_up, does);
 }
 
-static void clear(struct shelf *shelf)
+static void clear(struct half *half)
 {
-    cuo_buffer_free(&shelf->bytes);
-    cuo_buffer_free(&shelf->sizes);
-    shelf->count = 0;
+    cuo_buffer_free(&half->bytes);
+    cuo_buffer_free(&half->sizes);
+    half->count = 0;
 }
 
-static int release(struct sink *sink)
+static int close_queue(struct sink *sink)
 {
     struct queue *queue = (struct queue *)sink;
     clear(&queue->front);
     clear(&queue->back);
     if (queue->poll_fd >= 0)
         cuo_file_close(queue->poll_fd);
-    *queue = (struct queue){queue->sink, queue->limit, queue->record_bytes, .ended = queue->ended, .poll_fd = -1};
+    *queue = (struct queue){queue->sink, queue->max_bytes, queue->record_bytes, .ended = queue->ended, .poll_fd = -1};
     return CUOUT_OK;
 }
 
 void cuo_queue_after_fork(struct sink *sink)
 {
     if (sink->write == write_rendered)
-        release(sink); /* the records and the descriptor are the parent's */
+        close_queue(sink); /* the records and the descriptor are the parent's */
 }
 
 int cuo_queue_outcome(struct sink *sink)
@@ -141,14 +143,14 @@ int cuo_queue_outcome(struct sink *sink)
                 : CUOUT_OK;
 }
 
-int cuo_sink_open_queue(struct sink **sink, size_t limit, size_t record_bytes)
+int cuo_sink_open_queue(struct sink **sink, size_t max_bytes, size_t record_bytes)
 {
     struct queue *queue = malloc(sizeof *queue);
     if (!queue)
         return cuo_out_of_memory();
     *queue = (struct queue){
-        .sink = {.write = write_rendered, .close = release, .end = end, .give_up = give_up, .name = "a queue"},
-        .limit = limit,
+        .sink = {.write = write_rendered, .close = close_queue, .end = end, .give_up = give_up, .name = "a queue"},
+        .max_bytes = max_bytes,
         .record_bytes = record_bytes,
         .poll_fd = -1};
     *sink = &queue->sink;
@@ -163,19 +165,19 @@ int cuo_queue_check(const struct sink *sink)
                     "this output goes to %.700s; only one from cuout_open_queue can be read or polled", sink->name);
 }
 
-/* Of a queue that has a record unread. */
+/* Returns the size of the next record. The queue must have an unread record. */
 static size_t next_size(const struct queue *queue)
 {
-    const struct shelf *shelf = queue->front.count ? &queue->front : &queue->back;
+    const struct half *half = queue->front.count ? &queue->front : &queue->back;
     return queue->record_bytes ? queue->record_bytes
-                               : ((const uint32_t *)(const void *)shelf->sizes.bytes)[queue->read_count];
+                               : ((const uint32_t *)(const void *)half->sizes.bytes)[queue->read_count];
 }
 
-/* From one shelf alone. Gives the bytes taken. */
+/* Moves one record into `buffer`, or for fixed-size records as many of one half's as fit. Returns the bytes moved. */
 static size_t take(struct queue *queue, char *buffer, size_t capacity)
 {
     if (!queue->front.count) {
-        struct shelf empty = queue->front;
+        struct half empty = queue->front;
         queue->front = queue->back;
         queue->back = empty;
     }
@@ -212,7 +214,7 @@ int cuo_queue_read(struct sink *sink, void *buffer, size_t capacity, size_t *siz
             *size += take(queue, (char *)buffer + *size, capacity - *size);
         while (queue->record_bytes && unread(queue) && capacity - *size >= queue->record_bytes);
         cuo_add(&sink->progress, 1);
-        show_state(queue);
+        update_poll_fd(queue);
     }
     cuo_unlock(&cuo_memory_lock);
     return status;
@@ -223,7 +225,7 @@ int cuo_queue_get_fd(struct sink *sink, int *fd)
     struct queue *queue = (struct queue *)sink;
     cuo_lock(&cuo_memory_lock);
     int error = queue->poll_fd < 0 ? cuo_eventfd_open(&queue->poll_fd) : 0;
-    show_state(queue);
+    update_poll_fd(queue);
     *fd = queue->poll_fd;
     cuo_unlock(&cuo_memory_lock);
     return error ? cuo_fail(CUOUT_ERR_IO, "cannot make a descriptor for the queue: %s", cuo_error_words(error))

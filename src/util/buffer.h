@@ -1,4 +1,4 @@
-/* Runs of bytes: borrowed, and growing. */
+/* Byte strings: a span borrows its bytes, and a buffer owns and grows them. */
 #ifndef CUO_UTIL_BUFFER_H
 #define CUO_UTIL_BUFFER_H
 
@@ -11,13 +11,13 @@ struct span {
     size_t size;
 };
 
-/* Starts zeroed, and is released by cuo_buffer_free. */
+/* A buffer starts zeroed, and is freed by cuo_buffer_free. */
 struct buffer {
     char *bytes;
     size_t size, capacity;
 };
 
-/* Makes room for `more` bytes past the end. Like cuo_buffer_append, false where there is no memory. */
+/* Makes room for `more` bytes past the end. Returns false if there is no memory. */
 static inline bool cuo_buffer_reserve(struct buffer *buffer, size_t more)
 {
     if (buffer->bytes && buffer->capacity - buffer->size >= more)
@@ -32,6 +32,7 @@ static inline bool cuo_buffer_reserve(struct buffer *buffer, size_t more)
     return true;
 }
 
+/* Appends `size` bytes. Returns false, with the buffer unchanged, if there is no memory. */
 static inline bool cuo_buffer_append(struct buffer *buffer, const void *bytes, size_t size)
 {
     if (!size)
@@ -43,16 +44,19 @@ static inline bool cuo_buffer_append(struct buffer *buffer, const void *bytes, s
     return true;
 }
 
+/* Appends a string without its NUL. Returns false if there is no memory. */
 static inline bool cuo_buffer_append_text(struct buffer *buffer, const char *text)
 {
     return cuo_buffer_append(buffer, text, strlen(text));
 }
 
+/* Returns the buffer's contents, which are valid until it grows or is freed. */
 static inline struct span cuo_span_of(const struct buffer *buffer)
 {
     return (struct span){buffer->bytes, buffer->size};
 }
 
+/* Frees the contents, and leaves an empty buffer that can be used again. */
 static inline void cuo_buffer_free(struct buffer *buffer)
 {
     free(buffer->bytes);

@@ -9,9 +9,10 @@ struct link {
     struct link *before, *after;
 };
 
+/* Returns the `Type` whose field `member` is `link`. */
 #define CUO_OWNER(link, Type, member) ((Type *)(void *)((char *)(link)-offsetof(Type, member)))
 
-/* The body may take `each` out of the list. */
+/* Loops over the links of `list`. The loop's body may remove `each` from the list. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `each` is being declared */
 #define CUO_FOR_EACH(each, list)                                                        \
     for (struct link *each = (list)->after, *each##_next = each->after; each != (list); \
@@ -40,6 +41,7 @@ static inline void cuo_list_append(struct link *list, struct link *link)
     cuo_list_insert_after(list->before, link);
 }
 
+/* Takes `link` out of its list. Does nothing if it is in no list. */
 static inline void cuo_list_remove(struct link *link)
 {
     if (!link->after)

@@ -1,4 +1,7 @@
-/* Reads values as people type them. <ctype.h> would follow the program's locale, in which I need not be a capital i. */
+/*
+ * Reads values as people type them. It avoids <ctype.h>, which follows the program's locale: in Turkish, for one, the
+ * lower case of 'I' is not 'i'.
+ */
 #include "util/words.h"
 
 static bool is_space(char c)
@@ -39,15 +42,16 @@ struct span cuo_split(struct span *rest, const char *separator)
     return trim(start, end);
 }
 
-/* A slip is a letter added, left out or changed. NOLINTNEXTLINE(misc-no-recursion): no deeper than `slips` */
-static bool within(const char *text, const char *end, const char *word, int slips)
+/* Returns true if the text is `word` with at most `typos` letters added, left out or changed. */
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than `typos` */
+static bool within(const char *text, const char *end, const char *word, int typos)
 {
     for (; text < end && *word && lower(*text) == lower(*word); word++)
         text++;
     if (text == end || !*word)
-        return (size_t)(end - text) + strlen(word) <= (size_t)slips;
-    return slips && (within(text + 1, end, word + 1, slips - 1) || within(text + 1, end, word, slips - 1) ||
-                     within(text, end, word + 1, slips - 1));
+        return (size_t)(end - text) + strlen(word) <= (size_t)typos;
+    return typos && (within(text + 1, end, word + 1, typos - 1) || within(text + 1, end, word, typos - 1) ||
+                     within(text, end, word + 1, typos - 1));
 }
 
 bool cuo_is_word(struct span text, const char *word)

@@ -12,15 +12,25 @@ struct unit_word {
     uint64_t factor;
 };
 
+/* Returns `text` without the white space at its ends. */
 struct span cuo_trim(const char *text);
-/* Takes what comes before `separator` off `rest`, trimmed. With no separator that is all, and `rest` becomes NULL. */
+
+/*
+ * Returns the trimmed text before the first `separator`, and moves `rest` past the separator. If there is no separator,
+ * returns all of `rest`, trimmed, and sets `rest->bytes` to NULL.
+ */
 struct span cuo_split(struct span *rest, const char *separator);
+
+/* Returns true if `text` equals `word`, ignoring case. */
 bool cuo_is_word(struct span text, const char *word);
 
-/* True for `word` itself, and for what is within two slips of it. */
+/* Returns true if `text` is `word` with at most two typos, ignoring case. */
 bool cuo_is_near(struct span text, const char *word);
 
-/* A whole number and one of `units`. Past 64 bits it gives UINT64_MAX. */
+/*
+ * Parses a whole number followed by one of `units`, and sets `*amount` to their product, or to UINT64_MAX if that
+ * overflows. Returns false if `text` has any other form.
+ */
 bool cuo_read_amount(struct span text, const struct unit_word *units, uint64_t *amount);
 
 #endif

@@ -10,7 +10,7 @@
 
 int cuo_file_create(const char *path, bool keep_contents, int *fd)
 {
-    /* With O_APPEND, two writers of one file add to it in turn and overwrite nothing. */
+    /* With O_APPEND, two writers of one file never overwrite each other's bytes. */
     do
         *fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | (keep_contents ? 0 : O_TRUNC), 0666);
     while (*fd < 0 && errno == EINTR);
@@ -65,9 +65,9 @@ int cuo_file_read_some(int fd, char *bytes, size_t capacity, size_t *size)
 bool cuo_file_size(int fd, uint64_t *size)
 {
     struct stat file;
-    bool plain = !fstat(fd, &file) && S_ISREG(file.st_mode);
-    *size = plain ? (uint64_t)file.st_size : 0;
-    return plain;
+    bool is_regular = !fstat(fd, &file) && S_ISREG(file.st_mode);
+    *size = is_regular ? (uint64_t)file.st_size : 0;
+    return is_regular;
 }
 
 int cuo_eventfd_open(int *fd)

@@ -1,4 +1,4 @@
-/* Who this process is, on Linux. */
+/* The identity of this process and its host, on Linux. */
 #include "os/job.h"
 
 #include <errno.h>

@@ -10,7 +10,10 @@
 #include <time.h>
 #include <unistd.h>
 
-/* In seconds. proc(5) has a process's start as the 22nd field of its stat, in ticks since boot. Zero where unknown. */
+/*
+ * Returns a process's age in seconds, or zero if it is unknown. By proc(5), the 22nd field of its stat file is its
+ * start, in ticks since boot.
+ */
 static double age_of(pid_t process)
 {
     char text[1024];
@@ -27,10 +30,14 @@ static double age_of(pid_t process)
     return at ? (double)cuo_nanoseconds(now) / 1e9 - (double)strtoull(at, NULL, 10) / (double)sysconf(_SC_CLK_TCK) : 0;
 }
 
-/* One rank can be done before another begins, but not before their launcher does. An old parent is no launcher. */
+/*
+ * Returns true if the file was last written after this job began. One rank can finish before another starts, but not
+ * before their launcher starts. A parent that is over 10 s older than this process is taken not to be a launcher.
+ */
 static bool is_from_this_job(const struct stat *file)
 {
-    double most = age_of(getpid()) + 10, parent = age_of(getppid()), job = parent > 0 && parent < most ? parent : most;
+    double max_age = age_of(getpid()) + 10, parent = age_of(getppid()),
+           job = parent > 0 && parent < max_age ? parent : max_age;
     return ((double)cuo_wall_time() - (double)cuo_nanoseconds(file->st_mtim)) / 1e9 < job;
 }
 
@@ -40,8 +47,8 @@ static bool is_own(const struct stat *file, bool adds)
 }
 
 /*
- * Each writer holds a shared lock while the file is open, and the rank that empties it leaves its number in an
- * attribute. Where a file system has neither, the time alone decides.
+ * Each writer holds a shared lock while the file is open, and the rank that empties it leaves its number in an extended
+ * attribute. If the file system has neither locks nor attributes, the modification time alone decides.
  */
 int cuo_file_take_ownership(int fd, bool own_path, uint64_t run_start, enum ownership *ownership)
 {
@@ -67,10 +74,11 @@ int cuo_file_take_ownership(int fd, bool own_path, uint64_t run_start, enum owne
     if (*ownership != OWNERSHIP_SHARED && !own_path)
         fsetxattr(fd, attribute, rank, strlen(rank), 0);
     bool was_own = cuo_rank() >= 0 && is_own(&file, *ownership != OWNERSHIP_SHARED);
-    /* The rank that is emptying it must finish before this one writes. Another program's lock is not waited out. */
+    /* Waits for a rank that is emptying the file. The wait is bounded, since the lock may be another program's. */
     for (int tries = 0; flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK && tries < 5000; tries++)
         cuo_sleep(CUO_MS);
-    if (*ownership == OWNERSHIP_SHARED && (run_start || was_own)) /* as was asked, or with itself: nothing to tell */
+    /* Sharing needs no warning under `cuout run`, which asks for it, or if the other writer is this process. */
+    if (*ownership == OWNERSHIP_SHARED && (run_start || was_own))
         *ownership = OWNERSHIP_SOLE;
     return error;
 }

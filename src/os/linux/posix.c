@@ -1,4 +1,4 @@
-/* os.h for Linux with glibc, but for files and jobs. */
+/* The threads, clocks, mappings, libraries and environment of os.h, for Linux with glibc. */
 #include "os/os.h"
 
 #include <dlfcn.h>
@@ -24,7 +24,7 @@ void cuo_native_lock(cuo_native_mutex *mutex)
     pthread_mutex_lock(mutex);
 }
 
-/* It polls: a lock from pthread_mutex_clocklock is one that Clang 14's ThreadSanitizer does not see taken. */
+/* Polls, because Clang 14's ThreadSanitizer does not see that pthread_mutex_clocklock has taken a lock. */
 bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline)
 {
     if (deadline == CUO_NEVER)
@@ -83,7 +83,8 @@ void cuo_once(void (*call)(void), cuo_once_flag *once)
 
 int cuo_thread_start(cuo_thread *thread, const char *name, void *(*run)(void *), void *argument)
 {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}; /* a callback's own stay its own */
+    /* Faults stay unblocked, so that one in a callback still reaches the program's handler. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
     sigset_t blocked, before;
     sigfillset(&blocked);
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
@@ -152,7 +153,8 @@ void *cuo_map(size_t bytes, bool huge)
     void *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
         return NULL;
-    madvise(mapping, bytes, MADV_DONTFORK); /* copy-on-write would part the parent from the pages that the GPU has */
+    /* After a fork, copy-on-write would move the parent off the pages that the GPU writes to. */
+    madvise(mapping, bytes, MADV_DONTFORK);
     madvise(mapping, bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     return mapping;
 }
@@ -177,7 +179,7 @@ void cuo_stay_loaded(void)
 {
     Dl_info self;
     if (dladdr(&inside_cuout, &self) && !dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
-        dlerror(); /* cuout is in the program itself, which stays anyway */
+        dlerror(); /* clears the error: cuout is in the program itself, which is never unloaded */
 }
 
 void cuo_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))

@@ -1,10 +1,10 @@
-/* The files and streams of os.h, for Windows. They go round the C runtime, and so no line end is ever changed. */
+/* The files and streams of os.h, for Windows. They bypass the C runtime, so line ends are never translated. */
 #include "os/windows/win32.h"
 
 #include <errno.h>
 #include <winternl.h>
 
-enum { MOST_AT_ONCE = 1 << 30 };
+enum { MAX_TRANSFER_BYTES = 1 << 30 };
 
 int cuo_file_open_with(const char *path, DWORD access, DWORD creation, int *fd)
 {
@@ -38,7 +38,7 @@ int cuo_file_check(int fd)
                : EBADF;
 }
 
-/* A console would read bytes in its own code page. */
+/* Writes one piece of `text` as UTF-16, since a console would interpret bytes in its own code page. */
 static int write_to_console(HANDLE console, struct span text, size_t *written)
 {
     wchar_t piece[CUO_PIECE_BYTES + 1];
@@ -55,9 +55,10 @@ int cuo_file_write_some(int fd, const char *bytes, size_t size, size_t *written)
         return EBADF;
     if (type == FILE_TYPE_CHAR && GetConsoleMode(handle, &(DWORD){0}))
         return write_to_console(handle, (struct span){bytes, size}, written);
-    /* This offset is the file's end, as with O_APPEND. A runtime's own append mode is not in its HANDLE. */
-    DWORD offset = type == FILE_TYPE_DISK ? ~0u : 0, wanted = size < MOST_AT_ONCE ? (DWORD)size : MOST_AT_ONCE;
-    for (;; wanted -= wanted / 2, Sleep(1)) { /* a non-blocking pipe takes nothing of what does not fit whole */
+    /* An offset of all ones appends, as O_APPEND does. A HANDLE does not carry a C runtime's append mode. */
+    DWORD offset = type == FILE_TYPE_DISK ? ~0u : 0,
+          wanted = size < MAX_TRANSFER_BYTES ? (DWORD)size : MAX_TRANSFER_BYTES;
+    for (;; wanted -= wanted / 2, Sleep(1)) { /* a non-blocking pipe refuses a write that does not all fit */
         OVERLAPPED place = {.Offset = offset, .OffsetHigh = offset};
         if (!WriteFile(handle, bytes, wanted, &count, &place) &&
             (GetLastError() != ERROR_IO_PENDING || !GetOverlappedResult(handle, &place, &count, TRUE)))
@@ -67,7 +68,7 @@ int cuo_file_write_some(int fd, const char *bytes, size_t size, size_t *written)
     }
 }
 
-/* Nothing can wait for an anonymous pipe. */
+/* Polls, because Windows cannot wait for an anonymous pipe. */
 bool cuo_file_wait(int fd, int timeout_ms)
 {
     HANDLE handle = cuo_handle_of(fd);
@@ -84,19 +85,19 @@ bool cuo_file_wait(int fd, int timeout_ms)
 int cuo_file_read_some(int fd, char *bytes, size_t capacity, size_t *size)
 {
     DWORD count = 0;
-    bool read =
-        ReadFile(cuo_handle_of(fd), bytes, capacity < MOST_AT_ONCE ? (DWORD)capacity : MOST_AT_ONCE, &count, NULL);
+    bool read = ReadFile(cuo_handle_of(fd), bytes, capacity < MAX_TRANSFER_BYTES ? (DWORD)capacity : MAX_TRANSFER_BYTES,
+                         &count, NULL);
     *size = count;
     int error = read ? 0 : cuo_system_error();
-    return error == EPIPE ? 0 : error; /* which is how a pipe ends */
+    return error == EPIPE ? 0 : error; /* Windows reports the end of a pipe as a broken pipe */
 }
 
 bool cuo_file_size(int fd, uint64_t *size)
 {
     LARGE_INTEGER bytes;
-    bool plain = GetFileType(cuo_handle_of(fd)) == FILE_TYPE_DISK && GetFileSizeEx(cuo_handle_of(fd), &bytes);
-    *size = plain ? (uint64_t)bytes.QuadPart : 0;
-    return plain;
+    bool is_regular = GetFileType(cuo_handle_of(fd)) == FILE_TYPE_DISK && GetFileSizeEx(cuo_handle_of(fd), &bytes);
+    *size = is_regular ? (uint64_t)bytes.QuadPart : 0;
+    return is_regular;
 }
 
 bool cuo_file_identify(int fd, struct identity *identity)
@@ -123,7 +124,7 @@ int cuo_file_close(int fd)
     return CloseHandle(cuo_handle_of(fd)) ? 0 : cuo_system_error();
 }
 
-/* What asks this goes on to send escape sequences, which a console's screen heeds only once it is told to. */
+/* Callers go on to send escape sequences, which a console obeys only in virtual terminal mode. */
 bool cuo_file_is_terminal(int fd)
 {
     HANDLE handle = cuo_handle_of(fd);

@@ -1,4 +1,4 @@
-/* Who this process is, on Windows. */
+/* The identity of this process and its host, on Windows. */
 #include "os/windows/win32.h"
 
 unsigned cuo_process(void)

@@ -1,14 +1,14 @@
 /* Decides on Windows whether a file is this process's to empty. */
 #include "os/windows/win32.h"
 
-/* Windows enforces its locks, so this one is on a byte that no file reaches. */
+/* Returns the position to lock. Windows's locks block writes, so the lock is on a byte that no file reaches. */
 static OVERLAPPED *far_byte(OVERLAPPED *place)
 {
     *place = (OVERLAPPED){.OffsetHigh = 0x7fffffff};
     return place;
 }
 
-/* False only where another has it. */
+/* Tries to lock the file without waiting. Returns false only if another handle holds a conflicting lock. */
 static bool try_lock(HANDLE file, DWORD how)
 {
     OVERLAPPED place;
@@ -16,7 +16,10 @@ static bool try_lock(HANDLE file, DWORD how)
            GetLastError() != ERROR_LOCK_VIOLATION;
 }
 
-/* One rank can be done before another begins. */
+/*
+ * Returns true if the file was last written less than 10 s before this process started, or later. The margin is there
+ * because one rank can finish before another starts.
+ */
 static bool is_from_this_job(HANDLE file)
 {
     FILETIME changed, started, unused;
@@ -25,7 +28,7 @@ static bool is_from_this_job(HANDLE file)
            cuo_time_of(changed) + 10000 * CUO_MS > cuo_time_of(started);
 }
 
-/* Each writer holds a shared lock while the file is open. There is no `cuout run` here, and so no `run_start`. */
+/* Each writer holds a shared lock while the file is open. Windows has no `cuout run`, and so no `run_start`. */
 int cuo_file_take_ownership(int fd, bool own_path, uint64_t run_start, enum ownership *ownership)
 {
     (void)run_start;
@@ -43,10 +46,10 @@ int cuo_file_take_ownership(int fd, bool own_path, uint64_t run_start, enum owne
         *ownership = OWNERSHIP_SHARED;
     int error = *ownership == OWNERSHIP_SOLE && !SetEndOfFile(file) ? cuo_system_error() : 0;
     if (cuo_rank() >= 0 && cuo_file_is_own(identity, *ownership == OWNERSHIP_SOLE))
-        *ownership = OWNERSHIP_SOLE; /* if it is shared, then with this process, and there is nothing to tell */
+        *ownership = OWNERSHIP_SOLE; /* any other writer is this process, which needs no warning */
     if (alone)
         UnlockFileEx(file, 0, 1, 0, far_byte(&place));
-    /* The rank that is emptying it must finish before this one writes. Another program's lock is not waited out. */
+    /* Waits for a rank that is emptying the file. The wait is bounded, since the lock may be another program's. */
     for (uint64_t deadline = cuo_deadline(5000); !try_lock(file, 0) && cuo_now() < deadline;)
         Sleep(1);
     return error;

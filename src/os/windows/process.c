@@ -5,7 +5,7 @@
 
 NTSYSAPI BOOLEAN NTAPI RtlDllShutdownInProgress(void); /* documented, but in no header */
 
-/* Large pages need a privilege that programs seldom have. */
+/* Ignores `huge`, since large pages need a privilege that programs seldom have. */
 void *cuo_map(size_t bytes, bool huge)
 {
     (void)huge;
@@ -21,7 +21,7 @@ void cuo_unmap(void *mapping, size_t bytes)
     VirtualFree(mapping, 0, MEM_RELEASE);
 }
 
-/* Only from the system's folder: the usual search would take a stray copy from the current one. */
+/* Searches only the system's folder, since the usual search could load a stray copy from the current folder. */
 void *cuo_library_symbol(const char *library, const char *symbol, char *problem, size_t capacity)
 {
     HMODULE loaded = LoadLibraryExA(library, NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
@@ -57,7 +57,7 @@ void cuo_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)
     (void)before, (void)in_parent, (void)in_child;
 }
 
-/* Nor a hook that comes before every exit handler. cuo_at_exit has to do. */
+/* Windows has no hook that runs before every exit handler, so cuout relies on cuo_at_exit alone. */
 void cuo_before_exit(void (*call)(void *))
 {
     (void)call;
@@ -68,21 +68,25 @@ bool cuo_threads_are_gone(void)
     return RtlDllShutdownInProgress();
 }
 
-/* The runtime of the .exe, if that has told of it. It does so before main, and so before it has threads. */
+/*
+ * The C runtime of the .exe, if it has registered one. It registers before main and before any thread, so no lock is
+ * needed.
+ */
 static cuout_detail_runtime program;
 
 bool cuo_adopt_runtime(const cuout_detail_runtime *runtime)
 {
     HMODULE caller = module_at((uintptr_t)runtime->at_exit, GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT);
-    if (program.at_exit || caller != GetModuleHandleW(NULL)) /* a DLL's handlers come too late, or at its unloading */
+    if (program.at_exit || caller != GetModuleHandleW(NULL)) /* a DLL's handlers run too late, or when it is unloaded */
         return false;
     program = *runtime;
     return true;
 }
 
 /*
- * This DLL's own atexit would come after its threads are gone. Where only a plugin knows of cuout, the .exe has told of
- * no runtime, but its handlers are in one of the two that Windows shares.
+ * Registers with the program's C runtime, since a handler from this DLL's atexit would run after its threads are gone.
+ * If only a plugin uses cuout, the .exe has registered no runtime, but its handlers are in one of the two runtimes that
+ * Windows shares between modules.
  */
 void cuo_at_exit(void (*call)(void))
 {
@@ -99,7 +103,10 @@ void cuo_at_exit(void (*call)(void))
     }
 }
 
-/* The handle is the process's, since a program with another runtime may have closed the one that ours began with. */
+/*
+ * Locks and flushes cuout's own stdout or stderr. Returns the process's standard handle rather than the stream's, since
+ * a program with another C runtime may have closed the handle that the stream began with.
+ */
 static void *hold_own(FILE *own)
 {
     _lock_file(own);
@@ -114,7 +121,10 @@ cuout_detail_stream_of cuo_standard_stream(FILE *own)
     return (cuout_detail_stream_of){own, hold_own, cuout_detail_unlock_stream};
 }
 
-/* Each value is kept, once, so that it lasts as getenv's does. */
+/*
+ * Takes ownership of `text`, and returns an equal string that is never freed, since callers expect a value to last as
+ * getenv's does. Keeps one copy of each value. Returns NULL if there is no memory.
+ */
 static const char *keep(char *text)
 {
     static cuo_mutex lock = CUO_MUTEX_INIT(LOCK_VARIABLES);
@@ -132,13 +142,13 @@ static const char *keep(char *text)
     return text;
 }
 
-/* getenv has a copy in the ANSI code page, which another runtime's changes do not reach. */
+/* Avoids getenv, which reads a copy that is in the ANSI code page and misses changes made by another C runtime. */
 const char *cuo_variable(const char *name)
 {
-    enum { MOST_CHARACTERS = 32768 };
-    wchar_t *wide_name = cuo_widen(name), *value = malloc(MOST_CHARACTERS * sizeof *value);
-    DWORD count = wide_name && value ? GetEnvironmentVariableW(wide_name, value, MOST_CHARACTERS) : 0;
-    char *text = count && count < MOST_CHARACTERS ? cuo_narrow(value) : NULL;
+    enum { MAX_CHARACTERS = 32768 };
+    wchar_t *wide_name = cuo_widen(name), *value = malloc(MAX_CHARACTERS * sizeof *value);
+    DWORD count = wide_name && value ? GetEnvironmentVariableW(wide_name, value, MAX_CHARACTERS) : 0;
+    char *text = count && count < MAX_CHARACTERS ? cuo_narrow(value) : NULL;
     free(wide_name);
     free(value);
     return text ? keep(text) : NULL;

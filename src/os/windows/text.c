@@ -42,12 +42,12 @@ size_t cuo_widen_piece(struct span text, wchar_t piece[CUO_PIECE_BYTES + 1])
     size_t size = size_of_piece(text);
     int count = MultiByteToWideChar(CP_UTF8, 0, text.bytes, (int)size, piece, CUO_PIECE_BYTES);
     for (int i = 0; i < count; i++)
-        piece[i] = piece[i] ? piece[i] : 0xfffd; /* as for bad UTF-8: a NUL would hide all that follows */
+        piece[i] = piece[i] ? piece[i] : 0xfffd; /* a NUL would end the text, so it becomes U+FFFD as bad UTF-8 does */
     piece[count] = 0;
     return size;
 }
 
-/* The usual causes read as they do on Linux. */
+/* Maps the usual errors to errno values, so that their messages match Linux's. */
 int cuo_system_error(void)
 {
     DWORD error = GetLastError();
@@ -88,7 +88,10 @@ const char *cuo_error_words(int error)
     return words;
 }
 
-/* MinGW's own printf and strtod are exact, where msvcrt.dll's are not, but they cannot be given a locale. */
+/*
+ * Replaces the decimal point in `number`. cuout uses MinGW's printf and strtod, which unlike msvcrt.dll's are exact,
+ * but which cannot be given a locale.
+ */
 static void change_point(char *number, char from, char to)
 {
     char *point = strchr(number, from);

@@ -7,7 +7,7 @@
 
 #define SECOND (1000 * CUO_MS)
 
-/* Rounded up, since a wait of no time would spin. */
+/* Converts a duration to a timeout for Windows. Rounds up, since a wait of zero would spin. */
 static DWORD milliseconds(uint64_t duration)
 {
     uint64_t count = duration / CUO_MS + (duration % CUO_MS != 0);
@@ -19,7 +19,7 @@ void cuo_native_lock(cuo_native_mutex *mutex)
     AcquireSRWLockExclusive((SRWLOCK *)mutex);
 }
 
-/* An SRWLOCK has no timed wait. */
+/* Polls, because an SRWLOCK has no timed wait. */
 bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline)
 {
     while (!TryAcquireSRWLockExclusive((SRWLOCK *)mutex)) {
@@ -57,17 +57,20 @@ void cuo_native_lock_shared(cuo_native_rwlock *lock)
     AcquireSRWLockShared((SRWLOCK *)&lock->lock);
 }
 
-/* It polls: a thread in the lock's queue would hold up new sharers, and the present ones may be waiting for those. */
+/*
+ * Polls, because a thread in the lock's queue would block new shared holders, and the current holders may be waiting
+ * for one of them.
+ */
 void cuo_native_lock_exclusive(cuo_native_rwlock *lock)
 {
     cuo_native_lock_until(&lock->lock, CUO_NEVER);
-    lock->sole = true;
+    lock->is_exclusive = true;
 }
 
 void cuo_native_unlock_rw(cuo_native_rwlock *lock)
 {
-    if (lock->sole) {
-        lock->sole = false;
+    if (lock->is_exclusive) {
+        lock->is_exclusive = false;
         cuo_native_unlock(&lock->lock);
     } else {
         ReleaseSRWLockShared((SRWLOCK *)&lock->lock);
@@ -86,7 +89,7 @@ void cuo_once(void (*call)(void), cuo_once_flag *once)
 
 /*
  * A thread needs the loader's lock to begin and to end, and a DLL that calls cuout_shutdown as it is unloaded holds
- * that lock. So a join waits only for `run` to return, and calls it off where it has not begun.
+ * that lock. So a join waits only for `run` to return, and cancels `run` if it has not begun.
  */
 struct thread {
     void *(*run)(void *);

@@ -12,7 +12,7 @@ typedef struct {
 } cuo_native_mutex, cuo_cond, cuo_once_flag;
 typedef struct {
     cuo_native_mutex lock;
-    bool sole;
+    bool is_exclusive;
 } cuo_native_rwlock;
 typedef void *cuo_thread;
 /* clang-format off */
@@ -22,14 +22,21 @@ typedef void *cuo_thread;
 #define CUO_NATIVE_RWLOCK_INIT {{0}, false}
 /* clang-format on */
 
-/* At an exit, Windows ends every other thread, wherever it is, and only then runs the destructors in DLLs. */
+/*
+ * Returns true if the process is exiting and its other threads have been ended. Windows ends them wherever they are,
+ * and only then runs the destructors in DLLs.
+ */
 bool cuo_threads_are_gone(void);
 
-/* From now on its exit handlers, stdout and stderr are the ones used. False unless it is the .exe's, and the first. */
 struct cuout_detail_runtime;
+
+/*
+ * Makes cuout use the exit handlers, stdout and stderr of the C runtime that is given. Returns false, and changes
+ * nothing, if the runtime is not the .exe's or one has been adopted already.
+ */
 bool cuo_adopt_runtime(const struct cuout_detail_runtime *runtime);
 
-/* For an errno, or a Windows error that has none, negated. Lasts until the thread's next call. */
+/* Returns the text for an errno, or for a negated Windows error. The text is valid until the thread's next call. */
 const char *cuo_error_words(int error);
 
 #endif

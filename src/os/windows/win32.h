@@ -12,7 +12,10 @@
 #define NOUSER
 #include <windows.h>
 
-/* Windows promises that a HANDLE survives being cut to 32 bits. What stands for none becomes negative. */
+/*
+ * Returns a HANDLE as a descriptor, which is negative for NULL and INVALID_HANDLE_VALUE. Windows promises that a HANDLE
+ * survives being cut to 32 bits.
+ */
 static inline int cuo_fd_of(HANDLE handle)
 {
     return handle ? (int)(intptr_t)handle : -1;
@@ -23,26 +26,43 @@ static inline HANDLE cuo_handle_of(int fd)
     return (HANDLE)(intptr_t)fd;
 }
 
-uint64_t cuo_time_of(FILETIME time); /* as cuo_wall_time counts */
-int cuo_system_error(void);          /* GetLastError, for cuo_error_words */
+/* Converts a FILETIME to nanoseconds since 1970. */
+uint64_t cuo_time_of(FILETIME time);
 
-/* Between UTF-8 and UTF-16. Each result is released by free. NULL, with a system error, for bad UTF-8 or no memory. */
+/* Returns GetLastError's value as an error number for cuo_error_words. */
+int cuo_system_error(void);
+
+/*
+ * Converts UTF-8 to UTF-16, for the caller to free. Returns NULL, with the system error set, for bad UTF-8 or if there
+ * is no memory.
+ */
 wchar_t *cuo_widen(const char *text);
+
+/* Converts UTF-16 to UTF-8, for the caller to free. Returns NULL on failure. */
 char *cuo_narrow(const wchar_t *text);
 
 /* A debugger's monitor takes 4 KiB at a time. */
 enum { CUO_PIECE_BYTES = 4000 };
 
-/* Converts the first piece of a text, cut after a line if it can be, and gives the bytes that it took. Ends in a NUL.
+/*
+ * Converts up to CUO_PIECE_BYTES of `text` to UTF-16 with a NUL. Cuts a longer text after a line if it can. Returns the
+ * number of bytes converted.
  */
 size_t cuo_widen_piece(struct span text, wchar_t piece[CUO_PIECE_BYTES + 1]);
 
+/* Opens a UTF-8 path with CreateFileW's `access` and `creation`. Returns 0, or an error number for cuo_error_words. */
 int cuo_file_open_with(const char *path, DWORD access, DWORD creation, int *fd);
-bool cuo_file_identify(int fd, struct identity *identity); /* false for anything but a plain file */
 
-/* The program's stdout or stderr, given cuout's own. */
+/* Gets the identity of a regular file. Returns false for anything else. */
+bool cuo_file_identify(int fd, struct identity *identity);
+
+/* Returns the program's stdout or stderr. `own` is the matching stream in cuout's C runtime. */
 cuout_detail_stream_of cuo_standard_stream(FILE *own);
-int cuo_stream_find_fd(const cuout_detail_stream_of *stream); /* negative where it is not open for writing */
+
+/* Flushes a stream, and returns its descriptor, or -1 if it is not open for writing. */
+int cuo_stream_find_fd(const cuout_detail_stream_of *stream);
+
+/* Sends `text` to the debugger in pieces, and atomically adds one to `*progress` after each. */
 void cuo_tell_debugger(struct span text, uint64_t *progress);
 
 #endif

@@ -3,21 +3,24 @@
 
 #include <errno.h>
 
-/* The driver writes from the thread that waits, so a program may hold the lock meanwhile. False where it seems to. */
+/*
+ * Locks the stream. Returns false, without the lock, if a thread that is waiting for this sink seems to hold it. Under
+ * `cuout run` a program may do that, since the driver's own printf writes from the thread that waits.
+ */
 static bool lock_stream(struct file_sink *file)
 {
-    enum { PATIENCE = 200 }; /* naps */
+    enum { MAX_SLEEPS = 200 };
     if (!file->sink.stands_in || file->fd < 0) {
         flockfile(file->stream);
         return true;
     }
-    for (int naps = 0; ftrylockfile(file->stream); cuo_sleep(50 * CUO_US))
-        if ((naps = cuo_load(&file->sink.waiters) ? naps + 1 : 0) == PATIENCE)
+    for (int sleeps = 0; ftrylockfile(file->stream); cuo_sleep(50 * CUO_US))
+        if ((sleeps = cuo_load(&file->sink.waiters) ? sleeps + 1 : 0) == MAX_SLEEPS)
             return false;
     return true;
 }
 
-/* The program's own text goes first. Ours then goes round stdio, which loses text on EINTR and EAGAIN. */
+/* Flushes the program's own text, and then writes to the descriptor, since stdio loses text on EINTR and EAGAIN. */
 static int write_to_stream(struct file_sink *file, const struct buffer *text, size_t *done)
 {
     int error = 0;
@@ -50,7 +53,7 @@ int cuo_sink_open_stdio(struct sink **sink, FILE *stream)
     if (!stream)
         return cuo_fail(CUOUT_ERR_INVALID, "the FILE is NULL");
     int fd = cuo_stream_fd(stream);
-    bool standard = stream == stdout || stream == stderr; /* a program may have closed these and never print to them */
+    bool standard = stream == stdout || stream == stderr; /* a program that never prints may have closed them */
     if (fd >= 0 && !standard && cuo_file_check(fd))
         return cuo_fail(CUOUT_ERR_INVALID, "the FILE is not open for writing");
     return cuo_file_sink_create(sink,

@@ -2,12 +2,15 @@
 #include "os/windows/win32.h"
 #include "sink/file.h"
 
-/* The program's own text goes first. The HANDLE is asked for each time, since freopen and _dup2 close the old one. */
+/*
+ * Flushes the program's own text, and then writes. Gets the HANDLE each time, since freopen and _dup2 close the old
+ * one.
+ */
 static int write_to_stream(struct file_sink *file, const struct buffer *text, size_t *done)
 {
     file->fd = cuo_fd_of(file->stream.hold(file->stream.file));
     int error = cuo_file_sink_put(file, text, done);
-    file->stream.close(file->stream.file);
+    file->stream.release(file->stream.file);
     return error;
 }
 
@@ -33,7 +36,7 @@ int cuo_sink_open_standard(struct sink **sink, FILE *stream)
     return fd < 0 ? cuo_sink_open_debugger(sink) : create(sink, stream == stdout ? "stdout" : "stderr", fd, &programs);
 }
 
-/* With a copy, text cannot go astray where the program closes its HANDLE and Windows gives the number out again. */
+/* Duplicates the HANDLE, so that text cannot go astray if the program closes its own and Windows reuses the number. */
 int cuo_sink_open_handle(struct sink **sink, void *handle, const char *name)
 {
     HANDLE self = GetCurrentProcess(), copy;
