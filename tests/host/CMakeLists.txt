@@ -52,6 +52,12 @@ foreach(name formats outputs callbacks lifetime process asserts bad_input enviro
 endforeach()
 add_host_program(formats_cxx formats_cxx.cpp formats.c cuout)
 
+add_host_program(locks locks.c locks.c cuout)
+target_sources(host_locks PRIVATE ${PROJECT_SOURCE_DIR}/src/os/lock_order.c
+               ${PROJECT_SOURCE_DIR}/src/os/$<IF:$<BOOL:${WIN32}>,windows/threads.c,linux/posix.c>)
+target_include_directories(host_locks PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(host_locks PRIVATE CUOUT_CHECK_LOCKS)
+
 add_library(host_simulator STATIC simulator.c simulated_producer.c)
 target_link_libraries(host_simulator PUBLIC cuout_objects PRIVATE host_support)
 foreach(name warps holes filters variables clock runs command builtin newer_frames newer_captures)
