@@ -11,7 +11,7 @@
 #ifdef __CUDA_ARCH__
 #include "detail/lane.cuh"
 
-#include "detail/producer.h"
+#include "detail/dispatch.h"
 #include "detail/site_filter.cuh"
 
 /*
@@ -75,7 +75,7 @@ CUOUT_DETAIL_SENDER cuout_u32 cuout_device_scan(const cuout_detail_site *site, c
 }
 
 /* Filters any call, and sends it. Returns CUOUT_OK if it was sent, and else what the call does. */
-CUOUT_DETAIL_INLINE int cuout_device_send_any(cuout_call *call)
+CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call)
 {
     const cuout_device_control *control = call->draft.control;
     if (!control || control->magic != CUOUT_WIRE_MAGIC) {
@@ -124,21 +124,7 @@ CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *s
     cuout_device_control *control = (cuout_device_control *)((cuout_u64)chosen << CUOUT_CONTROL_ALIGNMENT_BITS);
     if (named && named != chosen)
         traits = cuout_refusal_trait(CUOUT_ERR_HANDLE);
-    call->draft.control = control;
-    call->output = output;
-    call->traits = traits;
-
-    cuout_init_header(call, lanes, output, (cuout_u32)site_state >> 1, size, traits);
-    int is_usual = chosen && cuout_is_usual(control, site_state, output, traits);
-    if (CUOUT_DETAIL_RARELY(!cuout_lane_is_alone(lanes)))
-        is_usual = cuout_lanes_agree(&call->draft, is_usual);
-    if (CUOUT_DETAIL_RARELY(!is_usual)) {
-        if (int status = cuout_device_send_any(call))
-            return status;
-    } else if (cuout_send_usual(call, control, lanes, traits)) {
-        return CUOUT_OK;
-    }
-    return cuout_status_after(call);
+    return cuout_dispatch(call, control, chosen != 0, output, lanes, site_state, size, traits);
 }
 
 /* Sends a message's row, and returns what the call does. `Scan` is as in cuout_layout. */

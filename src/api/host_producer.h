@@ -2,7 +2,7 @@
 #ifndef CUO_API_HOST_PRODUCER_H
 #define CUO_API_HOST_PRODUCER_H
 
-#include <cuout/detail/producer.h>
+#include <cuout/detail/dispatch.h>
 
 /* Where a call comes from and goes to. */
 struct cuo_caller {
@@ -12,26 +12,24 @@ struct cuo_caller {
     const char *function;
 };
 
+/* The general path that dispatch.h asks for. cuo_send_row has already applied the filter and the once form. */
+static inline int cuout_send_unusual(cuout_call *call)
+{
+    return cuout_send_any(call, call->draft.header.fields.lanes);
+}
+
 /* Sends `size` bytes together with the other lanes of `warp`, and returns what the call does. */
 static inline int cuo_send_bytes(struct cuo_caller caller, cuout_u32 warp, const void *bytes, cuout_u32 size,
                                  cuout_u32 traits)
 {
     struct cuout_call_state state;
     cuout_call *call = &state;
-    call->draft.control = caller.control;
-    call->output = caller.output;
+    call->site = caller.site;
+    call->function = caller.function;
     call->draft.from = bytes;
     call->draft.size = size;
     cuout_u64 site_state = cuout_lane_peek(&caller.site->state);
-    cuout_init_header(call, warp, caller.output, (cuout_u32)site_state >> 1, size, traits);
-    if (cuout_lanes_agree(&call->draft, cuout_is_usual(caller.control, site_state, caller.output, traits)))
-        return cuout_send_usual(call, caller.control, warp, traits) ? CUOUT_OK : cuout_status_after(call);
-
-    call->site = caller.site;
-    call->function = caller.function;
-    call->traits = traits;
-    int status = cuout_send_any(call, warp);
-    return status ? status : cuout_status_after(call);
+    return cuout_dispatch(call, caller.control, 1, caller.output, warp, site_state, size, traits);
 }
 
 /* Sends a message whose level has passed, and returns what the call does. A `refusal` other than zero refuses it. */

@@ -107,32 +107,37 @@ CUOUT_DETAIL_PURE int cuout_takes_argument(const cuout_conversion *c)
     return c->family >= CUOUT_FAMILY_INTEGER;
 }
 
-/* Reads the next conversion of any family into *c, and moves *format past it. Returns its percent sign, or NULL. */
-CUOUT_DETAIL_PURE const char *cuout_next_percent(const char **format, cuout_conversion *c)
+/*
+ * Reads the next conversion whose family is at least `min_family` into *c, sets *percent to its percent sign, and moves
+ * *format past it. Returns false if there is none. Returning the pointer would change the device's code (measured).
+ */
+CUOUT_DETAIL_PURE int cuout_find_conversion(const char **format, int min_family, cuout_conversion *c,
+                                            const char **percent)
 {
     while (**format) {
-        const char *at = (*format)++;
-        if (*at == '%') {
-            *c = cuout_read_conversion(*format);
-            *format = c->end;
-            return at;
-        }
-    }
-    return 0;
-}
-
-/* Moves *format past the next conversion that takes an argument, and gives it in *c. Zero where there is none. */
-CUOUT_DETAIL_PURE int cuout_next_conversion(const char **format, cuout_conversion *c)
-{
-    while (**format) {
+        *percent = *format;
         if (*(*format)++ != '%')
             continue;
         *c = cuout_read_conversion(*format);
         *format = c->end;
-        if (cuout_takes_argument(c))
+        if (c->family >= min_family)
             return 1;
     }
     return 0;
+}
+
+/* Reads the next conversion of any family into *c, and moves *format past it. Returns its percent sign, or NULL. */
+CUOUT_DETAIL_PURE const char *cuout_next_percent(const char **format, cuout_conversion *c)
+{
+    const char *percent = 0;
+    return cuout_find_conversion(format, CUOUT_FAMILY_UNKNOWN, c, &percent) ? percent : 0;
+}
+
+/* Reads the next conversion that takes an argument into *c, and moves *format past it. Returns false if none does. */
+CUOUT_DETAIL_PURE int cuout_next_conversion(const char **format, cuout_conversion *c)
+{
+    const char *percent = 0;
+    return cuout_find_conversion(format, CUOUT_FAMILY_INTEGER, c, &percent);
 }
 
 /* Takes the width and precision as numbers, with any star already replaced. */

@@ -47,11 +47,7 @@ struct review {
 CUOUT_DETAIL_PURE review review_format(const char *format, const char *types)
 {
     bool scan = false;
-    while (*format) {
-        if (*format++ != '%')
-            continue;
-        cuout_conversion c = cuout_read_conversion(format);
-        format = c.end;
+    for (cuout_conversion c = {}; cuout_next_percent(&format, &c);) {
         if (c.family == CUOUT_FAMILY_UNKNOWN || c.family == CUOUT_FAMILY_STORE)
             return {c.family == CUOUT_FAMILY_STORE ? flaw::store : flaw::unknown, true};
         if (!cuout_takes_argument(&c))

@@ -1,0 +1,49 @@
+/*
+ * Chooses between the fast path (usual.h) and the general path (producer.h) for a call at a site. device.cuh uses it
+ * for GPU threads, and src/api/host_producer.h for CPU threads. producer.h says what the including file must supply.
+ */
+#ifndef CUOUT_DETAIL_DISPATCH_H
+#define CUOUT_DETAIL_DISPATCH_H
+
+#include "producer.h"
+
+CUOUT_DETAIL_BEGIN
+
+/*
+ * Sends a call that cannot take the fast path, through cuout_send_any. Returns CUOUT_OK if the call was sent, and
+ * otherwise its status. The including file defines this function, because a GPU and a CPU filter at different points.
+ */
+CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call);
+
+/*
+ * Sends a call to `output` together with the other `lanes`, which all call this. Waits for room in the ring, and
+ * returns the call's status. `site_state` is the `state` of the call's site. `has_control` is false if `control` is
+ * NULL. It is a parameter because testing the pointer here changes the sender's register allocation (measured).
+ *
+ * The caller has set call->site, and has put the address and `size` of the row or record in call->draft.
+ */
+CUOUT_DETAIL_INLINE int cuout_dispatch(cuout_call *call, cuout_device_control *control, int has_control,
+                                       cuout_u32 output, cuout_u32 lanes, cuout_u64 site_state, cuout_u32 size,
+                                       cuout_u32 traits)
+{
+    call->draft.control = control;
+    call->output = output;
+    call->traits = traits;
+
+    cuout_init_header(call, lanes, output, (cuout_u32)site_state >> 1, size, traits);
+    int is_usual = has_control && cuout_is_usual(control, site_state, output, traits);
+    if (CUOUT_DETAIL_RARELY(!cuout_lane_is_alone(lanes)))
+        is_usual = cuout_lanes_agree(&call->draft, is_usual);
+    if (CUOUT_DETAIL_RARELY(!is_usual)) {
+        int status = cuout_send_unusual(call);
+        if (status)
+            return status;
+    } else if (cuout_send_usual(call, control, lanes, traits)) {
+        return CUOUT_OK;
+    }
+    return cuout_status_after(call);
+}
+
+CUOUT_DETAIL_END
+
+#endif
