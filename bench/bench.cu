@@ -2,7 +2,10 @@
 #include "bench.cuh"
 #include "wgmma.hpp"
 
-/* Times each message until the callback's answer is back on the GPU, which is a little longer than to the callback. */
+/*
+ * Sends `count` messages, and times each until the callback's answer is back on the GPU. That is a little longer than
+ * the time to the callback.
+ */
 static __global__ void ping(cuout_handle handle, volatile int *answered, int count, unsigned pause_ns,
                             double *microseconds)
 {
@@ -18,6 +21,7 @@ static __global__ void ping(cuout_handle handle, volatile int *answered, int cou
     }
 }
 
+/* Returns the median microseconds from a call to its callback and back, with about `pause_ns` between calls. */
 static double latency(int count, unsigned pause_ns)
 {
     volatile int *answered = mapped<int>();
@@ -68,7 +72,10 @@ static void compare_calls(int workers)
     OK(cuout_shutdown());
 }
 
-/* First, while the heap holds nothing that cuout could reuse. Gives the default number of workers. */
+/*
+ * Reports cuout's use of processor time and memory, and returns the default number of workers. It runs first, while the
+ * heap holds nothing that cuout could reuse.
+ */
 static int measure_resources()
 {
     double bare = share_of_a_core(4000, 3), before = resident_mib();
@@ -85,7 +92,7 @@ static int measure_resources()
     return workers;
 }
 
-/* What follows the main table. Each can also run by itself. */
+/* The parts of the report that follow the main table. Each part can also run by itself. */
 static const std::map<std::string, void (*)()> parts = {{"calls", compare_senders},
                                                         {"filtered", compare_filtered_sites},
                                                         {"idle", compare_idle_sites},

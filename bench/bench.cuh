@@ -42,7 +42,10 @@ inline double median(std::vector<double> values)
     return values[values.size() / 2];
 }
 
-/* Measures `count` variants in turns, as the GPU's clock drifts, after one round that does not count. */
+/*
+ * Returns the median of `runs` measurements for each of `count` variants. The variants take turns, because the GPU's
+ * clock drifts. A first round warms up, and does not count.
+ */
 template <class Measure> inline std::vector<double> medians_in_turns(size_t count, int runs, Measure measure)
 {
     std::vector<std::vector<double>> variants(count);
@@ -65,6 +68,7 @@ inline void send_stdout_to(const char *path)
     CHECK(freopen(path, "w", stdout));
 }
 
+/* Starts cuout, and returns a new default output that writes to `path`. Zero `workers` means the default number. */
 inline cuout_output *start(int workers, const char *path = destination, const cuout_options *options = nullptr)
 {
     cuout_config config = CUOUT_CONFIG_INIT;
@@ -77,7 +81,7 @@ inline cuout_output *start(int workers, const char *path = destination, const cu
     return out;
 }
 
-/* Gives the seconds from the launch until the last byte has been written. cuout must deliver `lines`. */
+/* Returns the seconds from the launch until the last byte has been written. Checks that cuout delivered `lines`. */
 template <bool BuiltIn, class Launch> static double time_to_print(unsigned lines, Launch launch)
 {
     unsigned long long before = BuiltIn ? 0 : stats_of(nullptr).delivered;
@@ -90,7 +94,7 @@ template <bool BuiltIn, class Launch> static double time_to_print(unsigned lines
     return taken;
 }
 
-/* Lines a second. */
+/* Runs a flood, and returns its lines per second. */
 template <bool BuiltIn>
 static double flood_rate(unsigned lines, void (*kernel)() = flood<BuiltIn>, unsigned threads_a_line = 1)
 {
@@ -105,7 +109,7 @@ inline void check_lines_in_any_order(const TempFile &file, std::vector<std::stri
     CHECK(got == want);
 }
 
-/* With `warm_up`, a flood of that many lines came first. */
+/* Checks that `file` has exactly the lines of a flood of BUILT_IN_FLOOD, and those of a flood of `warm_up`. */
 inline void check_flood(const TempFile &file, unsigned warm_up = 0)
 {
     std::vector<std::string> want;
@@ -131,6 +135,7 @@ inline void check_both(void (*with_cuout)(), void (*with_built_in)(), void (*che
     send_stdout_to(destination);
 }
 
+/* Prints one row of the main table. chart.py parses this layout. */
 inline void row(const char *workload, int threads, double built_in, double ours, const char *unit, double ratio)
 {
     fprintf(report, "%-42s %7d %10.2f %10.2f  %-10s %7.1fx\n", workload, threads, built_in, ours, unit, ratio);

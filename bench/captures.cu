@@ -3,7 +3,7 @@
 
 #include <spawn.h>
 
-/* Gives its seconds, and sets its peak memory. */
+/* Runs `cuout cat` on a capture file. Returns the seconds that it took, and sets `mib` to its peak memory. */
 static double run_cat(const TempFile &capture, const char *to, double &mib)
 {
     const char *words[] = {COMMAND, "cat", "-o", to, capture.path.c_str(), nullptr};

@@ -5,7 +5,10 @@
 
 enum : unsigned { CHECKED = 1 << 14 };
 
-/* The default prefix by hand. The device has no time of day, so this counts its clock's cycles instead. */
+/*
+ * A flood with the built-in printf, which imitates cuout's default prefix. The device has no time of day, so the prefix
+ * shows clock cycles instead.
+ */
 static __global__ void prefixed_flood()
 {
     unsigned now = (unsigned)clock64();
@@ -14,7 +17,10 @@ static __global__ void prefixed_flood()
            VALUES(thread_id(), blockIdx.x));
 }
 
-/* Each line of a flood matches `pattern`, whose groups are the block, the thread, and the text with no newline. */
+/*
+ * Checks that `file` has each line of a flood once. The groups of `pattern` are the block, the thread, and the text
+ * with no newline.
+ */
 static void check_lines(const TempFile &file, const char *pattern)
 {
     std::regex whole(pattern);

@@ -11,7 +11,7 @@ template <unsigned Every> static __global__ void write_records(cuout_handle hand
 }
 
 struct Sums {
-    bool reads; /* every record, which one thread cannot do at the link's speed */
+    bool reads; /* whether the callback reads every record, which one thread cannot do at the link's speed */
     unsigned long long count, sum, torn;
 };
 
@@ -28,7 +28,7 @@ static int take(void *user, const cuout_batch *batch)
     return 0;
 }
 
-/* Records a second, from the launch until the callback has had the last. */
+/* Returns records per second, timed from the launch until the callback has had the last record. */
 template <unsigned Every> static double record_rate(unsigned threads, bool reads)
 {
     Sums sums = {reads, 0, 0, 0};
@@ -72,7 +72,10 @@ static void compare_with_copy()
             median_of(5, [] { return record_rate<32>(SPARSE_THREADS, true); }) / 1e6);
 }
 
-/* What becomes of a hit. `Published` is the least that a fenced protocol does: a reservation, a store and a release. */
+/*
+ * What `search` does with a hit. `Published` is the least that any fenced protocol does: a reservation, a store, and a
+ * store with release order.
+ */
 enum Hit { Counted, Published, Written };
 
 /* Each thread hashes its own candidate. One in 2^18 is a hit, so four launches of 65,536 threads have about one. */

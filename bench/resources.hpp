@@ -17,13 +17,13 @@ inline double seconds()
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-/* What the whole process uses while this thread sleeps, in naps of `nap_ms`. */
-inline double share_of_a_core(int ms, int nap_ms)
+/* Returns the share of a core that the whole process uses while this thread sleeps for `ms`, `sleep_ms` at a time. */
+inline double share_of_a_core(int ms, int sleep_ms)
 {
     std::clock_t used = std::clock();
     double since = seconds();
-    for (; ms > 0; ms -= nap_ms)
-        std::this_thread::sleep_for(std::chrono::milliseconds(nap_ms));
+    for (; ms > 0; ms -= sleep_ms)
+        std::this_thread::sleep_for(std::chrono::milliseconds(sleep_ms));
     return (double)(std::clock() - used) / CLOCKS_PER_SEC / (seconds() - since);
 }
 
@@ -34,7 +34,7 @@ inline double resident_mib(const std::string &process = "self")
     return (double)resident * getpagesize() / (1 << 20);
 }
 
-/* Sampled every millisecond. */
+/* Runs `work`, and returns the process's peak resident memory, sampled every millisecond. */
 template <class Work> double peak_resident_mib(Work work)
 {
     double peak = 0;
@@ -60,7 +60,7 @@ inline int threads_named(const std::string &wanted)
     return count;
 }
 
-/* Milliseconds, between two events. */
+/* Returns the milliseconds between two CUDA events, recorded before and after `launch`. Waits for the device. */
 template <class Launch> double time_on_gpu(Launch launch)
 {
     cudaEvent_t start, end;

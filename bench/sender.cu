@@ -1,4 +1,4 @@
-/* See sender.hpp. SENDERS names the function that this compilation defines. */
+/* The kernels that sender.hpp describes. The macro SENDERS names the function that this compilation defines. */
 #include <cuout/dropin.cuh>
 
 #include "line.h"
@@ -45,7 +45,7 @@ template <Site Kind> __global__ void time_calls(long long *cycles)
 
 template <Site Kind> Sender sender(const char *site)
 {
-    return {site, flood<Kind>, time_calls<Kind>};
+    return {site, Kind == BUILT_IN, Kind == CHECK, Kind == STRING, flood<Kind>, time_calls<Kind>};
 }
 
 } // namespace

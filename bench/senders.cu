@@ -2,22 +2,28 @@
 #include "bench.cuh"
 #include "sender.hpp"
 
-enum : unsigned { FITS_RING = 3 << 18 };
+enum : unsigned {
+    FITS_RING = 3 << 18, /* calls with only numbers that the ring holds without a wait */
+    FAILURES_SHOWN = 8   /* of one site's failed checks, from one sync to the next */
+};
 
 /*
- * Returns the seconds from the launch until everything is written. Checks that cuout delivered every call, except for
- * failed checks, of which the host delivers only the first few.
+ * Returns the seconds from the launch until everything is written. Checks that cuout delivered every call, or for
+ * failed checks, that it held back and counted all but the first FAILURES_SHOWN.
  */
 template <class Launch> static double time_to_send(const Sender &sender, unsigned calls, Launch launch)
 {
-    if (!strcmp(sender.site, "built-in"))
+    if (sender.is_built_in)
         return time_to_print<true>(calls, launch);
-    if (strcmp(sender.site, "cuout_check"))
+    if (!sender.is_failed_check)
         return time_to_print<false>(calls, launch);
+    unsigned long long held_before = stats_of(nullptr).held_back;
     double start = seconds();
     launch();
     OK(cuout_sync(nullptr));
-    return seconds() - start;
+    double taken = seconds() - start;
+    SAME(stats_of(nullptr).held_back - held_before, calls - FAILURES_SHOWN);
+    return taken;
 }
 
 template <unsigned Threads> static double call_cycles(const Sender &sender)
@@ -30,14 +36,14 @@ template <unsigned Threads> static double call_cycles(const Sender &sender)
 static double kernel_rate(const Sender &sender)
 {
     double ms;
-    unsigned calls = strcmp(sender.site, "with a string") ? FITS_RING : FITS_RING / 4;
+    unsigned calls = sender.has_string ? FITS_RING / 4 : FITS_RING;
     time_to_send(sender, calls, [&] { ms = time_on_gpu([&] { sender.flood<<<calls / BLOCK, BLOCK>>>(); }); });
     return calls / ms / 1e3;
 }
 
 static double whole_rate(const Sender &sender)
 {
-    unsigned calls = strcmp(sender.site, "built-in") ? FLOOD : BUILT_IN_FLOOD;
+    unsigned calls = sender.is_built_in ? BUILT_IN_FLOOD : FLOOD;
     return calls / time_to_send(sender, calls, [&] { sender.flood<<<calls / BLOCK, BLOCK>>>(); }) / 1e6;
 }
 

@@ -40,7 +40,7 @@ template <Site Kind> static __global__ void scale(const float *x, float *y)
     y[at] = value;
 }
 
-/* The load must wait for the filter here, so nothing hides the filter's time. */
+/* Has its site before its load. The load must wait for the filter, so nothing hides the filter's time. */
 template <Site Kind> static __global__ void scale_after_site(const float *x, float *y)
 {
     unsigned at = element();
@@ -69,7 +69,7 @@ static __device__ bool has_passed(unsigned long long *barrier, int phase)
     return passed;
 }
 
-/* Gives up after two seconds. */
+/* Waits for a barrier's phase. Returns false if it has not passed after two seconds. */
 static __device__ bool wait_for(unsigned long long *barrier, int phase)
 {
     if (has_passed(barrier, phase))
@@ -83,7 +83,7 @@ static __device__ bool wait_for(unsigned long long *barrier, int phase)
 
 enum { STAGES = 4, ROUNDS = 60000, PIPELINES = 132 };
 
-/* In each block, one warp feeds another through a ring of stages. Each says what it waits for in every round. */
+/* In each block, one warp feeds another through a ring of stages. Each warp prints what it waits for in every round. */
 template <Site Kind> static __global__ void hand_over(const float *, [[maybe_unused]] float *y)
 {
 #if __CUDA_ARCH__ >= 900
@@ -146,7 +146,7 @@ struct Arrays {
     }
 };
 
-/* Gives each variant's time against that of variants[base]. All must compute what the first does. */
+/* Reports each variant's time against that of variants[base]. Checks that all variants compute the same result. */
 static void compare(const char *name, const std::vector<Variant> &variants, size_t base, const Arrays &arrays,
                     dim3 grid = {GRID / THREADS, GRID}, unsigned threads = THREADS)
 {

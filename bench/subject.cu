@@ -1,4 +1,4 @@
-/* Knows nothing of cuout. `subject WORKLOAD COUNT` says on stderr how many lines or launches it managed each second. */
+/* A program that does not use cuout. `subject WORKLOAD COUNT` prints its lines or launches per second on stderr. */
 #include "line.h"
 
 #include <chrono>
@@ -29,7 +29,7 @@ static void work(const std::string &workload, unsigned count)
     if (workload == "flood")
         flood<<<count / BLOCK, BLOCK>>>();
     cudaFuncAttributes attributes;
-    if (workload == "watched") /* cuout waits for a launch of it that never comes */
+    if (workload == "watched") /* cuout then watches for a launch of `flood` that never comes */
         cudaFuncGetAttributes(&attributes, flood);
 #endif
     for (unsigned i = 0; workload != "flood" && i < count; i++) {

@@ -9,7 +9,7 @@ static __host__ __device__ unsigned long long scramble(unsigned long long n)
     return (n ^ n >> 29) * 0xbf58476d1ce4e5b9ull;
 }
 
-/* Either sign, all 52 bits, and a size from 2^-range to 2^range. */
+/* Returns a double of either sign, with 52 random bits of fraction, and a size from 2^-range to 2^range. */
 static __host__ __device__ double real(unsigned n, unsigned range)
 {
     unsigned long long bits = scramble(n) & 0x800fffffffffffffull;
@@ -24,7 +24,7 @@ static __host__ __device__ const char *word(unsigned n)
     return n % 3 == 0 ? "converged" : n % 3 == 1 ? "stalled at its upper bound" : "nan";
 }
 
-/* Every nth thread prints, with the arguments made from its number `n`. */
+/* Defines a workload in which every nth thread prints. The arguments are expressions of the line's number, `n`. */
 #define TEXT(Name, nth, ...)                                                     \
     struct Name {                                                                \
         enum : unsigned { EVERY = nth };                                         \
@@ -78,7 +78,7 @@ template <class Text> static void compare(const char *name, int workers)
     row(name, workers, built_in / 1e6, rate / 1e6, "M lines/s", rate / built_in);
 }
 
-/* A new file each time, in the current folder. Neither side waits for the disk itself. */
+/* Compares floods into a new file each time, in the current folder. Neither side waits for the disk itself. */
 static void compare_on_disk(int workers)
 {
     double built_in = median_of(3, [] {

@@ -1,7 +1,10 @@
 /* The benchmark's rows for programs under `cuout run`. */
 #include "bench.cuh"
 
-/* What the subject measured. Anything else that is said, such as that the tap is in use, fails the benchmark. */
+/*
+ * Runs `command`, and returns the rate that the subject printed. Any other text on stderr, such as a diagnostic that
+ * the tap is in use, fails the benchmark.
+ */
 static double rate_of(const std::string &command)
 {
     char said[1024] = "", *end;
@@ -19,7 +22,7 @@ static double flood_under_run(const char *path, unsigned lines)
     return rate_of("'" COMMAND "' run -o \"$DESTINATION\" '" SUBJECT "' flood " + std::to_string(lines));
 }
 
-/* In turns, since a process's rate depends on the moment. */
+/* Times launches alone and under `cuout run`. The two take turns, since a process's rate depends on the moment. */
 static void compare_launches(const char *name, const std::string &subject, const std::string &options = "")
 {
     const std::string commands[] = {subject, "'" COMMAND "' run " + options + subject};
@@ -44,5 +47,5 @@ void compare_unmodified_launches()
     compare_launches("a launch, with a printf that never runs", "'" SUBJECT "' launches 50000");
     compare_launches("the same with a wait after each", "'" SUBJECT "' waits 20000");
     compare_launches("a launch, while cuout must watch each", "'" SUBJECT "' watched 50000");
-    compare_launches("a launch, with a mark before each", "'" SUBJECT "' launches 50000", "--prefix default ");
+    compare_launches("a launch, with a launch tag before each", "'" SUBJECT "' launches 50000", "--prefix default ");
 }
