@@ -1,4 +1,7 @@
-/* The device side of a site: the functions that it calls. <cuout.h> includes this. */
+/*
+ * The functions that a site calls on the GPU. The main one, cuout_device_send, is the sender. <cuout.h> includes this
+ * header.
+ */
 #ifndef CUOUT_DEVICE_CUH
 #define CUOUT_DEVICE_CUH
 
@@ -15,8 +18,10 @@
 #include "detail/site_filter.cuh"
 
 /*
- * Under -rdc, ptxas serialises wgmma around any call (measured: C7510). A program asks for CUOUT_INLINE_SITES where its
- * sites run under different counts of setmaxnreg, since ptxas cannot call one function under two (measured: C7600).
+ * How the sender is declared: as a function of its own, except in two cases that need it inline.
+ *   - Under -rdc, ptxas serialises wgmma around any call (measured: C7510).
+ *   - A program defines CUOUT_INLINE_SITES if its sites run under different counts of setmaxnreg, since ptxas cannot
+ *     call one function under two counts (measured: C7600).
  */
 #if defined(CUOUT_INLINE_SITES) || (defined(__CUDACC_RDC__) && defined(__CUDA_ARCH_FEAT_SM90_ALL))
 #define CUOUT_DETAIL_SENDER CUOUT_DETAIL_INLINE
@@ -27,9 +32,9 @@
 CUOUT_DETAIL_BEGIN
 
 /*
- * Returns true. Every call of a function here is under this condition, which hides that from the compiler on the
- * targets that have setmaxnreg. After that instruction, ptxas fails (C7600), crashes or never ends if every path to one
- * call goes through another (measured with CUDA 13.0).
+ * Returns true, in a way that the compiler cannot see on the targets that have setmaxnreg. Every call of a
+ * CUOUT_DETAIL_SENDER function is under this condition. After setmaxnreg, ptxas fails (C7600), crashes or never ends if
+ * every path to one call goes through another call (measured with CUDA 13.0).
  */
 CUOUT_DETAIL_INLINE bool cuout_call_guard()
 {
@@ -49,14 +54,14 @@ struct cuout_device_site {
     const char *function;
 };
 
-/* Stores the name of a site's function, unless this thread can see it there. Threads that race write the same. */
+/* Stores the name of a site's function, unless this thread already sees it. Racing threads store the same pointer. */
 CUOUT_DETAIL_INLINE void cuout_name_site(cuout_device_site *site, const char *function)
 {
     if (!site->function)
         site->function = function;
 }
 
-/* Tests a rule's level, threads and blocks. */
+/* Returns true if the calling thread, its block and `level` all pass `rule`. */
 CUOUT_DETAIL_INLINE bool cuout_rule_passes(const cuout_rule *rule, cuout_u32 level)
 {
     cuout_u64 threads = cuout_lane_peek(&rule->threads);
@@ -66,15 +71,18 @@ CUOUT_DETAIL_INLINE bool cuout_rule_passes(const cuout_rule *rule, cuout_u32 lev
 }
 
 /*
- * Returns the trait that refuses the call, or zero. Few sites need their rows scanned, so the scan is a function of its
- * own, which only their kernels have.
+ * Runs cuout_scan_row, and returns the trait that refuses the call, or zero. Few sites need their rows scanned, so the
+ * scan is a function of its own, which only the kernels of those sites contain.
  */
 CUOUT_DETAIL_SENDER cuout_u32 cuout_device_scan(const cuout_detail_site *site, cuout_chunk *row, cuout_u32 strings)
 {
     return cuout_refusal_trait(cuout_scan_row(site, row, strings));
 }
 
-/* Filters any call, and sends it. Returns CUOUT_OK if it was sent, and else what the call does. */
+/*
+ * The general path that dispatch.h asks for: tests the ring, the filter and the once form, and then sends the call.
+ * Returns CUOUT_OK if the call was sent, and otherwise its status.
+ */
 CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call)
 {
     const cuout_device_control *control = call->draft.control;
@@ -95,15 +103,16 @@ CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call)
 }
 
 /*
- * Filters a call, sends it, and returns what it does. `site` is that of a cuout_device_site, which this thread has
- * named, and `bytes` is the call's row or record. `awkward_size` is the size of a record whose traits do not have it.
+ * The sender: filters a call and sends it. Waits for room in the ring, and returns the call's status. `site` lies in a
+ * cuout_device_site, on which this thread has called cuout_name_site. `bytes` is the call's row or record.
+ * `slow_copy_size` is the size of a record that has CUOUT_TRAIT_SLOW_COPY, since its traits do not hold the size.
  *
- * A constant argument can cost a register (see cuout_device_site). So other calls pass cuout_lane_any for
- * `awkward_size`, and `IsDefault` says that `handle` is zero, which lets the compiler drop that argument.
+ * A constant argument can cost a register (see cuout_device_site). So all other calls pass cuout_lane_any for
+ * `slow_copy_size`, and `IsDefault` says that `handle` is zero, which lets the compiler drop that argument.
  */
 template <bool IsDefault>
 CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *site, const void *bytes,
-                                          cuout_u32 awkward_size, cuout_u32 traits)
+                                          cuout_u32 slow_copy_size, cuout_u32 traits)
 {
     if constexpr (IsDefault)
         handle = 0;
@@ -112,11 +121,11 @@ CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *s
     cuout_u32 lanes = cuout_lanes_active();
     call->site = site;
     call->draft.from = (const char *)bytes;
-    constexpr cuout_u32 awkward_record = CUOUT_TRAIT_RECORD | CUOUT_TRAIT_SLOW_COPY;
-    cuout_u32 size = (traits & awkward_record) == awkward_record ? awkward_size : cuout_size_of(traits);
+    constexpr cuout_u32 slow_copy_record = CUOUT_TRAIT_RECORD | CUOUT_TRAIT_SLOW_COPY;
+    cuout_u32 size = (traits & slow_copy_record) == slow_copy_record ? slow_copy_size : cuout_size_of(traits);
     call->draft.size = size;
 
-    /* A module that is bound trusts only its own port: another context's address would fault here. */
+    /* A bound module trusts only its own device control block: another context's address would fault here. */
     cuout_u64 site_state = cuout_lane_peek(&site->state), address;
     asm("ld.global.nc.u64 %0, [%1];" : "=l"(address) : "l"(__cvta_generic_to_global(&cuout_binding_v1.control)));
     cuout_u32 bound = (cuout_u32)(address >> CUOUT_CONTROL_ALIGNMENT_BITS), named = (cuout_u32)(handle >> 32);
@@ -127,7 +136,7 @@ CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *s
     return cuout_dispatch(call, control, chosen != 0, output, lanes, site_state, size, traits);
 }
 
-/* Sends a message's row, and returns what the call does. `Scan` is as in cuout_layout. */
+/* Sends a message's row, and returns the call's status. `Scan` is the `scan` of the row's cuout_layout. */
 template <bool IsDefault, bool Scan>
 CUOUT_DETAIL_INLINE int cuout_device_print(cuout_u64 handle, cuout_detail_site *site, cuout_chunk *row,
                                            cuout_u32 traits)
@@ -140,7 +149,7 @@ CUOUT_DETAIL_INLINE int cuout_device_print(cuout_u64 handle, cuout_detail_site *
     return cuout_device_send<IsDefault>(handle, site, cuout_lane_address_of(row), cuout_lane_any(), traits);
 }
 
-/* Sends a record, and returns what the call does. */
+/* Sends a record, and returns the call's status. */
 template <bool IsDefault>
 CUOUT_DETAIL_INLINE int cuout_device_write(cuout_u64 handle, cuout_detail_site *site, const void *bytes, cuout_u64 size)
 {
@@ -148,9 +157,9 @@ CUOUT_DETAIL_INLINE int cuout_device_write(cuout_u64 handle, cuout_detail_site *
     if (bytes && __isLocal(bytes))
         bytes = cuout_lane_address_of((void *)bytes);
     asm volatile("" : "+l"(bytes)::"memory"); /* so that the record is in memory, whatever type it was stored as */
-    cuout_u32 awkward_size =
+    cuout_u32 slow_copy_size =
         traits & CUOUT_TRAIT_SLOW_COPY ? cuout_array_chunk(bytes, size, 1).word[CUOUT_STRING_LENGTH] : cuout_lane_any();
-    return cuout_call_guard() ? cuout_device_send<IsDefault>(handle, site, bytes, awkward_size, traits) : CUOUT_OK;
+    return cuout_call_guard() ? cuout_device_send<IsDefault>(handle, site, bytes, slow_copy_size, traits) : CUOUT_OK;
 }
 
 CUOUT_DETAIL_END

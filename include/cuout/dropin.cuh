@@ -85,7 +85,8 @@ template <class Given>
 constexpr bool is_small_real =
     same<Given, __half> || same<Given, __nv_bfloat16> || same<Given, __nv_fp8_e4m3> || same<Given, __nv_fp8_e5m2>;
 template <class Given>
-constexpr bool is_scalar = travels<Given> || __is_enum(Given) || is_pointer<Given> || same<Given, decltype(nullptr)>;
+constexpr bool is_scalar = has_number_value<Given> ||
+                           __is_enum(Given) || is_pointer<Given> || same<Given, decltype(nullptr)>;
 
 /* A struct is left to the built-in printf, where its members can stand for several arguments. */
 template <class Given>
@@ -132,11 +133,11 @@ CUOUT_DETAIL_SITE_INLINE int cuout_detail_printf([[maybe_unused]] cuout_detail::
     if constexpr (sizeof...(Arguments) > CUOUT_MAX_ARGUMENTS || !(dropin::is_taken<Arguments> && ...))
         return printf(format, arguments...);
     else if constexpr (Place::kind == dropin::format_kind::run_time)
-        return CUOUT_DETAIL_KEPT(CUOUT_INFO, dropin::send(from, nullptr, cuout_detail::capture(format),
-                                                          cuout_detail::capture(arguments)...)),
+        return CUOUT_DETAIL_KEPT(CUOUT_INFO, dropin::send(from, nullptr, cuout_detail::to_value(format),
+                                                          cuout_detail::to_value(arguments)...)),
                format ? (int)sizeof...(Arguments) : -1;
     else
-        return CUOUT_DETAIL_KEPT(CUOUT_INFO, dropin::send(from, format, cuout_detail::capture(arguments)...)),
+        return CUOUT_DETAIL_KEPT(CUOUT_INFO, dropin::send(from, format, cuout_detail::to_value(arguments)...)),
                (int)sizeof...(Arguments);
 }
 

@@ -1,43 +1,53 @@
 /*
- * The wire: what a call site and the host agree on. Programs do not use this header themselves.
+ * The wire: the protocol and the layouts that a call site and the host agree on. Programs do not include this header
+ * themselves.
+ *
+ * A site is one place in the source that prints. It sends its raw arguments through a ring, and the host formats them.
+ * The threads that send are the producers, and a lane is one thread of a warp. Two control blocks go with each ring:
+ * cuout_device_control, in device memory, and cuout_host_control, in host memory.
  *
  * A ring is an array of 64-byte cells in host memory, with one commit byte per cell beside it. Positions count cells
  * from the ring's start and never wrap. The lanes of a warp that are at one site with one handle send one frame:
  *
  *   1. The first lane adds the frame's size to `head`, which reserves its cells and fixes its place in the order.
- *   2. It waits until the frame ends at or before `limit`. The host raises the board's limit as it frees cells; one
- *      waiting warp polls that, and copies it to `limit` for the others.
- *   3. All lanes write. A frame that starts near the end runs on into spare cells after it, so it is never split.
- *   4. The first lane sets the commit byte of the frame's first cell, with a system-scope release.
+ *   2. That lane waits until the frame ends at or before the device control block's `room_end`. The host raises the
+ *      host control block's `room_end` as it frees cells. One waiting warp polls that word, and copies it to the device
+ *      control block for the other warps.
+ *   3. All lanes write. A frame that starts near the ring's end runs on into spare cells after it, so it is never
+ *      split.
+ *   4. The first lane publishes the frame: it sets the commit byte of the frame's first cell, with a system-scope
+ *      release.
  *
- * The host clears commit bytes before it hands their cells out again. Payload is never written there, so a set byte
- * means a whole frame even behind an unfinished one.
+ * The host clears commit bytes before it hands their cells out again. Payload is never written to commit bytes, so a
+ * set byte means a whole frame, even behind an unfinished one.
  *
  * A frame is a header, the lanes' rows, and then their strings, all in 16-byte chunks. A row holds one call's
- * arguments: a chunk for each string, then the other values, each aligned to its size. Rows are interleaved (chunk 0
- * of every lane, then chunk 1), so that each store of a warp is one contiguous write on the link.
+ * arguments: a chunk for each string, then the other values, each aligned to its size. Rows are interleaved (chunk 0 of
+ * every lane, then chunk 1), so that each store of a warp is one contiguous write on the link to the host.
  *
- * What is fixed about a site travels once per ring, as a definition; its messages carry only its id.
+ * What is fixed about a site, such as its format, file and line, is sent once per ring, in a definition frame. The
+ * site's messages carry only its id.
  *
  * This is wire 1. Programs embed it, so its magic, sizes and offsets never change, and every later library serves it.
- * Code from later headers can also meet an earlier library, so it may add to the wire in only two ways.
+ * Code from later headers can also meet an earlier library, so a later release may add to the wire in only two ways.
  *
  * An addition that an earlier library can skip needs no new wire. That library counts the calls as lost, and says that
  * they need a newer cuout.
- *   - A new frame kind keeps the commit byte and the header's `seal`, `cells` and `output`, and has a bit in `lanes`
- *     for each call. It defines no site that frames of the earlier kinds use.
+ *   - A new frame kind keeps the commit byte and the header's `checksum`, `cells` and `output`, and has a bit in
+ *     `lanes` for each call. It defines no site that frames of the earlier kinds use.
  *   - A new site flag or type letter keeps the definition's five strings, and the rules of the earlier flags. A type
- *     letter is printable ASCII, and word 3 of CUOUT_DEFINE_NUMBERS stays zero. The seal does not cover a definition's
- *     body, so these rules are what tells a later definition from an overwritten one.
- *   - A new refusal status, or a new flag of a mark (detail/builtin.h), needs nothing more.
+ *     letter is printable ASCII, and word 3 of CUOUT_DEFINE_NUMBERS stays zero. The header checksum does not cover a
+ *     definition's body, so only these rules tell a later release's definition from an overwritten one.
+ *   - A new refusal status, or a new flag of a launch tag (detail/builtin.h), needs nothing more.
  *
  * Any other addition is a new wire, with the next number. All wires share one ring and one head, so that order holds.
- *   - A call uses a later wire only if the port's `wires` has its bit. If not, the call falls back to an earlier wire,
- *     or sends a CUOUT_FRAME_REFUSAL with CUOUT_ERR_VERSION as its `site` and CUOUT_DETAIL_RELEASE as its `level`. That
- *     is how a module with only a handle, which the library never sees, makes itself known.
+ *   - A call uses a later wire only if the device control block's `wires` has that wire's bit. If not, the call falls
+ *     back to an earlier wire, or sends a CUOUT_FRAME_REFUSAL with CUOUT_ERR_VERSION as its `site` and
+ *     CUOUT_DETAIL_RELEASE as its `level`. That refusal is how the library learns of a module that has only a handle,
+ *     and that it never sees.
  *   - Code that cannot fall back says so before it runs: in its cuout_detail_unit (detail/entry.h), and with a global
- *     for each wire up to the one that it needs (CUOUT_DETAIL_WIRE_GLOBAL). It still has a cuout_binding, and is still
- *     bound.
+ *     for each wire up to the one that it needs (CUOUT_DETAIL_WIRE_GLOBAL). It still has a cuout_binding, and the
+ *     library still binds it.
  */
 #ifndef CUOUT_WIRE_H
 #define CUOUT_WIRE_H
@@ -54,7 +64,7 @@ enum { CUOUT_WIRE_MAGIC = 0x63756f01 }; /* the low byte is the wire's version */
 /* The oldest wire that the code in these headers can print through. */
 #define CUOUT_DETAIL_NEEDED_WIRE 1
 
-/* These headers' release as one number: 1.2.3 is 1002003. The three parts are in <cuout.h>. */
+/* The release of these headers as one number: 1.2.3 is 1002003. The three parts are in <cuout.h>. */
 #define CUOUT_DETAIL_RELEASE (CUOUT_VERSION_MAJOR * 1000000u + CUOUT_VERSION_MINOR * 1000u + CUOUT_VERSION_PATCH)
 
 enum {
@@ -63,48 +73,50 @@ enum {
     CUOUT_CELL_BYTES = 64,
     CUOUT_HEADER_CHUNKS = 4,
     CUOUT_COMMITTED = 1,
-    CUOUT_OUTPUT_SLOTS = 1 << 14 /* an output's id modulo this is its slot; slot 0 is the default */
+    CUOUT_OUTPUT_SLOTS = 1 << 14 /* an output's slot is its id modulo this; slot 0 is the default output's */
 };
 
 typedef struct cuout_chunk {
     CUOUT_DETAIL_ALIGN(16) cuout_u32 word[4];
 } cuout_chunk;
 
-/* `bytes` is no more than a ring has. */
+/* Returns the number of chunks that hold `bytes`, which must not exceed the size of a ring. */
 CUOUT_DETAIL_PURE cuout_u32 cuout_chunks_for(cuout_u32 bytes)
 {
     return (bytes + CUOUT_CHUNK_BYTES - 1) / CUOUT_CHUNK_BYTES;
 }
 
+/* Returns true if the mask `lanes` has at most one lane. */
 CUOUT_DETAIL_PURE int cuout_lane_is_alone(cuout_u32 lanes)
 {
     return !(lanes & (lanes - 1));
 }
 
 enum cuout_frame_kind {
-    CUOUT_FRAME_MESSAGE = 1,
-    CUOUT_FRAME_DEFINITION = 2, /* one row: see cuout_definition_chunk */
+    CUOUT_FRAME_MESSAGE = 1,    /* a row for each lane's call */
+    CUOUT_FRAME_DEFINITION = 2, /* one row, laid out as cuout_definition_chunk says */
     CUOUT_FRAME_REFUSAL = 3,    /* no rows: the lanes' calls sent nothing, and `site` is their status */
     CUOUT_FRAME_COUNT = 4,      /* one row: a cuout_count's `held` as words 0 and 1, then its index and generation */
     CUOUT_FRAME_RECORD = 5,     /* a row is a record, padded to whole chunks, and `level` is the records' size */
-    CUOUT_FRAME_BUILTIN = 6,    /* detail/builtin.h has these two */
-    CUOUT_FRAME_LAUNCH_TAG = 7,
+    CUOUT_FRAME_BUILTIN = 6,    /* calls of CUDA's own printf: see detail/builtin.h */
+    CUOUT_FRAME_LAUNCH_TAG = 7, /* names the kernel and output of the next launches: see detail/builtin.h */
     CUOUT_DETAIL_LAST_FRAME_KIND = CUOUT_FRAME_LAUNCH_TAG
 };
 
+/* The first four chunks of every frame. Some frame kinds give `site` and `level` another meaning. */
 typedef struct cuout_header {
     cuout_u32 checksum; /* see cuout_header_checksum */
-    cuout_u32 cells;
-    cuout_u32 output;
-    cuout_u32 site;
+    cuout_u32 cells;    /* the frame's size, header included */
+    cuout_u32 output;   /* the output's id */
+    cuout_u32 site;     /* the site's id in this ring */
 
     cuout_u32 lanes; /* a bit for each lane that has a row */
     cuout_u32 kind;
     cuout_u32 thread; /* the linear index of the warp's lane 0 in its block */
     cuout_u32 shape;  /* blockDim.x | blockDim.y << 16; zero for host code */
 
-    cuout_u64 time;
-    cuout_u64 launch;
+    cuout_u64 time;   /* nanoseconds, by the producer's clock */
+    cuout_u64 launch; /* the launch's number in its context: %gridid */
 
     cuout_u32 block_x;
     cuout_u32 block_yz; /* y | z << 16 */
@@ -112,7 +124,10 @@ typedef struct cuout_header {
     cuout_u32 level;
 } cuout_header;
 
-/* Ties what the reader steers by to the frame's position, so that it can tell a header from stale or stray bytes. */
+/*
+ * Returns the checksum of a header at `position`. It covers the fields that the reader relies on, and the position, so
+ * that the reader can tell a header from stale or stray bytes.
+ */
 CUOUT_DETAIL_PURE cuout_u32 cuout_header_checksum(cuout_u32 position, const cuout_header *header)
 {
     return position * 0x9e3779b1u + header->cells * 0x85ebca6bu + header->output * 0xc2b2ae35u +
@@ -121,6 +136,7 @@ CUOUT_DETAIL_PURE cuout_u32 cuout_header_checksum(cuout_u32 position, const cuou
            header->level * 0x9e3779b9u;
 }
 
+/* Returns the type letter of an array whose elements have the type letter `element`. */
 CUOUT_DETAIL_PURE char cuout_array_of(char element)
 {
     return (char)(element - 'a' + 'A');
@@ -131,13 +147,16 @@ CUOUT_DETAIL_PURE int cuout_is_array(char type)
     return type >= 'A' && type <= 'Z';
 }
 
-/* An array travels as a string does, with its length in bytes. "String" means either in what follows. */
+/*
+ * Returns true for a string or an array. An array is sent as a string is, with its length in bytes, so "string" in the
+ * wire and the producer means either.
+ */
 CUOUT_DETAIL_PURE int cuout_is_string(char type)
 {
     return type == CUOUT_DETAIL_TYPE_STRING || cuout_is_array(type);
 }
 
-/* In a row. */
+/* Returns the bytes that a value of `type` takes in a row. */
 CUOUT_DETAIL_PURE cuout_u32 cuout_type_bytes(char type)
 {
     switch (type) {
@@ -156,19 +175,22 @@ CUOUT_DETAIL_PURE cuout_u32 cuout_type_bytes(char type)
 }
 
 /*
- * A string's chunk: words 0 and 1 are its address (for %p, and to tell NULL from ""). At the site, word 2 is the most
- * that may be read and word 3 the size of a character, or zero for an array. In a frame they are its length, and its
- * first chunk there.
+ * The chunk that stands for a string in a row. Words 0 and 1 are always the string's address, which serves %p and tells
+ * NULL from "". Words 2 and 3 change when the string is copied into the frame:
+ *   - At the site, CUOUT_STRING_LENGTH is the most characters that may be read, or CUOUT_STRING_WHOLE for no bound.
+ *     CUOUT_STRING_UNIT is the size of a character, or zero for an array.
+ *   - In a frame, CUOUT_STRING_LENGTH is the string's length, and CUOUT_STRING_START is its first chunk in the frame.
  */
 enum { CUOUT_STRING_LENGTH = 2, CUOUT_STRING_UNIT = 3, CUOUT_STRING_START = 3, CUOUT_STRING_WHOLE = 0x7fffffff };
 
+/* Returns a site's chunk for a string whose characters have `unit` bytes each. */
 CUOUT_DETAIL_BOTH static inline cuout_chunk cuout_string_chunk(const void *text, cuout_u32 unit)
 {
     cuout_chunk chunk = {{(cuout_u32)(cuout_u64)text, (cuout_u32)((cuout_u64)text >> 32), CUOUT_STRING_WHOLE, unit}};
     return chunk;
 }
 
-/* A count that is absurd, or negative, comes out longer than any frame. */
+/* Returns a site's chunk for an array. A count that is absurd, or negative, gives a length that no frame can hold. */
 CUOUT_DETAIL_MAYBE_UNUSED CUOUT_DETAIL_BOTH static inline cuout_chunk
 cuout_array_chunk(const void *elements, cuout_u64 count, cuout_u32 element_bytes)
 {
@@ -178,18 +200,20 @@ cuout_array_chunk(const void *elements, cuout_u64 count, cuout_u32 element_bytes
     return chunk;
 }
 
-/* Walks a row. Start it with cuout_first_place, and give cuout_next_place each type in turn for its byte offset. */
+/* A cursor over a row's values: the byte offsets of the next string chunk and of the next other value. */
 typedef struct cuout_place {
     cuout_u32 string;
     cuout_u32 value;
 } cuout_place;
 
+/* Returns a cursor at the start of a row that has `strings` strings. */
 CUOUT_DETAIL_PURE cuout_place cuout_first_place(cuout_u32 strings)
 {
     cuout_place place = {0, strings * CUOUT_CHUNK_BYTES};
     return place;
 }
 
+/* Returns the byte offset in the row of the next value, which has `type`, and moves the cursor past that value. */
 CUOUT_DETAIL_PURE cuout_u32 cuout_next_place(cuout_place *place, char type)
 {
     cuout_u32 bytes = cuout_type_bytes(type);
@@ -202,11 +226,12 @@ CUOUT_DETAIL_PURE cuout_u32 cuout_next_place(cuout_place *place, char type)
 }
 
 typedef struct cuout_layout {
-    unsigned char chunks;  /* in a row */
-    unsigned char strings; /* the first chunks */
-    unsigned char scan;    /* the call must read its format to know how much of a string to copy, or how wide it is */
+    unsigned char chunks;  /* the size of a row */
+    unsigned char strings; /* how many of the row's first chunks stand for strings */
+    unsigned char scan;    /* whether the call must read its format, for a string's length or a field's width */
 } cuout_layout;
 
+/* Returns the layout of a row with the type letters `types`. `scan` is set, since the format is not known here. */
 CUOUT_DETAIL_PURE cuout_layout cuout_lay_out(const char *types)
 {
     cuout_layout layout = {0, 0, 1};
@@ -220,13 +245,13 @@ CUOUT_DETAIL_PURE cuout_layout cuout_lay_out(const char *types)
     return layout;
 }
 
-/* How many values come before the format's arguments. */
+/* Returns how many values (a file, a line, a format) come before the format's arguments at a site with `flags`. */
 CUOUT_DETAIL_PURE cuout_u32 cuout_leading_values(cuout_u32 flags)
 {
     return (flags & CUOUT_DETAIL_SITE_LOCATED ? 2u : 0u) + (flags & CUOUT_DETAIL_SITE_RUN_FORMAT ? 1u : 0u);
 }
 
-/* A definition's row: five strings, then the line and flags as words 0 and 1. */
+/* The chunks of a definition's row: five strings, then a chunk with the site's line and flags as words 0 and 1. */
 enum cuout_definition_chunk {
     CUOUT_DEFINE_FORMAT,
     CUOUT_DEFINE_FILE,
@@ -237,10 +262,16 @@ enum cuout_definition_chunk {
     CUOUT_DEFINE_CHUNKS
 };
 
-/* News of a slot: the id of its latest output, with these in place of the slot's own bits. */
+/*
+ * The flags of an output status. The host publishes one status word for each slot: the id of the slot's latest output,
+ * with these flags in place of the id's slot bits.
+ */
 enum cuout_output_status { CUOUT_OUTPUT_IS_OPEN = 1, CUOUT_OUTPUT_HAS_LOST = 2, CUOUT_OUTPUT_HAS_ENDED = 4 };
 
-/* What a call on `output` returns. News of the slot's earlier owner, or none yet, holds nothing against it. */
+/*
+ * Returns the status of a call that was sent to `output`, given the output status of its slot. The result is CUOUT_OK
+ * if the slot has no status yet, or if the status is that of an earlier output in the slot.
+ */
 CUOUT_DETAIL_PURE int cuout_call_status(cuout_u32 output_status, cuout_u32 output)
 {
     cuout_u32 slot_bits = CUOUT_OUTPUT_SLOTS - 1;
@@ -252,68 +283,77 @@ CUOUT_DETAIL_PURE int cuout_call_status(cuout_u32 output_status, cuout_u32 outpu
     return output_status & CUOUT_OUTPUT_HAS_LOST ? CUOUT_ERR_LOST : CUOUT_OK;
 }
 
-/* In host memory. The host writes all but `waiting`. */
+/* The host control block, in host memory beside the ring. Producers write `waiting`, and the host writes the rest. */
 typedef struct cuout_host_control {
-    CUOUT_DETAIL_ALIGN(128) cuout_u64 room_end;
-    CUOUT_DETAIL_ALIGN(128)
-    cuout_u64 waiting; /* the last frame to lie across the limit: where to go on after total damage */
+    CUOUT_DETAIL_ALIGN(128) cuout_u64 room_end; /* cells before this position are free to write */
+    /* The position of the last frame to lie across `room_end`. The reader resumes there if all before it is damaged. */
+    CUOUT_DETAIL_ALIGN(128) cuout_u64 waiting;
     CUOUT_DETAIL_ALIGN(128) cuout_u32 output_status[CUOUT_OUTPUT_SLOTS];
 } cuout_host_control;
 
-/* An output's filter, as detail/filter.h reads it. The host writes it. All zeros pass everything. */
+/* An output's filter and rate limit. The host writes it, and detail/filter.h reads it. All zeros pass everything. */
 typedef struct cuout_rule {
-    CUOUT_DETAIL_ALIGN(16) cuout_u64 threads; /* a box of packed indices, the level, and CUOUT_DETAIL_NARROWED */
+    CUOUT_DETAIL_ALIGN(16) cuout_u64 threads; /* a box of threads, the least level, and CUOUT_DETAIL_NARROWED */
     cuout_u64 near_blocks;                    /* a box that holds the blocks, as closely as 32 bits can */
-    cuout_u64 block_x;                        /* the blocks exactly: the first, and the last one's complement << 32 */
-    cuout_u64 block_yz;                       /* the same with y | z << 16 */
-    cuout_u64 limit;                          /* messages from each site | whether that is per second << 32 */
+    cuout_u64 block_x;                        /* the exact range: the first x | the last x's complement << 32 */
+    cuout_u64 block_yz;                       /* first y | z << 16, and the last one's complement << 32 */
+    cuout_u64 limit;                          /* messages allowed from each site | whether per second << 32 */
     cuout_u64 owner;                          /* the output's id | a generation << 32, which is new with each limit */
 } cuout_rule;
 
-/* What one site has done under one limit. The host is told of it when it is taken, and each time `held` doubles. */
+/*
+ * The counters of one site under one rate limit. A producer sends a CUOUT_FRAME_COUNT when it takes a free entry, and
+ * each time that `held` doubles.
+ */
 typedef struct cuout_count {
-    cuout_u64 key;    /* the site's id << 32 | the generation; zero while it is free */
-    cuout_u64 second; /* when `calls` last started from zero */
-    cuout_u64 calls;
-    cuout_u64 held;
+    cuout_u64 key;    /* the site's id << 32 | the limit's generation; zero while the entry is free */
+    cuout_u64 second; /* the time at which `calls` last started from zero */
+    cuout_u64 calls;  /* calls made, including those held back */
+    cuout_u64 held;   /* calls held back */
 } cuout_count;
 
-enum { CUOUT_COUNTS = 4096, CUOUT_COUNT_PLACES = 8 /* where a key may lie */ };
+enum { CUOUT_COUNTS = 4096, CUOUT_COUNT_PLACES = 8 /* the entries in which one key may lie */ };
 
-/* The producers' end of a ring. It is in device memory, because PCIe has no atomics on the host's. */
+/*
+ * The device control block: the producers' end of a ring. It is in device memory, because PCIe has no atomics on host
+ * memory. A ring that CPU threads write has the same block in host memory.
+ */
 typedef struct cuout_device_control {
     CUOUT_DETAIL_ALIGN(128) cuout_u32 magic; /* zero while there is no ring */
     cuout_u32 ring_id;                       /* differs from ring to ring, and is never zero */
     cuout_u32 cells;                         /* a power of two; a frame has at most a quarter of them */
-    cuout_u32 wires; /* bit n - 1 is set if the host serves wire n. Release 0.1 leaves it zero. */
-    cuout_chunk *data;
-    unsigned char *commits;
+    cuout_u32 wires;        /* bit n - 1 is set if the host serves wire n. Release 0.1 leaves it zero. */
+    cuout_chunk *data;      /* the ring's cells */
+    unsigned char *commits; /* the commit byte of each cell */
     cuout_host_control *host_control;
 
-    CUOUT_DETAIL_ALIGN(128) cuout_u64 head;
-    CUOUT_DETAIL_ALIGN(128) cuout_u64 room_end;
-    cuout_u64 sites; /* ids given out */
-    CUOUT_DETAIL_ALIGN(128)
-    cuout_u64 cached_status[CUOUT_OUTPUT_SLOTS]; /* the millisecond of the last look << 32 | the news seen */
+    CUOUT_DETAIL_ALIGN(128) cuout_u64 head;     /* the position of the next cell to reserve */
+    CUOUT_DETAIL_ALIGN(128) cuout_u64 room_end; /* the producers' copy of the host control block's `room_end` */
+    cuout_u64 sites;                            /* how many site ids have been given out */
+    /* For each slot: the millisecond in which its output status was last fetched << 32 | that status. */
+    CUOUT_DETAIL_ALIGN(128) cuout_u64 cached_status[CUOUT_OUTPUT_SLOTS];
     cuout_rule rules[CUOUT_OUTPUT_SLOTS];
     cuout_count counts[CUOUT_COUNTS];
 } cuout_device_control;
 
-/* A handle is its port's address over its output's id. With no address it means the port that the code is bound to. */
+/*
+ * A handle's high 32 bits are the address of a device control block, shifted right by this many bits. Its low 32 bits
+ * are an output's id. A handle with no address means the device control block that the calling module is bound to.
+ */
 enum { CUOUT_CONTROL_ALIGNMENT_BITS = 16 };
 
-/* Each module has one of these, under this name. The host writes `port`. */
+/* Each CUDA module has one cuout_binding, under this name. The host binds the module by writing `control`. */
 #define CUOUT_DETAIL_BINDING_NAME "cuout_binding_v1"
 typedef struct cuout_binding {
-    cuout_u64 control;
+    cuout_u64 control;          /* the address of a device control block, or zero */
     cuout_u64 unattached_calls; /* calls that found no ring */
 } cuout_binding;
 
 /*
  * A module that needs wire n has the globals cuout_detail_wire_1 to cuout_detail_wire_n, each a cuout_u32 that holds
- * its headers' CUOUT_DETAIL_RELEASE. The library looks for the first one that it does not serve. The wire is in the
- * name, so that under -rdc no unit's global can take the place of a more demanding one. Modules of release 0.1 have
- * none.
+ * its headers' CUOUT_DETAIL_RELEASE. The library looks for the global of the first wire that it does not serve. The
+ * wire is in the name, so that under -rdc one unit's global cannot replace that of a unit which needs a later wire.
+ * Modules of release 0.1 have none of these globals.
  */
 #define CUOUT_DETAIL_WIRE_GLOBAL(wire) cuout_detail_wire_##wire
 

@@ -1,6 +1,6 @@
 /*
- * The lane primitives that a CPU thread has whether it is alone or one of a simulated warp: see lane.cuh for what
- * each is for. Loads acquire here, since a CPU does speculate.
+ * The lane primitives that are the same for a CPU thread that is alone and for one in a simulated warp.
+ * cuout/detail/lane.cuh says what each is for. Unlike a GPU's, these loads acquire, since a CPU does speculate.
  */
 #ifndef CUO_API_HOST_LANE_H
 #define CUO_API_HOST_LANE_H

@@ -18,7 +18,10 @@ static inline int cuout_send_unusual(cuout_call *call)
     return cuout_send_any(call, call->draft.header.fields.lanes);
 }
 
-/* Sends `size` bytes together with the other lanes of `warp`, and returns what the call does. */
+/*
+ * Sends a row or record together with the other lanes of `warp`. Waits for room in the ring, and returns the call's
+ * status.
+ */
 static inline int cuo_send_bytes(struct cuo_caller caller, cuout_u32 warp, const void *bytes, cuout_u32 size,
                                  cuout_u32 traits)
 {
@@ -32,7 +35,10 @@ static inline int cuo_send_bytes(struct cuo_caller caller, cuout_u32 warp, const
     return cuout_dispatch(call, caller.control, 1, caller.output, warp, site_state, size, traits);
 }
 
-/* Sends a message whose level has passed, and returns what the call does. A `refusal` other than zero refuses it. */
+/*
+ * Filters and sends a message whose level has already passed. If `refusal` is not zero, sends a refusal with that
+ * status instead. Waits for room in the ring, and returns the call's status.
+ */
 static inline int cuo_send_row(struct cuo_caller caller, cuout_u32 level, cuout_chunk *row, cuout_layout layout,
                                int refusal)
 {
@@ -51,7 +57,10 @@ static inline int cuo_send_row(struct cuo_caller caller, cuout_u32 level, cuout_
     return cuo_send_bytes(caller, warp, row, layout.chunks * CUOUT_CHUNK_BYTES, traits);
 }
 
-/* Sends a record, and returns what the call does. A `refusal` other than zero refuses it. */
+/*
+ * Sends a record. If `refusal` is not zero, sends a refusal with that status instead. Waits for room in the ring, and
+ * returns the call's status.
+ */
 static inline int cuo_send_record(struct cuo_caller caller, const void *bytes, cuout_u64 size, int refusal)
 {
     return cuo_send_bytes(caller, cuout_lanes_active(), bytes,

@@ -1,14 +1,17 @@
 /*
- * Maps the times in a ring's frames to the host's clock, with no call to CUDA. A frame was made before it was read, so
- * each gives a bound on the offset between the clocks. The tightest so far is used: times are never early, and late by
- * the shortest trip that a frame has made. A bound loosens with age, as the clocks may drift apart.
+ * Maps the times in a ring's frames to the host's wall clock, with no call to CUDA.
+ *
+ * A frame was made before it was read, so each frame gives an upper bound on the offset between the two clocks. The
+ * tightest bound so far is used. Mapped times are therefore never early, and are late by the shortest trip that a frame
+ * has made. A bound loosens with age, as the clocks may drift apart.
  */
 #include "ring/clock.h"
 
 #include "os/os.h"
 
-enum { DRIFT = 10000 }; /* one part in this many, which is more than two quartz clocks differ by */
-#define LEAST_STEP (100 * CUO_MS)
+enum { DRIFT = 10000 }; /* a bound loosens by one part in this many, more than two quartz clocks differ by */
+/* A jump of the wall clock by more than this much means that it has been set. */
+#define MIN_CLOCK_STEP (100 * CUO_MS)
 
 static bool is_before(uint64_t time, uint64_t other)
 {
@@ -21,21 +24,21 @@ void cuo_clock_map(struct clock *clock, uint64_t *times, size_t count)
     for (size_t i = 1; i < count; i++)
         latest = is_before(latest, times[i]) ? times[i] : latest;
     uint64_t step = wall - now - clock->wall_ahead, kept = clock->offset + (now - clock->set_at) / DRIFT;
-    bool afresh = !clock->set_at || step + LEAST_STEP > 2 * LEAST_STEP; /* the wall clock has been set */
-    clock->offset = afresh || is_before(wall - latest, kept) ? wall - latest : kept;
-    clock->set_at = now - (afresh ? 0 : (now - clock->set_at) % DRIFT);
+    bool restarts = !clock->set_at || step + MIN_CLOCK_STEP > 2 * MIN_CLOCK_STEP; /* first use, or the clock was set */
+    clock->offset = restarts || is_before(wall - latest, kept) ? wall - latest : kept;
+    clock->set_at = now - (restarts ? 0 : (now - clock->set_at) % DRIFT);
     clock->wall_ahead = wall - now;
 
     /* A tighter bound must not put a call before one that it followed. */
     for (size_t i = 0; i < count; i++) {
-        bool follows = !afresh && !is_before(times[i], clock->latest);
+        bool follows = !restarts && !is_before(times[i], clock->latest);
         times[i] += clock->offset;
-        if (follows && times[i] < clock->latest_given)
-            times[i] = clock->latest_given;
+        if (follows && times[i] < clock->latest_mapped)
+            times[i] = clock->latest_mapped;
     }
-    if (afresh || is_before(clock->latest, latest)) {
+    if (restarts || is_before(clock->latest, latest)) {
         clock->latest = latest;
-        if (afresh || clock->latest_given < latest + clock->offset)
-            clock->latest_given = latest + clock->offset;
+        if (restarts || clock->latest_mapped < latest + clock->offset)
+            clock->latest_mapped = latest + clock->offset;
     }
 }

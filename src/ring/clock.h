@@ -4,14 +4,14 @@
 
 #include "ring/frame.h"
 
-/* Starts zeroed. Differences wrap, so any offset between the clocks will do. */
+/* The mapping for one ring. It starts zeroed. Differences wrap, so any offset between the clocks works. */
 struct clock {
-    uint64_t offset;               /* to the wall clock */
-    uint64_t set_at, wall_ahead;   /* by the monotonic clock, and the wall clock's lead over it then */
-    uint64_t latest, latest_given; /* the device's latest time so far, and what it was mapped to */
+    uint64_t offset;                /* what is added to a device time to get a wall-clock time */
+    uint64_t set_at, wall_ahead;    /* the monotonic time of the last mapping, and the wall clock's lead then */
+    uint64_t latest, latest_mapped; /* the device's latest time so far, and what it was mapped to */
 };
 
-/* Maps the times of frames that have just been read, in place. */
+/* Maps `count` device times, at least one, to wall-clock times in place. Their frames have just been read. */
 void cuo_clock_map(struct clock *clock, uint64_t *times, size_t count);
 
 #endif

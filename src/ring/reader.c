@@ -1,7 +1,13 @@
-/* Finds a ring's finished frames, in order and past holes, and trusts no byte of it. */
+/*
+ * Finds a ring's finished frames, in order, and trusts no byte of the ring. A hole is a frame that is reserved but not
+ * published. The cursor stops at a hole, and a look-ahead finds the finished frames behind it.
+ */
 #include "ring/ring.h"
 
-/* Once a commit byte is set it is the reader's, which keeps its own notes there. */
+/*
+ * Once a producer has set a commit byte, the byte is the reader's. A look-ahead changes it to SEEN, and reading the
+ * frame ahead of the cursor changes it to TAKEN.
+ */
 enum { SEEN = CUOUT_COMMITTED + 1, TAKEN };
 
 enum {
@@ -22,11 +28,13 @@ static const cuout_chunk *frame_at(const struct ring *ring, uint64_t position)
     return ring->data + (position & (ring->cells - 1)) * CUOUT_CELL_CHUNKS;
 }
 
+/* Returns the position up to which producers may write. */
 static uint64_t window_end(const struct ring *ring)
 {
     return ring->freed + ring->cells;
 }
 
+/* Copies the header at `position` into *frame. Returns true if it is a valid header for that position. */
 static inline __attribute__((always_inline)) bool read_header(const struct ring *ring, uint64_t position,
                                                               struct frame *frame)
 {
@@ -44,7 +52,7 @@ static inline __attribute__((always_inline)) bool read_header(const struct ring 
            position + h.cells <= window_end(ring) && h.kind && (h.lanes || cuo_frame_is_newer(frame));
 }
 
-/* `position` is a multiple of STRIDE. */
+/* Returns true if none of the STRIDE commit bytes from `position`, which is a multiple of STRIDE, is set. */
 static bool stride_is_clear(const struct ring *ring, uint64_t position)
 {
     typedef uint64_t __attribute__((may_alias)) eight_commits;
@@ -56,7 +64,7 @@ static bool stride_is_clear(const struct ring *ring, uint64_t position)
     return !any;
 }
 
-/* The first position from `position` on whose commit byte is set, or `end`. */
+/* Returns the first position from `position` on whose commit byte is set, or `end` if there is none. */
 static uint64_t next_set(const struct ring *ring, uint64_t position, uint64_t end)
 {
     while (position < end && !cuo_load(commit_at(ring, position)))
@@ -64,7 +72,7 @@ static uint64_t next_set(const struct ring *ring, uint64_t position, uint64_t en
     return position < end ? position : end;
 }
 
-/* Each header is a cache miss, and frames tend to be alike. */
+/* Prefetches a header well ahead. Each header is a cache miss, and frames tend to have the same size. */
 static void prefetch_header(const struct ring *ring, uint64_t position, uint64_t cells)
 {
     __builtin_prefetch(frame_at(ring, position + PREFETCH_FRAMES * cells), 0, 2);
@@ -100,6 +108,7 @@ static uint32_t count_followers(const struct ring *shared_ring, const struct fra
     return count;
 }
 
+/* Reads up to `capacity` of the frames that the last look-ahead found. Returns how many it read. */
 static size_t read_ahead(struct ring *ring, struct frame *frames, size_t capacity)
 {
     size_t count = 0;
@@ -139,10 +148,11 @@ size_t cuo_ring_read(struct ring *ring, struct frame *frames, size_t capacity)
 }
 
 /*
- * A set commit byte with no header under it is a stray write, which the real frame will mend, or a frame that has been
- * overwritten. If it lasts, the cursor goes on to the next good frame or, with none, to one that waits for room.
+ * Moves the cursor past lasting damage. A set commit byte with no valid header is either a stray write, which the real
+ * frame will mend, or a frame that has been overwritten. After CUO_RING_HOLE_TIMEOUT, the cursor goes on to the next
+ * valid frame or, if there is none, to a frame that waits for room.
  */
-static void pass_damage(struct ring *ring, uint64_t now)
+static void skip_damage(struct ring *ring, uint64_t now)
 {
     struct frame frame;
     uint64_t end = window_end(ring), position = ring->cursor;
@@ -166,12 +176,13 @@ static void pass_damage(struct ring *ring, uint64_t now)
 }
 
 /*
- * Goes from the far end back to the cursor. A call that happened before another has the lower position, and was
- * published first: so whatever must precede a frame that is seen here is seen too, later in this same pass.
+ * The scan goes from the far end back to the cursor. A call that happened before another has the lower position, and
+ * was published first. So if the scan sees a frame, it also sees every frame that must precede it, later in the same
+ * pass.
  */
 void cuo_ring_look_ahead(struct ring *ring, uint64_t now)
 {
-    pass_damage(ring, now);
+    skip_damage(ring, now);
     bool stray = false;
     ring->ahead = ring->ahead_end = ring->cursor;
     for (uint64_t position = window_end(ring); position > ring->cursor;) {
@@ -201,8 +212,10 @@ bool cuo_ring_free_before(struct ring *ring, uint64_t position)
         memset(commit_at(ring, ring->freed), 0, cells);
         ring->freed += cells;
     }
-    /* The release keeps the clearing, and every read of these cells, before their next use. This also mends a stray
-     * write. */
+    /*
+     * The store's release order keeps the clearing, and every read of the freed cells, before their next use. The store
+     * also mends a stray write to `room_end`.
+     */
     if (cuo_load(&ring->host_control->room_end) != window_end(ring))
         cuo_store(&ring->host_control->room_end, window_end(ring));
     return moves;

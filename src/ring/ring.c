@@ -1,4 +1,6 @@
-/* A ring's host memory: one mapping that holds the cells, their commit bytes, the board and the finish positions. */
+/*
+ * A ring's host memory: one mapping for the cells, their commit bytes, the host control block and the finish positions.
+ */
 #include "ring/ring.h"
 
 #include "ring/version.h"
@@ -6,7 +8,10 @@
 
 #include <errno.h>
 
-/* Sites remember a tag. It starts from the clock so that two copies of cuout in one process use different ones. */
+/*
+ * Returns a new ring id. A site remembers the id of the ring that has its definition. Ids start from the clock, so that
+ * two copies of cuout in one process use different ones.
+ */
 static uint32_t next_ring_id(void)
 {
     static uint32_t last;

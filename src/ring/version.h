@@ -1,4 +1,4 @@
-/* Which wires this library serves, and how it names what needs a later one. wire.h has the protocol. */
+/* Which wires this library serves, and how it reports code that needs a later one. wire.h has the protocol. */
 #ifndef CUO_VERSION_H
 #define CUO_VERSION_H
 
@@ -6,7 +6,7 @@
 
 #include <cuout/wire.h>
 
-enum { CUO_NEWEST_WIRE = 1 }; /* it serves every earlier wire too */
+enum { CUO_NEWEST_WIRE = 1 }; /* the library serves every earlier wire too */
 
 /* The global that a module has if it needs a wire after CUO_NEWEST_WIRE. */
 #define CUO_NEWER_WIRE_GLOBAL CUOUT_DETAIL_SPELLING(CUOUT_DETAIL_WIRE_GLOBAL(2))
@@ -16,7 +16,10 @@ enum { CUO_NEWEST_WIRE = 1 }; /* it serves every earlier wire too */
     CUOUT_DETAIL_SPELLING(CUOUT_VERSION_MAJOR) \
     "." CUOUT_DETAIL_SPELLING(CUOUT_VERSION_MINOR) "." CUOUT_DETAIL_SPELLING(CUOUT_VERSION_PATCH)
 
-/* Sets the last error for code whose headers had `release` as CUOUT_DETAIL_RELEASE. Returns CUOUT_ERR_VERSION. */
+/*
+ * Sets the last error to say that `subject` needs a newer library. `release` is CUOUT_DETAIL_RELEASE in that code's
+ * headers. Returns CUOUT_ERR_VERSION.
+ */
 static inline int cuo_refuse_newer_code(const char *subject, cuout_u32 release)
 {
     return cuo_fail(

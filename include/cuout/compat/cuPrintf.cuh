@@ -58,7 +58,7 @@ template <class... Arguments> static __device__ int cuPrintf(const char *format,
     int only_thread = own.chosen->thread, only_block = own.chosen->block;
     if ((only_thread >= 0 && only_thread != thread) || (only_block >= 0 && (unsigned long long)only_block != block))
         return 0;
-    compat::block_name name = compat::spell(block);
+    compat::block_name name = compat::block_name_of(block);
     int status = cuout_fprintf_at(own.handle, name.digits, thread, format, arguments...);
     return status == CUOUT_OK || status == CUOUT_ERR_LOST;
 }

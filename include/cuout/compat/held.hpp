@@ -1,24 +1,26 @@
-/* Labels cuPrintf's messages, and writes out those that are held. Programs include cuPrintf.cuh, not this. */
+/* Labels cuPrintf's messages, and writes out those that are held. Programs include cuPrintf.cuh, not this header. */
 #ifndef CUOUT_COMPAT_HELD_HPP
 #define CUOUT_COMPAT_HELD_HPP
 
 #include "shared.hpp"
 
 #ifdef __GNUC__
-#pragma GCC visibility push(default) /* as in session.hpp */
+#pragma GCC visibility push(default) /* so that a program and its shared libraries use one copy of each function */
 #endif
 namespace cuout_detail::compat
 {
 inline namespace CUOUT_DETAIL_NAMESPACE
 {
 
-/* Linear ids need the launch's shape, which no message has. So they travel as its file, in hexadecimal, and its line.
+/*
+ * A linear block id in hexadecimal. The host cannot work out linear ids, which need the launch's shape. So cuPrintf
+ * sends the block id as the message's file, and the thread id as its line.
  */
 struct block_name {
     char digits[17];
 };
 
-CUOUT_DETAIL_PURE block_name spell(cuout_u64 block)
+CUOUT_DETAIL_PURE block_name block_name_of(cuout_u64 block)
 {
     block_name name = {};
     int count = 1;
@@ -29,8 +31,11 @@ CUOUT_DETAIL_PURE block_name spell(cuout_u64 block)
     return name;
 }
 
-/* Writes `heading` and the messages, if there are any. False where the file fails, and then they all stay held. */
-inline bool release(held_text *text, FILE *file, const char *heading, bool with_ids)
+/*
+ * Writes `heading` and the held messages to `file`, and frees the messages. Writes nothing if none is held. Returns
+ * false if a write fails, and then all the messages stay held.
+ */
+inline bool write_held(held_text *text, FILE *file, const char *heading, bool with_ids)
 {
     std::lock_guard<std::mutex> guard(text->lock);
     if (!text->first)

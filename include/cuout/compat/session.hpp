@@ -1,4 +1,7 @@
-/* What lies between cudaPrintfInit and cudaPrintfEnd on each device. Programs include cuPrintf.cuh, not this. */
+/*
+ * The host side of cuPrintf: a session on each device, from cudaPrintfInit to cudaPrintfEnd. Programs include
+ * cuPrintf.cuh, not this header.
+ */
 #ifndef CUOUT_COMPAT_SESSION_HPP
 #define CUOUT_COMPAT_SESSION_HPP
 
@@ -14,14 +17,14 @@ namespace cuout_detail::compat
 inline namespace CUOUT_DETAIL_NAMESPACE
 {
 
-inline cudaError_t complain(const char *call, const char *cause, cudaError_t error)
+/* Prints why `call` failed on stderr, and returns `error`. */
+inline cudaError_t report_error(const char *call, const char *cause, cudaError_t error)
 {
     fprintf(stderr, "cuout: %s: %s\n", call, cause);
     return error;
 }
 
-/* All the functions from here to `give_up_text` need the registry's lock. */
-
+/* Returns the session of `device`, or NULL if it has none. The caller holds the registry's lock. */
 inline session *session_of(int device)
 {
     session *own = everyone.sessions;
@@ -30,14 +33,17 @@ inline session *session_of(int device)
     return own;
 }
 
-/* Gives the handle to each unit, or with a zero one takes it away. Either way, reports the calls that had none. */
+/*
+ * Writes `handle` into each unit's link on the current device. A zero handle unlinks the units. Also reports the calls
+ * that units made while they had no handle. The caller holds the registry's lock. Returns the first CUDA error.
+ */
 inline cudaError_t link_units(cuout_handle handle, bool lifts_restriction)
 {
     restriction *chosen = nullptr;
-    cuout_u64 missed = 0;
+    cuout_u64 unattached_calls = 0;
     for (unit *each = everyone.units; each; each = each->next) {
         link *address, now;
-        if (each->find_link(&address)) /* it has no code for this GPU, or its library is still being loaded */
+        if (each->find_link(&address)) /* the unit has no code for this GPU, or its library is still being loaded */
             continue;
         if (cudaError_t error = cudaMemcpy(&now, address, sizeof now, cudaMemcpyDeviceToHost))
             return error;
@@ -45,22 +51,25 @@ inline cudaError_t link_units(cuout_handle handle, bool lifts_restriction)
             chosen = &address->room;
         if (now.handle.bits == handle.bits && now.chosen == chosen && !now.missed && !lifts_restriction)
             continue;
-        missed += now.missed;
+        unattached_calls += now.missed;
         link wanted = {handle, chosen, 0, {-1, -1}};
         if (cudaError_t error = cudaMemcpy(address, &wanted, sizeof wanted, cudaMemcpyHostToDevice))
             return error;
         if (cudaError_t error = cudaStreamSynchronize(nullptr)) /* a non-blocking stream would not wait for the copy */
             return error;
     }
-    if (missed)
+    if (unattached_calls)
         fprintf(stderr,
                 "cuout: %llu call%s of cuPrintf printed nothing; call cudaPrintfInit() after choosing or resetting the "
                 "device and before launching\n",
-                missed, missed == 1 ? "" : "s");
+                unattached_calls, unattached_calls == 1 ? "" : "s");
     return cudaSuccess;
 }
 
-/* Asks for the handle each time: a reset makes the old one unsafe, and the program's cuout_shutdown closes the output.
+/*
+ * Opens the session's output if it is not open, and links every unit to it. Asks for the handle each time, because a
+ * device reset makes the old handle unsafe, and the program's cuout_shutdown closes the output. The caller holds the
+ * registry's lock. Returns a CUDA error, which it has reported as a failure of `call`.
  */
 inline cudaError_t connect(session *own, const char *call, bool lifts_restriction)
 {
@@ -75,15 +84,17 @@ inline cudaError_t connect(session *own, const char *call, bool lifts_restrictio
     }
     if (status) {
         fprintf(stderr, "%s\n", cuout_last_error());
-        return complain(call, "cuPrintf will print nothing", cudaErrorInitializationError);
+        return report_error(call, "cuPrintf will print nothing", cudaErrorInitializationError);
     }
     cudaError_t error = link_units(handle, lifts_restriction);
-    return error ? complain(call, cudaGetErrorString(error), error) : cudaSuccess;
+    return error ? report_error(call, cudaGetErrorString(error), error) : cudaSuccess;
 }
 
-/* Brings in what is published. A flush's status can be about the program's other outputs, so this one's counts decide.
+/*
+ * Flushes, so that the session holds every published message, and reports any new losses. A flush's status can be about
+ * the program's other outputs, so the counts of the session's output decide. The caller holds the registry's lock.
  */
-inline void gather(session *own)
+inline void collect_messages(session *own)
 {
     cuout_stats stats = CUOUT_STATS_INIT;
     if (cuout_get_stats(own->out, &stats)) /* after a shutdown, a flush would start cuout again */
@@ -96,14 +107,18 @@ inline void gather(session *own)
     own->lost = stats.dropped + stats.refused;
 }
 
-inline void give_up_text(session *own)
+/* Writes the session's text that was never displayed to stderr. The caller holds the registry's lock. */
+inline void write_undisplayed(session *own)
 {
-    gather(own);
-    release(&own->text, stderr, "cuout: this text from cuPrintf was never displayed; call cudaPrintfDisplay() for it\n",
-            true);
+    collect_messages(own);
+    write_held(&own->text, stderr,
+               "cuout: this text from cuPrintf was never displayed; call cudaPrintfDisplay() for it\n", true);
 }
 
-/* After a fault CUDA may not even name the device, and the text is wanted all the more. Then -1 stands for each one. */
+/*
+ * Stores the current device, waits for its kernels, and returns CUDA's error. After a fault CUDA may not even name the
+ * device, and the text is wanted all the more. *device is then -1, which stands for every device.
+ */
 inline cudaError_t wait_for_kernels(int *device)
 {
     cudaError_t error = cudaGetDevice(device);
@@ -117,12 +132,13 @@ inline bool is_open_on(const session *own, int device)
     return own->is_open && (device < 0 || own->device == device);
 }
 
+/* The body of cudaPrintfInit. */
 inline cudaError_t begin()
 {
     int device = 0;
-    cudaError_t error = wait_for_kernels(&device); /* none may see half of a link */
+    cudaError_t error = wait_for_kernels(&device); /* no kernel may see a half-written link */
     if (error)
-        return complain("cudaPrintfInit", cudaGetErrorString(error), error);
+        return report_error("cudaPrintfInit", cudaGetErrorString(error), error);
     std::lock_guard<std::mutex> guard(everyone.lock);
     session *own = session_of(device);
     if (!own)
@@ -132,6 +148,7 @@ inline cudaError_t begin()
     return error;
 }
 
+/* The body of cudaPrintfDisplay. */
 inline cudaError_t display(FILE *file, bool with_ids)
 {
     int device = 0;
@@ -141,8 +158,8 @@ inline cudaError_t display(FILE *file, bool with_ids)
     for (session *own = everyone.sessions; own; own = own->next) {
         if (!is_open_on(own, device))
             continue;
-        gather(shown = own);
-        if (!release(&own->text, file, "", with_ids)) {
+        collect_messages(shown = own);
+        if (!write_held(&own->text, file, "", with_ids)) {
             fprintf(stderr, "cuout: cudaPrintfDisplay: cannot write, so the text is still held: %s\n", strerror(errno));
             return error ? error : cudaErrorOperatingSystem;
         }
@@ -151,10 +168,11 @@ inline cudaError_t display(FILE *file, bool with_ids)
         return error ? error : connect(shown, "cudaPrintfDisplay", false);
     if (!error)
         link_units({0}, false);
-    return complain("cudaPrintfDisplay", "there is nothing to display; call cudaPrintfInit() before launching",
-                    cudaErrorMissingConfiguration);
+    return report_error("cudaPrintfDisplay", "there is nothing to display; call cudaPrintfInit() before launching",
+                        cudaErrorMissingConfiguration);
 }
 
+/* The body of cudaPrintfEnd. */
 inline void end()
 {
     int device = 0;
@@ -165,7 +183,7 @@ inline void end()
     for (session *own = everyone.sessions; own; own = own->next) {
         if (!is_open_on(own, device))
             continue;
-        give_up_text(own);
+        write_undisplayed(own);
         cuout_close(own->out);
         own->out = nullptr;
         own->is_open = false;

@@ -1,4 +1,4 @@
-/* A translation unit's part in cuPrintf, from its load to the exit. Programs include cuPrintf.cuh, not this. */
+/* Registers a translation unit with cuPrintf while it is loaded. Programs include cuPrintf.cuh, not this header. */
 #ifndef CUOUT_COMPAT_UNIT_CUH
 #define CUOUT_COMPAT_UNIT_CUH
 
@@ -18,10 +18,13 @@ static __device__ link own_link;
 
 static cudaError_t find_own_link(link **address)
 {
-    return (cudaError_t)quietly([=] { return cudaGetSymbolAddress((void **)address, own_link); });
+    return (cudaError_t)keeping_last_error([=] { return cudaGetSymbolAddress((void **)address, own_link); });
 }
 
-/* The current device if it is in use, else -1. The runtime cannot say without starting it, which costs much memory. */
+/*
+ * Returns the current device if its primary context is active, and otherwise -1. Asks the driver, because the runtime
+ * cannot answer without starting the device, which costs much memory.
+ */
 static int device_in_use()
 {
 #ifdef _WIN32
@@ -46,12 +49,15 @@ static int device_in_use()
 namespace
 {
 
-/* As a thread's object, it goes at the start of an exit, while CUDA can still be asked for the missed calls. */
-struct last_look {
-    ~last_look()
+/*
+ * Reports unattached calls at exit. Its object is thread_local, so that it is destroyed at the start of an exit, while
+ * CUDA can still read the counts.
+ */
+struct exit_check {
+    ~exit_check()
     {
         int device = everyone.is_forked ? -1 : device_in_use();
-        if (device < 0 || quietly([] { return cudaStreamQuery(nullptr); })) /* an exit waits for no kernel */
+        if (device < 0 || keeping_last_error([] { return cudaStreamQuery(nullptr); })) /* an exit waits for no kernel */
             return;
         std::lock_guard<std::mutex> guard(everyone.lock);
         if (const session *own = session_of(device); !own || !own->is_open)
@@ -59,13 +65,14 @@ struct last_look {
     }
 };
 
-struct member : unit {
-    member() : unit{find_own_link, nullptr}
+/* Keeps this unit in the registry while it is loaded. The last unit to go writes out any undisplayed text. */
+struct unit_registration : unit {
+    unit_registration() : unit{find_own_link, nullptr}
     {
         int device = everyone.sessions ? device_in_use() : -1;
         std::lock_guard<std::mutex> guard(everyone.lock);
         if (!everyone.units) {
-            static thread_local last_look look;
+            static thread_local exit_check at_exit;
 #ifndef _WIN32
             pthread_atfork(nullptr, nullptr, [] { everyone.is_forked = true; });
 #endif
@@ -74,11 +81,11 @@ struct member : unit {
         while (*place)
             place = &(*place)->next;
         *place = this;
-        if (session *own = session_of(device); own && own->is_open) /* a library that is loaded after the Init */
+        if (session *own = session_of(device); own && own->is_open) /* the unit was loaded after cudaPrintfInit */
             connect(own, "cudaPrintfInit", false);
     }
 
-    ~member()
+    ~unit_registration()
     {
         if (everyone.is_forked)
             return;
@@ -88,11 +95,11 @@ struct member : unit {
             place = &(*place)->next;
         *place = next;
         for (session *own = everyone.sessions; own && !everyone.units; own = own->next)
-            give_up_text(own);
+            write_undisplayed(own);
     }
 };
 
-member own_membership;
+unit_registration own_registration;
 
 } // namespace
 } // namespace CUOUT_DETAIL_NAMESPACE

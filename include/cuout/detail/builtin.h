@@ -1,12 +1,13 @@
 /*
  * What libcuout-builtin and libcuout agree on: two kinds of frame, and a few calls. Programs do not use this header.
  *
- * A CUOUT_FRAME_BUILTIN holds calls of CUDA's printf. They have no site, so the frame brings their format: `level` is
- * its first chunk, and `site` its length. The rows are laid out by the types that the format asks for.
+ * A CUOUT_FRAME_BUILTIN holds calls of CUDA's own printf. Such calls have no site, so the frame carries their format:
+ * the header's `level` is the format's first chunk, and its `site` is the format's length. The rows are laid out by the
+ * types that the format asks for.
  *
- * A CUOUT_FRAME_LAUNCH_TAG comes from a kernel of one thread, launched just before another in its stream. It says whose
- * the next launches are. Its row is a cuout_launch_tag, and its `output` is where their text goes, or zero for no other
- * place.
+ * A CUOUT_FRAME_LAUNCH_TAG tells the host which kernel and output the next launches belong to. It comes from a kernel
+ * of one thread, which is launched just before the tagged kernel, in the same stream. Its row is a cuout_launch_tag.
+ * The header's `output` is the output for the launches' text, or zero if the tag does not redirect the text.
  */
 #ifndef CUOUT_DETAIL_BUILTIN_H
 #define CUOUT_DETAIL_BUILTIN_H
@@ -16,7 +17,10 @@
 
 CUOUT_DETAIL_BEGIN
 
-/* In `site`: the format may never come again, so the host keeps no site for it. Each row then starts with it. */
+/*
+ * A bit of a built-in frame's `site`: the format may never come again, so the host keeps no site for it. Each row then
+ * starts with the format.
+ */
 #define CUOUT_BUILTIN_TRANSIENT 0x80000000u
 
 /* CUDA passes a long as 64 bits on Linux, and a long double as a double. */
@@ -33,17 +37,20 @@ CUOUT_DETAIL_PURE char cuout_builtin_type(const cuout_conversion *c)
 }
 
 enum cuout_launch_tag_flag {
-    CUOUT_LAUNCH_TAG_SITES = 1,   /* it also moves what cuout's own sites send to the default output */
-    CUOUT_LAUNCH_TAG_DISCARD = 2, /* their built-in text is not wanted */
-    CUOUT_DETAIL_LAUNCH_TAG_FLAGS =
-        2 * CUOUT_LAUNCH_TAG_DISCARD - 1 /* under any other, their text needs a newer cuout */
+    CUOUT_LAUNCH_TAG_SITES = 1,   /* also redirect what cuout's own sites send to the default output */
+    CUOUT_LAUNCH_TAG_DISCARD = 2, /* discard the launches' built-in text */
+    /* Every flag that this release knows. Under any other flag, the launches' text needs a newer cuout. */
+    CUOUT_DETAIL_LAUNCH_TAG_FLAGS = 2 * CUOUT_LAUNCH_TAG_DISCARD - 1
 };
 
-/* With a count it is for those launches, which are a graph's. With none, it is for all up to the next mark. */
+/*
+ * The row of a launch tag. If `count` is not zero, the tag covers that many launches from `first`, which are those of a
+ * graph. If `count` is zero, the tag covers all launches up to the next tag.
+ */
 typedef struct cuout_launch_tag {
-    CUOUT_DETAIL_ALIGN(16) cuout_u64 first;
+    CUOUT_DETAIL_ALIGN(16) cuout_u64 first; /* a launch's number, as in a header's `launch` */
     cuout_u64 count;
-    cuout_u64 stream; /* any number that is its stream's alone */
+    cuout_u64 stream; /* any number that is unique to the stream */
     cuout_u32 kernel; /* from cuout_detail_name_kernel, or zero */
     cuout_u32 flags;
 } cuout_launch_tag;
@@ -52,45 +59,63 @@ enum { CUOUT_LAUNCH_TAG_CHUNKS = sizeof(cuout_launch_tag) / CUOUT_CHUNK_BYTES };
 
 #define CUOUT_UNKNOWN_KERNEL "unknown"
 
-/* What `cuout run` tells the processes under it, beyond the usual variables. */
-#define CUOUT_RUN_START "CUOUT_RUN_START"     /* nanoseconds since 1970 */
-#define CUOUT_RUN_PATH "CUOUT_RUN_PATH"       /* one with %k in it */
-#define CUOUT_RUN_KERNELS "CUOUT_RUN_KERNELS" /* globs, one to a line */
-#define CUOUT_RUN_NAMES "CUOUT_RUN_NAMES"     /* set where the output shows kernels' names */
-#define CUOUT_RUN_TAP "CUOUT_RUN_TAP_ONLY"
+/* The environment variables that `cuout run` sets for its processes, beyond the public ones. */
+#define CUOUT_RUN_START "CUOUT_RUN_START"       /* when the run began, in nanoseconds since 1970 */
+#define CUOUT_RUN_PATH "CUOUT_RUN_PATH"         /* the output's path, if it has %k in it */
+#define CUOUT_RUN_KERNELS "CUOUT_RUN_KERNELS"   /* globs of the kernels to show, one to a line */
+#define CUOUT_RUN_NAMES "CUOUT_RUN_NAMES"       /* set if the output shows kernels' names */
+#define CUOUT_RUN_TAP "CUOUT_RUN_TAP_ONLY"      /* set if only the tap is to be used */
 #define CUOUT_RUN_PROFILER "CUOUT_RUN_PROFILER" /* what CUDA_INJECTION64_PATH named before */
 
+/* How libcuout-builtin will use an output: the flags of cuout_detail_get_id. */
 enum cuout_use {
-    CUOUT_USE_RULE = 1,       /* producers get its filter, which may call CUDA */
-    CUOUT_USE_WAIT = 2,       /* any launch may print to it, so its close waits for all */
-    CUOUT_USE_IGNORE_TAGS = 4 /* no mark moves or discards text that is bound for it */
+    CUOUT_USE_RULE = 1,       /* copy the output's filter to the producers, which may call CUDA */
+    CUOUT_USE_WAIT = 2,       /* any launch may print to the output, so its close waits for all launches */
+    CUOUT_USE_IGNORE_TAGS = 4 /* no launch tag redirects or discards text that is bound for the output */
 };
 
 #ifndef __CUDACC__
 struct cuout_output;
 
-/* Attaches the current context. Binds no unit: that would call the CUDA runtime from inside one of its own calls. */
+/*
+ * Attaches the current context, and stores the address of its device control block. Binds no translation unit: that
+ * would call the CUDA runtime from inside one of the runtime's own calls. Returns a status.
+ */
 CUOUT_API int cuout_detail_get_port(cuout_u64 *control);
+/* Stores the id of `out`, and applies the cuout_use flags in `uses`. Returns a status. */
 CUOUT_API int cuout_detail_get_id(struct cuout_output *out, int uses, cuout_u32 *id);
+/* Returns true if the output with `id` is open. */
 CUOUT_API int cuout_detail_is_open(cuout_u32 id);
-CUOUT_API cuout_u32 cuout_detail_count_closed(void); /* outputs; it takes no lock */
-/* Opens a path as `cuout run` opens its initial output: with the variables' options, and shared within the run. */
+/* Returns how many outputs have been closed. Takes no lock. */
+CUOUT_API cuout_u32 cuout_detail_count_closed(void);
+/*
+ * Opens a path as `cuout run` opens its initial output: with the options in the environment, and shared by the run's
+ * processes. Returns a status.
+ */
 CUOUT_API int cuout_detail_open_for_run(struct cuout_output **out, const char *path);
 
+/* Stores the number that stands for a kernel's name in a launch tag. Returns CUOUT_OK or CUOUT_ERR_MEMORY. */
 CUOUT_API int cuout_detail_name_kernel(const char *name, cuout_u32 *kernel);
-/* Each does what the one before it does, and more. */
+
+/* How much cuout_detail_settle does. Each value also does what the lower values do. */
 enum cuout_settle {
-    CUOUT_SETTLE_NOTHING, /* fails inside a callback */
-    CUOUT_SETTLE_TEXT,    /* waits for launched work, and then does as cuout_sync */
-    CUOUT_SETTLE_TAGS     /* the marks so far hold for no later launch */
+    CUOUT_SETTLE_NOTHING, /* only fails if it is called from a callback */
+    CUOUT_SETTLE_TEXT,    /* waits for launched work, and then flushes as cuout_sync does */
+    CUOUT_SETTLE_TAGS     /* drops the launch tags so far, so that they cover no later launch */
 };
+/* Does what the cuout_settle value `what` says. Returns a status. */
 CUOUT_API int cuout_detail_settle(int what);
+
+/* What a CUDA call of the program's has just done, for cuout_detail_after_wait. */
 enum cuout_wait {
-    CUOUT_MAY_HAVE_WAITED, /* what cuout_flush does */
-    CUOUT_HAS_WAITED,      /* what cuout_sync does after its wait */
-    CUOUT_HAS_FAULTED
+    CUOUT_MAY_HAVE_WAITED, /* flush what is published, as cuout_flush does */
+    CUOUT_HAS_WAITED,      /* flush as cuout_sync does after its own wait */
+    CUOUT_HAS_FAULTED      /* flush as cuout_sync does after a fault */
 };
-/* CUOUT_ERR_STATE where cuout's own code made that wait. */
+/*
+ * Flushes after the program has waited for a kernel, as the cuout_wait value `wait` says. Waits for the outputs.
+ * Returns a status, which is CUOUT_ERR_STATE if the wait was made by cuout's own code or in a callback.
+ */
 CUOUT_API int cuout_detail_after_wait(int wait);
 #endif
 

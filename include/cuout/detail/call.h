@@ -1,4 +1,4 @@
-/* What a site tells the producer of a call, and the state that the producer keeps while it sends that call. */
+/* What a site tells the producer about a call, and the state that the producer keeps while it sends that call. */
 #ifndef CUOUT_DETAIL_CALL_H
 #define CUOUT_DETAIL_CALL_H
 
@@ -6,25 +6,27 @@
 
 CUOUT_DETAIL_BEGIN
 
-/* A call's traits are one word, which most sites know as they compile. */
+/* A call's traits: the facts about it that the producer needs, in one word. For most sites the word is a constant. */
 enum cuout_trait {
     CUOUT_TRAIT_STRINGS = 0xff,    /* how many strings the row starts with */
     CUOUT_TRAIT_REFUSAL_SHIFT = 8, /* the negated status that the call is refused with, or zero */
     CUOUT_TRAIT_REFUSAL = 15 << CUOUT_TRAIT_REFUSAL_SHIFT,
-    CUOUT_TRAIT_SLOW_COPY = 1 << 12, /* the bytes are past CUOUT_USUAL_CHUNKS, or cuout_lane_can_load fails for them */
+    CUOUT_TRAIT_SLOW_COPY = 1 << 12, /* the bytes exceed CUOUT_USUAL_CHUNKS, or cuout_lane_can_load fails for them */
     CUOUT_TRAIT_LIMITED = 1 << 13,   /* the output has a limit, which applies to this call */
     CUOUT_TRAIT_ONCE = 1 << 14,
-    CUOUT_TRAIT_UNUSUAL = (1 << 15) - 1, /* the traits that keep a call from usual.h's path */
+    CUOUT_TRAIT_UNUSUAL = (1 << 15) - 1, /* the traits that keep a call from the fast path */
     CUOUT_TRAIT_FILTERS = 1 << 15,       /* the output's filter and limit apply */
     CUOUT_TRAIT_RECORD = 1 << 16,
-    CUOUT_TRAIT_SIZE_SHIFT = 17, /* eleven bits: the bytes in the row, or in a record that is not awkward */
+    CUOUT_TRAIT_SIZE_SHIFT = 17, /* eleven bits: the bytes in the row or record, unless it is a slow record */
     CUOUT_TRAIT_LEVEL_SHIFT = 28 /* a record's level is CUOUT_OFF, which every output passes */
 };
 
-/* The smallest ring has room for a frame in which each of 32 lanes has this many chunks. */
+/*
+ * The largest row or record on the fast path. The smallest ring holds a frame of 32 lanes with this many chunks each.
+ */
 enum { CUOUT_USUAL_CHUNKS = 31 };
 
-/* The traits of a message, but for its level. */
+/* Returns the traits of a message, without its level. */
 CUOUT_DETAIL_PURE cuout_u32 cuout_traits_of(cuout_u32 site_flags, cuout_layout layout)
 {
     return layout.strings | (layout.chunks > CUOUT_USUAL_CHUNKS ? CUOUT_TRAIT_SLOW_COPY : 0) |
@@ -39,6 +41,7 @@ CUOUT_DETAIL_PURE cuout_u32 cuout_refusal_trait(int status)
     return (cuout_u32)-status << CUOUT_TRAIT_REFUSAL_SHIFT;
 }
 
+/* Returns the traits of a record. They refuse a NULL or empty record with CUOUT_ERR_INVALID. */
 CUOUT_DETAIL_INLINE cuout_u32 cuout_record_traits(const void *bytes, cuout_u64 size)
 {
     int is_plain =
@@ -48,13 +51,16 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_record_traits(const void *bytes, cuout_u64 s
            cuout_refusal_trait(bytes && size ? CUOUT_OK : CUOUT_ERR_INVALID);
 }
 
-/* A call sends up to three frames, in this order. Only the first of the peers sends a definition or a count. */
+/*
+ * A call sends up to three frames, in this order: the site's definition, a rate limit's count, and the call's own
+ * message or record. Only the first of the peers sends a definition or a count.
+ */
 enum cuout_step { CUOUT_STEP_DEFINE, CUOUT_STEP_COUNT, CUOUT_STEP_SEND };
 
 /* One lane's state for a call. producer.h says why it is volatile. */
 typedef volatile struct cuout_call_state {
     cuout_draft draft; /* its header's `site` is zero while the id is not known, or if the definition is too large */
-    cuout_chunk own_row[CUOUT_DEFINE_CHUNKS]; /* of a definition or a count */
+    cuout_chunk own_row[CUOUT_DEFINE_CHUNKS]; /* the row of a definition frame or a count frame */
 
     cuout_detail_site *site;
     const char *function;
@@ -63,18 +69,18 @@ typedef volatile struct cuout_call_state {
     cuout_u32 warp;    /* the lanes that are making calls together */
     cuout_u32 output;
     cuout_u32 traits;
-    cuout_u64 limit;   /* the output's, as in its cuout_rule */
+    cuout_u64 limit;   /* the output's rate limit, as in its cuout_rule */
     cuout_u32 peers;   /* the lanes of `warp` with this lane's site, ring and output, which share a limit */
     cuout_u32 allowed; /* how many of the peers the limit lets through */
 
-    /* The step, and this lane's frame in it. */
+    /* The current step, and this lane's frame in that step. */
     cuout_chunk *row;
     cuout_u32 row_bytes;
-    cuout_u32 strings; /* that `row` starts with */
-    cuout_u32 next;    /* the string that is copied next */
+    cuout_u32 strings; /* how many strings `row` starts with */
+    cuout_u32 next;    /* the index of the string to copy next */
     cuout_u32 step;
     cuout_u32 waiting; /* the lanes whose frames have not had their turn */
-    int status;        /* CUOUT_FILTERED where this lane has no frame, and negative for a refusal */
+    int status;        /* CUOUT_FILTERED if this lane has no frame, and negative for a refusal */
 } cuout_call;
 
 CUOUT_DETAIL_INLINE cuout_u32 cuout_kind_of(cuout_u32 traits)
@@ -88,12 +94,13 @@ CUOUT_DETAIL_INLINE void cuout_set_own_chunk(cuout_call *call, int index, cuout_
         call->own_row[index].word[i] = chunk.word[i];
 }
 
+/* Returns the size in bytes that `traits` holds. */
 CUOUT_DETAIL_INLINE cuout_u32 cuout_size_of(cuout_u32 traits)
 {
     return traits >> CUOUT_TRAIT_SIZE_SHIFT & 2047;
 }
 
-/* Labels the header for the call's own frame. `size` is that of a record. */
+/* Fills in the header fields that describe the call's own frame. `size` is used only for a record. */
 CUOUT_DETAIL_INLINE void cuout_init_header(cuout_call *call, cuout_u32 lanes, cuout_u32 output, cuout_u32 id,
                                            cuout_u32 size, cuout_u32 traits)
 {
@@ -110,7 +117,7 @@ CUOUT_DETAIL_INLINE cuout_u64 *cuout_cached_status_of(cuout_call *call)
     return &call->draft.control->cached_status[call->output % CUOUT_OUTPUT_SLOTS];
 }
 
-/* The millisecond that cuout_device_control's `heard` has for a time. */
+/* Returns the "millisecond" of a cached status for `time`. It counts units of 2^20 nanoseconds. */
 CUOUT_DETAIL_INLINE cuout_u32 cuout_millisecond(cuout_u64 time)
 {
     return (cuout_u32)(time >> 20);

@@ -1,4 +1,4 @@
-/* Reads one conversion of a printf format. The compiler, the device and the renderer all use this one reading. */
+/* Parses the conversions of a printf format. The compile-time check, the device and the host all use this parser. */
 #ifndef CUOUT_DETAIL_CONVERSION_H
 #define CUOUT_DETAIL_CONVERSION_H
 
@@ -15,8 +15,9 @@ enum cuout_flag {
 };
 enum { CUOUT_NUMBER_NONE = -1, CUOUT_NUMBER_STAR = -2 };
 
+/* What a conversion prints. The families from CUOUT_FAMILY_INTEGER on take an argument. */
 enum cuout_family {
-    CUOUT_FAMILY_UNKNOWN, /* takes no argument */
+    CUOUT_FAMILY_UNKNOWN, /* a letter that printf does not define */
     CUOUT_FAMILY_PERCENT,
     CUOUT_FAMILY_INTEGER,
     CUOUT_FAMILY_REAL,
@@ -27,12 +28,12 @@ enum cuout_family {
 };
 
 typedef struct cuout_conversion {
-    const char *end;
-    int width; /* these two can be CUOUT_NUMBER_NONE or CUOUT_NUMBER_STAR */
-    int precision;
+    const char *end; /* just past the conversion in its format */
+    int width;       /* a number, CUOUT_NUMBER_NONE or CUOUT_NUMBER_STAR */
+    int precision;   /* a number, CUOUT_NUMBER_NONE or CUOUT_NUMBER_STAR */
     int flags;
     int family;
-    char length; /* as written, with H for hh and q for ll; else 0 */
+    char length; /* the length modifier, with H for hh and q for ll; zero if there is none */
     char letter;
 } cuout_conversion;
 
@@ -64,7 +65,10 @@ CUOUT_DETAIL_PURE int cuout_family_of(char letter)
     return letter == '%' ? CUOUT_FAMILY_PERCENT : CUOUT_FAMILY_UNKNOWN;
 }
 
-/* Stops growing near INT_MAX, which is past every limit. */
+/*
+ * Reads a width or precision, and moves *at past it. Returns the number, CUOUT_NUMBER_STAR for a star, or `absent` if
+ * there is neither. A number stops growing near INT_MAX, which is past every bound that applies to it.
+ */
 CUOUT_DETAIL_PURE int cuout_read_number(const char **at, int absent)
 {
     if (**at == '*') {
@@ -80,7 +84,7 @@ CUOUT_DETAIL_PURE int cuout_read_number(const char **at, int absent)
     return number;
 }
 
-/* `at` points just past the percent sign. */
+/* Returns the conversion whose percent sign is just before `at`. */
 CUOUT_DETAIL_PURE cuout_conversion cuout_read_conversion(const char *at)
 {
     cuout_conversion c = {at, 0, CUOUT_NUMBER_NONE, 0, 0, 0, 0};
@@ -140,14 +144,17 @@ CUOUT_DETAIL_PURE int cuout_next_conversion(const char **format, cuout_conversio
     return cuout_find_conversion(format, CUOUT_FAMILY_INTEGER, c, &percent);
 }
 
-/* Takes the width and precision as numbers, with any star already replaced. */
+/* Returns true if a width or a number's precision exceeds CUOUT_MAX_WIDTH. The caller has replaced any star. */
 CUOUT_DETAIL_PURE int cuout_too_wide(int family, int width, int precision)
 {
     return width > CUOUT_MAX_WIDTH || width < -CUOUT_MAX_WIDTH ||
            (precision > CUOUT_MAX_WIDTH && family != CUOUT_FAMILY_STRING);
 }
 
-/* The number that a star takes from an argument's bytes, held within an int; zero for a type that has none. */
+/*
+ * Returns the width or precision that a star takes from an argument with the words `low` and `high`, clamped to an int.
+ * Returns zero unless the argument is an integer of 32 or 64 bits.
+ */
 CUOUT_DETAIL_PURE int cuout_star_of(char type, cuout_u32 low, cuout_u32 high)
 {
     if (type == CUOUT_DETAIL_TYPE_I32 || type == CUOUT_DETAIL_TYPE_U32)

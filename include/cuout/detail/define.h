@@ -6,21 +6,22 @@
 
 CUOUT_DETAIL_BEGIN
 
-/* Returns the id in a site's `state`, if this ring is known to have the site's definition; else zero. */
+/* Returns the id in a site's `state` if the site's definition is published in this ring, and otherwise zero. */
 CUOUT_DETAIL_INLINE cuout_u32 cuout_known_id(const cuout_device_control *control, cuout_u64 state)
 {
     return ((cuout_u32)(state >> 32) == control->ring_id) & (cuout_u32)state ? (cuout_u32)state >> 1 : 0;
 }
 
-/* The state of a site that has the header's id, and whose definition is not yet published. */
+/* Returns the `state` of a site that has the header's id, and whose definition is not yet published. */
 CUOUT_DETAIL_INLINE cuout_u64 cuout_unpublished_state(cuout_call *call)
 {
     return (cuout_u64)call->draft.control->ring_id << 32 | call->draft.header.fields.site << 1;
 }
 
 /*
- * Gives the site an id in this ring unless it has one, and puts the id in the header. If the definition must be sent,
- * builds it in call->own_row and makes the step's status CUOUT_OK. Warps that get here together all send it.
+ * Gives the site an id in this ring unless it has one, and puts the id in the header. If the definition is not yet
+ * published, builds it in call->own_row and sets call->status to CUOUT_OK. Warps that get here at the same time all
+ * send the definition.
  */
 CUOUT_DETAIL_INLINE void cuout_define_site(cuout_call *call)
 {
@@ -46,7 +47,7 @@ CUOUT_DETAIL_INLINE void cuout_define_site(cuout_call *call)
     call->status = CUOUT_OK;
 }
 
-/* Call this only once the definition is published, so that no message precedes it. */
+/* Records in the site that its definition is published. Any earlier, a message could precede the definition. */
 CUOUT_DETAIL_INLINE void cuout_set_site_published(cuout_call *call)
 {
     cuout_u64 state = cuout_unpublished_state(call);

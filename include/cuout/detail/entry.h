@@ -10,13 +10,16 @@
 #define CUOUT_DETAIL_QUOTE(x) #x
 #define CUOUT_DETAIL_SPELLING(x) CUOUT_DETAIL_QUOTE(x)
 
-/* So that a call whose value is not used draws no warning. */
+/* Returns `value`. A site that is wrapped in this call draws no warning if its value is not used. */
 CUOUT_DETAIL_PURE int cuout_detail_value(int value)
 {
     return value;
 }
 
-/* A site that is compiled out stays as dead code, so that its format is checked and its variables count as used. */
+/*
+ * CUOUT_DETAIL_KEPT is `call`, unless sites at `level` are compiled out. A site that is compiled out stays as dead
+ * code, so that its format is checked and its variables count as used.
+ */
 #ifdef CUOUT_DISABLE
 #define CUOUT_DETAIL_ENABLED 0
 #define CUOUT_DETAIL_KEPT(level, call) cuout_detail_value(0 ? (call) : (int)CUOUT_FILTERED)
@@ -55,31 +58,35 @@ extern "C" {
 #define CUOUT_DETAIL_LIKE_PRINTF(format_at)
 #endif
 
-/* A call from host code: with its row packed (C++), or with its arguments as the site's types say (C). */
+/* Sends a message from C++ host code, which has packed its row. Returns the call's status. */
 CUOUT_API int cuout_detail_send(cuout_handle handle, int level, const cuout_detail_site *site, const char *function,
                                 void *row);
+/* Sends a message from C host code, whose arguments have the site's types. Returns the call's status. */
 CUOUT_API int cuout_detail_print(cuout_handle handle, int level, const cuout_detail_site *site, const char *function,
                                  const char *format, ...);
+/* Sends a record from host code. Returns the call's status. */
 CUOUT_API int cuout_detail_write(cuout_handle handle, const char *file, int line, const char *function,
                                  const void *bytes, unsigned long long size);
+/* Ends the process after a failed cuout_assert in host code. */
 CUOUT_DETAIL_NO_RETURN CUOUT_API void cuout_detail_abort(void);
 
-/* Sets the last error, and gives `status` back. The second says the last error as cuout says its own notices. */
+/* Sets the last error, and returns `status`. */
 CUOUT_API int cuout_detail_fail(int status, const char *format, ...) CUOUT_DETAIL_LIKE_PRINTF(2);
+/* Reports the last error as one of cuout's own diagnostics, with `status`. */
 CUOUT_API void cuout_detail_notify(int status);
 
 /* The `magic` of a cuout_detail_unit that needs `wire`. For wire 1 it is CUOUT_WIRE_MAGIC. */
 #define CUOUT_DETAIL_UNIT_MAGIC(wire) (0x63756f00u | (wire))
 
 /*
- * A translation unit that nvcc compiled. Only its own CUDA runtime can find its globals. Each function returns a
- * cudaError_t. These fields keep their places and meanings whatever wire a unit needs. A later release may add fields
- * at the end, and `release` then tells the library whether they are there.
+ * A translation unit that nvcc compiled. Only the unit's own CUDA runtime can find its globals, so it lends the library
+ * these functions, which each return a cudaError_t. The fields keep their places and meanings whatever wire a unit
+ * needs. A later release may add fields at the end, and `release` then tells the library whether they are there.
  */
 typedef struct cuout_detail_unit {
     unsigned magic;
     unsigned release;                    /* CUOUT_DETAIL_RELEASE. In release 0.1 these bytes are padding, and zero. */
-    int (*find_binding)(void **address); /* in the current context */
+    int (*find_binding)(void **address); /* finds the unit's cuout_binding in the current context */
     int (*use_device)(void);             /* makes the context current that a launch would use */
     int (*peek_error)(void);
 } cuout_detail_unit;

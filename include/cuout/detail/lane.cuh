@@ -1,4 +1,7 @@
-/* The primitives that the producer is written in, for a GPU. A lane is one thread of a warp. */
+/*
+ * The primitives that the producer is written in, for a GPU. A lane is one thread of a warp, and `lanes` is a mask with
+ * a bit for each lane. src/api/host_lane.h has the primitives for a CPU.
+ */
 #ifndef CUOUT_DETAIL_LANE_CUH
 #define CUOUT_DETAIL_LANE_CUH
 
@@ -21,7 +24,7 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_lane_index()
     return lane;
 }
 
-/* A bit for each lane with a lower index than this one. */
+/* Returns a mask of the lanes that have a lower index than this lane. */
 CUOUT_DETAIL_INLINE cuout_u32 cuout_lanes_below()
 {
     cuout_u32 lanes;
@@ -44,17 +47,22 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_lanes_first(cuout_u32 lanes)
     return __ffs(lanes) - 1;
 }
 
-/* A share, vote, match or sync waits for all of `lanes`. Only a sync orders memory. */
+/*
+ * Returns the `value` of lane `from`. This function, cuout_lanes_vote, cuout_lanes_match and cuout_lanes_sync each wait
+ * for all of `lanes`. Only cuout_lanes_sync orders memory.
+ */
 CUOUT_DETAIL_INLINE cuout_u32 cuout_lanes_share(cuout_u32 lanes, cuout_u32 value, cuout_u32 from)
 {
     return __shfl_sync(lanes, value, from);
 }
 
+/* Returns those of `lanes` whose `yes` is true. */
 CUOUT_DETAIL_INLINE cuout_u32 cuout_lanes_vote(cuout_u32 lanes, int yes)
 {
     return __ballot_sync(lanes, yes);
 }
 
+/* Returns those of `lanes` that have the same `value` as this lane. */
 CUOUT_DETAIL_INLINE cuout_u32 cuout_lanes_match(cuout_u32 lanes, cuout_u64 value)
 {
     return __match_any_sync(lanes, value);
@@ -66,8 +74,9 @@ CUOUT_DETAIL_INLINE void cuout_lanes_sync(cuout_u32 lanes)
 }
 
 /*
- * Loads are relaxed, since an acquire would empty the multiprocessor's L1 under the user's kernel. What must follow a
- * load is a store or atomic that depends on its value, and a GPU does not speculate those.
+ * Loads a word that other warps write. The producer's loads are relaxed, since an acquire would empty the
+ * multiprocessor's L1 under the user's kernel. What must follow a load is a store or atomic that depends on its value,
+ * and a GPU does not speculate those.
  */
 CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_load(const cuout_u64 *word)
 {
@@ -81,7 +90,7 @@ CUOUT_DETAIL_INLINE void cuout_lane_store(cuout_u64 *word, cuout_u64 value)
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(word)), "l"(value) : "memory");
 }
 
-/* May give an old value, from L1. */
+/* Loads a word cheaply. May return an old value, from L1. */
 CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_peek(const cuout_u64 *word)
 {
     cuout_u64 value;
@@ -89,6 +98,7 @@ CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_peek(const cuout_u64 *word)
     return value;
 }
 
+/* Loads `room_end` from host memory, over the link. */
 CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_load_room_end(const cuout_host_control *host_control)
 {
     cuout_u64 value;
@@ -106,6 +116,7 @@ CUOUT_DETAIL_INLINE void cuout_lane_store_waiting(cuout_host_control *host_contr
                  : "memory");
 }
 
+/* Loads an output status from host memory, over the link. */
 CUOUT_DETAIL_INLINE cuout_u32 cuout_lane_load_status(const cuout_u32 *output_status)
 {
     cuout_u32 value;
@@ -116,7 +127,7 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_lane_load_status(const cuout_u32 *output_sta
     return value;
 }
 
-/* The three atomics have the device's scope. */
+/* Adds to a word atomically, and returns its old value. Every atomic in this file has the device's scope. */
 CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_add(cuout_u64 *word, cuout_u64 amount)
 {
     __builtin_assume(__isGlobal(word));
@@ -129,20 +140,23 @@ CUOUT_DETAIL_INLINE void cuout_lane_atomic_max(cuout_u64 *word, cuout_u64 value)
     atomicMax(word, value);
 }
 
+/* Stores `value` if the word is `expected`. Returns the word's old value. */
 CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_compare_and_swap(cuout_u64 *word, cuout_u64 expected, cuout_u64 value)
 {
     __builtin_assume(__isGlobal(word));
     return atomicCAS(word, expected, value);
 }
 
-/* Can cuout_lane_load_chunk read these bytes? */
+/* Returns true if cuout_lane_load_chunk can read these bytes, which must be whole aligned words. */
 CUOUT_DETAIL_INLINE int cuout_lane_can_load(const char *from, cuout_u32 size)
 {
     return ((cuout_u32)(cuout_u64)from | size) % 4 == 0;
 }
 
-/* Returns the first 16 of `size` bytes, from any space, padded with zeros. Reads nothing past them, but for one word if
- * `size` is 0. */
+/*
+ * Returns the first 16 of `size` bytes, from any address space, padded with zeros. Reads nothing past `size`, except
+ * that it reads one word if `size` is 0.
+ */
 CUOUT_DETAIL_INLINE cuout_chunk cuout_lane_load_chunk(const char *from, cuout_u32 size)
 {
     const cuout_u32 *words = (const cuout_u32 *)from;
@@ -156,7 +170,10 @@ CUOUT_DETAIL_INLINE void cuout_lane_store_chunk(cuout_chunk *to, cuout_chunk chu
                  : "memory");
 }
 
-/* Without the release, the commit can reach the host before the frame does (measured: 54 torn in 8 million). */
+/*
+ * Sets a commit byte, with a system-scope release. Without the release, the commit can reach the host before the frame
+ * does (measured: 54 torn frames in 8 million).
+ */
 CUOUT_DETAIL_INLINE void cuout_lane_commit(unsigned char *commit)
 {
     asm volatile("st.release.sys.global.u8 [%0], %1;" ::"l"(__cvta_generic_to_global(commit)),
@@ -164,7 +181,10 @@ CUOUT_DETAIL_INLINE void cuout_lane_commit(unsigned char *commit)
                  : "memory");
 }
 
-/* Returns the address of an object on the stack. The compiler would work it out on entry, and keep it in registers. */
+/*
+ * Returns the address of an object on the stack. Without the asm, the compiler would work the address out on entry to
+ * the kernel, and keep it in registers.
+ */
 CUOUT_DETAIL_INLINE void *cuout_lane_address_of(void *object)
 {
     void *address;
@@ -185,6 +205,7 @@ CUOUT_DETAIL_INLINE void cuout_lane_sleep(cuout_u32 nanoseconds)
     __nanosleep(nanoseconds);
 }
 
+/* Returns the GPU's clock, in nanoseconds. */
 CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_time()
 {
     cuout_u64 time;
@@ -192,7 +213,10 @@ CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_time()
     return time;
 }
 
-/* Fills in who is calling. A warp holds consecutive threads of its block, so one index serves all its lanes. */
+/*
+ * Sets the header fields that identify the caller. A warp holds consecutive threads of its block, so one thread index
+ * serves all its lanes.
+ */
 CUOUT_DETAIL_INLINE void cuout_lane_locate(cuout_header *header)
 {
     asm("mov.u64 %0, %%gridid;" : "=l"(header->launch));

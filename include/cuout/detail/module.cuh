@@ -7,7 +7,7 @@
 
 /* Without -rdc each translation unit is a module. With it, the units that are linked together share one binding. */
 #if defined(__CUDACC_RDC__) && defined(__GNUC__)
-#define CUOUT_DETAIL_MODULE_GLOBAL __attribute__((visibility("hidden"))) inline __device__ /* in one shared object */
+#define CUOUT_DETAIL_MODULE_GLOBAL __attribute__((visibility("hidden"))) inline __device__ /* per shared object */
 #elif defined(__CUDACC_RDC__)
 #define CUOUT_DETAIL_MODULE_GLOBAL inline __device__
 #elif defined(__CUDACC_RTC__)
@@ -18,7 +18,10 @@
 
 CUOUT_DETAIL_MODULE_GLOBAL cuout_detail::cuout_binding cuout_binding_v1;
 
-/* Says that the module needs `wire`, as wire.h describes. No kernel refers to the global, so it is marked as used. */
+/*
+ * Defines the global that says that the module needs `wire` (see wire.h). No kernel refers to the global, so it has the
+ * `used` attribute.
+ */
 #define CUOUT_DETAIL_STATE_WIRE(wire, release) \
     CUOUT_DETAIL_USED CUOUT_DETAIL_MODULE_GLOBAL unsigned CUOUT_DETAIL_WIRE_GLOBAL(wire) = release
 #if defined(__GNUC__) || defined(__CUDACC_RTC__)
@@ -32,8 +35,8 @@ CUOUT_DETAIL_STATE_WIRE(1, CUOUT_DETAIL_RELEASE);
 #ifndef __CUDACC_RTC__
 CUOUT_DETAIL_BEGIN
 
-/* Leaves the program's cudaGetLastError clean if it was clean. */
-template <class Call> static int quietly(Call call)
+/* Makes a CUDA call, and returns its error. Leaves the program's cudaGetLastError clean if it was clean. */
+template <class Call> static int keeping_last_error(Call call)
 {
     bool clean = cudaPeekAtLastError() == cudaSuccess;
     cudaError_t error = call();
@@ -44,12 +47,12 @@ template <class Call> static int quietly(Call call)
 
 static int find_binding(void **address)
 {
-    return quietly([=] { return cudaGetSymbolAddress(address, cuout_binding_v1); });
+    return keeping_last_error([=] { return cudaGetSymbolAddress(address, cuout_binding_v1); });
 }
 
 static int use_device()
 {
-    return quietly([] {
+    return keeping_last_error([] {
         int device = 0;
         cudaError_t error = cudaGetDevice(&device);
         return error == cudaSuccess ? cudaSetDevice(device) : error;
@@ -73,8 +76,8 @@ static const cuout_detail_unit this_unit = {CUOUT_DETAIL_UNIT_MAGIC(CUOUT_DETAIL
 
 namespace
 {
-struct departure {
-    ~departure()
+struct unregistrar {
+    ~unregistrar()
     {
         if (CUOUT_DETAIL_LINKED)
             cuout_detail_unregister(&this_unit);
@@ -83,11 +86,12 @@ struct departure {
 } // namespace
 
 /*
- * Static objects, because a constructor function would run before CUDA has registered this unit. In this order, the
- * library's exit hook runs before the departure, and so can tell an exit from a dlclose.
+ * The unit registers as it loads and unregisters as it unloads. Static objects do this, because a constructor function
+ * would run before CUDA has registered the unit. The unregistrar is constructed first, so the library's exit hook runs
+ * before its destructor, and the library can tell an exit from a dlclose.
  */
-static departure departs;
-[[maybe_unused]] static const bool arrived = CUOUT_DETAIL_LINKED && (cuout_detail_register(&this_unit), true);
+static unregistrar own_unregistrar;
+[[maybe_unused]] static const bool is_registered = CUOUT_DETAIL_LINKED && (cuout_detail_register(&this_unit), true);
 
 CUOUT_DETAIL_END
 #endif

@@ -1,9 +1,11 @@
 /*
  * The producer's half of the protocol in wire.h, written once for GPUs, CPU threads and the tests' simulated warps.
+ * This file has the general path, which can send any call. usual.h has the fast path, and dispatch.h chooses between
+ * them.
  *
  * The including file supplies CUOUT_DETAIL_INLINE (how a function is declared), CUOUT_DETAIL_ROLLED (which keeps a loop
- * from being unrolled) and the cuout_lane_ and cuout_lanes_ primitives. lane.cuh has the list, with what each must
- * guarantee.
+ * from being unrolled) and the cuout_lane_ and cuout_lanes_ primitives. lane.cuh lists the primitives, with what each
+ * must guarantee.
  *
  * Every kernel with a site pays for this code, even if the site never runs:
  *   - The kernel needs the registers that are live at the site, plus the most that any one step here needs. So a call's
@@ -19,11 +21,11 @@
 
 CUOUT_DETAIL_BEGIN
 
-/* Chooses this lane's frame for the step, if it has one. */
+/* Sets up this lane's frame for call->step. Leaves call->status as CUOUT_FILTERED if the lane has nothing to send. */
 CUOUT_DETAIL_INLINE void cuout_choose_frame(cuout_call *call)
 {
     volatile cuout_header *header = &call->draft.header.fields;
-    cuout_u32 rank = cuout_index_among(call->peers), step = call->step;
+    cuout_u32 index = cuout_index_among(call->peers), step = call->step;
     call->status = CUOUT_FILTERED;
     if (step == CUOUT_STEP_SEND) {
         cuout_u32 traits = call->traits;
@@ -33,26 +35,27 @@ CUOUT_DETAIL_INLINE void cuout_choose_frame(cuout_call *call)
         call->row_bytes = call->size;
         call->strings = traits & CUOUT_TRAIT_STRINGS;
         int refusal = -(int)((traits & CUOUT_TRAIT_REFUSAL) >> CUOUT_TRAIT_REFUSAL_SHIFT);
-        if (rank < call->allowed)
+        if (index < call->allowed)
             call->status = (cuout_u32)refusal | header->site ? refusal : CUOUT_ERR_LIMIT;
     } else if (step == CUOUT_STEP_DEFINE) {
         header->kind = CUOUT_FRAME_DEFINITION;
         call->row_bytes = CUOUT_DEFINE_CHUNKS * CUOUT_CHUNK_BYTES;
         call->strings = CUOUT_DEFINE_NUMBERS;
-        if (!(rank | header->site))
+        if (!(index | header->site))
             cuout_define_site(call);
     } else {
         header->kind = CUOUT_FRAME_COUNT;
         call->row_bytes = CUOUT_CHUNK_BYTES;
         call->strings = 0;
-        if (!rank && header->site && call->traits & CUOUT_TRAIT_LIMITED)
+        if (!index && header->site && call->traits & CUOUT_TRAIT_LIMITED)
             cuout_apply_limit(call);
     }
 }
 
 /*
- * Measures the frame's strings, and sets text_total to the chunks that this lane's need. A call that is refused, or too
- * large for the ring, becomes a refusal. A definition that is too large is not sent, and leaves the site with no id.
+ * Measures this lane's strings, and sets the draft's `text_total` to the chunks that they need. A call that is refused,
+ * or too large for the ring, becomes a refusal frame. A definition that is too large is not sent, and leaves the site
+ * with no id.
  */
 CUOUT_DETAIL_INLINE void cuout_measure_frame(cuout_call *call)
 {
@@ -82,8 +85,8 @@ CUOUT_DETAIL_INLINE void cuout_measure_frame(cuout_call *call)
 }
 
 /*
- * Returns the lanes of this lane's frame: the peers with its status and its level or record size, unless it is too
- * large to share a frame. All of call->warp call this.
+ * Returns the lanes that share this lane's frame: the peers that have the same status, and the same level or record
+ * size. A lane that is too large to share a frame gets one to itself. All lanes of call->warp call this.
  */
 CUOUT_DETAIL_INLINE cuout_u32 cuout_find_lanes(cuout_call *call)
 {
@@ -93,7 +96,10 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_find_lanes(cuout_call *call)
     return peers & cuout_lanes_match(call->warp, (cuout_u64)group << 32 | call->draft.header.fields.level);
 }
 
-/* Sends the step's frame: each of this lane's strings, and then its row. All the frame's lanes call this together. */
+/*
+ * Sends the step's frame: reserves it, writes this lane's strings and then its row, and publishes it. Waits for room in
+ * the ring. All the frame's lanes call this together.
+ */
 CUOUT_DETAIL_INLINE void cuout_put_frame(cuout_call *call)
 {
     cuout_draft *draft = &call->draft;
@@ -123,7 +129,7 @@ CUOUT_DETAIL_INLINE void cuout_put_frame(cuout_call *call)
     cuout_end_frame(draft);
 }
 
-/* Sends the frames of one step. All of call->warp call this. */
+/* Sends the frames of one step, one after another. Waits for room in the ring. All lanes of call->warp call this. */
 CUOUT_DETAIL_INLINE void cuout_take_step(cuout_call *call)
 {
     volatile cuout_header *header = &call->draft.header.fields;
@@ -131,7 +137,10 @@ CUOUT_DETAIL_INLINE void cuout_take_step(cuout_call *call)
     cuout_measure_frame(call);
     header->lanes = cuout_find_lanes(call);
 
-    /* Frames take turns. One that held a reservation while its warp waited for room for another would never end. */
+    /*
+     * Frames take turns. A frame that held a reservation while its warp waited for room for another would never be
+     * published.
+     */
     call->waiting = call->warp;
     CUOUT_DETAIL_ROLLED
     do {
@@ -143,7 +152,7 @@ CUOUT_DETAIL_INLINE void cuout_take_step(cuout_call *call)
     } while (call->waiting);
 }
 
-/* Sets the call's peers, and its first step, which is the same for all of call->warp. They all call this. */
+/* Sets call->peers, and the first step, which is the same for all lanes of call->warp. They all call this. */
 CUOUT_DETAIL_INLINE void cuout_find_peers(cuout_call *call)
 {
     cuout_u32 is_rare = (call->draft.header.fields.site == 0) | (call->traits & CUOUT_TRAIT_LIMITED), warp = call->warp;
@@ -155,13 +164,13 @@ CUOUT_DETAIL_INLINE void cuout_find_peers(cuout_call *call)
 }
 
 /*
- * Sends any call at all, whose row or record is call->draft.from, together with the other lanes of `warp`. They all
- * call this. Waits for room in the ring. Returns CUOUT_OK if the call was sent, CUOUT_FILTERED if a limit held it back,
- * and else the status that it was refused with, which the host is told of too.
+ * Sends any call, whose row or record is call->draft.from, together with the other `lanes`. They all call this. Waits
+ * for room in the ring. Returns CUOUT_OK if the call was sent, CUOUT_FILTERED if a rate limit held it back, and
+ * otherwise the status that it was refused with, which is also sent to the host.
  *
- * The caller has set the call's site, function, output and traits, and the draft's port, from and size. It has called
- * cuout_init_header, tested the filter and the once form, and scanned the row if its layout asks for that. The row's
- * string chunks are changed.
+ * The caller has set the call's `site`, `function`, `output` and `traits`, and the draft's `control`, `from` and
+ * `size`. It has called cuout_init_header, tested the filter and the once form, and scanned the row if the row's layout
+ * asks for that. This function changes the row's string chunks.
  */
 CUOUT_DETAIL_INLINE int cuout_send_any(cuout_call *call, cuout_u32 lanes)
 {
@@ -182,7 +191,7 @@ CUOUT_DETAIL_INLINE int cuout_send_any(cuout_call *call, cuout_u32 lanes)
             return call->status;
         if (step == CUOUT_STEP_DEFINE && !call->status)
             cuout_set_site_published(call);
-        /* The first of the peers has the id and the allowance. */
+        /* Only the first of the peers knows the site's id, and how many calls the limit allows. */
         cuout_u32 warp = call->warp, first = cuout_lanes_first(call->peers), id = call->draft.header.fields.site;
         cuout_u32 allowed = call->allowed;
         id = cuout_lanes_share(warp, id, first);
@@ -193,22 +202,25 @@ CUOUT_DETAIL_INLINE int cuout_send_any(cuout_call *call, cuout_u32 lanes)
     }
 }
 
-/* Returns the news of the call's output. Only the first call in each millisecond fetches it over the link. */
+/*
+ * Returns the output status of the call's slot. Only the first call in each millisecond fetches it from host memory,
+ * over the link. Other calls return the cached status.
+ */
 CUOUT_DETAIL_INLINE cuout_u32 cuout_fetch_output_status(cuout_call *call)
 {
     cuout_u64 cached_status = cuout_lane_load(cuout_cached_status_of(call)),
-              now = (cuout_u64)cuout_millisecond(cuout_lane_time()) << 32, claimed = now | (cuout_u32)cached_status;
-    if (cached_status == claimed ||
-        cuout_lane_compare_and_swap(cuout_cached_status_of(call), cached_status, claimed) != cached_status)
+              now = (cuout_u64)cuout_millisecond(cuout_lane_time()) << 32, refreshed = now | (cuout_u32)cached_status;
+    if (cached_status == refreshed ||
+        cuout_lane_compare_and_swap(cuout_cached_status_of(call), cached_status, refreshed) != cached_status)
         return (cuout_u32)cached_status;
     cuout_u32 output_status =
         cuout_lane_load_status(&call->draft.control->host_control->output_status[call->output % CUOUT_OUTPUT_SLOTS]);
-    if (output_status != (cuout_u32)claimed)
-        cuout_lane_compare_and_swap(cuout_cached_status_of(call), claimed, now | output_status);
+    if (output_status != (cuout_u32)refreshed)
+        cuout_lane_compare_and_swap(cuout_cached_status_of(call), refreshed, now | output_status);
     return output_status;
 }
 
-/* Returns what a call does once its frame has been sent. All the frame's lanes call this. */
+/* Returns the status of a call whose frame has been sent. All the frame's lanes call this. */
 CUOUT_DETAIL_INLINE int cuout_status_after(cuout_call *call)
 {
     volatile cuout_header *header = &call->draft.header.fields;

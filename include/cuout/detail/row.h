@@ -1,4 +1,7 @@
-/* Holds a row against its format before it is sent: how much of each string may be read, and how wide it asks to be. */
+/*
+ * Checks a row against its format before it is sent: how much of each string may be read, and how wide each field is.
+ * producer.h says what the including file must supply.
+ */
 #ifndef CUOUT_DETAIL_ROW_H
 #define CUOUT_DETAIL_ROW_H
 
@@ -15,17 +18,20 @@ CUOUT_DETAIL_INLINE const char *cuout_string_address(const cuout_chunk *string)
 /* The arguments that one conversion can take, in order. */
 enum { CUOUT_TAKES_WIDTH, CUOUT_TAKES_PRECISION, CUOUT_TAKES_VALUE };
 
-/* How far a scan has got. producer.h says why it is volatile. */
+/* The state of cuout_scan_row. producer.h says why it is volatile. */
 typedef volatile struct cuout_scan_state {
     cuout_chunk *row;
     const char *format;
-    const char *type;              /* of the next value */
+    const char *type;              /* the type letter of the next value */
     cuout_u32 string_at, value_at; /* the next value's cuout_place */
     int number[CUOUT_TAKES_VALUE]; /* the width and precision of the conversion that has just been read */
     int family;
 } cuout_scan;
 
-/* Takes the row's next value as the conversion's width, precision or value. Past the last value, a number is zero. */
+/*
+ * Consumes the row's next value as the conversion's width, precision or value, as `takes` says. A string under %s gets
+ * the precision as its bound. If the row has no more values, a width or precision is zero.
+ */
 CUOUT_DETAIL_INLINE void cuout_take_value(cuout_scan *scan, int takes)
 {
     const char *types = scan->type;
@@ -48,14 +54,15 @@ CUOUT_DETAIL_INLINE void cuout_take_value(cuout_scan *scan, int takes)
 }
 
 /*
- * Sets how much of each string may be read: a char pointer under %p need not point at a string, and one under %.4s
- * need not end. Returns CUOUT_ERR_INVALID for a NULL format, and CUOUT_ERR_LIMIT for a field that is too wide.
+ * Sets how much of each string in `row` may be read: a char pointer under %p need not point at a string, and one under
+ * %.4s need not end. Returns CUOUT_OK, CUOUT_ERR_INVALID if the format is NULL, or CUOUT_ERR_LIMIT if a field is too
+ * wide.
  */
 CUOUT_DETAIL_INLINE int cuout_scan_row(const cuout_detail_site *site, cuout_chunk *row, cuout_u32 strings)
 {
     cuout_scan scan;
     cuout_u32 flags = site->flags, has_place = flags & CUOUT_DETAIL_SITE_LOCATED ? 1 : 0;
-    cuout_u32 leading_strings = cuout_leading_values(flags) - has_place; /* all but the line */
+    cuout_u32 leading_strings = cuout_leading_values(flags) - has_place; /* the leading values, except the line */
     scan.row = row;
     scan.type = site->types + cuout_leading_values(flags);
     scan.string_at = leading_strings * CUOUT_CHUNK_BYTES;

@@ -1,4 +1,4 @@
-/* A call site in plain C: _Generic notes each argument's type, and the library reads the arguments by that list. */
+/* A call site in plain C: _Generic lists each argument's type, and the library reads the arguments by that list. */
 #ifndef CUOUT_DETAIL_SITE_H
 #define CUOUT_DETAIL_SITE_H
 
@@ -6,10 +6,13 @@
 
 #define cuout_detail_trap(status) ((void)(status), cuout_detail_abort())
 
-/* Types that only the library's packing sees. It turns the first two into wire types, and refuses the last. */
+/*
+ * Type letters that only the library's packing sees. It turns wide strings and arrays into wire types, and refuses a
+ * call that has an unknown type.
+ */
 enum { CUOUT_DETAIL_WIDE_STRING = 'w', CUOUT_DETAIL_ARRAY = '[', CUOUT_DETAIL_UNKNOWN = '?' };
 
-/* An array is passed as a pointer to this, cast to a type that tells the format check what its elements are. */
+/* An array is passed as a pointer to this struct, cast to a type that tells the format check what its elements are. */
 struct cuout_detail_array {
     const volatile void *elements;
     unsigned long long count;
@@ -31,7 +34,7 @@ static inline CUOUT_DETAIL_LIKE_PRINTF(1) int cuout_detail_check_format(const ch
     return !format;
 }
 
-/* A 128-bit integer is passed as this. Clang 14 does not put a bare one where va_arg looks for it (measured). */
+/* A 128-bit integer is passed as this struct. Clang 14 does not put a bare one where va_arg looks for it (measured). */
 struct cuout_detail_halves {
     unsigned long long low, high;
 };
@@ -52,7 +55,10 @@ static inline struct cuout_detail_halves cuout_detail_halve(__uint128_t value)
 #define CUOUT_DETAIL_AS_PASSED(x) , x
 #endif
 
-/* GCC and Clang have types beyond C11's. Class 5 is the pointers; class 1 is left with bit-fields wider than an int. */
+/*
+ * The type letter of an argument that CUOUT_DETAIL_TYPE does not list. GCC and Clang have types beyond C11's. Type
+ * class 5 is the pointers. Of class 1, the integers, only bit-fields wider than an int get here.
+ */
 #ifdef __GNUC__
 #define CUOUT_DETAIL_OTHER(x) (__builtin_classify_type(x) == 5 ? (int)CUOUT_DETAIL_TYPE_POINTER : \
                                __builtin_classify_type(x) == 1 ? (int)CUOUT_DETAIL_TYPE_I64 : (int)CUOUT_DETAIL_UNKNOWN)
@@ -66,7 +72,10 @@ static inline struct cuout_detail_halves cuout_detail_halve(__uint128_t value)
     unsigned long: sizeof(long) == 8 ? CUOUT_DETAIL_TYPE_U64 : CUOUT_DETAIL_TYPE_U32, unsigned long long: CUOUT_DETAIL_TYPE_U64
 #define CUOUT_DETAIL_TEXT(Char, type) Char *: type, const Char *: type, volatile Char *: type, const volatile Char *: type
 
-/* The conditional promotes small integers and bit-fields, as passing them does. A float arrives as a double. */
+/*
+ * The type letter of `x`, and a comma. The conditional promotes small integers and bit-fields, as passing them does. A
+ * float arrives as a double.
+ */
 #define CUOUT_DETAIL_TYPE(x) (char)_Generic(1 ? (x) : 0, \
     CUOUT_DETAIL_INTEGERS, \
     CUOUT_DETAIL_128 float: CUOUT_DETAIL_TYPE_F64, double: CUOUT_DETAIL_TYPE_F64, \
@@ -77,6 +86,7 @@ static inline struct cuout_detail_halves cuout_detail_halve(__uint128_t value)
     struct cuout_detail_long_longs *: CUOUT_DETAIL_ARRAY, struct cuout_detail_reals *: CUOUT_DETAIL_ARRAY, \
     default: CUOUT_DETAIL_OTHER(x)),
 
+/* A comma, and `x` as the compiler's format check should see it: an array stands as one of its elements. */
 #define CUOUT_DETAIL_AS_CHECKED(x) , _Generic(1 ? (x) : 0, struct cuout_detail_ints *: 0, \
     struct cuout_detail_longs *: 0L, struct cuout_detail_long_longs *: 0LL, struct cuout_detail_reals *: 0.0, default: x)
 
@@ -89,8 +99,9 @@ static inline struct cuout_detail_halves cuout_detail_halve(__uint128_t value)
     double: cuout_detail_reals, default: cuout_detail_ints)(CUOUT_DETAIL_ELEMENTS(pointer, count))
 
 /*
- * CUOUT_DETAIL_EACH applies `f` to each argument after the format, up to one too many. The list is padded, so that no
- * macro has to count it. Followed by (), a pad turns into two arguments, and the second one takes the place of `f`.
+ * CUOUT_DETAIL_EACH applies `f` to each argument after the format, up to one more than a call may have. The list is
+ * padded with CUOUT_DETAIL_PAD, so that no macro has to count it. Followed by (), a pad turns into two arguments, of
+ * which CUOUT_DETAIL_NOTHING takes the place of `f`.
  */
 #define CUOUT_DETAIL_PAD() 0, CUOUT_DETAIL_NOTHING
 #define CUOUT_DETAIL_NOTHING(x)

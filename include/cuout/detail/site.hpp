@@ -1,4 +1,4 @@
-/* A call site in C++ and CUDA: checks a literal format as it compiles, packs the arguments, and hands the row on. */
+/* A call site in C++ and CUDA: checks a literal format at compile time, packs the arguments, and sends the row. */
 #ifndef CUOUT_DETAIL_SITE_HPP
 #define CUOUT_DETAIL_SITE_HPP
 
@@ -22,6 +22,7 @@
 #define CUOUT_DETAIL_SITE_INLINE inline
 #endif
 
+/* Ends the kernel, or in host code the process, after a failed cuout_assert. */
 [[maybe_unused]] CUOUT_DETAIL_BOTH static inline void cuout_detail_trap(int)
 {
 #ifdef __CUDA_ARCH__
@@ -32,47 +33,52 @@
 #endif
 }
 
-/* Beside a site's flags, this says that its macro takes no handle. It is not sent. */
+/* A bit beside a site's flags, which says that the site's macro takes no handle. It is not sent to the host. */
 #define CUOUT_DETAIL_NO_HANDLE 0x80000000u
 
 CUOUT_DETAIL_BEGIN
 
-enum class flaw { none, too_few, not_a_string, store, unknown, too_wide };
+enum class format_error { none, too_few, not_a_string, store, unknown, too_wide };
 
-struct review {
-    flaw found;
+struct format_check {
+    format_error error;
     bool scan; /* see cuout_layout */
 };
 
-CUOUT_DETAIL_PURE review review_format(const char *format, const char *types)
+/* Checks a literal format against the type letters of its arguments. Returns the first error, if there is one. */
+CUOUT_DETAIL_PURE format_check check_format(const char *format, const char *types)
 {
     bool scan = false;
     for (cuout_conversion c = {}; cuout_next_percent(&format, &c);) {
         if (c.family == CUOUT_FAMILY_UNKNOWN || c.family == CUOUT_FAMILY_STORE)
-            return {c.family == CUOUT_FAMILY_STORE ? flaw::store : flaw::unknown, true};
+            return {c.family == CUOUT_FAMILY_STORE ? format_error::store : format_error::unknown, true};
         if (!cuout_takes_argument(&c))
             continue;
         if (cuout_too_wide(c.family, c.width, c.precision))
-            return {flaw::too_wide, true};
+            return {format_error::too_wide, true};
         for (int stars = (c.width == CUOUT_NUMBER_STAR) + (c.precision == CUOUT_NUMBER_STAR); stars && *types;
              stars--) {
             types++;
             scan = true;
         }
         if (!*types)
-            return {flaw::too_few, true};
+            return {format_error::too_few, true};
         if (*types++ == CUOUT_DETAIL_TYPE_STRING)
             scan |= c.family != CUOUT_FAMILY_STRING || c.precision != CUOUT_NUMBER_NONE;
         else if (c.family == CUOUT_FAMILY_STRING)
-            return {flaw::not_a_string, true};
+            return {format_error::not_a_string, true};
     }
-    return {flaw::none, scan || *types};
+    return {format_error::none, scan || *types};
 }
 
-/* A `const char[N]` can be a variable, and "abc" + i starts with a quote: a literal has the type and the spelling. */
+/*
+ * A format is a literal if it has both a literal's type and a literal's spelling. Neither is enough alone: a `const
+ * char[N]` can be a variable, and "abc" + i starts with a quote.
+ */
 template <class Given> constexpr bool is_array = false;
 template <decltype(sizeof 0) Size> constexpr bool is_array<const char (&)[Size]> = true;
 
+/* Returns zero for a literal format, and otherwise CUOUT_DETAIL_SITE_RUN_FORMAT. */
 template <class Format> CUOUT_DETAIL_PURE cuout_u32 format_flag(const char *spelling)
 {
     bool quoted = spelling[0] == '"' || (spelling[0] == 'R' && spelling[1] == '"');
@@ -92,7 +98,7 @@ CUOUT_DETAIL_PURE cuout_place place_after(cuout_place place, char type)
 
 template <cuout_u32 StringAt, cuout_u32 ValueAt> CUOUT_DETAIL_SITE_INLINE void pack(cuout_chunk *) {}
 
-/* Copies values into a row, from the cuout_place that the first two parameters give. */
+/* Copies values into a row, starting at the cuout_place {StringAt, ValueAt}. */
 template <cuout_u32 StringAt, cuout_u32 ValueAt, class Value, class... Rest>
 CUOUT_DETAIL_SITE_INLINE void pack(cuout_chunk *row, const Value &value, const Rest &...rest)
 {
@@ -109,8 +115,9 @@ template <class... Values> struct signature {
 };
 
 /*
- * Packs a call's row and sends it. Sites with the same types share this function, which keeps compile time down. It is
- * static because the dynamic loader would merge it across plugins, which can each have their own copy of cuout.
+ * Packs a call's row, sends it, and returns the call's status. Sites with the same types share this function, which
+ * keeps compile time down. It is static because the dynamic loader would merge it across plugins, which can each have
+ * their own copy of cuout.
  */
 template <cuout_u32 Flags, bool Scan, class... Values>
 static CUOUT_DETAIL_SITE_INLINE int submit(cuout_detail_site *site, [[maybe_unused]] const char *function,
@@ -129,8 +136,11 @@ static CUOUT_DETAIL_SITE_INLINE int submit(cuout_detail_site *site, [[maybe_unus
 }
 
 /*
- * `where` and `literal` are lambdas. Their types are the site's own, and so is this function's static. They are for the
- * host or the device as their caller is, which nvcc would warn of, but they are only called as this compiles.
+ * Checks a site's format, tests the inline filter, and sends the call. Returns the call's status.
+ *
+ * `where` and `literal` are lambdas that return the site's source and its format. Their types are unique to the site,
+ * so each site has its own copy of this function's static. Each lambda is for only the host or only the device, as its
+ * caller is. nvcc would warn of that, but they are called only at compile time.
  */
 #ifdef __NVCC__
 #pragma nv_exec_check_disable
@@ -143,14 +153,18 @@ CUOUT_DETAIL_SITE_INLINE int send(Where where, Literal literal, const char *func
                   "cuout: a call takes at most 64 arguments");
     constexpr source at = where();
     constexpr const char *format = literal();
-    constexpr review seen = Flags & CUOUT_DETAIL_SITE_RUN_FORMAT
-                                ? review{flaw::none, true}
-                                : review_format(format, signature<Values...>::types + cuout_leading_values(Flags));
-    static_assert(seen.found != flaw::too_few, "cuout: the format has more conversions than the call has arguments");
-    static_assert(seen.found != flaw::not_a_string, "cuout: the argument for %s is not a pointer to characters");
-    static_assert(seen.found != flaw::store, "cuout: %n is not supported");
-    static_assert(seen.found != flaw::unknown, "cuout: the format has an unknown conversion (a percent sign is %%)");
-    static_assert(seen.found != flaw::too_wide, "cuout: a width or a number's precision is more than 4096");
+    constexpr format_check checked =
+        Flags & CUOUT_DETAIL_SITE_RUN_FORMAT
+            ? format_check{format_error::none, true}
+            : check_format(format, signature<Values...>::types + cuout_leading_values(Flags));
+    static_assert(checked.error != format_error::too_few,
+                  "cuout: the format has more conversions than the call has arguments");
+    static_assert(checked.error != format_error::not_a_string,
+                  "cuout: the argument for %s is not a pointer to characters");
+    static_assert(checked.error != format_error::store, "cuout: %n is not supported");
+    static_assert(checked.error != format_error::unknown,
+                  "cuout: the format has an unknown conversion (a percent sign is %%)");
+    static_assert(checked.error != format_error::too_wide, "cuout: a width or a number's precision is more than 4096");
     constexpr cuout_u32 flags = Flags & ~CUOUT_DETAIL_NO_HANDLE;
 #ifdef __CUDA_ARCH__
     if constexpr (!(Flags & CUOUT_DETAIL_SITE_FAILURE))
@@ -163,10 +177,13 @@ CUOUT_DETAIL_SITE_INLINE int send(Where where, Literal literal, const char *func
     /* Not static, since GCC would make it a unique symbol, which stops dlclose. */
     cuout_detail_site site = {0, 0, format, at.file, at.expression, at.line, flags, {Values::type...}};
 #endif
-    return cuout_detail::submit<Flags, seen.scan>(&site, function, handle, level, values...);
+    return cuout_detail::submit<Flags, checked.scan>(&site, function, handle, level, values...);
 }
 
-/* Arguments come by value, so that arrays decay, and bit-fields and static constexpr members can be passed. */
+/*
+ * Turns a call's arguments into values, after the file, line and format if `Flags` says that those are sent, and sends
+ * them. Arguments come by value, so that arrays decay, and bit-fields and static constexpr members can be passed.
+ */
 template <cuout_u32 Flags, class Where, class Literal, class... Arguments>
 CUOUT_DETAIL_SITE_INLINE int print(Where where, [[maybe_unused]] Literal literal, const char *function,
                                    cuout_handle handle, int level, [[maybe_unused]] const char *file,
@@ -175,17 +192,17 @@ CUOUT_DETAIL_SITE_INLINE int print(Where where, [[maybe_unused]] Literal literal
 {
     [[maybe_unused]] auto none = [] { return (const char *)nullptr; };
     if constexpr (Flags & CUOUT_DETAIL_SITE_LOCATED && Flags & CUOUT_DETAIL_SITE_RUN_FORMAT)
-        return cuout_detail::send<Flags>(where, none, function, handle, level, cuout_detail::capture(file),
-                                         cuout_detail::capture(line), cuout_detail::capture(format),
-                                         cuout_detail::capture(arguments)...);
+        return cuout_detail::send<Flags>(where, none, function, handle, level, cuout_detail::to_value(file),
+                                         cuout_detail::to_value(line), cuout_detail::to_value(format),
+                                         cuout_detail::to_value(arguments)...);
     else if constexpr ((Flags & CUOUT_DETAIL_SITE_LOCATED) != 0)
-        return cuout_detail::send<Flags>(where, literal, function, handle, level, cuout_detail::capture(file),
-                                         cuout_detail::capture(line), cuout_detail::capture(arguments)...);
+        return cuout_detail::send<Flags>(where, literal, function, handle, level, cuout_detail::to_value(file),
+                                         cuout_detail::to_value(line), cuout_detail::to_value(arguments)...);
     else if constexpr ((Flags & CUOUT_DETAIL_SITE_RUN_FORMAT) != 0)
-        return cuout_detail::send<Flags>(where, none, function, handle, level, cuout_detail::capture(format),
-                                         cuout_detail::capture(arguments)...);
+        return cuout_detail::send<Flags>(where, none, function, handle, level, cuout_detail::to_value(format),
+                                         cuout_detail::to_value(arguments)...);
     else
-        return cuout_detail::send<Flags>(where, literal, function, handle, level, cuout_detail::capture(arguments)...);
+        return cuout_detail::send<Flags>(where, literal, function, handle, level, cuout_detail::to_value(arguments)...);
 }
 
 #ifdef __NVCC__
@@ -206,7 +223,7 @@ CUOUT_DETAIL_SITE_INLINE int write(Where where, const char *function, cuout_hand
 }
 
 #ifdef __CUDA_ARCH__
-/* A handle that is spelt {} or {0} picks this overload. */
+/* Sends a record to the default output. A handle that is spelt {} or {0} picks this overload. */
 template <class Where>
 CUOUT_DETAIL_SITE_INLINE int write(Where where, const char *function, decltype(nullptr), const void *bytes,
                                    cuout_u64 size)

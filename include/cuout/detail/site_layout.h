@@ -5,13 +5,13 @@
 #include "../types.h"
 #include "language.h"
 
-/* A file, a line and a format can come before the arguments. */
+/* The most values in a row: a file, a line and a format can come before the arguments. */
 enum { CUOUT_DETAIL_MAX_VALUES = CUOUT_MAX_ARGUMENTS + 3 };
 
-/* A site's argument types are a string of these. A capital letter is an array of the small letter's type. */
+/* A site's argument types are a string of these letters. A capital letter is an array of the small letter's type. */
 enum cuout_detail_type {
     CUOUT_DETAIL_TYPE_END = 0,
-    CUOUT_DETAIL_TYPE_I8 = 'a', /* these four only in arrays */
+    CUOUT_DETAIL_TYPE_I8 = 'a', /* the 8-bit and 16-bit integers occur only in arrays */
     CUOUT_DETAIL_TYPE_U8 = 'c',
     CUOUT_DETAIL_TYPE_I16 = 'g',
     CUOUT_DETAIL_TYPE_U16 = 'k',
@@ -27,30 +27,30 @@ enum cuout_detail_type {
     CUOUT_DETAIL_TYPE_BF16 = 'b',
     CUOUT_DETAIL_TYPE_F32 = 'f',
     CUOUT_DETAIL_TYPE_F64 = 'd',
-    CUOUT_DETAIL_TYPE_LONG_DOUBLE = 'e', /* the host's own */
+    CUOUT_DETAIL_TYPE_LONG_DOUBLE = 'e', /* in the host's own representation */
     CUOUT_DETAIL_TYPE_POINTER = 'p',
     CUOUT_DETAIL_TYPE_STRING = 's'
 };
 
 enum cuout_detail_site_flag {
     CUOUT_DETAIL_SITE_LOCATED = 1,    /* the first two values are a file and a line */
-    CUOUT_DETAIL_SITE_RUN_FORMAT = 2, /* the next value is the format, which is not a literal */
+    CUOUT_DETAIL_SITE_RUN_FORMAT = 2, /* the format is not a literal, and is the value before the arguments */
     CUOUT_DETAIL_SITE_ASSERT = 4,
     CUOUT_DETAIL_SITE_CHECK = 8,
     CUOUT_DETAIL_SITE_LINE = 16, /* the text ends in a newline, which is added if need be */
     CUOUT_DETAIL_SITE_ONCE = 32,
-    CUOUT_DETAIL_SITE_RECORD = 64, /* it has no format and no values */
+    CUOUT_DETAIL_SITE_RECORD = 64, /* the site sends records, and has no format and no values */
     CUOUT_DETAIL_SITE_FAILURE = CUOUT_DETAIL_SITE_ASSERT | CUOUT_DETAIL_SITE_CHECK,
     CUOUT_DETAIL_SITE_FLAGS = 2 * CUOUT_DETAIL_SITE_RECORD - 1 /* every flag that this release knows */
 };
 
 typedef struct cuout_detail_site {
     CUOUT_DETAIL_ALIGN(16)
-    unsigned long long state;        /* ring's tag << 32 | id << 1 | whether the definition is published */
-    unsigned long long once_ring_id; /* under CUOUT_DETAIL_SITE_ONCE: the tag of the ring that has had its message */
+    unsigned long long state;        /* ring id << 32 | site id << 1 | whether the definition is published */
+    unsigned long long once_ring_id; /* under CUOUT_DETAIL_SITE_ONCE: the ring that has had the site's message */
     const char *format;              /* NULL under CUOUT_DETAIL_SITE_RUN_FORMAT */
     const char *file;
-    const char *expression; /* of an assert */
+    const char *expression; /* the condition of an assert or a check */
     int line;
     unsigned flags;
     char types[CUOUT_DETAIL_MAX_VALUES + 2]; /* one spare, so that plain C can show an argument too many */

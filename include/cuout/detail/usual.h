@@ -1,7 +1,8 @@
 /*
- * The usual call: a known site with only numbers or a small record, an output with at most a level, and a warp whose
- * lanes all make that same call. Nothing hides the latency of a rare call's instructions, so this path is short, and
- * fills in the header while the reservation is on its way. producer.h says what the including file must supply.
+ * The fast path, for the usual call: the ring has the site's definition, the call has only numbers or a small record,
+ * the output filters by at most a level, and all the calling lanes make that same call. In a kernel that seldom prints,
+ * nothing hides the latency of a call's instructions. So this path is short, and it fills in the header while the
+ * reservation is on its way. producer.h says what the including file must supply.
  */
 #ifndef CUOUT_DETAIL_USUAL_H
 #define CUOUT_DETAIL_USUAL_H
@@ -11,7 +12,10 @@
 
 CUOUT_DETAIL_BEGIN
 
-/* Is this lane's call a usual one? `site_state` is its site's `state`, which has the id if so. */
+/*
+ * Returns true if this lane's call is a usual one. `site_state` is the site's `state`, which then holds the site's id.
+ * `is_unknown` is cuout_known_id's test, written out because sharing it changes the sender's code (measured).
+ */
 CUOUT_DETAIL_INLINE int cuout_is_usual(const cuout_device_control *control, cuout_u64 site_state, cuout_u32 output,
                                        cuout_u32 traits)
 {
@@ -23,7 +27,7 @@ CUOUT_DETAIL_INLINE int cuout_is_usual(const cuout_device_control *control, cuou
            cuout_level_passes(threads, traits >> CUOUT_TRAIT_LEVEL_SHIFT);
 }
 
-/* Do all the header's lanes make the same usual call? They all call this. */
+/* Returns true if all the header's lanes make the same usual call. They all call this. */
 CUOUT_DETAIL_INLINE int cuout_lanes_agree(cuout_draft *draft, int is_usual)
 {
     volatile cuout_header *header = &draft->header.fields;
@@ -33,7 +37,10 @@ CUOUT_DETAIL_INLINE int cuout_lanes_agree(cuout_draft *draft, int is_usual)
     return is_usual & ((cuout_lanes_match(lanes, site) & cuout_lanes_match(lanes, ring)) == lanes);
 }
 
-/* Does `heard`, a word of cuout_device_control's, say that all was well with `output` in the millisecond of `time`? */
+/*
+ * Returns true if `cached_status` was fetched in the millisecond of `time`, and says that `output` has neither lost
+ * messages nor ended.
+ */
 CUOUT_DETAIL_INLINE int cuout_cached_status_is_ok(cuout_u64 cached_status, cuout_u32 output, cuout_u64 time)
 {
     cuout_u32 id_bits = ~(cuout_u32)(CUOUT_OUTPUT_SLOTS - 1);
@@ -41,7 +48,7 @@ CUOUT_DETAIL_INLINE int cuout_cached_status_is_ok(cuout_u64 cached_status, cuout
     return (output_status == (output & id_bits)) & ((cuout_u32)(cached_status >> 32) == cuout_millisecond(time));
 }
 
-/* Writes all but the first chunk of this lane's row or record. `to` is where the first has gone. */
+/* Writes all but the first chunk of this lane's row or record. `to` is where the first chunk was written. */
 CUOUT_DETAIL_INLINE void cuout_put_rest(cuout_draft *draft, cuout_chunk *to)
 {
     const char *from = draft->from;
@@ -68,8 +75,8 @@ CUOUT_DETAIL_INLINE void cuout_put_header_alone(cuout_draft *draft)
 }
 
 /*
- * Sends a usual call, whose header has been labelled. All its lanes call this. Waits for room in the ring. Returns true
- * if the call returns CUOUT_OK, and false if cuout_status_after must find out what it returns.
+ * Sends a usual call, after cuout_init_header. All the frame's lanes call this. Waits for room in the ring. Returns
+ * true if the call's status is CUOUT_OK, and false if cuout_status_after must find out the status.
  */
 CUOUT_DETAIL_INLINE int cuout_send_usual(cuout_call *call, cuout_device_control *control, cuout_u32 lanes,
                                          cuout_u32 traits)
@@ -113,9 +120,9 @@ CUOUT_DETAIL_INLINE int cuout_send_usual(cuout_call *call, cuout_device_control 
         cuout_end_frame(draft);
         return !cuout_lanes_vote(header->lanes, !cuout_cached_status_is_ok(cached_status, call->output, header->time));
     }
-    int is_well = cuout_cached_status_is_ok(cached_status, call->output, header->time);
+    int is_ok = cuout_cached_status_is_ok(cached_status, call->output, header->time);
     cuout_lane_commit(commit);
-    return is_well;
+    return is_ok;
 }
 
 CUOUT_DETAIL_END

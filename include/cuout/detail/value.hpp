@@ -1,4 +1,7 @@
-/* Turns a C++ argument into the value that travels: its wire type, and its bytes. NVRTC has no <type_traits>. */
+/*
+ * Turns a C++ argument into the value that is sent: its wire type, and its bytes. The type traits are written out,
+ * because NVRTC has no <type_traits>.
+ */
 #ifndef CUOUT_DETAIL_VALUE_HPP
 #define CUOUT_DETAIL_VALUE_HPP
 
@@ -8,7 +11,10 @@
 #include <string.h>
 #endif
 
-/* Their bits travel as they are, so these work without their headers, and under __CUDA_NO_HALF_CONVERSIONS__. */
+/*
+ * The bits of CUDA's small floats are sent unconverted, so they print without their headers, and under
+ * __CUDA_NO_HALF_CONVERSIONS__.
+ */
 struct __half;
 struct __nv_bfloat16;
 struct __nv_fp8_e4m3;
@@ -21,11 +27,11 @@ template <char Type, class Bits> struct value {
     Bits bits;
 };
 
-/* The overloads of `travel` do what passing to printf would: small integers and plain enums promote to int. */
-#define CUOUT_DETAIL_NUMBER_VALUE(From, type, Bits)           \
-    CUOUT_DETAIL_BOTH inline value<type, Bits> travel(From x) \
-    {                                                         \
-        return {(Bits)x};                                     \
+/* The overloads of `number_value` do what passing to printf would: small integers and plain enums promote to int. */
+#define CUOUT_DETAIL_NUMBER_VALUE(From, type, Bits)                 \
+    CUOUT_DETAIL_BOTH inline value<type, Bits> number_value(From x) \
+    {                                                               \
+        return {(Bits)x};                                           \
     }
 CUOUT_DETAIL_NUMBER_VALUE(int, CUOUT_DETAIL_TYPE_I32, int)
 CUOUT_DETAIL_NUMBER_VALUE(unsigned, CUOUT_DETAIL_TYPE_U32, unsigned)
@@ -51,11 +57,15 @@ template <class Given, class... Any>
 constexpr bool points_to = (... || (same<Given, Any *> || same<Given, const Any *> || same<Given, volatile Any *> ||
                                     same<Given, const volatile Any *>));
 
-/* Not so for the compilers' own small floats, such as _Float16, which suit several overloads equally. */
-template <class Given, class = void> constexpr bool travels = false;
-template <class Given> constexpr bool travels<Given, decltype(void(cuout_detail::travel(*(Given *)0)))> = true;
+/*
+ * True if one overload of `number_value` suits the type best. False for the compilers' own small floats, such as
+ * _Float16, which suit several overloads equally.
+ */
+template <class Given, class = void> constexpr bool has_number_value = false;
+template <class Given>
+constexpr bool has_number_value<Given, decltype(void(cuout_detail::number_value(*(Given *)0)))> = true;
 
-/* A class such as std::integral_constant, which converts to one built-in type by itself. */
+/* True for a class such as std::integral_constant, which converts to one built-in type by itself. */
 template <class Given, class = void> constexpr bool promotes = false;
 template <class Given>
 constexpr bool promotes<Given, decltype(void(+*(Given *)0))> = !__is_class(decltype(+*(Given *)0));
@@ -74,11 +84,16 @@ template <class Given> struct array {
 template <class Given> constexpr bool is_run_time_array = false;
 template <class Given> constexpr bool is_run_time_array<array<Given>> = true;
 
-/* Other libraries' small floats keep their bits in a member called x, and are no vectors. */
+/*
+ * True if the type converts to float. Other libraries' small floats do, which tells them from vectors even though they
+ * keep their bits in a member called x.
+ */
 template <class Given, class = void> constexpr bool converts = false;
 template <class Given> constexpr bool converts<Given, decltype(void(static_cast<float>(*(const Given *)0)))> = true;
 
-/* CUDA's vectors, dim3 and half2 are known by their shape: x, and then y, z and w, of one type and with nothing else.
+/*
+ * CUDA's vectors, dim3 and half2 are recognised by their shape: members x, and then y, z and w, which all have one
+ * type, and no other member.
  */
 #define CUOUT_DETAIL_MEMBER(name)                                                    \
     template <class Given, class = void> constexpr int has_##name = 0;               \
@@ -96,6 +111,7 @@ template <class Given>
 constexpr bool is_vector<Given, decltype(void(&Given::x))> = sizeof(Given) == members<Given> * sizeof(Given::x) &&
                                                              !converts<Given>;
 
+/* Returns the type letter of an array's elements. */
 template <class Given> CUOUT_DETAIL_PURE char element_type()
 {
     if constexpr (__is_enum(Given)) {
@@ -106,11 +122,11 @@ template <class Given> CUOUT_DETAIL_PURE char element_type()
         return same<Given, __nv_fp8_e4m3> ? CUOUT_DETAIL_TYPE_E4M3 : CUOUT_DETAIL_TYPE_E5M2;
     } else if constexpr (is_pointer<Given>) {
         return CUOUT_DETAIL_TYPE_POINTER;
-    } else if constexpr (__is_class(Given) || !travels<Given>) {
+    } else if constexpr (__is_class(Given) || !has_number_value<Given>) {
         static_assert(!sizeof(Given), "cuout: an array's elements must be numbers or pointers");
         return CUOUT_DETAIL_TYPE_END;
     } else if constexpr (sizeof(Given) >= 4) {
-        return decltype(cuout_detail::travel(Given()))::type;
+        return decltype(cuout_detail::number_value(Given()))::type;
     } else {
         constexpr bool is_signed = Given(-1) < Given(1);
         return sizeof(Given) == 1 ? (is_signed ? CUOUT_DETAIL_TYPE_I8 : CUOUT_DETAIL_TYPE_U8)
@@ -119,13 +135,14 @@ template <class Given> CUOUT_DETAIL_PURE char element_type()
     }
 }
 
-template <class Given> CUOUT_DETAIL_BOTH inline auto capture_array(const volatile Given *elements, cuout_u64 count)
+template <class Given> CUOUT_DETAIL_BOTH inline auto array_value(const volatile Given *elements, cuout_u64 count)
 {
     return value<cuout_array_of(element_type<Given>()), cuout_chunk>{
         cuout_array_chunk((const void *)elements, count, sizeof(Given))};
 }
 
-template <class Given> CUOUT_DETAIL_BOTH inline auto capture(const Given &x)
+/* Returns the `value` that is sent for the argument `x`. */
+template <class Given> CUOUT_DETAIL_BOTH inline auto to_value(const Given &x)
 {
     if constexpr (points_to<Given, char, signed char, unsigned char> || same<Given, decltype(nullptr)>)
         return value<CUOUT_DETAIL_TYPE_STRING, cuout_chunk>{cuout_string_chunk((const void *)x, 1)};
@@ -142,23 +159,23 @@ template <class Given> CUOUT_DETAIL_BOTH inline auto capture(const Given &x)
     else if constexpr (same<Given, __nv_fp8_e5m2>)
         return cuout_detail::small_real<CUOUT_DETAIL_TYPE_E5M2>(x);
     else if constexpr (is_run_time_array<Given>)
-        return cuout_detail::capture_array(x.elements, x.count);
+        return cuout_detail::array_value(x.elements, x.count);
     else if constexpr (is_vector<Given>) /* `x` is the call's own copy, and lasts until it returns */
-        return cuout_detail::capture_array(&x.x, members<Given>);
+        return cuout_detail::array_value(&x.x, members<Given>);
     else if constexpr (is_long_double<Given>)
 #if defined(__CUDA_ARCH__) || defined(_MSC_VER)
-        return cuout_detail::travel((double)x); /* which is all that a long double is there */
+        return cuout_detail::number_value((double)x); /* on a GPU and in MSVC, a long double is a double */
 #else
         return value<CUOUT_DETAIL_TYPE_LONG_DOUBLE, Given>{x};
 #endif
     else if constexpr (__is_enum(Given))
-        return cuout_detail::travel((__underlying_type(Given))x);
-    else if constexpr (travels<Given> && !__is_class(Given))
-        return cuout_detail::travel(x);
+        return cuout_detail::number_value((__underlying_type(Given))x);
+    else if constexpr (has_number_value<Given> && !__is_class(Given))
+        return cuout_detail::number_value(x);
     else if constexpr (promotes<Given> && __is_class(Given))
-        return cuout_detail::capture(+x);
+        return cuout_detail::to_value(+x);
     else
-        return cuout_detail::travel(
+        return cuout_detail::number_value(
             static_cast<float>(x)); /* other libraries' small floats; any other class cannot be printed */
 }
 

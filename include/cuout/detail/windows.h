@@ -15,10 +15,11 @@ extern "C" {
 /* A FILE, and the functions that may touch it. */
 typedef struct cuout_detail_stream_of {
     FILE *file;
-    void *(*hold)(FILE *file); /* locks and flushes it, and gives its HANDLE */
+    void *(*hold)(FILE *file); /* locks and flushes the FILE, and returns its HANDLE */
     void (*release)(FILE *file);
 } cuout_detail_stream_of;
 
+/* What the library needs of the program's C runtime: its atexit, its stdout and its stderr. */
 typedef struct cuout_detail_runtime {
     int (*at_exit)(void (*call)(void));
     cuout_detail_stream_of out, err;
@@ -40,7 +41,10 @@ CUOUT_API int cuout_detail_vflog_at_msvc(cuout_handle handle, const char *file, 
 #define cuout_vflog_at cuout_detail_vflog_at_msvc
 #endif
 
-/* A GUI program's stdout has a negative descriptor, for which _get_osfhandle would end the process. */
+/*
+ * Returns the HANDLE of a descriptor, or NULL if it is negative. A GUI program's stdout has a negative descriptor, for
+ * which _get_osfhandle would end the process.
+ */
 static inline void *cuout_detail_handle_of(int fd)
 {
     return fd < 0 ? NULL : (void *)_get_osfhandle(fd);
@@ -70,8 +74,8 @@ static inline int cuout_open_fd(cuout_output **out, int fd, const cuout_options 
 }
 
 /*
- * A DLL's exit handlers run after Windows has ended cuout's threads, so the last flush must be one of the program's.
- * Before main, each file tells the library of the runtime that has those handlers, and the program's stdout and stderr.
+ * A DLL's exit handlers run after Windows has ended cuout's threads, so the last flush must be an exit handler of the
+ * program's. Before main, each file therefore passes its cuout_detail_runtime to the library.
  */
 #if !defined(CUOUT_DISABLE) && !defined(CUOUT_BUILDING_DLL) && !defined(CUOUT_BUILDING_STATIC)
 static int cuout_detail_at_exit(void (*call)(void))

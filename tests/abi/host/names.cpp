@@ -20,5 +20,5 @@ char use_cuprintf(unsigned block)
     cuout_detail::compat::begin();
     cuout_detail::compat::display(stdout, true);
     cuout_detail::compat::end();
-    return cuout_detail::compat::spell(block).digits[0];
+    return cuout_detail::compat::block_name_of(block).digits[0];
 }
