@@ -1,4 +1,4 @@
-/* The examples' error handling. */
+/* The examples' error handling: a failed cuout call ends the program, with its cause on stderr. */
 #pragma once
 
 #include <cuout.h>

@@ -1,29 +1,43 @@
-/* A file for each launch, on the device that the argument names. Any loss or failure ends the program with its cause.
- */
+/* Two kernels each write a file of their own, sorted by thread. An argument chooses the device. */
 #include "check.h"
 
-__global__ void step(cuout_handle out, int number)
+#include <cuout.h>
+
+__global__ void squares(cuout_handle out)
 {
-    cuout_fprintf(out, "step %d, thread %d\n", number, blockIdx.x * blockDim.x + threadIdx.x);
+    long long n = blockIdx.x * blockDim.x + threadIdx.x;
+    cuout_fprintf(out, "%lld squared is %lld\n", n, n * n);
 }
 
-int main(int count, char **words)
+__global__ void halves(cuout_handle out)
 {
-    cuout_output *files[3];
-    cudaSetDevice(count > 1 ? atoi(words[1]) : 0);
+    int n = blockIdx.x * blockDim.x + threadIdx.x;
+    cuout_fprintf(out, "half of %d is %.1f\n", n, n / 2.0);
+}
+
+static cuout_output *launch_into(const char *path, void (*kernel)(cuout_handle))
+{
+    cuout_output *file;
+    cuout_handle handle;
+    cuout_options options = CUOUT_OPTIONS_INIT;
+    options.sorted = 1;
+    check(cuout_open_path(&file, path, &options));
+    check(cuout_get_handle(file, &handle));
+    kernel<<<1000, 256>>>(handle);
+    check(cuout_finish(file, NULL)); /* the file ends after this launch; the host does not wait */
+    return file;
+}
+
+int main(int argc, char **argv)
+{
+    cudaSetDevice(argc > 1 ? atoi(argv[1]) : 0);
     check(cuout_attach());
-    for (int i = 0; i < 3; i++) {
-        char path[32];
-        cuout_handle handle;
-        snprintf(path, sizeof path, "step-%d.txt", i);
-        check(cuout_open_path(&files[i], path, NULL));
-        check(cuout_get_handle(files[i], &handle));
-        step<<<1000, 256>>>(handle, i);
-        check(cuout_finish(files[i], NULL)); /* so that its close waits for this launch alone */
-    }
-    for (int i = 0; i < 3; i++)
-        check(cuout_close(files[i]));
+    cuout_output *first = launch_into("squares.txt", squares);
+    cuout_output *second = launch_into("halves.txt", halves);
+    check(cuout_close(first)); /* waits for squares, but not for halves */
+    check(cuout_close(second));
+
     cuout_stats totals = CUOUT_STATS_INIT;
     check(cuout_get_totals(&totals));
-    printf("%llu lines are in step-0.txt, step-1.txt and step-2.txt.\n", totals.delivered);
+    printf("%llu lines are in squares.txt and halves.txt\n", totals.delivered);
 }

@@ -11,12 +11,18 @@ import pytest
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
+# A link to a file in examples/, a colon, and then a copy of that file.
+LISTING = re.compile(r"\]\(\.\./(examples/[^)]*)\):\n\n```\w+\n(.*?)^```$", re.M | re.S)
+LISTINGS = dict(listing for page in PAGES for listing in LISTING.findall(page.read_text()))
 SNIPPETS = [
     (match[1], match[2], f"{page.name}:{page.read_text().count(chr(10), 0, match.start()) + 1}")
     for page in PAGES
     for match in FENCE.finditer(page.read_text())
 ]
 COMPILED = ("c", "cpp", "cuda")
+# The build compiles the files in examples/, so their copies need no compiling here.
+TO_COMPILE = [s for s in SNIPPETS if s[0] in COMPILED and s[1] not in LISTINGS.values()]
+TRANSCRIPT_PAGES = ("tutorial", "recipes")
 
 
 def snippets(*languages):
@@ -33,8 +39,39 @@ def test_every_snippet_is_of_a_kind_that_is_checked_or_is_output():
     assert {language for language, _, _ in SNIPPETS} <= {*COMPILED, "python", "sh", "cmake", "json", "console", ""}
 
 
+@pytest.mark.parametrize("path", LISTINGS)
+def test_a_listing_is_a_copy_of_its_file(path):
+    assert LISTINGS[path] == (ROOT / path).read_text()
+
+
+@pytest.mark.parametrize("name", TRANSCRIPT_PAGES)
+def test_each_program_is_a_listing(name):
+    blocks = FENCE.findall((ROOT / f"docs/{name}.md").read_text())
+    programs = {code for language, code in blocks if language in (*COMPILED, "python")}
+    assert programs
+    assert programs <= set(LISTINGS.values())
+
+
+@pytest.mark.parametrize("name", TRANSCRIPT_PAGES)
+def test_each_transcript_is_run_by_ctest(name):
+    sections = re.split(r"^## ", (ROOT / f"docs/{name}.md").read_text(), flags=re.M)
+    shown = {section.partition("\n")[0] for section in sections if "```console" in section}
+    run = re.findall(rf'add_transcript\({name} \w+ ("[^"]*"|\w+)', (ROOT / "examples/CMakeLists.txt").read_text())
+    assert shown
+    assert shown == {heading.strip('"') for heading in run}
+
+
+def test_troubleshooting_quotes_messages_that_the_source_has():
+    files = [file for folder in ("src", "cli", "include", "python") for file in (ROOT / folder).rglob("*")]
+    source = "".join(file.read_text() for file in files if file.suffix in (".c", ".h", ".hpp", ".py"))
+    source = re.sub(r'"\s+"', "", source)  # joins adjacent string literals
+    quotes = re.findall(r'"([^"]*)"', (ROOT / "docs/troubleshooting.md").read_text())
+    assert quotes
+    assert [piece for quote in quotes for piece in quote.split("…") if piece not in source] == []
+
+
 def test_whole_programs_compile(tmp_path):
-    programs = [code for language, code, _ in SNIPPETS if language in COMPILED and "int main" in code]
+    programs = [code for _, code, _ in TO_COMPILE if "int main" in code]
     assert programs
     for program in programs:
         compile_cuda(tmp_path, program)
@@ -43,8 +80,8 @@ def test_whole_programs_compile(tmp_path):
 def test_fragments_compile(tmp_path):
     """Each is the body of a function, but for its includes and kernels. Those that take `out` for C++'s get one."""
     source = '#include "given.cuh"\n'
-    for number, (language, code, place) in enumerate(SNIPPETS):
-        if language not in COMPILED or "int main" in code:
+    for number, (language, code, place) in enumerate(TO_COMPILE):
+        if "int main" in code:
             continue
         outside = re.compile(r"^(?:#include|__global__).*", re.M)
         parameter = "cuout::output &out" if language == "cpp" else ""
