@@ -1,11 +1,11 @@
-# libcuout-builtin: other people's printf. It calls only what libcuout exports.
+# libcuout-builtin: takes over CUDA's built-in printf. Of libcuout, it calls only what is exported.
 
 cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)
 find_path(CUPTI_INCLUDE_DIR cupti_callbacks.h REQUIRED HINTS ${CUDAToolkit_INCLUDE_DIRS} ${toolkit}/extras/CUPTI/include)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 
-# A cubin for the first architecture of each major number that this nvcc knows. It runs on the rest.
+# A cubin for the first architecture of each major number that this nvcc knows. That cubin runs on the later ones too.
 set(nvcc ${CUDAToolkit_NVCC_EXECUTABLE})
 execute_process(COMMAND ${nvcc} --list-gpu-code OUTPUT_VARIABLE known COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL "_(75|[89]0|1[0-9]0)" architectures "${known}")
@@ -30,7 +30,7 @@ endfunction()
 set(linked -rdc=true -maxrregcount=24 -dlink -cudadevrt=none -Xnvlink=-suppress-stack-size-warning)
 embed(hook ${CMAKE_CURRENT_BINARY_DIR}/hook.ptx ${linked})
 embed(relay ${CMAKE_CURRENT_SOURCE_DIR}/device/relay.ptx ${linked})
-embed(self_test ${CMAKE_CURRENT_SOURCE_DIR}/device/trial.cu)
+embed(self_test ${CMAKE_CURRENT_SOURCE_DIR}/device/self_test.cu)
 
 # The part that reads images is a library of its own, for its tests.
 file(GLOB image_sources CONFIGURE_DEPENDS image/*.c)
@@ -38,18 +38,25 @@ add_library(cuout_images STATIC ${image_sources} hook_image.c relay_image.c self
 target_include_directories(cuout_images PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(cuout_images PUBLIC ${ZSTD_LIBRARY} ${LZ4_LIBRARY})
 
-file(GLOB builtin_sources CONFIGURE_DEPENDS *.c)
+file(GLOB builtin_sources CONFIGURE_DEPENDS */*.c)
+list(REMOVE_ITEM builtin_sources ${image_sources})
 add_library(cuout_builtin_objects OBJECT ${builtin_sources})
 target_include_directories(cuout_builtin_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} ${CUPTI_INCLUDE_DIR})
 target_compile_definitions(cuout_builtin_objects PRIVATE CUO_TOOLKIT="${toolkit}")
 # The demangler is linked statically, so that no libstdc++ is loaded ahead of the program's own.
 target_link_libraries(cuout_builtin_objects PUBLIC cuout_images -l:libsupc++.a ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
-add_library(cuout_builtin SHARED)
+
+# libcuout exports neither its locks nor its driver's loader, so the library has hidden copies. It must have no copy of
+# util/error.c, since the last error is libcuout's.
+set(copied_sources cuda/loader.c os/lock_order.c os/linux/posix.c)
+list(TRANSFORM copied_sources PREPEND ${PROJECT_SOURCE_DIR}/src/)
+add_library(cuout_builtin SHARED ${copied_sources})
 target_link_libraries(cuout_builtin PUBLIC cuout PRIVATE $<BUILD_INTERFACE:cuout_builtin_objects>)
 target_link_options(cuout_builtin PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
-set_target_properties(cuout_images cuout_builtin_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+set_target_properties(cuout_images cuout_builtin_objects cuout_builtin
+                      PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
-# It lies where it will when installed, as seen from the command.
+# The build puts the library at the same path from the command as an installation does.
 set_target_properties(cuout_builtin PROPERTIES OUTPUT_NAME cuout-builtin INSTALL_RPATH $ORIGIN
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/cli/${libraries_from_command})
 cuout_version_library(cuout_builtin cuout-builtin.map)

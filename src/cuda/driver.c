@@ -1,33 +1,19 @@
-/* Loads libcuda at run time, so that a program starts where there is none. */
+/* Loads the driver for libcuout, asks it about this thread's context, and turns its errors into cuout's. */
 #include "cuda/driver.h"
 
 #include "cuda/faults.h"
-#include "os/os.h"
+#include "cuda/loader.h"
 #include "util/error.h"
-
-#include <string.h>
 
 struct driver cuo_cu;
 
-static char problem[256]; /* empty once the driver is loaded */
+static char problem[CUO_DRIVER_PROBLEM_BYTES]; /* empty once the driver is loaded */
 
 static void load(void)
 {
 #define ENTRY(name, version) {"cu" #name, &cuo_cu.name},
-    static const struct {
-        const char *name;
-        void *field;
-    } entries[] = {CUO_DRIVER_CALLS(ENTRY)};
-
-    const char *library = CUO_WINDOWS ? "nvcuda.dll" : "libcuda.so.1";
-    void *address = cuo_library_symbol(library, "cuGetProcAddress_v2", problem, sizeof problem);
-    PFN_cuGetProcAddress_v12000 find;
-    memcpy(&find, &address, sizeof find);
-    for (size_t i = 0; !*problem && i < sizeof entries / sizeof *entries; i++) {
-        if (find(entries[i].name, &address, 12000, CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) || !address)
-            snprintf(problem, sizeof problem, "%s has no %s", library, entries[i].name);
-        memcpy(entries[i].field, &address, sizeof address);
-    }
+    static const struct entry_point entries[] = {CUO_DRIVER_CALLS(ENTRY)};
+    cuo_find_entry_points(entries, sizeof entries / sizeof *entries, AS_OF_CUDA_12, problem);
 }
 
 bool cuo_driver_load(void)
@@ -65,7 +51,7 @@ bool cuo_driver_context_is_lost(void)
 int cuo_driver_start(void)
 {
     if (!cuo_driver_load())
-        return cuo_fail(CUOUT_ERR_NO_GPU, "no NVIDIA driver for CUDA 12 or later: %s", problem);
+        return cuo_fail(CUOUT_ERR_NO_GPU, CUO_NO_DRIVER_FORMAT, problem);
     return cuo_driver_check(cuo_cu.Init(0), "no usable GPU (see nvidia-smi and CUDA_VISIBLE_DEVICES)")
                ? CUOUT_ERR_NO_GPU
                : CUOUT_OK;

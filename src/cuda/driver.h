@@ -1,6 +1,6 @@
-/* libcuda, loaded at run time. */
-#ifndef CUO_DRIVER_H
-#define CUO_DRIVER_H
+/* The driver's entry points that libcuout uses. Any driver for CUDA 12.0 or later has them all. */
+#ifndef CUO_CUDA_DRIVER_H
+#define CUO_CUDA_DRIVER_H
 
 #include <cudaTypedefs.h>
 #include <stdbool.h>
@@ -57,20 +57,24 @@ extern struct driver {
     CUO_DRIVER_CALLS(CUO_DRIVER_FIELD)
 } cuo_cu;
 
-/* Fills in cuo_cu, once. It does not start the driver. */
+/* Fills in cuo_cu on the first call, without starting the driver. Returns false if there is no usable driver. */
 bool cuo_driver_load(void);
 
-/* The context that is current on this thread, if there is a driver, the program has started it, and there is one. */
+/*
+ * Returns this thread's current context. Returns NULL if there is none, it was destroyed, or the driver is not started.
+ */
 CUcontext cuo_driver_context(void);
+
+/* Returns true if there is a driver and the program has started it. */
 bool cuo_driver_is_started(void);
 
-/* Has this thread's context been reset or destroyed, or has a kernel faulted in it? Waits for nothing. */
+/* Returns true if this thread's context has been reset or destroyed, or a kernel has faulted in it. Does not wait. */
 bool cuo_driver_context_is_lost(void);
 
-/* Starts the driver, or fails with CUOUT_ERR_NO_GPU and the reason. */
+/* Starts the driver. Returns 0, or CUOUT_ERR_NO_GPU with the reason in the last error. */
 int cuo_driver_start(void);
 
-/* Zero for success. Else sets the error "`doing`: CUDA's words", and gives CUOUT_ERR_CUDA. */
+/* Returns 0 for CUDA_SUCCESS. Otherwise sets the last error to "`doing`: CUDA's text", and returns CUOUT_ERR_CUDA. */
 int cuo_driver_check(CUresult result, const char *doing);
 
 #endif

@@ -1,11 +1,14 @@
 /* Which of CUDA's errors mean that nothing more will run in a context. */
-#ifndef CUO_FAULTS_H
-#define CUO_FAULTS_H
+#ifndef CUO_CUDA_FAULTS_H
+#define CUO_CUDA_FAULTS_H
 
 #include <cuda.h>
 #include <stdbool.h>
 
-/* Those that cuda.h says end the context, or are returned by all later work. The numbers have no name in CUDA 12.0. */
+/*
+ * Returns true for an error that, according to cuda.h, ends the context or is returned by all later work. The cases
+ * that are numbers have no name in CUDA 12.0.
+ */
 static inline bool cuo_is_fault(CUresult result)
 {
     switch ((int)result) {

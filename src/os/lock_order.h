@@ -1,21 +1,43 @@
 /*
  * The order of all locks. A thread may wait for a lock only if every lock that it holds is earlier in this list. A
  * build with CUOUT_CHECK_LOCKS, which is the default for Debug, aborts at the first wait that breaks the order.
+ *
+ * libcuout-builtin has its own copy of the checker, so each library checks only its own locks. The list still orders
+ * the two together. The first four locks of libcuout-builtin are held across calls of libcuout, so they come before
+ * libcuout's. No other lock is taken under its last six, which CUPTI's callbacks and the tap can take inside any driver
+ * call, even one that libcuout makes under its own locks. Only the callbacks for launches and graphs take a hook's
+ * locks, and libcuout makes no such calls.
+ *
+ * The driver can also call libcuout-builtin against the order, in two ways that neither checker sees:
+ * - The tap takes LOCK_ROUTES inside any call that waits for a kernel. That deadlocks if the call is cuout_shutdown's,
+ *   under an exclusive LOCK_RUNTIME, while another thread holds LOCK_ROUTES to open a file for `cuout run -o %k`.
+ * - Under `cuout run`, cuInit takes LOCK_BUILTIN_PLAN, and libcuout can call cuInit under a shared LOCK_RUNTIME. That
+ *   deadlocks if another thread holds LOCK_BUILTIN_PLAN and is waiting to start the runtime.
  */
 #ifndef CUO_OS_LOCK_ORDER_H
 #define CUO_OS_LOCK_ORDER_H
 
 /* clang-format off */
 #define CUO_LOCK_ORDER(X) \
-    X(LOCK_RUNTIME)      /* api/runtime.c: shared by public calls, and exclusive for a start or a stop */ \
-    X(LOCK_CONTEXTS)     /* cuda/context.h: contexts, units and bindings. Its holder can be waiting for a kernel. */ \
-    X(LOCK_RULE_COPIES)  /* attach/rules.c: held across the copy of a filter rule to a device */ \
-    X(LOCK_OUTPUTS)      /* output/lock.h: outputs, their backlogs, the workers and the list of rings */ \
-    X(LOCK_MEMORY_SINKS) /* sink/sink.h: every memory sink and queue */ \
-    X(LOCK_KERNEL_NAMES) /* decode/launch_tags.h: the names that launch tags refer to */ \
-    X(LOCK_TIMED_CALLS)  /* os/timed_call.c */ \
-    X(LOCK_VARIABLES)    /* os/windows/process.c: the copies of environment variables */ \
-    X(LOCK_OWN_FILES)    /* os/job.c: the files that this process has emptied */
+    X(LOCK_BUILTIN_PLAN)   /* builtin/api/capture_builtin.c: held across a change of plan, and its waits */ \
+    X(LOCK_HOOK_LAUNCHES)  /* builtin/hook/hooks.h: held from a launch tag to the end of the program's launch */ \
+    X(LOCK_HOOK)           /* builtin/hook/hooks.h: one context's hook. Its holder can be waiting for a kernel. */ \
+    X(LOCK_ROUTES)         /* builtin/route/routes.c: routes and labels; held across the opening of a kernel's file */ \
+    X(LOCK_RUNTIME)        /* api/runtime.c: shared by public calls, and exclusive for a start or a stop */ \
+    X(LOCK_CONTEXTS)       /* cuda/context.h: contexts, units and bindings. Its holder can be waiting for a kernel. */ \
+    X(LOCK_RULE_COPIES)    /* attach/rules.c: held across the copy of a filter rule to a device */ \
+    X(LOCK_OUTPUTS)        /* output/lock.h: outputs, their backlogs, the workers and the list of rings */ \
+    X(LOCK_MEMORY_SINKS)   /* sink/sink.h: every memory sink and queue */ \
+    X(LOCK_KERNEL_NAMES)   /* decode/launch_tags.h: the names that launch tags refer to */ \
+    X(LOCK_TIMED_CALLS)    /* os/timed_call.c */ \
+    X(LOCK_VARIABLES)      /* os/windows/process.c: the copies of environment variables */ \
+    X(LOCK_OWN_FILES)      /* os/job.c: the files that this process has emptied */ \
+    X(LOCK_ARCHITECTURES)  /* builtin/base/architectures.c */ \
+    X(LOCK_KERNEL_RECORDS) /* builtin/base/kernels.c */ \
+    X(LOCK_CODE_COPIES)    /* builtin/load/loads.c: the tree of grafted copies */ \
+    X(LOCK_GRAPHS)         /* builtin/launch/graphs.c: the tree of graphs' instances */ \
+    X(LOCK_WATCHING)       /* builtin/cupti/watching.c: held across the calls that switch CUPTI's callbacks */ \
+    X(LOCK_TAP)            /* builtin/tap/tap.c: the tap's settings */
 /* clang-format on */
 
 #define CUO_LOCK_LEVEL(name) name,

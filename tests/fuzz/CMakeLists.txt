@@ -33,7 +33,7 @@ foreach(name runs IN ZIP_LISTS names counts)
 endforeach()
 
 # The image parser's seeds are real: a printf as nvcc builds it in several ways.
-set(nvcc ${CUDAToolkit_NVCC_EXECUTABLE} ${PROJECT_SOURCE_DIR}/src/builtin/device/trial.cu)
+set(nvcc ${CUDAToolkit_NVCC_EXECUTABLE} ${PROJECT_SOURCE_DIR}/src/builtin/device/self_test.cu)
 add_custom_command(
   OUTPUT seeds_image/plain.fatbin
   COMMAND ${CMAKE_COMMAND} -E make_directory seeds_image

@@ -1,6 +1,8 @@
 /* Any bytes as an image. What is grafted must be whole, and have nothing left to graft. */
 #include "builtin/image/image.h"
 
+#include <stdint.h>
+
 static enum graft_result graft(struct grafting *grafting, struct span image)
 {
     static const unsigned architectures[] = {75, 90, 0};

@@ -3,8 +3,10 @@
 
 #include "builtin/device/state.h"
 #include "builtin/image/attributes.h"
+#include "builtin/image/embedded.h"
 #include "builtin/image/fatbin.h"
-#include "builtin/kernels.h"
+#include "builtin/image/image.h"
+#include "builtin/route/kernel_names.h"
 
 #include <lz4.h>
 #include <zstd.h>

@@ -2,7 +2,7 @@
 #include "simulator.h"
 
 #include "builtin/device/state.h"
-#include "builtin/image/image.h"
+#include "builtin/image/embedded.h"
 #include "linux/stand_in.h"
 
 #include <cuout/builtin.h>

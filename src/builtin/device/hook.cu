@@ -1,6 +1,7 @@
 /*
- * The module that each context gets: the hook that grafted code calls, and the kernels that the host steers it by. The
- * hook runs in another module's kernel, so it must use none of this one's constant banks. Built with -rdc, it does not.
+ * The module that each context gets: the hook that grafted code calls, and the kernels through which the host uses it.
+ * The hook runs in another module's kernel, so it must use none of this module's constant banks. Building it with -rdc
+ * ensures that.
  */
 #include <cuout.h>
 
@@ -15,6 +16,7 @@ __device__ hook_state cuout_hook_state;
 #ifdef __CUDA_ARCH__
 #include "hook.h"
 
+/* Returns the target's device control block, or null if the hook is off or the block has been closed or overwritten. */
 static __device__ __forceinline__ cuout_device_control *valid_control()
 {
     cuout_device_control *control = cuout_hook_state.target.control;
@@ -47,6 +49,7 @@ extern "C" __global__ void cuout_get_launch_number(cuout_u64 *answer)
     *answer = this_launch();
 }
 
+/* Sends a launch tag. A tag with no count applies from this kernel's own launch number on. */
 extern "C" __global__ void cuout_put_launch_tag(cuout_u32 output, cuout_launch_tag tag)
 {
     if (!tag.count)

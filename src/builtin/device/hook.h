@@ -1,12 +1,13 @@
 /*
- * The producer for CUDA's own printf, which gets a format and a buffer of arguments, each aligned to its size. It needs
- * what cuout/detail/producer.h does.
+ * The producer for CUDA's own printf, which gets a format and a buffer of arguments, each aligned to its size. It has
+ * the same prerequisites as cuout/detail/producer.h.
  *
  * It runs on the little stack that its caller has, so it keeps no row: it reads the format once to measure the call,
- * and again to write it. Another thread may change a string in between, so the second reading is held to the first.
+ * and again to write it. Another thread may change a string in between, so the second pass never writes more than the
+ * first measured.
  */
-#ifndef CUO_DEVICE_HOOK_H
-#define CUO_DEVICE_HOOK_H
+#ifndef CUO_BUILTIN_DEVICE_HOOK_H
+#define CUO_BUILTIN_DEVICE_HOOK_H
 
 #include "state.h"
 
@@ -21,12 +22,12 @@ typedef struct hook_cursor {
 typedef struct hook_field {
     cuout_u32 stars;
     int star[2];
-    cuout_chunk value; /* a string's is as at a site; else its first two words */
+    cuout_chunk value; /* for a string, as at a site; any other value is in the first two words */
     char type;
     int too_wide;
 } hook_field;
 
-/* A call with no arguments has no buffer, whatever its format asks for. */
+/* Returns the next argument, or zero if there is no buffer: a call with no arguments has none, whatever its format. */
 CUOUT_DETAIL_INLINE cuout_u64 hook_take(hook_cursor *cursor, int is_wide)
 {
     cuout_u32 at = is_wide ? (cursor->offset + 7) & ~7u : cursor->offset;
@@ -37,6 +38,7 @@ CUOUT_DETAIL_INLINE cuout_u64 hook_take(hook_cursor *cursor, int is_wide)
     return is_wide ? *(const cuout_u64 *)value : *(const cuout_u32 *)value;
 }
 
+/* Reads the next conversion and its arguments. Returns 0 at the end of the format. */
 CUOUT_DETAIL_INLINE int hook_next_field(hook_cursor *cursor, hook_field *field)
 {
     cuout_conversion c = {0, 0, 0, 0, 0, 0, 0};
@@ -59,15 +61,15 @@ CUOUT_DETAIL_INLINE int hook_next_field(hook_cursor *cursor, hook_field *field)
 
 typedef struct hook_call {
     const char *format, *arguments;
-    cuout_u32 length; /* of the format */
-    cuout_u32 transient;
-    cuout_u32 count; /* of arguments */
-    cuout_u32 text;  /* chunks of strings */
+    cuout_u32 length;    /* of the format */
+    cuout_u32 transient; /* CUOUT_BUILTIN_TRANSIENT if the format gets no site, or else zero */
+    cuout_u32 count;     /* of arguments */
+    cuout_u32 text;      /* chunks of strings */
     cuout_layout layout;
     cuout_draft *draft;
 } hook_call;
 
-/* Sets the call's length, and gives a hash that is never zero. */
+/* Sets the call's `length`. Returns a hash of the format, which is never zero. */
 CUOUT_DETAIL_INLINE cuout_u64 hook_hash_format(hook_call *call)
 {
     cuout_u64 hash = 0xcbf29ce484222325ull;
@@ -79,7 +81,10 @@ CUOUT_DETAIL_INLINE cuout_u64 hook_hash_format(hook_call *call)
     return hash | 1;
 }
 
-/* A kernel can make formats without end, and the host keeps each site for good. So only the first ones get sites. */
+/*
+ * Returns true if the format is in the hash table, or could be added. A kernel can make formats without end, and the
+ * host never frees a site, so only the first formats get sites.
+ */
 CUOUT_DETAIL_INLINE int hook_format_has_site(hook_state *state, cuout_u64 hash)
 {
     CUOUT_DETAIL_ROLLED
@@ -93,7 +98,7 @@ CUOUT_DETAIL_INLINE int hook_format_has_site(hook_state *state, cuout_u64 hash)
     return 0;
 }
 
-/* Sets the call's count, text and layout. False where it is past a limit. */
+/* Sets the call's `count`, `text` and `layout`. Returns false if the call is too large or too wide to send. */
 CUOUT_DETAIL_INLINE int hook_measure(hook_call *call, cuout_u32 room)
 {
     hook_cursor cursor = {call->format, call->arguments, 0};
@@ -129,7 +134,7 @@ CUOUT_DETAIL_INLINE void hook_put_word(hook_writer *writer, cuout_u32 word)
         cuout_lane_store_chunk(writer->row + (writer->words / 4 - 1) * writer->stride, next);
 }
 
-/* This lane's strings go from the draft's `to` on. */
+/* Writes this lane's row. Its strings go into the frame from the draft's `to` on. */
 CUOUT_DETAIL_INLINE void hook_put_row(const hook_call *call)
 {
     cuout_draft *draft = call->draft;
@@ -169,7 +174,7 @@ CUOUT_DETAIL_INLINE void hook_put_row(const hook_call *call)
         hook_put_word(&writer, 0);
 }
 
-/* All of the frame's lanes call this together. The format lies between the rows and their strings. */
+/* Writes one frame. All of its lanes call this together. The format lies between the rows and their strings. */
 CUOUT_DETAIL_INLINE void hook_put_frame(const hook_state *state, const hook_call *call)
 {
     cuout_draft *draft = call->draft;
@@ -198,7 +203,7 @@ CUOUT_DETAIL_INLINE void hook_put_frame(const hook_state *state, const hook_call
         hook_put_row(call);
     }
     cuout_end_frame(draft);
-    if (!index) /* any earlier, and another stream's wait could clear it before there was a frame to flush */
+    if (!index) /* if the flag were set earlier, another stream's wait could clear it before there was a frame */
         *(volatile cuout_u32 *)state->target.dirty = 1;
 }
 
@@ -216,7 +221,10 @@ CUOUT_DETAIL_INLINE void hook_begin_draft(cuout_draft *draft, cuout_device_contr
     cuout_set_caller(draft);
 }
 
-/* Returns what printf would: the number of arguments, or -1 for no format. `passes` is false for a filtered call. */
+/*
+ * Sends a call of printf, waiting for room in the ring. `passes` is false for a call that is filtered out. Returns what
+ * printf would: the number of arguments, or -1 for no format.
+ */
 CUOUT_DETAIL_INLINE int hook_send(hook_state *state, const char *format, const char *arguments, int passes)
 {
     cuout_u32 warp = cuout_lanes_active(), room = cuout_max_body(state->target.control);
@@ -255,6 +263,7 @@ CUOUT_DETAIL_INLINE int hook_send(hook_state *state, const char *format, const c
     return format ? (int)call.count : -1;
 }
 
+/* Sends a launch tag from one thread, waiting for room in the ring. */
 CUOUT_DETAIL_INLINE void hook_put_launch_tag(cuout_device_control *control, cuout_u32 output, cuout_launch_tag tag)
 {
     cuout_chunk row[CUOUT_LAUNCH_TAG_CHUNKS];

@@ -1,6 +1,6 @@
 /* Walks the attributes in a cubin's .nv.info sections. The layout is not documented: it is as nvdisasm shows it. */
-#ifndef CUO_ATTRIBUTES_H
-#define CUO_ATTRIBUTES_H
+#ifndef CUO_BUILTIN_IMAGE_ATTRIBUTES_H
+#define CUO_BUILTIN_IMAGE_ATTRIBUTES_H
 
 #include "builtin/image/elf.h"
 
@@ -10,9 +10,9 @@ enum { CUO_SIZED_ATTRIBUTE = 4 }; /* the one format that has a body; the others 
 
 enum attribute_kind {
     CUO_EXTERNS = 0x0f,    /* the symbols that a function needs of the driver; a kernel's include its callees' */
-    CUO_FRAME_SIZE = 0x11, /* these three have a symbol, and then a number */
-    CUO_STACK_SIZE = 0x12,
-    CUO_REGISTERS = 0x2f
+    CUO_FRAME_SIZE = 0x11, /* a function's symbol, and the bytes of its stack frame */
+    CUO_STACK_SIZE = 0x12, /* a kernel's symbol, and the bytes of stack that it needs */
+    CUO_REGISTERS = 0x2f   /* a function's symbol, and its number of registers */
 };
 
 struct attribute {
@@ -20,13 +20,13 @@ struct attribute {
     uint16_t size;
 };
 
-/* Starts zeroed. */
+/* A position among a section's attributes. It starts zeroed. */
 struct attribute_cursor {
     struct attribute attribute;
     size_t body, end; /* offsets in the section */
 };
 
-/* False at the end. The section is whole only if the cursor's `end` is then its size. */
+/* Moves to the next attribute. Returns false at the end; the section is well formed if `end` is then its size. */
 static inline bool cuo_next_attribute(const struct section *section, struct attribute_cursor *cursor)
 {
     struct attribute *attribute = &cursor->attribute;
@@ -48,7 +48,7 @@ static inline uint32_t cuo_word_at(const struct section *section, size_t offset)
     return word;
 }
 
-/* Is it of that kind, with a symbol and a number? */
+/* Returns true if the attribute is of `kind`, and holds a symbol and a number. */
 static inline bool cuo_is_pair(const struct attribute_cursor *cursor, enum attribute_kind kind)
 {
     return cursor->attribute.kind == kind && cursor->end - cursor->body == 2 * sizeof(uint32_t);

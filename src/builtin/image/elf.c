@@ -57,7 +57,7 @@ bool cuo_elf_read(struct elf *elf, struct span image)
     elf->capacity = header->e_shnum + SPARE_SECTIONS;
     if (!(elf->sections = calloc(elf->capacity, sizeof *elf->sections)))
         return false;
-    uint64_t total = 0; /* of what is read here. Sections that overlapped could multiply the work. */
+    uint64_t total = 0; /* the bytes of all sections so far; sections that overlap could multiply the work */
     for (; elf->count < header->e_shnum; elf->count++) {
         struct section *section = &elf->sections[elf->count];
         Elf64_Shdr *own = &section->header;
@@ -203,7 +203,7 @@ static size_t aligned(size_t size)
     return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-/* The driver takes a section from wherever its header says, inside a segment or not (measured). */
+/* The driver reads a section from wherever its header says, inside a segment or not (measured). */
 bool cuo_elf_write(const struct elf *elf, struct buffer *to)
 {
     Elf64_Ehdr header = elf->header;

@@ -1,6 +1,6 @@
 /* A cubin, read with its bounds checked, and written again with additions. */
-#ifndef CUO_ELF_H
-#define CUO_ELF_H
+#ifndef CUO_BUILTIN_IMAGE_ELF_H
+#define CUO_BUILTIN_IMAGE_ELF_H
 
 #include "util/buffer.h"
 
@@ -13,14 +13,14 @@ struct section {
     struct buffer own;
 };
 
-/* Borrows its image, and is released by cuo_elf_free, also after a failure. */
+/* A cubin that has been read. It borrows its image. Free it with cuo_elf_free, even if cuo_elf_read failed. */
 struct elf {
     struct span image;
     Elf64_Ehdr header;
     struct section *sections;
     uint32_t count, capacity;
-    uint32_t symbols, names; /* the sections that hold those */
-    bool failed;             /* a change found no memory or room; later ones do nothing */
+    uint32_t symbols, names; /* the indices of the symbol table and of its string table */
+    bool failed;             /* a change found no memory or no spare section; later changes do nothing */
 };
 
 static inline bool cuo_is_elf(struct span image)
@@ -28,15 +28,16 @@ static inline bool cuo_is_elf(struct span image)
     return image.size >= SELFMAG && !memcmp(image.bytes, ELFMAG, SELFMAG);
 }
 
-/* The size of an image that is known only by its start, and so must be trusted. */
+/* Returns the size of an image that is known only by its start, and whose headers must therefore be trusted. */
 size_t cuo_elf_extent(const char *start);
 
+/* Returns false if the image is not a well-formed cubin, or if there is no memory. */
 bool cuo_elf_read(struct elf *elf, struct span image);
 void cuo_elf_free(struct elf *elf);
 
 unsigned cuo_elf_architecture(const struct elf *elf); /* 90 for sm_90 */
 
-/* Each gives "" or zero for what is not there. */
+/* Each lookup returns "" or zero for a section or symbol that does not exist. */
 const char *cuo_elf_section_name(const struct elf *elf, uint32_t section);
 uint32_t cuo_elf_find_section(const struct elf *elf, const char *name);
 uint32_t cuo_elf_symbol_count(const struct elf *elf);
@@ -44,18 +45,22 @@ Elf64_Sym cuo_elf_symbol(const struct elf *elf, uint32_t symbol);
 const char *cuo_elf_symbol_name(const struct elf *elf, uint32_t symbol);
 uint32_t cuo_elf_find_symbol(const struct elf *elf, const char *name);
 
-/* The relocations of a section of either kind; none for any other section. */
+/* Returns the number of relocations in a section of type REL or RELA, and zero for any other section. */
 size_t cuo_elf_relocation_count(const struct elf *elf, uint32_t section);
 Elf64_Rela cuo_elf_relocation(const struct elf *elf, uint32_t section, size_t index);
 
-/* Overwrites bytes of a section from `offset` on, which is at most its size, and grows it as need be. */
+/* Overwrites a section's bytes from `offset` on, and grows it if need be. `offset` is at most the section's size. */
 void cuo_elf_put(struct elf *elf, uint32_t section, size_t offset, const void *bytes, size_t size);
 void cuo_elf_append(struct elf *elf, uint32_t section, const void *bytes, size_t size);
+/* Adds an empty section. Returns its index, or zero after a failure. */
 uint32_t cuo_elf_add_section(struct elf *elf, const char *name, Elf64_Shdr header);
-/* Sets the symbol with that index, or with the count adds one. */
+/* Replaces the symbol at `index`, or adds a symbol if `index` is the number of symbols. */
 void cuo_elf_set_symbol(struct elf *elf, uint32_t index, const char *name, Elf64_Sym symbol);
 
-/* The image as it was, then the sections that have changed, then the tables. `to` starts empty. */
+/*
+ * Writes the original image, then the sections that have changed, then the tables. `to` starts empty. Returns false if
+ * a change has failed or there is no memory.
+ */
 bool cuo_elf_write(const struct elf *elf, struct buffer *to);
 
 #endif

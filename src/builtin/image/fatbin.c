@@ -1,6 +1,8 @@
 /* Reads, unpacks and writes a fatbin's entries. */
 #include "builtin/image/fatbin.h"
 
+#include "builtin/image/grafting.h"
+
 #include <lz4.h>
 #include <zstd.h>
 
@@ -45,7 +47,7 @@ struct span cuo_fatbin_unpack(const struct fatbin_entry *entry, struct buffer *s
     size_t got = entry->header.flags & ZSTD
                      ? ZSTD_decompress(scratch->bytes, size, code.bytes, packed)
                      : (size_t)LZ4_decompress_safe(code.bytes, scratch->bytes, (int)packed, (int)size);
-    return got <= size ? (struct span){scratch->bytes, got} : none; /* each one's errors are huge as a size_t */
+    return got <= size ? (struct span){scratch->bytes, got} : none; /* both libraries' errors are huge as a size_t */
 }
 
 struct span cuo_fatbin_options(const struct fatbin_entry *entry)

@@ -1,4 +1,7 @@
 /* Finds the code in an image that a device would run, and has it grafted. */
+#include "builtin/image/image.h"
+
+#include "builtin/image/cubin.h"
 #include "builtin/image/elf.h"
 #include "builtin/image/fatbin.h"
 
@@ -24,8 +27,8 @@ static bool mentions(struct span code, const char *word)
 }
 
 /*
- * PTX cannot call out of its module, so it is compiled here, by the compiler that the driver would have used. The cubin
- * then stands for the whole image.
+ * Compiles PTX with the compiler that the driver would have used, and grafts the cubin, which then stands for the whole
+ * image. PTX itself cannot be grafted, since it cannot call out of its module.
  */
 static enum graft_result graft_ptx(struct grafting *grafting, struct span ptx, struct span options)
 {
@@ -57,12 +60,12 @@ static bool is_for_a_device(const struct grafting *grafting, const struct fatbin
     return entry->header.kind == CUO_ENTRY_CUBIN && *device;
 }
 
-/* The driver chooses among the cubins as before, so each that it might choose is grafted. */
+/* Grafts each cubin that the driver might choose. `rest` is the fatbin's entries. */
 static enum graft_result graft_cubins(struct grafting *grafting, struct span fatbin, struct span rest,
                                       struct buffer *scratch)
 {
     struct buffer *to = &grafting->copy;
-    const char *copied = fatbin.bytes; /* up to here. A fatbin with no printf is never copied. */
+    const char *copied = fatbin.bytes; /* the end of what is copied; a fatbin with no printf is never copied */
     for (struct fatbin_entry entry; cuo_fatbin_next(&rest, &entry);) {
         if (!is_for_a_device(grafting, &entry))
             continue;

@@ -1,0 +1,139 @@
+/* The public calls that take over the built-in printf, wait for its text, and give it back. */
+#include "builtin/api/capture_builtin.h"
+
+#include "builtin/api/wait.h"
+#include "builtin/hook/setup.h"
+#include "builtin/intercept/dispatch.h"
+#include "builtin/intercept/handlers.h"
+#include "builtin/route/routes.h"
+#include "builtin/tap/tap.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* How the built-in printf's text is to be taken. */
+struct plan {
+    struct tap tap;
+    const char *tap_only; /* the reason for not rebinding, or NULL to rebind */
+    bool enlarges;        /* with `tap_only`, CUPTI is still used, to enlarge the driver's buffer */
+    bool shows_names;
+};
+
+static cuo_mutex lock = CUO_MUTEX_INIT(LOCK_BUILTIN_PLAN);
+static struct plan run_plan;     /* what `cuout run` asked for */
+static struct plan program_plan; /* from the last cuout_capture_builtin that succeeded */
+static bool under_run;
+static int way; /* atomic: a cuout_builtin_way */
+
+static const char *why_run_is_tap_only(void)
+{
+    return getenv(CUOUT_RUN_PROFILER) ? "a profiler is loaded"
+           : getenv(CUOUT_RUN_TAP)    ? "--tap-only was asked for"
+                                      : NULL;
+}
+
+/* Starts the tap, and rebinding too if it is wanted and possible. Returns a status. The caller holds the lock. */
+static int apply_plan(struct plan plan)
+{
+    int status = cuo_load_driver();
+    plan.tap.flushes = under_run;
+    if (status || (status = cuo_tap_start(plan.tap)))
+        return status;
+    const char *refusal = !plan.tap_only || plan.enlarges ? cuo_intercept_start(plan.tap.flushes) : plan.tap_only;
+    const char *why = plan.tap_only    ? plan.tap_only
+                      : refusal        ? refusal
+                      : cu.FuncGetName ? NULL
+                                       : "the driver is older than CUDA 12.3";
+    if (why && plan.tap.warns)
+        cuo_report_reason(why);
+    cuo_routes_show_names(!why && plan.shows_names);
+    cuo_set_hook_targets(plan.tap.output, true); /* code that is rebound already stays so */
+    cuo_intercept_enable(!why, !refusal);
+    if (!refusal)
+        cuo_watch(why ? WATCH_KERNELS : WATCH_LOADS);
+    cuo_store(&way, why ? CUOUT_BY_TAP : CUOUT_BY_REBINDING);
+    return CUOUT_OK;
+}
+
+/* Waits for launched work, and flushes. With `forgets`, the launch tags so far apply to no later launch. */
+static int settle(bool forgets)
+{
+    int status = cuout_detail_settle(CUOUT_SETTLE_NOTHING);
+    if (status)
+        return status;
+    if (!cuo_load_driver())
+        cuo_wait_for_contexts();
+    return cuout_detail_settle(forgets ? CUOUT_SETTLE_TAGS : CUOUT_SETTLE_TEXT);
+}
+
+int cuout_sync_builtin(void)
+{
+    return settle(false);
+}
+
+int cuout_capture_builtin(cuout_output *out, int flags)
+{
+    struct plan plan = {{out, 0, true, false, !(flags & CUOUT_TAP_ONLY)}, .shows_names = true};
+    plan.tap_only = flags & CUOUT_TAP_ONLY ? "CUOUT_TAP_ONLY was asked for" : why_run_is_tap_only();
+    if (flags & ~CUOUT_TAP_ONLY)
+        return cuout_detail_fail(CUOUT_ERR_INVALID, "the flags are %d; they take 0 or CUOUT_TAP_ONLY", flags);
+    int status = out ? cuout_detail_get_id(out, CUOUT_USE_RULE | CUOUT_USE_WAIT, &plan.tap.output) : CUOUT_OK;
+    if (status)
+        return status;
+    cuo_watch_every_launch(); /* kernels may have been looked up already */
+    cuo_lock(&lock);
+    cuo_in_own_work = true;
+    if (!way || !(status = settle(plan.tap_only))) /* the tap alone sends no launch tags to replace the old ones */
+        status = apply_plan(plan);
+    program_plan = status ? program_plan : plan;
+    cuo_in_own_work = false;
+    cuo_unlock(&lock);
+    return status;
+}
+
+int cuout_release_builtin(void)
+{
+    cuo_lock(&lock);
+    cuo_in_own_work = true;
+    int status = way ? settle(true) : CUOUT_OK;
+    if (way && !status) {
+        cuo_routes_clear();
+        if (under_run) {
+            status = apply_plan(run_plan);
+        } else {
+            cuo_intercept_enable(false, false);
+            cuo_set_hook_targets(0, false);
+            cuo_tap_stop();
+            cuo_store(&way, CUOUT_NOT_CAPTURED);
+        }
+    }
+    cuo_in_own_work = false;
+    cuo_unlock(&lock);
+    return status;
+}
+
+int cuout_get_builtin_info(cuout_builtin_info *info)
+{
+    cuout_builtin_info own = {.way = cuo_load(&way)};
+    if (!info || info->struct_size < offsetof(cuout_builtin_info, tapped) + sizeof info->tapped ||
+        info->struct_size > 4096)
+        return cuout_detail_fail(CUOUT_ERR_INVALID, "the cuout_builtin_info is %s",
+                                 info ? "of an impossible struct_size; start it from CUOUT_BUILTIN_INFO_INIT" : "NULL");
+    own.struct_size = info->struct_size;
+    own.way = own.way == CUOUT_BY_REBINDING && !cuo_hooks_work() ? CUOUT_BY_TAP : own.way;
+    cuo_report_counts(&own);
+    memset(info, 0, own.struct_size);
+    memcpy(info, &own, own.struct_size < sizeof own ? own.struct_size : sizeof own);
+    return CUOUT_OK;
+}
+
+int cuo_capture_builtin_for_run(bool takes_asserts, bool enlarges_buffer)
+{
+    cuo_lock(&lock);
+    run_plan = (struct plan){
+        {NULL, 0, takes_asserts, false, true}, why_run_is_tap_only(), enlarges_buffer, getenv(CUOUT_RUN_NAMES)};
+    under_run = true;
+    int status = apply_plan(way ? program_plan : run_plan); /* the program may have made a plan already */
+    cuo_unlock(&lock);
+    return status;
+}

@@ -1,0 +1,42 @@
+/* Lists the GPUs' architectures, at the first call after the driver has started. */
+#include "builtin/base/architectures.h"
+
+#include "os/lock.h"
+
+enum { MAX_ARCHITECTURES = 16 };
+
+static unsigned architectures[MAX_ARCHITECTURES + 1];
+static CUdevice devices[MAX_ARCHITECTURES]; /* one of each architecture */
+
+static unsigned architecture_of(CUdevice device)
+{
+    int major = 0, minor = 0;
+    cu.DeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    cu.DeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+    return (unsigned)(10 * major + minor);
+}
+
+const unsigned *cuo_architectures(void)
+{
+    static cuo_mutex lock = CUO_MUTEX_INIT(LOCK_ARCHITECTURES);
+    int count = 0;
+    cuo_lock(&lock);
+    if (!*architectures)
+        cu.DeviceGetCount(&count);
+    for (CUdevice device = 0; device < count; device++) {
+        unsigned architecture = architecture_of(device), i = 0;
+        while (architectures[i] && architectures[i] != architecture)
+            i++;
+        if (i < MAX_ARCHITECTURES) {
+            architectures[i] = architecture;
+            devices[i] = device;
+        }
+    }
+    cuo_unlock(&lock);
+    return architectures;
+}
+
+CUdevice cuo_device_for_architecture(size_t index)
+{
+    return devices[index];
+}

@@ -1,0 +1,256 @@
+/*
+ * The cubin's symbol for vprintf becomes the relay's, so none of the cubin's instructions or relocations changes. One
+ * new symbol stands for the real vprintf, and another for the hook pointer. What is added is what nvlink would have
+ * written for such a function (measured).
+ */
+#include "builtin/image/cubin.h"
+
+#include "builtin/device/state.h"
+#include "builtin/image/attributes.h"
+#include "builtin/image/embedded.h"
+#include "builtin/image/fatbin.h"
+
+/*
+ * The relocations by which code reaches vprintf: an address in a constant bank, a call before sm_90, and a call from
+ * sm_90 on (measured).
+ */
+enum { ADDRESS = 2, OLD_CALL = 0x3a, CALL = 0x4b };
+
+enum { IS_KERNEL = 0x10 };        /* in a symbol's st_other */
+#define UNKNOWN_STACK 0xffffffffu /* a kernel with this stack size gets the context's */
+#define OLD_REGISTERS 0xff000000u /* in a code section's sh_info, above its symbol; newer cubins leave it zero */
+
+struct graft {
+    struct elf elf, relay_cubin;
+    uint32_t relay, real_vprintf, hook_pointer; /* symbols */
+    uint32_t info, calls;                       /* sections */
+    uint32_t *printers; /* for each section, non-zero if it is the code of a function that needs vprintf */
+};
+
+static bool relocations_are_known(const struct elf *elf, uint32_t symbol)
+{
+    for (uint32_t section = 0; section < elf->count; section++) {
+        for (size_t i = 0; i < cuo_elf_relocation_count(elf, section); i++) {
+            Elf64_Rela relocation = cuo_elf_relocation(elf, section, i);
+            uint64_t type = ELF64_R_TYPE(relocation.r_info);
+            if (ELF64_R_SYM(relocation.r_info) == symbol &&
+                (relocation.r_addend || (type != ADDRESS && type != OLD_CALL && type != CALL)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/*
+ * Makes the lists of externs in one .nv.info section name the real vprintf, and records the functions that have it. The
+ * driver sets up its printf for the functions that list vprintf, and they can still fall back on it. Returns false if
+ * the section is malformed.
+ */
+static bool list_real_vprintf(struct graft *graft, uint32_t index)
+{
+    struct section *section = &graft->elf.sections[index];
+    struct attribute_cursor cursor = {0};
+    while (cuo_next_attribute(section, &cursor)) {
+        for (size_t at = cursor.body; cursor.attribute.kind == CUO_EXTERNS && at + 4 <= cursor.end; at += 4) {
+            if (cuo_word_at(section, at) != graft->relay)
+                continue;
+            if (section->header.sh_info >= graft->elf.count)
+                return false;
+            cuo_elf_put(&graft->elf, index, at, &graft->real_vprintf, sizeof graft->real_vprintf);
+            graft->printers[section->header.sh_info] = 1;
+        }
+    }
+    return cursor.end == section->bytes.size;
+}
+
+/* Returns true if the symbol is a kernel that can reach vprintf. */
+static bool prints(const struct graft *graft, uint32_t symbol)
+{
+    Elf64_Sym function = cuo_elf_symbol(&graft->elf, symbol);
+    return ELF64_ST_TYPE(function.st_info) == STT_FUNC && function.st_other & IS_KERNEL &&
+           function.st_shndx < graft->elf.count && graft->printers[function.st_shndx];
+}
+
+/*
+ * Adds the relay's and the hook's stack to each kernel that prints, and appends its name to `names`. Returns false if
+ * such a kernel has too few registers.
+ */
+static bool make_room_in_kernels(struct graft *graft, struct buffer *names)
+{
+    struct elf *elf = &graft->elf;
+    struct section *section = &elf->sections[graft->info];
+    for (struct attribute_cursor cursor = {0}; cuo_next_attribute(section, &cursor);) {
+        bool is_stack = cuo_is_pair(&cursor, CUO_STACK_SIZE);
+        if ((!is_stack && !cuo_is_pair(&cursor, CUO_REGISTERS)) || !prints(graft, cuo_word_at(section, cursor.body)))
+            continue;
+        uint32_t number = cuo_word_at(section, cursor.body + 4);
+        if (!is_stack && number < CUO_HOOK_REGISTERS)
+            return false;
+        if (is_stack && number != UNKNOWN_STACK)
+            cuo_elf_put(elf, graft->info, cursor.body + 4, &(uint32_t){number + CUO_RELAY_STACK + CUO_HOOK_STACK}, 4);
+    }
+    for (uint32_t symbol = 1; symbol < graft->real_vprintf && names->size < CUO_MAX_IMAGE_BYTES / 16; symbol++) {
+        const char *name = cuo_elf_symbol_name(elf, symbol);
+        if (prints(graft, symbol))
+            elf->failed |= !cuo_buffer_append(names, name, strlen(name) + 1);
+    }
+    return true;
+}
+
+static void add_attribute(struct elf *elf, uint32_t section, enum attribute_kind kind, const uint32_t *words, int count)
+{
+    struct attribute attribute = {CUO_SIZED_ATTRIBUTE, kind, (uint16_t)(count * sizeof *words)};
+    cuo_elf_append(elf, section, &attribute, sizeof attribute);
+    cuo_elf_append(elf, section, words, attribute.size);
+}
+
+/* Copies the relocations in section `from` of the relay's cubin, for the new section `code`. */
+static void copy_relocations(struct graft *graft, uint32_t from, uint32_t code)
+{
+    const struct elf *relay_cubin = &graft->relay_cubin;
+    Elf64_Shdr header = relay_cubin->sections[from].header;
+    header.sh_link = graft->elf.symbols;
+    header.sh_info = code;
+    uint32_t section = cuo_elf_add_section(&graft->elf, cuo_elf_section_name(relay_cubin, from), header);
+    for (size_t i = 0; i < cuo_elf_relocation_count(relay_cubin, from); i++) {
+        Elf64_Rela relocation = cuo_elf_relocation(relay_cubin, from, i);
+        const char *name = cuo_elf_symbol_name(relay_cubin, ELF64_R_SYM(relocation.r_info));
+        uint32_t symbol = !strcmp(name, CUO_RELAY_NAME)          ? graft->relay
+                          : !strcmp(name, CUO_HOOK_POINTER_NAME) ? graft->hook_pointer
+                                                                 : graft->real_vprintf;
+        relocation.r_info = ELF64_R_INFO(symbol, ELF64_R_TYPE(relocation.r_info));
+        cuo_elf_append(&graft->elf, section, &relocation, header.sh_entsize);
+    }
+}
+
+static bool counts_registers_in_headers(const struct elf *elf)
+{
+    for (uint32_t i = 0; i < elf->count; i++)
+        if (elf->sections[i].header.sh_flags & SHF_EXECINSTR && elf->sections[i].header.sh_info & OLD_REGISTERS)
+            return true;
+    return false;
+}
+
+static void add_relay(struct graft *graft)
+{
+    struct elf *elf = &graft->elf;
+    uint32_t from = cuo_elf_find_section(&graft->relay_cubin, ".text." CUO_RELAY_NAME);
+    struct section relay_code = graft->relay_cubin.sections[from];
+    relay_code.header.sh_link = elf->symbols;
+    relay_code.header.sh_info =
+        graft->relay | (counts_registers_in_headers(elf) ? (uint32_t)CUO_HOOK_REGISTERS << 24 : 0);
+    uint32_t code = cuo_elf_add_section(elf, ".text." CUO_RELAY_NAME, relay_code.header);
+    cuo_elf_append(elf, code, relay_code.bytes.bytes, relay_code.bytes.size);
+    for (uint32_t i = 0; i < graft->relay_cubin.count; i++)
+        if (cuo_elf_relocation_count(&graft->relay_cubin, i) && graft->relay_cubin.sections[i].header.sh_info == from)
+            copy_relocations(graft, i, code);
+    cuo_elf_set_symbol(elf, graft->real_vprintf, "vprintf", cuo_elf_symbol(elf, graft->relay));
+    cuo_elf_set_symbol(elf, graft->relay, CUO_RELAY_NAME,
+                       (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
+                                   .st_shndx = (Elf64_Half)code,
+                                   .st_size = relay_code.bytes.size});
+
+    add_attribute(elf, graft->info, CUO_REGISTERS, (uint32_t[]){graft->relay, CUO_HOOK_REGISTERS}, 2);
+    add_attribute(elf, graft->info, CUO_FRAME_SIZE, (uint32_t[]){graft->relay, CUO_RELAY_STACK}, 2);
+    Elf64_Shdr info = {.sh_type = CUO_SHT_INFO,
+                       .sh_flags = SHF_INFO_LINK,
+                       .sh_link = elf->symbols,
+                       .sh_info = code,
+                       .sh_addralign = 4};
+    add_attribute(elf, cuo_elf_add_section(elf, ".nv.info." CUO_RELAY_NAME, info), CUO_EXTERNS, &graft->real_vprintf,
+                  1);
+}
+
+/*
+ * Returns true if the call graph is absent or has the known layout. It is pairs of words: a heading, each caller with
+ * its callee, and then other lists. Up to CUDA 12.3, ptxas writes none for a whole program (measured).
+ */
+static bool calls_are_known(const struct graft *graft)
+{
+    const struct section *calls = &graft->elf.sections[graft->calls];
+    return !graft->calls || (calls->header.sh_type == CUO_SHT_CALLS && calls->bytes.size >= 8 &&
+                             !cuo_word_at(calls, 0) && cuo_word_at(calls, 4) == UINT32_MAX);
+}
+
+/* Adds the relay's call of vprintf to the call graph, just after the heading. */
+static void add_call(struct graft *graft)
+{
+    uint32_t call[] = {graft->relay, graft->real_vprintf};
+    struct span old = graft->elf.sections[graft->calls].bytes; /* in the image, since nothing has changed it */
+    cuo_elf_put(&graft->elf, graft->calls, sizeof call, call, sizeof call);
+    cuo_elf_put(&graft->elf, graft->calls, 2 * sizeof call, old.bytes + sizeof call, old.size - sizeof call);
+}
+
+static void add_hook_pointer(struct graft *graft)
+{
+    struct elf *elf = &graft->elf;
+    uint32_t globals = cuo_elf_find_section(elf, ".nv.global");
+    if (!globals)
+        globals = cuo_elf_add_section(elf, ".nv.global",
+                                      (Elf64_Shdr){.sh_type = SHT_NOBITS, .sh_flags = SHF_WRITE | SHF_ALLOC});
+    Elf64_Shdr *header = &elf->sections[globals].header;
+    uint64_t size = sizeof(uint64_t), at = (header->sh_size + size - 1) / size * size;
+    header->sh_size = at + size;
+    header->sh_addralign = header->sh_addralign > size ? header->sh_addralign : size;
+    cuo_elf_set_symbol(elf, graft->hook_pointer, CUO_HOOK_POINTER_NAME,
+                       (Elf64_Sym){0, ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT), 0, (Elf64_Half)globals, at, size});
+}
+
+static bool has_usual_sections(struct graft *graft)
+{
+    const struct elf *elf = &graft->elf;
+    uint32_t globals = cuo_elf_find_section(elf, ".nv.global");
+    graft->info = cuo_elf_find_section(elf, ".nv.info");
+    graft->calls = cuo_elf_find_section(elf, ".nv.callgraph");
+    return elf->header.e_type == ET_EXEC && !(graft->real_vprintf & OLD_REGISTERS) &&
+           elf->sections[graft->info].header.sh_type == CUO_SHT_INFO && calls_are_known(graft) &&
+           (!globals || elf->sections[globals].header.sh_type == SHT_NOBITS);
+}
+
+/* Writes the grafted cubin to `to`. Returns NULL, or the reason for failure. */
+static const char *graft_relay(struct graft *graft, struct buffer *names, struct buffer *to)
+{
+    struct elf *elf = &graft->elf;
+    graft->real_vprintf = cuo_elf_symbol_count(elf);
+    graft->hook_pointer = graft->real_vprintf + 1;
+    if (!has_usual_sections(graft))
+        return "its cubin is of an unknown kind";
+    if (!relocations_are_known(elf, graft->relay))
+        return "it reaches printf by an unknown relocation";
+    struct span relay_cubin = cuo_own_cubin(cuo_relay_image, cuo_elf_architecture(elf));
+    if (!relay_cubin.bytes)
+        return "this cuout was built with no code for its GPU";
+    if (!cuo_elf_read(&graft->relay_cubin, relay_cubin) ||
+        !(graft->printers = calloc(elf->capacity, sizeof *graft->printers)))
+        return "there is no memory for a copy of it";
+    for (uint32_t i = 0; i < elf->count; i++)
+        if (elf->sections[i].header.sh_type == CUO_SHT_INFO && !list_real_vprintf(graft, i))
+            return "its cubin is of an unknown kind";
+    if (!make_room_in_kernels(graft, names))
+        return "a kernel in it has too few registers";
+    add_relay(graft);
+    if (graft->calls)
+        add_call(graft);
+    add_hook_pointer(graft);
+    return cuo_elf_write(elf, to) ? NULL : "there is no memory for a copy of it";
+}
+
+enum graft_result cuo_graft_cubin(struct grafting *grafting, struct span cubin, struct buffer *to)
+{
+    struct graft graft = {0};
+    if (cuo_is_elf(cubin) && !memmem(cubin.bytes, cubin.size, "vprintf", sizeof "vprintf"))
+        return NO_PRINTF;
+    enum graft_result outcome = NO_PRINTF;
+    if (!cuo_elf_read(&graft.elf, cubin)) {
+        outcome = cuo_leave_to_tap(grafting, "its cubin is of an unknown kind");
+    } else if ((graft.relay = cuo_elf_find_symbol(&graft.elf, "vprintf")) &&
+               cuo_elf_symbol(&graft.elf, graft.relay).st_shndx == SHN_UNDEF &&
+               !cuo_elf_find_symbol(&graft.elf, CUO_HOOK_POINTER_NAME)) {
+        const char *why = graft_relay(&graft, &grafting->kernels, to);
+        outcome = why ? cuo_leave_to_tap(grafting, why) : GRAFTED;
+    }
+    cuo_elf_free(&graft.elf);
+    cuo_elf_free(&graft.relay_cubin);
+    free(graft.printers);
+    return outcome;
+}

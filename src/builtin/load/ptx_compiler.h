@@ -1,0 +1,10 @@
+/* Compiles PTX with the driver's own compiler, which needs no context. */
+#ifndef CUO_BUILTIN_LOAD_PTX_COMPILER_H
+#define CUO_BUILTIN_LOAD_PTX_COMPILER_H
+
+#include "util/buffer.h"
+
+/* Compiles `ptx`, which ends in a NUL, into `cubin`. Returns NULL, or the reason for failure. */
+const char *cuo_compile_ptx(struct span ptx, unsigned architecture, struct span options, struct buffer *cubin);
+
+#endif

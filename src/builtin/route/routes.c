@@ -1,0 +1,214 @@
+/* Keeps the routes. A thread's route wins over a kernel's, which wins over what `cuout run` asked for. */
+#include "builtin/route/routes.h"
+
+#include "builtin/base/report.h"
+#include "builtin/route/kernel_files.h"
+#include "builtin/route/kernel_names.h"
+#include "os/lock.h"
+#include "util/buffer.h"
+
+struct route {
+    char *glob;
+    uint32_t output;
+};
+
+static cuo_mutex lock = CUO_MUTEX_INIT(LOCK_ROUTES);
+static struct buffer routes; /* of struct route, oldest first */
+static const char *run_path, *run_globs;
+static bool run_matched, run_discarded;
+
+static uint32_t version = 1;         /* atomic: changes with anything that changes a kernel's label */
+static uint32_t clear_count;         /* atomic: calls of cuo_routes_clear, each of which ends every thread's route */
+static uint32_t closed;              /* atomic: cuout_detail_count_closed, as last seen */
+static bool shows_names, has_routes; /* atomic */
+
+static _Thread_local struct {
+    cuout_output *out;
+    uint32_t output, clear_count, closed;
+} thread_route;
+
+static struct route *route_at(size_t index)
+{
+    return index < routes.size / sizeof(struct route) ? (struct route *)(void *)routes.bytes + index : NULL;
+}
+
+/* Returns the id of the output that this thread is routed to, or zero if it has no route or the output is closed. */
+static uint32_t output_of_thread_route(void)
+{
+    uint32_t count = cuout_detail_count_closed();
+    if (thread_route.output && thread_route.closed != count && !cuout_detail_is_open(thread_route.output))
+        thread_route.output = 0;
+    thread_route.closed = count;
+    return thread_route.clear_count == cuo_load(&clear_count) ? thread_route.output : 0;
+}
+
+void cuo_routes_for_run(const char *path, const char *globs)
+{
+    run_path = path;
+    run_globs = globs;
+}
+
+void cuo_routes_show_names(bool shows)
+{
+    cuo_lock(&lock);
+    cuo_store(&shows_names, shows);
+    cuo_add(&version, 1);
+    cuo_unlock(&lock);
+}
+
+void cuo_routes_report_unmatched(void)
+{
+    cuo_lock(&lock);
+    if (run_discarded && !run_matched)
+        fprintf(stderr, "cuout: --kernel matched none of the kernels with a printf that this process launched; "
+                        "--prefix default shows their names\n");
+    cuo_unlock(&lock);
+}
+
+static void remove_route(struct route *route)
+{
+    free(route->glob);
+    routes.size -= sizeof *route;
+    memmove(route, route + 1, routes.size - (size_t)((char *)route - routes.bytes));
+}
+
+static void remove_closed_routes(void)
+{
+    uint32_t count = cuout_detail_count_closed();
+    if (count == cuo_load(&closed))
+        return;
+    cuo_lock(&lock);
+    for (size_t i = routes.size / sizeof(struct route); i--;) {
+        if (!cuout_detail_is_open(route_at(i)->output)) {
+            remove_route(route_at(i));
+            cuo_add(&version, 1);
+        }
+    }
+    cuo_store(&closed, count);
+    cuo_unlock(&lock);
+}
+
+int cuo_routes_set_kernel(const char *glob, cuout_output *out)
+{
+    struct route fresh = {NULL, 0};
+    int status = out ? cuout_detail_get_id(out, CUOUT_USE_WAIT, &fresh.output) : CUOUT_OK;
+    if (status)
+        return status;
+    cuo_lock(&lock);
+    size_t before = routes.size / sizeof fresh;
+    if (out && (!(fresh.glob = strdup(glob)) || !cuo_buffer_append(&routes, &fresh, sizeof fresh))) {
+        free(fresh.glob);
+        status = cuout_detail_fail(CUOUT_ERR_MEMORY, "out of memory");
+    }
+    while (!status && before--)
+        if (!strcmp(route_at(before)->glob, glob))
+            remove_route(route_at(before));
+    if (out && !status)
+        cuo_store(&has_routes, true);
+    cuo_add(&version, 1);
+    cuo_unlock(&lock);
+    return status;
+}
+
+int cuo_routes_set_thread(cuout_output *out, cuout_output **previous)
+{
+    uint32_t output = 0;
+    int status = out ? cuout_detail_get_id(out, CUOUT_USE_WAIT, &output) : CUOUT_OK;
+    if (status) /* this call may be ending a nested scope, whose route must end even so */
+        out = NULL;
+    if (previous)
+        *previous = output_of_thread_route() ? thread_route.out : NULL;
+    if (out && !cuo_exchange(&has_routes, true))
+        cuo_add(&version, 1);
+    thread_route.out = out;
+    thread_route.output = output;
+    thread_route.clear_count = cuo_load(&clear_count);
+    return status;
+}
+
+void cuo_routes_clear(void)
+{
+    cuo_lock(&lock);
+    while (routes.size)
+        remove_route(route_at(routes.size / sizeof(struct route) - 1));
+    cuo_store(&has_routes, false);
+    cuo_add(&clear_count, 1);
+    cuo_add(&version, 1);
+    cuo_unlock(&lock);
+}
+
+bool cuo_needs_launch_tag(const struct kernel *kernel)
+{
+    return cuo_load(&has_routes) || (cuo_load(&shows_names) && (!kernel || cuo_load(&kernel->prints)));
+}
+
+uint64_t cuo_routes_version(void)
+{
+    remove_closed_routes();
+    return (uint64_t)cuo_load(&version) << 32 | output_of_thread_route();
+}
+
+static bool matches(const char *glob, const struct kernel *kernel)
+{
+    return !strcmp(glob, kernel->symbol) || cuo_name_matches(glob, kernel->name);
+}
+
+/* Returns true if the globs of `cuout run` select the kernel, or if there are none. */
+static bool is_selected(const struct kernel *kernel)
+{
+    bool selected = !run_globs;
+    for (const char *line = run_globs; !selected && *line;) {
+        size_t size = strcspn(line, "\n");
+        char *glob = strndup(line, size);
+        selected = !glob || matches(glob, kernel);
+        free(glob);
+        line += size + (line[size] != '\0');
+    }
+    *(selected ? &run_matched : &run_discarded) = true;
+    return selected;
+}
+
+/* Makes the kernel's cached label again from the routes. The caller holds the lock. */
+static void relabel(struct kernel *kernel)
+{
+    struct label *label = &kernel->label;
+    bool prints = cuo_load(&kernel->prints);
+    if (!kernel->name && !(kernel->name = cuo_demangle_kernel(kernel->symbol)))
+        return;
+    if (prints && !label->kernel)
+        cuout_detail_name_kernel(kernel->name, &label->kernel);
+    *label = (struct label){label->kernel, 0, 0};
+    kernel->label_version = version;
+    for (size_t i = routes.size / sizeof(struct route); i-- && !label->output;)
+        if (matches(route_at(i)->glob, kernel))
+            *label = (struct label){label->kernel, route_at(i)->output, CUOUT_LAUNCH_TAG_SITES};
+    if (label->output || !prints)
+        return;
+    if (!is_selected(kernel))
+        label->flags = CUOUT_LAUNCH_TAG_DISCARD;
+    else if (run_path)
+        label->output = cuo_file_for_kernel(run_path, kernel->name);
+}
+
+uint32_t cuo_output_for_unknown(void)
+{
+    cuo_lock(&lock);
+    uint32_t output = run_path ? cuo_file_for_kernel(run_path, CUOUT_UNKNOWN_KERNEL) : 0;
+    cuo_unlock(&lock);
+    return output;
+}
+
+struct label cuo_label_of(struct kernel *kernel)
+{
+    struct label label = {0, 0, 0};
+    if (kernel) {
+        cuo_lock(&lock);
+        if (kernel->label_version != version || (cuo_load(&kernel->prints) && !kernel->label.kernel))
+            relabel(kernel);
+        label = kernel->label;
+        cuo_unlock(&lock);
+    } else {
+        label.output = cuo_output_for_unknown();
+    }
+    return output_of_thread_route() ? (struct label){label.kernel, thread_route.output, CUOUT_LAUNCH_TAG_SITES} : label;
+}
