@@ -2,6 +2,7 @@
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 BUILD := build/main
+DOCS ?= build/docs
 
 # Code for this machine's GPUs, or with none, for the oldest that cuout supports.
 GPUS := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | grep -x '[0-9.]*' | tr -d . | sort -u | paste -sd';')
@@ -11,7 +12,7 @@ configure = cmake -S . -B $(BUILD) --log-level=WARNING '-DCMAKE_CUDA_ARCHITECTUR
 build = cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
 ctest = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-gpu soak sanitize-gpu bench install clean tools
+.PHONY: all demo test test-gpu soak sanitize-gpu bench docs install install-docs clean tools
 
 all: tools
 	cmake -S . -B build/library --log-level=WARNING -DCUOUT_TESTS=OFF $(CMAKE_OPTIONS)
@@ -23,6 +24,20 @@ tools:
 
 install: all
 	cmake --install build/library --prefix '$(PREFIX)'
+
+# The reference: $(DOCS)/html/index.html, and man pages in $(DOCS)/man.
+docs:
+	@scripts/need-packages doxygen:doxygen sphinx-build:python3-sphinx
+	rm -rf '$(DOCS)/html' '$(DOCS)/man' '$(DOCS)/xml'
+	mkdir -p '$(DOCS)'
+	DOCS='$(DOCS)' doxygen docs/api/Doxyfile
+	sphinx-build -q -E -W --keep-going -d '$(DOCS)/doctrees' docs/api '$(DOCS)/html/python'
+
+# Doxygen also makes man pages with names such as `size` and `printf`, which must not hide the system's.
+install-docs: docs
+	mkdir -p '$(PREFIX)/share/man/man3' '$(PREFIX)/share/doc/cuout'
+	cd '$(DOCS)/man/man3' && cp cuout* CUOUT* '$(abspath $(PREFIX))/share/man/man3'
+	cp -r '$(DOCS)/html' '$(PREFIX)/share/doc/cuout'
 
 demo: tools
 	$(call configure,-DCUOUT_HOST_TESTS=OFF)

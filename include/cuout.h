@@ -1,51 +1,146 @@
-/* cuout: standard output for CUDA kernels. Valid as C11 and C++17; under nvcc and NVRTC it adds the device side. */
+/*
+ * cuout: standard output for CUDA kernels. Valid as C11 and C++17; under nvcc and NVRTC it adds the device side.
+ * `make docs` builds the reference from the comments in this header.
+ */
 #ifndef CUOUT_H
 #define CUOUT_H
 
-#define CUOUT_VERSION_MAJOR 0
-#define CUOUT_VERSION_MINOR 2
-#define CUOUT_VERSION_PATCH 0
+/** @addtogroup cuout-setup
+ * @{ */
+#define CUOUT_VERSION_MAJOR 0 /**< The major version of these headers. cuout_version() returns the library's. */
+#define CUOUT_VERSION_MINOR 2 /**< The minor version of these headers. */
+#define CUOUT_VERSION_PATCH 0 /**< The patch version of these headers. */
+/** @} */
 
-#include "cuout/types.h" /* the statuses, the limits and cuout_handle */
+#include "cuout/types.h" /* the statuses, the levels and cuout_handle */
 
-/*
- * The calls that print, in device code and host code alike. Each takes a format and its arguments, and gives 0,
- * CUOUT_FILTERED or a negative status. With CUOUT_ERR_LOST this message was still sent: the output has lost others.
- * An argument can be one of CUDA's vectors, or cuout_array(pointer, count): its conversion then takes each element.
+/**
+ * @defgroup cuout-printing Printing
+ * Sending text and records from device code or host code.
+ *
+ * The macros are for use inside a function. Each use of one is a *site*. A format is as for printf, without `%n`. An
+ * argument can also be one of CUDA's vectors or a cuout_array(): its conversion then prints each element.
+ *
+ * A call copies its arguments and strings into a ring, and returns before the text is written. It waits only while the
+ * ring is full. Any output with a slow sink can keep the ring full: see #CUOUT_WAIT. A call returns:
+ *
+ * - 0 if the message was accepted.
+ * - #CUOUT_FILTERED if a level, filter or limit held the message back.
+ * - #CUOUT_ERR_LOST if the message was sent, but its output has lost others.
+ * - #CUOUT_ERR_HANDLE if the output is closed or finished, or the handle is another context's.
+ * - #CUOUT_ERR_LIMIT if the call needs more than a quarter of the ring, or exceeds #CUOUT_MAX_ARGUMENTS or
+ *   #CUOUT_MAX_WIDTH.
+ * - #CUOUT_ERR_INVALID if the format is NULL.
+ * - #CUOUT_ERR_UNATTACHED if device code has no ring: see cuout_attach().
+ *
+ * A kernel fetches an output's status once a millisecond, so its calls can return 0 for a little while after a loss or
+ * a close. The host's counts are exact: see cuout_get_stats().
+ *
+ * @{
  */
+
+/** Prints a format and its arguments to the default output, at #CUOUT_INFO. Returns a status, not a length. */
 #define cuout_printf(...) CUOUT_DETAIL_PRINT_DEFAULT(0, CUOUT_INFO, __VA_ARGS__)
+
+/** Prints a format and its arguments to the output of a #cuout_handle, at #CUOUT_INFO. Returns a status. */
 #define cuout_fprintf(handle, ...) CUOUT_DETAIL_PRINT(0, handle, CUOUT_INFO, __VA_ARGS__)
 
-/* One line, which gets a newline unless it ends in one. */
+/**
+ * Prints one line to the default output, at a #cuout_level. Adds a newline unless the text ends in one. Returns a
+ * status.
+ */
 #define cuout_log(level, ...) CUOUT_DETAIL_PRINT_DEFAULT(CUOUT_DETAIL_SITE_LINE, level, __VA_ARGS__)
+
+/** Prints one line as cuout_log() does, to the output of a #cuout_handle. Returns a status. */
 #define cuout_flog(handle, level, ...) CUOUT_DETAIL_PRINT(CUOUT_DETAIL_SITE_LINE, handle, level, __VA_ARGS__)
 
-/* Only the first call here that passes the output's filters, among all threads and launches. */
+/**
+ * Prints one line as cuout_log() does, but only for the site's first call that passes the output's filter, among all
+ * threads, launches and contexts. Returns a status. In C, a site with a pointer argument that is only sometimes NULL
+ * can print twice.
+ */
 #define cuout_log_once(level, ...) \
     CUOUT_DETAIL_PRINT_DEFAULT(CUOUT_DETAIL_SITE_LINE | CUOUT_DETAIL_SITE_ONCE, level, __VA_ARGS__)
+
+/** Prints one line once, as cuout_log_once() does, to the output of a #cuout_handle. Returns a status. */
 #define cuout_flog_once(handle, level, ...) \
     CUOUT_DETAIL_PRINT(CUOUT_DETAIL_SITE_LINE | CUOUT_DETAIL_SITE_ONCE, handle, level, __VA_ARGS__)
 
-/* For a wrapper function, which passes on its caller's file and line. */
+/**
+ * Prints as cuout_fprintf() does, for a wrapper function that passes on its caller's `file` and `line`. Returns a
+ * status. In C++ and CUDA the wrapper is still one site, so all its callers share one cuout_options::limit.
+ */
 #define cuout_fprintf_at(handle, file, line, ...) CUOUT_DETAIL_PRINT_AT(0, handle, CUOUT_INFO, file, line, __VA_ARGS__)
+
+/** Prints one line as cuout_flog() does, with a `file` and `line` as in cuout_fprintf_at(). Returns a status. */
 #define cuout_flog_at(handle, file, line, level, ...) \
     CUOUT_DETAIL_PRINT_AT(CUOUT_DETAIL_SITE_LINE, handle, level, file, line, __VA_ARGS__)
 
-/* Where the condition is false: reports it to the default output, then traps (aborts, on the host). Ignores NDEBUG. */
+/**
+ * Reports a false `condition` to the default output, and then traps. It needs a format, if only `""`.
+ *
+ * The report has the expression, file, line, function, block and thread. No filter applies, and NDEBUG does not remove
+ * the assert. A site shows its first 8 failures after each flush or sync, and a count of the rest. In host code it
+ * flushes every output and then aborts, so an output that is stuck and has no timeout delays the abort for ever.
+ */
 #define cuout_assert(condition, ...)      \
     (!CUOUT_DETAIL_ENABLED || (condition) \
          ? (void)0                        \
          : cuout_detail_trap(CUOUT_DETAIL_FAIL(CUOUT_DETAIL_SITE_ASSERT, #condition, __VA_ARGS__)))
 
-/* The same report with no trap. Gives 1 where the condition holds, else 0. */
+/** Reports a false `condition` as cuout_assert() does, and goes on. Returns 1 if the condition holds, else 0. */
 #define cuout_check(condition, ...) \
     cuout_detail_value(             \
         (condition)                 \
             ? 1                     \
             : (CUOUT_DETAIL_ENABLED ? CUOUT_DETAIL_FAIL(CUOUT_DETAIL_SITE_CHECK, #condition, __VA_ARGS__) : 0) * 0)
 
-/* cuout_write(handle, pointer, size) sends one record of raw bytes. No filter, limit or CUOUT_DISABLE holds it back. */
+/**
+ * Sends one record of raw bytes: `cuout_write(handle, pointer, size)`.
+ *
+ * The bytes can be in any memory space, at any alignment. No filter, limit or #CUOUT_DISABLE holds a record back.
+ * Returns a status: #CUOUT_ERR_INVALID if the pointer is NULL or the size is 0, and #CUOUT_ERR_LIMIT if the size is
+ * over a quarter of the ring less 64 bytes.
+ */
 #define cuout_write(...) CUOUT_DETAIL_WRITE(__VA_ARGS__)
+
+#ifdef CUOUT_DETAIL_DOXYGEN /* no compiler defines this: the block documents names that are defined elsewhere */
+/**
+ * Makes one argument of `count` numbers at `pointer`, which prints as `[a, b, c]`. The conversion applies to each
+ * element. It is a macro in C and a function template in C++, where the elements can also be pointers, `__half` and the
+ * like.
+ */
+#define cuout_array(pointer, count)
+/** @} */
+
+/**
+ * @defgroup cuout-switches Compile-time switches
+ * Macros that a program defines, with `-D` or before it includes `cuout.h`.
+ * @{
+ */
+
+/**
+ * Removes every site but cuout_write(), asserts too.
+ *
+ * A removed call returns #CUOUT_FILTERED without evaluating its arguments, and its format is still checked.
+ * cuout_check() still evaluates and returns its condition. Functions such as cuout_attach() remain, so only a file that
+ * calls none of them can be linked without the library.
+ */
+#define CUOUT_DISABLE
+
+/**
+ * Removes the sites below a #cuout_level, as in `-DCUOUT_MIN_LEVEL=CUOUT_WARN`. Asserts, checks and records remain. A
+ * site's level that is not a constant is evaluated twice.
+ */
+#define CUOUT_MIN_LEVEL
+
+/**
+ * Gives each device site its own copy of the sending code, which compiles more slowly. A kernel needs this if it has
+ * sites under different counts of `setmaxnreg`: without it, ptxas fails with C7600.
+ */
+#define CUOUT_INLINE_SITES
+#endif
+/** @} */
 
 #ifndef __CUDACC_RTC__
 #include <stdarg.h>
@@ -60,268 +155,702 @@ struct CUlib_st;    /* CUlibrary, cudaLibrary_t */
 struct CUmod_st;    /* CUmodule */
 struct CUstream_st; /* CUstream, cudaStream_t */
 
-typedef struct cuout_output cuout_output; /* a destination, owned by the host */
+/**
+ * A destination for text and records, owned by the host. Kernels name it by a #cuout_handle.
+ *
+ * @ingroup cuout-outputs
+ */
+typedef struct cuout_output cuout_output;
 
-#define CUOUT_FOREVER (-1) /* as a time in milliseconds */
+/**
+ * As a time in milliseconds, means no timeout.
+ *
+ * @ingroup cuout-waiting
+ */
+#define CUOUT_FOREVER (-1)
 
-/* Hears what cuout would otherwise say on stderr. It runs as an output's callback does, under the same rules. */
+/** @addtogroup cuout-setup
+ * @{ */
+
+/**
+ * Receives each diagnostic that cuout would otherwise write to stderr, with its #cuout_status. `text` lasts for the
+ * call. It runs under the rules of a #cuout_callback.
+ */
 typedef void (*cuout_error_callback)(void *user, int status, const char *text);
 
-/* The structs below start with their size so that they can grow. A zero field means its default. */
-
+/**
+ * The settings of the whole process, for cuout_init(). Start from #CUOUT_CONFIG_INIT. A field that is zero takes
+ * its default, which for some is an environment variable if that is set.
+ */
 typedef struct cuout_config {
+    /** The size of this struct, which lets it grow. #CUOUT_CONFIG_INIT sets it. */
     size_t struct_size;
-    size_t ring_bytes;    /* per context: 64 KiB to 1 GiB, rounded up to a power of two. 16 MiB. */
-    int workers;          /* threads that render at once, up to 256. Two fewer than the cores, from 1 to 12. */
-    int watchdog_wait_ms; /* how long a sink may hold a kernel on a GPU that has a display watchdog. 500. */
+    /** Each context's ring: 64 KiB to 1 GiB, rounded up to a power of two. Default `CUOUT_RING_SIZE`, or 16 MiB. */
+    size_t ring_bytes;
+    /** Threads that render at once, up to 256. Default `CUOUT_WORKERS`, or the cores less two, from 1 to 12. */
+    int workers;
+    /**
+     * How long a full backlog may hold a kernel on a GPU that has a display watchdog, before the output drops messages.
+     * It can be #CUOUT_FOREVER. Default `CUOUT_WATCHDOG_WAIT`, or 500.
+     */
+    int watchdog_wait_ms;
+    /** Receives cuout's diagnostics. By default they go to stderr, or on Windows with no stderr to the debugger. */
     cuout_error_callback on_error;
+    /** The `user` argument of `on_error`. Default NULL. */
     void *on_error_user;
 } cuout_config;
+
+/** Initialises a #cuout_config to the defaults. */
 #define CUOUT_CONFIG_INIT                         \
     {                                             \
         sizeof(cuout_config), 0, 0, 0, NULL, NULL \
     }
+/** @} */
 
-/* What an output does when its sink lags and its backlog is full. */
-enum cuout_overflow { CUOUT_WAIT = 0, CUOUT_DROP = 1 };
+/**
+ * @defgroup cuout-options Options
+ * How one output filters, formats and buffers its messages.
+ * @{
+ */
 
-/* CUOUT_BY_NAME is text, but for a path that ends in .jsonl or .cuout. A capture needs a path, FILE or descriptor. */
-enum cuout_format { CUOUT_BY_NAME = 0, CUOUT_TEXT = 1, CUOUT_JSONL = 2, CUOUT_CAPTURE = 3 };
+/** What an output does when its sink lags and its backlog is full. */
+enum cuout_overflow {
+    /**
+     * Holds the ring, so that callers wait, including those that print to other outputs. The output still drops
+     * messages past cuout_options::timeout_ms or cuout_config::watchdog_wait_ms.
+     */
+    CUOUT_WAIT = 0,
+    /** Drops new messages, and counts them. */
+    CUOUT_DROP = 1
+};
 
-/* CUOUT_COLOR_AUTO colours on a terminal, unless NO_COLOR is set. */
-enum cuout_color { CUOUT_COLOR_AUTO = 0, CUOUT_COLOR_NEVER = 1, CUOUT_COLOR_ALWAYS = 2 };
+/** How an output encodes its messages. */
+enum cuout_format {
+    CUOUT_BY_NAME = 0, /**< JSON Lines for a path that ends in `.jsonl`, a capture file for `.cuout`, else text. */
+    CUOUT_TEXT = 1,    /**< Formatted text, and the raw bytes of records. */
+    CUOUT_JSONL = 2,   /**< One line of JSON for each message, with its origin and arguments. */
+    CUOUT_CAPTURE = 3  /**< A capture file, which is formatted when it is read. Needs a path, FILE or descriptor. */
+};
 
-/* Indices along one dimension. A count of zero means from `first` on, and so a zeroed range means all. */
+/** Whether the level in a prefix is coloured. */
+enum cuout_color {
+    CUOUT_COLOR_AUTO = 0,  /**< Colours it on a terminal, unless `NO_COLOR` is set. */
+    CUOUT_COLOR_NEVER = 1, /**< Never colours it. */
+    CUOUT_COLOR_ALWAYS = 2 /**< Colours it, whatever the sink. */
+};
+
+/** A range of block or thread indices along one dimension. A zeroed range has every index. */
 typedef struct cuout_range {
-    unsigned first, count;
+    unsigned first; /**< The lowest index in the range. */
+    unsigned count; /**< How many indices the range has. Zero means all from `first` on. */
 } cuout_range;
 
+/** A pattern for cuout_options::prefix that shows the time, level, file, line, block and thread. */
 #define CUOUT_DEFAULT_PREFIX "[{time} {level} {file}:{line} block {block} thread {thread}] "
 
+/**
+ * The settings of one output, for the calls that open it. Start from #CUOUT_OPTIONS_INIT. A field that is zero takes
+ * its default. Environment variables apply only to the initial default output, never to one that the program opens.
+ *
+ * The *filter* is `level`, `block`, `thread`, `limit` and `limit_per_second`. It runs on the device, does not apply to
+ * asserts, checks or records, and can be changed with cuout_set_filter().
+ */
 typedef struct cuout_options {
+    /** The size of this struct, which lets it grow. #CUOUT_OPTIONS_INIT sets it. */
     size_t struct_size;
-    int overflow;         /* a cuout_overflow */
-    int timeout_ms;       /* how long the sink may stand still. 10,000 for a callback or queue, else CUOUT_FOREVER. */
-    size_t backlog_bytes; /* text that may wait for the sink. 32 MiB. */
-    size_t memory_bytes;  /* the most that a memory output or a queue holds. 1 GiB. */
+    /** What happens when the backlog is full: a #cuout_overflow. Default #CUOUT_WAIT. */
+    int overflow;
+    /**
+     * How long the sink may make no progress before a full backlog drops messages and a flush gives up. A slow sink
+     * that keeps moving never times out. Default 10,000 for a callback or queue, else #CUOUT_FOREVER. With a timeout, a
+     * file is written 4,096 bytes at a time, so processes that share the file can tear each other's messages.
+     */
+    int timeout_ms;
+    /** The size of the backlog: rendered text that waits for the sink. Default 32 MiB. */
+    size_t backlog_bytes;
+    /** Memory cap for a memory output or a queue. Default 1 GiB. */
+    size_t memory_bytes;
 
-    /* The filter, which runs on the device. */
-    int level;             /* the least cuout_level that passes. All do. */
-    cuout_range block[3];  /* blockIdx.x, y and z. Host code passes both of these. */
-    cuout_range thread[3]; /* threadIdx */
-    unsigned limit;        /* messages from each site. None. */
-    int limit_per_second;  /* non-zero: that many each second, not in all */
+    /** The lowest #cuout_level that passes. By default all pass. */
+    int level;
+    /** The blocks that pass, by blockIdx.x, y and z. By default all pass. Messages from host code ignore it. */
+    cuout_range block[3];
+    /** The threads that pass, by threadIdx.x, y and z. By default all pass. Messages from host code ignore it. */
+    cuout_range thread[3];
+    /** How many messages pass from each site. The rest are counted in a summary line. By default there is no limit. */
+    unsigned limit;
+    /**
+     * If non-zero, `limit` applies to each second, and must be set. By default it applies to the output's whole life.
+     */
+    int limit_per_second;
 
-    int format;          /* a cuout_format */
-    const char *prefix;  /* a pattern such as CUOUT_DEFAULT_PREFIX, which is copied. None. */
-    int color;           /* a cuout_color, for the prefix's level */
-    int append;          /* non-zero: a path keeps what it holds */
-    int whole_lines;     /* non-zero: joins each thread's pieces up to its newline */
-    int sorted;          /* non-zero: holds text until a sync or close, and orders it by launch, block and thread */
-    size_t sort_bytes;   /* the most that those two hold. 1 GiB. */
-    size_t record_bytes; /* non-zero: it takes only records of this size, and a read gives as many as fit */
+    /** The encoding: a #cuout_format. Default #CUOUT_BY_NAME. */
+    int format;
+    /**
+     * A pattern to write before each message of a text output, such as #CUOUT_DEFAULT_PREFIX. It is copied, and can
+     * have up to 255 bytes. Its fields are `{time}`, `{date}`, `{time_ns}`, `{level}`, `{file}`, `{path}`, `{line}`,
+     * `{function}`, `{rank}`, `{device}`, `{launch}`, `{block}`, `{thread}` and `{multiprocessor}`. Default none.
+     */
+    const char *prefix;
+    /** Whether the prefix's level is coloured: a #cuout_color. Default #CUOUT_COLOR_AUTO. */
+    int color;
+    /** If non-zero, cuout_open_path() adds to the file. By default it empties the file. */
+    int append;
+    /**
+     * If non-zero, holds each thread's pieces of a line until its newline, and writes them as one message. Default off.
+     * A capture file ignores it.
+     */
+    int whole_lines;
+    /**
+     * If non-zero, holds text until a sync, finish, close or exit, and orders it by launch, block and thread. Default
+     * off. A capture file ignores it.
+     */
+    int sorted;
+    /**
+     * Memory cap for `sorted` and `whole_lines`, up to 512 GiB. Past it, text is written in sorted runs and long lines
+     * are cut. Default 1 GiB.
+     */
+    size_t sort_bytes;
+    /**
+     * If non-zero, the output takes only records of this size, and drops anything else. cuout_read() then takes many at
+     * once. Not for JSON Lines. By default an output takes text, and records of any size.
+     */
+    size_t record_bytes;
 } cuout_options;
+
+/** Initialises a #cuout_options to the defaults. */
 #define CUOUT_OPTIONS_INIT                                                                                       \
     {                                                                                                            \
         sizeof(cuout_options), CUOUT_WAIT, 0, 0, 0, 0, {{0, 0}, {0, 0}, {0, 0}}, {{0, 0}, {0, 0}, {0, 0}}, 0, 0, \
             CUOUT_BY_NAME, NULL, CUOUT_COLOR_AUTO, 0, 0, 0, 0, 0                                                 \
     }
+/** @} */
 
-/* accepted = delivered + dropped + pending at every moment. After a flush, only text to sort or join is pending. */
+/**
+ * Counts of messages, from cuout_get_stats() or cuout_get_totals(). Start from #CUOUT_STATS_INIT. A record counts as a
+ * message, and `accepted = delivered + dropped + pending` at every moment.
+ *
+ * @ingroup cuout-counts
+ */
 typedef struct cuout_stats {
+    /** The size of this struct, which lets it grow. #CUOUT_STATS_INIT sets it. */
     size_t struct_size;
-    unsigned long long accepted;      /* messages that have come out of a ring */
-    unsigned long long delivered;     /* ... and reached the sink whole */
-    unsigned long long dropped;       /* ... and never will */
-    unsigned long long pending;       /* ... and are on their way */
-    unsigned long long bytes;         /* in the delivered messages */
-    unsigned long long refused;       /* calls that sent nothing: past a limit, or with a NULL format */
-    unsigned long long format_errors; /* markers printed where a format and its arguments disagree */
-    unsigned long long held_back;     /* calls past a limit, and failed asserts, that were counted and not shown */
-    /* These belong to no output, and only cuout_get_totals gives them. */
-    unsigned long long stale;      /* messages for a closed or foreign handle; they count as dropped too */
-    unsigned long long unattached; /* calls made where cuout was not attached */
-    unsigned long long unfinished; /* places where a fault or exit cut a call short (a lower bound) */
-    unsigned long long damaged;    /* places where a ring was overwritten */
-    /* Since 0.2. Each output has this, as well as the totals. */
-    unsigned long long newer; /* messages that need a newer cuout, and were skipped; they count as dropped too */
+    /** Messages that the host has taken from a ring for the output, and cuout's own summary lines. */
+    unsigned long long accepted;
+    /** Accepted messages that have reached the sink whole. */
+    unsigned long long delivered;
+    /** Accepted messages that will never reach the sink. */
+    unsigned long long dropped;
+    /**
+     * Accepted messages that are on their way. A flush leaves only newer ones, and those held to be sorted or joined.
+     */
+    unsigned long long pending;
+    /** The bytes in the delivered messages. */
+    unsigned long long bytes;
+    /** Calls that sent nothing because they were too large, or had a NULL format or an empty record. */
+    unsigned long long refused;
+    /** Markers such as `[%s: given 42]` that were printed because a format and its arguments disagree. */
+    unsigned long long format_errors;
+    /**
+     * Calls past cuout_options::limit, and failed asserts and checks, that were counted and not shown. A device's share
+     * can lag until the next sync or close.
+     */
+    unsigned long long held_back;
+    /** Totals only: messages for a closed output, or sent with another context's handle. They also count as dropped. */
+    unsigned long long stale;
+    /** Totals only: calls from device code that was not attached. A sync, close or shutdown collects them. */
+    unsigned long long unattached;
+    /** Totals only: places in a ring where a fault or exit cut a call short. It is a lower bound on the calls lost. */
+    unsigned long long unfinished;
+    /** Totals only: places where something other than cuout wrote to a ring. */
+    unsigned long long damaged;
+    /** Messages that were skipped because they need a newer cuout. They also count as dropped. Since 0.2. */
+    unsigned long long newer;
 } cuout_stats;
+
+/**
+ * Initialises a #cuout_stats, so that a call can fill it.
+ *
+ * @ingroup cuout-counts
+ */
 #define CUOUT_STATS_INIT                                           \
     {                                                              \
         sizeof(cuout_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 \
     }
 
-/* A summary is cuout's count of what a site held back. */
+/**
+ * @defgroup cuout-callbacks Messages and callbacks
+ * What a callback or a reader of a capture file receives.
+ * @{
+ */
+
+/** What made a #cuout_message. */
 enum cuout_kind {
-    CUOUT_KIND_TEXT = 0,
-    CUOUT_KIND_ASSERT = 1,
-    CUOUT_KIND_CHECK = 2,
-    CUOUT_KIND_SUMMARY = 3,
-    CUOUT_KIND_RECORD = 4
+    CUOUT_KIND_TEXT = 0,    /**< A call that prints or logs, or CUDA's built-in printf or assert. */
+    CUOUT_KIND_ASSERT = 1,  /**< A failed cuout_assert(). */
+    CUOUT_KIND_CHECK = 2,   /**< A failed cuout_check(). */
+    CUOUT_KIND_SUMMARY = 3, /**< cuout itself, to count the messages that a site held back. */
+    CUOUT_KIND_RECORD = 4   /**< A call of cuout_write(). */
 };
 
-/* The text or record of one call, and where it came from. Only cuout makes these. */
+/** The text or record of one call, and its origin. Only cuout creates one. */
 typedef struct cuout_message {
-    size_t struct_size;
-    const char *bytes; /* followed by a NUL */
-    size_t size;
-    const char *file;
-    const char *function;
-    int line;
-    int kind;                   /* a cuout_kind */
-    int device;                 /* CUDA's ordinal; -1 for host code */
-    unsigned multiprocessor;    /* %smid */
-    unsigned block[3];          /* blockIdx */
-    unsigned thread[3];         /* threadIdx; for host code, thread[0] numbers the threads from 1 */
-    unsigned long long launch;  /* %gridid: counts a context's launches, and repeats across a graph's replays */
-    unsigned long long time_ns; /* of the call, since 1970 by the host's clock; at most a few milliseconds late */
-    unsigned long long device_time_ns; /* the same by the device's own clock, for exact intervals */
-    int level;                         /* a cuout_level */
-    int rank;                          /* of the process among its job's; -1 where it has none */
+    size_t struct_size;      /**< The size of this struct in the library that is loaded. */
+    const char *bytes;       /**< The text or record, followed by a NUL. */
+    size_t size;             /**< The length of `bytes`, without that NUL. */
+    const char *file;        /**< The source file of the call. */
+    const char *function;    /**< The function that made the call. For the built-in printf, the kernel or `unknown`. */
+    int line;                /**< The source line of the call. */
+    int kind;                /**< What made the message: a #cuout_kind. */
+    int device;              /**< CUDA's ordinal of the device, or -1 for host code. */
+    unsigned multiprocessor; /**< The caller's `%smid`. */
+    unsigned block[3];       /**< The caller's blockIdx. */
+    unsigned thread[3];      /**< The caller's threadIdx. For host code, `thread[0]` numbers the threads from 1. */
+    /** The caller's `%gridid`, which counts a context's launches and repeats across a graph's replays. */
+    unsigned long long launch;
+    /** The time of the call, in nanoseconds since 1970 by the host's clock. It can be a few milliseconds late. */
+    unsigned long long time_ns;
+    /** The time of the call by the device's own clock, for exact intervals on one device. */
+    unsigned long long device_time_ns;
+    int level; /**< The message's #cuout_level: #CUOUT_ERROR for an assert or check, and #CUOUT_INFO for a record. */
+    int rank;  /**< The rank of the process in its job, or -1 if it has none. */
 } cuout_message;
 
-/* Calls are serial and in order, on a thread of cuout's. A non-zero return is the output's sticky error. */
+/**
+ * Receives one message, which lasts for the call. Returns 0, or anything else to fail the output.
+ *
+ * An output's calls are serial and in order, on a thread of cuout's. After a failure the callback is not called again,
+ * messages are dropped, and every flush and sync returns #CUOUT_ERR_CALLBACK until the output is closed.
+ *
+ * A callback may print and may call CUDA. It must not flush, sync, close, set the default output or shut down: those
+ * calls return #CUOUT_ERR_STATE. It can still be called during exit, so close its output before destroying what it
+ * uses.
+ */
 typedef int (*cuout_callback)(void *user, const cuout_message *message);
 
-/* The bytes of many calls, one after another. Only cuout makes these. */
+/** The text or records of many calls, end to end. Only cuout creates one. */
 typedef struct cuout_batch {
-    size_t struct_size;
-    const void *bytes; /* aligned as by malloc, so records of one type are an array of it */
-    size_t size;
-    size_t count;
-    const unsigned *ends; /* for each of `count`, the offset just past it */
+    size_t struct_size;   /**< The size of this struct in the library that is loaded. */
+    const void *bytes;    /**< The messages. Aligned as by malloc, so records of one type are an array of that type. */
+    size_t size;          /**< The length of `bytes`. */
+    size_t count;         /**< The number of messages, which is at least 1. */
+    const unsigned *ends; /**< For each message, the offset in `bytes` just past its end. */
 } cuout_batch;
 
-/* Under the same rules as a cuout_callback. */
+/** Receives one batch, which lasts for the call. It runs and returns under the rules of a #cuout_callback. */
 typedef int (*cuout_batch_callback)(void *user, const cuout_batch *batch);
+/** @} */
 
-/* Each call returns 0 or a negative status, and is thread-safe. NULL for a config or options means the defaults. */
+/**
+ * @defgroup cuout-setup Starting and attaching
+ * Starting cuout, connecting it to a device, and stopping it.
+ * @{
+ */
 
-/* Returns the version of the library that is loaded, such as "0.2.0". It can be later than CUOUT_VERSION_*. */
+/** Returns the version of the library that is loaded, such as "0.2.0". It can be later than that of the headers. */
 CUOUT_API const char *cuout_version(void);
 
-/* What the calling thread's last failure was, and what to do about it. */
+/**
+ * Returns the cause of the calling thread's last failure and its remedy, or an empty string if there was none. A call
+ * that succeeds does not clear the text. It belongs to the thread, and later calls overwrite it.
+ *
+ * @ingroup cuout-statuses
+ */
 CUOUT_API const char *cuout_last_error(void);
 
-/* Optional, and touches no GPU. Counted: each needs a cuout_shutdown. The first configuration wins. */
+/**
+ * Starts cuout with `config`, or with the defaults if that is NULL. It is optional, and touches no GPU.
+ *
+ * Calls are counted, and each needs a cuout_shutdown(). If cuout is running already, `config` is checked and then
+ * ignored. Returns 0, #CUOUT_ERR_INVALID for a bad field or environment variable, #CUOUT_ERR_IO if `CUOUT_OUTPUT`
+ * cannot be opened, or #CUOUT_ERR_MEMORY.
+ */
 CUOUT_API int cuout_init(const cuout_config *config);
-/*
- * Flushes. The last one also waits for launched work, closes every output and stops cuout's threads. Using cuout
- * before any cuout_init counts as one, so a library's own pair stops nothing. A program may leave it out.
+
+/**
+ * Flushes, and undoes one cuout_init(). A program may leave it out, since exit flushes too.
+ *
+ * The last shutdown also waits for launched work, closes every output and stops cuout's threads. Using cuout before any
+ * cuout_init() counts as one init, so a library's own pair of calls then stops nothing.
+ *
+ * Returns 0, or #CUOUT_ERR_STATE in a callback. The last shutdown returns the first failure that cuout_sync() or
+ * cuout_close() would. If a sink has timed out, it returns #CUOUT_ERR_TIMEOUT and cuout keeps running.
  */
 CUOUT_API int cuout_shutdown(void);
 
-/*
- * The one call needed: after choosing a device, before launching. While the process holds CUDA code that needs a newer
- * cuout, the attach calls and cuout_get_handle do their work for all other code, and then return CUOUT_ERR_VERSION, as
- * cuout_sync does.
+/**
+ * Lets kernels in the current context print. Call it after choosing a device and before launching, and again after
+ * `cudaDeviceReset`.
+ *
+ * It gives the context a ring, and connects every file that nvcc compiled. Calling it again is harmless. Green contexts
+ * are not supported: text can be lost, and the process can crash.
+ *
+ * Returns 0, #CUOUT_ERR_NO_GPU, #CUOUT_ERR_CUDA or #CUOUT_ERR_MEMORY. While the process holds code that needs a newer
+ * cuout, it attaches all other code and returns #CUOUT_ERR_VERSION.
  */
 CUOUT_API int cuout_attach(void);
-/* For NVRTC and driver-API code that prints without a handle. Both attach the current context too. */
+
+/**
+ * Attaches the current context, and lets a `CUmodule` that is loaded in it print to the default output.
+ *
+ * This is for code from NVRTC or the driver API, which needs no attach to print to a handle. Returns what
+ * cuout_attach() does, or #CUOUT_ERR_INVALID if `module` is NULL or was compiled without `cuout.h`.
+ */
 CUOUT_API int cuout_attach_module(struct CUmod_st *module);
+
+/**
+ * Attaches a `CUlibrary` or `cudaLibrary_t` in the current context. It acts and returns as cuout_attach_module() does.
+ */
 CUOUT_API int cuout_attach_library(struct CUlib_st *library);
+/** @} */
 
-/* Returns when what is published has reached its sink. Waits for no kernel, and calls no CUDA. */
+/**
+ * @defgroup cuout-waiting Flushing and syncing
+ * Waiting until text has arrived.
+ *
+ * Text arrives without these calls: they are for knowing that it has. They do not report messages that an output
+ * dropped or refused. cuout_close() and cuout_get_stats() do.
+ *
+ * A NULL stream is the default stream, which is the thread's own in a file compiled with `--default-stream per-thread`.
+ *
+ * @{
+ */
+
+/**
+ * Waits until every message that has been sent so far has reached its sink, on all outputs.
+ *
+ * It waits for no kernel and calls no CUDA. Text that is held to be sorted or joined stays held. Returns 0, or:
+ *
+ * - #CUOUT_ERR_TIMEOUT if a sink has made no progress for its cuout_options::timeout_ms. A sink with no timeout is
+ *   waited for without end.
+ * - #CUOUT_ERR_IO or #CUOUT_ERR_CALLBACK while any open output's sink has failed.
+ * - #CUOUT_ERR_DAMAGED, once, after a ring was overwritten.
+ * - #CUOUT_ERR_LOST or #CUOUT_ERR_VERSION, once, after messages were skipped because they need a newer cuout.
+ * - #CUOUT_ERR_STATE in a callback.
+ */
 CUOUT_API int cuout_flush(void);
-CUOUT_API int cuout_flush_timeout(int timeout_ms);
-/* Waits for the stream, then flushes, also where the kernel faulted. */
-CUOUT_API int cuout_sync(struct CUstream_st *stream);
-CUOUT_API int cuout_sync_timeout(struct CUstream_st *stream, int timeout_ms);
 
-/*
- * Each output is released by cuout_close. A FILE or descriptor is borrowed: the caller closes it afterwards. In a path,
- * %r is the rank, %h the host, %p the process and %% a percent sign.
+/**
+ * Flushes as cuout_flush() does, and also returns #CUOUT_ERR_TIMEOUT after `timeout_ms`, which can be #CUOUT_FOREVER.
+ */
+CUOUT_API int cuout_flush_timeout(int timeout_ms);
+
+/**
+ * Waits for the work in `stream`, and then flushes every output, even if a kernel faulted.
+ *
+ * It also writes sorted text and the summaries of limits. Returns what cuout_flush() does, or:
+ *
+ * - #CUOUT_ERR_CUDA after a fault. cuout_last_error() then names the cuout_assert() that caused it, if one did.
+ * - #CUOUT_ERR_UNATTACHED if device code has printed without being attached.
+ * - #CUOUT_ERR_VERSION while the process holds code that needs a newer cuout.
+ * - #CUOUT_ERR_STATE during a stream capture, and #CUOUT_ERR_INVALID if `stream` is not a stream.
+ */
+CUOUT_API int cuout_sync(struct CUstream_st *stream);
+
+/**
+ * Syncs as cuout_sync() does, and also returns #CUOUT_ERR_TIMEOUT after `timeout_ms`, which can be #CUOUT_FOREVER.
+ *
+ * The timeout covers the waits for the stream and the sinks. The call can take longer if its own CUDA calls stall
+ * behind another thread's, such as a `cudaFree` that waits for a hung kernel.
+ */
+CUOUT_API int cuout_sync_timeout(struct CUstream_st *stream, int timeout_ms);
+/** @} */
+
+/**
+ * @defgroup cuout-outputs Outputs and handles
+ * Opening an output, passing it to kernels, and closing it.
+ *
+ * Each open call stores a new output in `*out`, for cuout_close() to free. NULL `options` means the defaults. It calls
+ * no CUDA, and returns 0 or one of these, with NULL in `*out`:
+ *
+ * - #CUOUT_ERR_INVALID for a bad argument or option.
+ * - #CUOUT_ERR_LIMIT if 16,383 outputs are open.
+ * - #CUOUT_ERR_MEMORY.
+ *
+ * @{
+ */
+
+/**
+ * Opens an output to a file, which is created if need be, and emptied unless cuout_options::append is set.
+ *
+ * In `path`, `%r` is the rank (0 if there is none), `%h` the host, `%p` the process and `%%` a percent sign. If several
+ * ranks of a job name one file, the later ones add to it, with a diagnostic. Returns as every open call does, or
+ * #CUOUT_ERR_IO.
  */
 CUOUT_API int cuout_open_path(cuout_output **out, const char *path, const cuout_options *options);
-#ifdef _WIN32 /* where a FILE or descriptor means something only to the caller's own C runtime */
+
+#ifdef _WIN32 /* a FILE or descriptor means something only to the caller's own C runtime, so two calls are inline */
+/**
+ * Opens an output to a FILE, which the caller keeps open until after cuout_close(). The FILE is flushed before each
+ * write, so the program's earlier text comes first. Returns #CUOUT_ERR_INVALID if it is NULL or not open for writing.
+ */
 static inline int cuout_open_stdio(cuout_output **out, FILE *file, const cuout_options *options);
+
+/**
+ * Opens an output to a descriptor, which the caller keeps open until after cuout_close(). Returns #CUOUT_ERR_INVALID if
+ * it is not open for writing.
+ */
 static inline int cuout_open_fd(cuout_output **out, int fd, const cuout_options *options);
+
+/** Opens an output to a Windows `HANDLE`, of which cuout keeps a duplicate. It is declared only on Windows. */
 CUOUT_API int cuout_open_win32_handle(cuout_output **out, void *handle, const cuout_options *options);
-#else
+#else /* cuout_open_stdio and cuout_open_fd are as documented for Windows */
 CUOUT_API int cuout_open_stdio(cuout_output **out, FILE *file, const cuout_options *options);
 CUOUT_API int cuout_open_fd(cuout_output **out, int fd, const cuout_options *options);
 #endif
-/* Text for OutputDebugString. Anywhere but on Windows it gives CUOUT_ERR_INVALID. */
+
+/** Opens an output to the Windows debugger, through `OutputDebugString`. Elsewhere it returns #CUOUT_ERR_INVALID. */
 CUOUT_API int cuout_open_debugger(cuout_output **out, const cuout_options *options);
+
+/**
+ * Opens an output to a buffer, which cuout_memory_view() reads. Once the buffer holds cuout_options::memory_bytes,
+ * further messages are dropped and counted until cuout_memory_clear().
+ */
 CUOUT_API int cuout_open_memory(cuout_output **out, const cuout_options *options);
+
+/** Opens an output that calls `callback` with `user` and each message. #cuout_callback has the rules. */
 CUOUT_API int cuout_open_callback(cuout_output **out, cuout_callback callback, void *user,
                                   const cuout_options *options);
+
+/**
+ * Opens an output that calls `callback` with `user` and many messages at a time, without their origins. It is for the
+ * highest rates. #cuout_batch_callback has the rules.
+ */
 CUOUT_API int cuout_open_batch_callback(cuout_output **out, cuout_batch_callback callback, void *user,
                                         const cuout_options *options);
+
+/**
+ * Opens an output that keeps records and messages for cuout_read().
+ *
+ * The queue holds up to cuout_options::memory_bytes. When it and its backlog are full, kernels wait for the reader.
+ * After cuout_options::timeout_ms with no read, the output drops messages instead.
+ */
 CUOUT_API int cuout_open_queue(cuout_output **out, const cuout_options *options);
 
-/* Ends the output in stream order, without waiting. It stays readable. */
+/**
+ * Ends an output after the work that is now in `stream`, without waiting for that work.
+ *
+ * Later messages are dropped and counted. The output can still be read, and must still be closed. Returns 0, or:
+ *
+ * - #CUOUT_ERR_HANDLE if the output is finished or closed already.
+ * - #CUOUT_ERR_INVALID for the initial default output, or if `stream` is not a stream.
+ * - #CUOUT_ERR_STATE during a stream capture, or if no context is current and the default stream could be that of
+ *   several.
+ * - #CUOUT_ERR_CUDA if the stream's context has faulted.
+ */
 CUOUT_API int cuout_finish(cuout_output *out, struct CUstream_st *stream);
-/*
- * Waits for the output's finish or, with none, for launched work; reports sink errors and loss. After
- * CUOUT_ERR_TIMEOUT or CUOUT_ERR_STATE the output is still open. After anything else it is gone.
+
+/**
+ * Waits for an output's kernels, delivers its remaining text, and frees it.
+ *
+ * It waits for the output's cuout_finish() or, with none, for all launched work that could reach the output, which
+ * ruins a stream capture. Closing the default output restores the initial default, and closing that one only flushes
+ * it. Returns 0, or:
+ *
+ * - #CUOUT_ERR_IO or #CUOUT_ERR_CALLBACK if the sink failed.
+ * - #CUOUT_ERR_LOST if messages were dropped or refused, or a queue was left unread.
+ * - #CUOUT_ERR_DAMAGED if a ring was overwritten while the output was open.
+ * - #CUOUT_ERR_CUDA or #CUOUT_ERR_UNATTACHED, as cuout_sync() does.
+ * - #CUOUT_ERR_HANDLE if the output is closed already, or another thread is closing it.
+ * - #CUOUT_ERR_TIMEOUT if the sink has timed out, or #CUOUT_ERR_STATE in a callback. Only these two leave the output
+ *   open.
  */
 CUOUT_API int cuout_close(cuout_output *out);
+
+/**
+ * Closes as cuout_close() does, and also returns #CUOUT_ERR_TIMEOUT after `timeout_ms`, which can be #CUOUT_FOREVER.
+ * The output then stays open. The call can overrun its timeout as cuout_sync_timeout() can.
+ */
 CUOUT_API int cuout_close_timeout(cuout_output *out, int timeout_ms);
 
-/* For the current context, attaching it. The handle works in host code too, and also where there is no GPU. */
+/**
+ * Stores in `*handle` the output's handle for kernels in the current context, and attaches that context.
+ *
+ * Take a handle for each context, and again after `cudaDeviceReset`. Any handle works in host code, and the call
+ * succeeds without a GPU. Returns 0, #CUOUT_ERR_CUDA or #CUOUT_ERR_MEMORY. It returns #CUOUT_ERR_VERSION when
+ * cuout_attach() would, and the handle is then valid.
+ */
 CUOUT_API int cuout_get_handle(cuout_output *out, cuout_handle *handle);
-/* Waits for launched work, then switches. NULL is the initial default. */
+
+/**
+ * Waits for launched work in every attached context, and then makes `out` the default output.
+ *
+ * NULL restores the initial default, which goes to stdout or to `CUOUT_OUTPUT`. The wait ruins a stream capture.
+ * Returns 0 even after a fault, #CUOUT_ERR_HANDLE if `out` is finished or closed, or #CUOUT_ERR_STATE in a callback.
+ */
 CUOUT_API int cuout_set_default(cuout_output *out);
+
+/** Stores the current default output in `*out`. The caller does not own it. Returns 0, and waits for nothing. */
 CUOUT_API int cuout_get_default(cuout_output **out);
 
-/* Both hold from the next launch at the latest. The second takes only the filter's fields from the options. */
+/**
+ * Sets the lowest #cuout_level that an output passes, and keeps the rest of its filter.
+ *
+ * The change applies from the next launch at the latest, and can reach a kernel that is running. Returns 0, or
+ * #CUOUT_ERR_INVALID if `level` is neither 0, which passes all, nor a level.
+ */
 CUOUT_API int cuout_set_level(cuout_output *out, int level);
-CUOUT_API int cuout_set_filter(cuout_output *out, const cuout_options *options);
 
-/* Flushes the output and shows all its text, followed by a NUL, until the next view, clear or close. */
+/**
+ * Replaces an output's whole filter with the one in `options`, or removes it if `options` is NULL.
+ *
+ * The other fields are checked and then ignored. The change applies from the next launch at the latest, and a different
+ * limit starts each site's count again. Returns 0, or #CUOUT_ERR_INVALID for a bad option.
+ */
+CUOUT_API int cuout_set_filter(cuout_output *out, const cuout_options *options);
+/** @} */
+
+/**
+ * @defgroup cuout-reading Memory outputs and queues
+ * Reading what cuout_open_memory() and cuout_open_queue() have collected.
+ *
+ * Each call returns #CUOUT_ERR_INVALID for any other kind of output.
+ *
+ * @{
+ */
+
+/**
+ * Flushes a memory output, and stores a pointer to all its text in `*bytes` and the length in `*size`.
+ *
+ * The text is followed by a NUL, and lasts until the next view, clear or close. The call waits for no kernel, and
+ * leaves out text that is held to be sorted or joined. Returns 0, or #CUOUT_ERR_MEMORY.
+ */
 CUOUT_API int cuout_memory_view(cuout_output *out, const char **bytes, size_t *size);
-/* Discards what the last view showed and keeps what has come since; with no view since the last clear, everything. */
+
+/**
+ * Flushes a memory output, discards the text that the last view showed, and keeps what has come since.
+ *
+ * With no view since the last clear, it discards everything. It waits for no kernel, and returns 0.
+ */
 CUOUT_API int cuout_memory_clear(cuout_output *out);
 
-/*
- * Takes a queue's next record or message, or with record_bytes as many as fit. Gives CUOUT_ERR_TIMEOUT where none came
- * in time, and CUOUT_END once the queue is finished and empty. With CUOUT_ERR_LIMIT, `*size` is the capacity needed.
+/**
+ * Moves a queue's next record or message into `buffer`, and stores its length in `*size`.
+ *
+ * With cuout_options::record_bytes, it takes as many records as are there and fit in `capacity`. It waits up to
+ * `timeout_ms` for the first: 0 does not wait, and #CUOUT_FOREVER has no timeout. Returns 0, or:
+ *
+ * - #CUOUT_ERR_TIMEOUT if nothing came in time.
+ * - #CUOUT_END if the queue is empty, and its stream has reached cuout_finish() or faulted before it.
+ * - #CUOUT_ERR_LIMIT if `capacity` is too small. `*size` is then the capacity needed, and the record stays in the
+ *   queue.
+ * - #CUOUT_ERR_HANDLE if the queue is closed, also during the wait.
  */
 CUOUT_API int cuout_read(cuout_output *out, void *buffer, size_t capacity, size_t *size, int timeout_ms);
-/*
- * A descriptor that polls as readable while a read would not wait. It is the queue's: only poll it, until the close.
- * On Windows it is an event, to be waited for as (HANDLE)(intptr_t)fd.
+
+/**
+ * Stores in `*fd` a descriptor that polls as readable while cuout_read() would not wait.
+ *
+ * The queue owns the descriptor: only poll it, and only until the close. A fault does not signal it, so poll with a
+ * timeout and then read. On Windows it is an event, to be waited for as `(HANDLE)(intptr_t)fd`. Returns 0, or
+ * #CUOUT_ERR_IO if the system has no descriptor left.
  */
 CUOUT_API int cuout_get_poll_fd(cuout_output *out, int *fd);
+/** @} */
 
+/**
+ * @defgroup cuout-counts Counts and failures
+ * Finding out what was delivered, what was lost, and which assert failed.
+ * @{
+ */
+
+/**
+ * Copies an open output's counts into `*stats`, which must start from #CUOUT_STATS_INIT.
+ *
+ * It neither waits nor flushes, so call cuout_sync() first to count all of a kernel's messages. The fields that are
+ * only for totals are zero. Returns 0, #CUOUT_ERR_HANDLE if the output is closed, or #CUOUT_ERR_INVALID if `stats` is
+ * NULL or has a bad `struct_size`.
+ */
 CUOUT_API int cuout_get_stats(cuout_output *out, cuout_stats *stats);
-CUOUT_API int cuout_get_totals(cuout_stats *stats); /* over all outputs, closed ones too */
 
-/* The first failed cuout_assert; with none, the first failed cuout_check; else NULL. Valid until shutdown. */
+/**
+ * Copies the counts of the whole process since cuout started into `*stats`, which must start from #CUOUT_STATS_INIT.
+ *
+ * They are the sums over all outputs, closed ones too, and the counts that belong to no output. It neither waits nor
+ * flushes. Returns 0, or #CUOUT_ERR_INVALID if `stats` is NULL or has a bad `struct_size`.
+ */
+CUOUT_API int cuout_get_totals(cuout_stats *stats);
+
+/**
+ * Stores in `*failure` the first failed cuout_assert(), or else the first failed cuout_check(), or else NULL.
+ *
+ * The message is kept even if its output dropped it, and lasts until the last cuout_shutdown(). The call waits for no
+ * kernel, and returns 0 whether or not there was a failure.
+ */
 CUOUT_API int cuout_get_failure(const cuout_message **failure);
+/** @} */
 
-/* Reading a capture file. A reader is for one thread at a time, and starts neither cuout's threads nor CUDA. */
+/**
+ * @defgroup cuout-capture-files Reading capture files
+ * Reading the messages of a file that was written as #CUOUT_CAPTURE.
+ * @{
+ */
+
+/** An open capture file. It is for one thread at a time, and starts neither cuout's threads nor CUDA. */
 typedef struct cuout_reader cuout_reader;
 
-/* Where the file came from, and its counts, as far as it has been read. Only cuout makes these. */
+/** Which job wrote a capture file, and what that job lost, as far as the file has been read. Only cuout creates one. */
 typedef struct cuout_capture_info {
-    size_t struct_size;
-    const char *host, *program; /* of the latest run in the file */
-    unsigned process;
-    int rank;                                                            /* -1 where it had none */
-    unsigned long long start_ns;                                         /* since 1970, by that host's clock */
-    unsigned long long dropped, refused, held_back, unfinished, damaged; /* as in cuout_stats */
-    /* Since 0.2. */
-    unsigned long long newer;       /* as in cuout_stats: messages that the job's own cuout skipped */
-    unsigned long long newer_parts; /* blocks and entries that this reader skipped because they need a newer cuout */
+    size_t struct_size;            /**< The size of this struct in the library that is loaded. */
+    const char *host;              /**< The host name of the latest run in the file. */
+    const char *program;           /**< The program of the latest run. */
+    unsigned process;              /**< The process id of the latest run. */
+    int rank;                      /**< The rank of the latest run, or -1 if it had none. */
+    unsigned long long start_ns;   /**< When the latest run began, in nanoseconds since 1970 by its host's clock. */
+    unsigned long long dropped;    /**< The sum of cuout_stats::dropped over the file's runs. */
+    unsigned long long refused;    /**< The sum of cuout_stats::refused over the file's runs. */
+    unsigned long long held_back;  /**< The sum of cuout_stats::held_back over the file's runs. */
+    unsigned long long unfinished; /**< The sum of cuout_stats::unfinished over the file's runs. */
+    unsigned long long damaged;    /**< The sum of cuout_stats::damaged over the file's runs. */
+    unsigned long long newer;      /**< The sum of cuout_stats::newer over the file's runs. Since 0.2. */
+    /** Blocks and entries that this reader skipped because they need a newer cuout. Since 0.2. */
+    unsigned long long newer_parts;
 } cuout_capture_info;
 
-/* A reader is released by cuout_reader_close. */
+/**
+ * Opens the capture file at `path`, and stores in `*reader` a reader for cuout_reader_close() to free.
+ *
+ * Returns 0, #CUOUT_ERR_IO if the file cannot be read, #CUOUT_ERR_INVALID if it is not a capture file, or
+ * #CUOUT_ERR_MEMORY. Damage does not fail the open: cuout_reader_next() reports it.
+ */
 CUOUT_API int cuout_reader_open(cuout_reader **reader, const char *path);
-/*
- * The message lasts until the next call. Gives CUOUT_END after the last. CUOUT_ERR_DAMAGED tells of a part that is
- * damaged or missing, and reading can go on after it; any other failure is final. Parts that need a newer cuout are
- * skipped, and then the call after the last message returns CUOUT_ERR_VERSION in place of CUOUT_END.
+
+/**
+ * Stores the file's next message in `*message`, which lasts until the next call on the reader.
+ *
+ * It does not wait for a file that is still growing. Returns 0, or one of these with NULL in `*message`:
+ *
+ * - #CUOUT_END after the last message.
+ * - #CUOUT_ERR_DAMAGED for a part that is damaged, or a file that its writer never closed. Reading can go on. A whole
+ *   block that was removed, repeated or moved is not detected.
+ * - #CUOUT_ERR_VERSION once, before #CUOUT_END, if parts were skipped because they need a newer cuout.
+ * - #CUOUT_ERR_IO, #CUOUT_ERR_LIMIT or #CUOUT_ERR_MEMORY, after which the file cannot be read further.
  */
 CUOUT_API int cuout_reader_next(cuout_reader *reader, const cuout_message **message);
-CUOUT_API int cuout_reader_get_info(cuout_reader *reader, const cuout_capture_info **info); /* until the next call */
-CUOUT_API int cuout_reader_close(cuout_reader *reader);
 
-/* For a variadic wrapper in host code. As with vfprintf, the format alone says what the arguments are. */
+/**
+ * Stores in `*info` what is known of the file so far, which lasts until the next call on the reader. The counts are
+ * complete after #CUOUT_END. Returns 0.
+ */
+CUOUT_API int cuout_reader_get_info(cuout_reader *reader, const cuout_capture_info **info);
+
+/** Closes the file and frees the reader. Returns 0, or #CUOUT_ERR_INVALID if `reader` is NULL. */
+CUOUT_API int cuout_reader_close(cuout_reader *reader);
+/** @} */
+
+/** @addtogroup cuout-printing
+ * @{ */
+
+/**
+ * Prints as cuout_fprintf_at() does, for a variadic wrapper in host code. As with vfprintf, the format alone says what
+ * types the arguments have. Returns a status.
+ */
 CUOUT_API int cuout_vfprintf_at(cuout_handle handle, const char *file, int line, const char *format, va_list arguments);
+
+/** Prints one line as cuout_flog_at() does, with arguments as for cuout_vfprintf_at(). Returns a status. */
 CUOUT_API int cuout_vflog_at(cuout_handle handle, const char *file, int line, int level, const char *format,
                              va_list arguments);
+/** @} */
 
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
 static inline struct CUstream_st *cuout_detail_stream(struct CUstream_st *stream)

@@ -1,6 +1,13 @@
-/*
- * Captures CUDA's own printf and assert, in kernels that know nothing of cuout. Linux only; link -lcuout-builtin too.
- * Each call returns 0 or a negative status, and is thread-safe.
+/**
+ * @defgroup cuout-builtin CUDA's built-in printf
+ * Taking over printf and assert in kernels that know nothing of cuout.
+ *
+ * Include `cuout/builtin.h`, and link with `-lcuout-builtin -lcuout`. This is for Linux only. Text comes in two ways:
+ *
+ * - *Rebinding* changes a copy of the code as it is loaded, so that its printf uses cuout's ring. It knows each
+ *   message's block and thread, and usually its kernel. It needs CUPTI, which a profiler then cannot have.
+ * - *The tap* takes the text that the driver writes, and serves asserts and all code that is not rebound. It knows no
+ *   kernel or thread. Once the driver's buffer is full, the driver drops lines, and cuout cannot count them.
  */
 #ifndef CUOUT_BUILTIN_H
 #define CUOUT_BUILTIN_H
@@ -11,48 +18,103 @@
 extern "C" {
 #endif
 
-enum cuout_builtin_flag { CUOUT_TAP_ONLY = 1 /* changes no code, and leaves CUPTI to a profiler */ };
+/** @addtogroup cuout-builtin
+ * @{ */
 
-/*
- * Sends the text to `out`, or with NULL to the default output: by rebinding for code that is loaded from now on, and by
- * the tap for the rest. Called again, it waits for launched work and then switches. Ended by cuout_release_builtin.
+/** The flags of cuout_capture_builtin(). */
+enum cuout_builtin_flag {
+    CUOUT_TAP_ONLY = 1 /**< Uses only the tap: changes no code, and leaves CUPTI to a profiler. */
+};
+
+/**
+ * Sends the text of the built-in printf and assert to `out`, or to the default output if `out` is NULL.
+ *
+ * `flags` is 0 or #CUOUT_TAP_ONLY. Only code that is loaded after the first call can be rebound, so call it before
+ * using any kernel, and before cuout_attach(). A later call waits as cuout_sync_builtin() does, and then switches the
+ * output.
+ *
+ * Rebinding can break two kinds of program. Rebound code needs more stack, which deep recursion can overflow. A
+ * printing kernel's first launch can wait for running kernels, which is a deadlock if they are waiting for the host.
+ *
+ * Returns 0 even if it has to use the tap: cuout_get_builtin_info() tells. Returns #CUOUT_ERR_INVALID for unknown
+ * flags, #CUOUT_ERR_NO_GPU if there is no driver, #CUOUT_ERR_CUDA if the driver cannot be tapped, or a failure of
+ * cuout_sync_builtin().
  */
 CUOUT_API int cuout_capture_builtin(cuout_output *out, int flags);
-/* Waits for launched work in this thread's context and on every device in use, and flushes. A fault does not fail it.
+
+/**
+ * Waits for launched work, and then flushes every output and writes its sorted text.
+ *
+ * It waits for the calling thread's context, every attached context, and each device's primary context that is in use.
+ * Returns 0 even after a fault, #CUOUT_ERR_TIMEOUT if a sink has timed out, or #CUOUT_ERR_STATE in a callback.
  */
 CUOUT_API int cuout_sync_builtin(void);
-/* As cuout_sync_builtin, and then ends every route. Text then goes to stdout again. */
+
+/**
+ * Waits as cuout_sync_builtin() does, and then ends cuout_capture_builtin() and removes every route.
+ *
+ * Text then goes to stdout again, or to where `cuout run` sends it. If the built-in printf was not taken over, it does
+ * nothing. Returns 0, or a failure of cuout_sync_builtin(), and then changes nothing.
+ */
 CUOUT_API int cuout_release_builtin(void);
 
-enum cuout_builtin_way { CUOUT_NOT_CAPTURED = 0, CUOUT_BY_TAP = 1, CUOUT_BY_REBINDING = 2 };
+/** How the built-in printf's text reaches cuout. */
+enum cuout_builtin_way {
+    CUOUT_NOT_CAPTURED = 0, /**< It does not: the driver prints it. */
+    CUOUT_BY_TAP = 1,       /**< Through the tap. */
+    CUOUT_BY_REBINDING = 2  /**< By rebinding, or through the tap for code that cannot be rebound. */
+};
 
+/** What cuout_get_builtin_info() reports. Start from #CUOUT_BUILTIN_INFO_INIT. Counts run from the process's start. */
 typedef struct cuout_builtin_info {
+    /** The size of this struct, which lets it grow. #CUOUT_BUILTIN_INFO_INIT sets it. */
     size_t struct_size;
-    int way;                    /* a cuout_builtin_way, for code that is loaded from now on */
-    const char *reason;         /* the first reason that code was left to the tap unasked, or NULL; never freed */
-    unsigned long long rebound; /* modules and libraries that print, since the process began */
-    unsigned long long left;    /* those that may print, and could not be rebound */
-    unsigned long long tapped;  /* lines, or pieces of long ones, that came through the tap. With none, none is lost. */
+    /** The #cuout_builtin_way for code that is loaded from now on. */
+    int way;
+    /** The first reason why code was left to the tap without #CUOUT_TAP_ONLY, or NULL. It is never freed. */
+    const char *reason;
+    /** Modules and libraries with a printf that were rebound. */
+    unsigned long long rebound;
+    /** Modules and libraries that may have a printf, and could not be rebound. */
+    unsigned long long left;
+    /** Lines of printf, or pieces of long ones, that came through the tap. If it is 0, the driver has dropped none. */
+    unsigned long long tapped;
 } cuout_builtin_info;
+
+/** Initialises a #cuout_builtin_info, so that cuout_get_builtin_info() can fill it. */
 #define CUOUT_BUILTIN_INFO_INIT                      \
     {                                                \
         sizeof(cuout_builtin_info), 0, NULL, 0, 0, 0 \
     }
 
+/**
+ * Fills `*info` with how the built-in printf is taken over. It waits for nothing. Returns 0, or #CUOUT_ERR_INVALID if
+ * `info` is NULL or has a bad `struct_size`.
+ */
 CUOUT_API int cuout_get_builtin_info(cuout_builtin_info *info);
 
-/*
- * These two need rebinding, and hold from the next launch. They move a kernel's rebound printf, and the text that its
- * cuout sites send to the default output. With NULL for `out`, or once it is closed, the route is gone.
+/**
+ * Sends the text of the kernels whose names match `glob` to `out`, from their next launch on.
+ *
+ * A route moves a kernel's rebound printf, and what its cuout sites send to the default output. Text from the tap is
+ * not moved, and a kernel that is launched from the device, or replaced by a graph update, can be taken for another.
+ *
+ * `glob` is as in a shell, and may leave out namespaces and template arguments. The latest matching route wins. Passing
+ * NULL for `out` with the same `glob` removes the route, and so does closing the output. Returns 0, #CUOUT_ERR_STATE if
+ * rebinding is not in use, #CUOUT_ERR_INVALID if `glob` is empty, or #CUOUT_ERR_MEMORY.
  */
-
-/* `glob` is as in a shell, and may leave out a kernel's namespaces and template arguments. The latest match wins. */
 CUOUT_API int cuout_route_kernel(const char *glob, cuout_output *out);
-/*
- * For what this thread launches, whatever the kernel. `previous` may be NULL; pass it back to end a nested scope. An
- * `out` that is closed gives CUOUT_ERR_HANDLE, and leaves the thread with no route.
+
+/**
+ * Sends the text of every kernel that the calling thread launches from now on to `out`.
+ *
+ * It moves the same text as cuout_route_kernel(), and overrides that route. Passing NULL for `out` removes the route,
+ * and so does closing the output. Unless `previous` is NULL it receives the thread's earlier output, to pass back at
+ * the end of a nested scope. Returns 0, or #CUOUT_ERR_STATE if rebinding is not in use. If `out` is closed, it returns
+ * #CUOUT_ERR_HANDLE and leaves the thread with no route.
  */
 CUOUT_API int cuout_route_thread(cuout_output *out, cuout_output **previous);
+/** @} */
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,10 @@
-/* Optional C++17 over <cuout.h>: an output that closes itself, and outputs to a std::ostream or a callable. */
+/**
+ * @defgroup cuout-cpp C++
+ * An output that closes itself, and outputs to a `std::ostream` or a callable.
+ *
+ * Include `cuout/cuout.hpp`, which is optional, and needs C++17 with exceptions and RTTI. Its names are in the
+ * namespace `cuout`. Each open function throws a cuout::error if the C call fails.
+ */
 #ifndef CUOUT_CUOUT_HPP
 #define CUOUT_CUOUT_HPP
 
@@ -22,15 +28,22 @@
  * Everything else is in the release's inline namespace, where the linker cannot take it for another release's.
  */
 
+/** The C++ interface. */
 namespace cuout
 {
 
-/* A call's negative status, with the text of cuout_last_error. */
+/**
+ * The exception for a failed call. Its `what()` is the text of cuout_last_error().
+ *
+ * @ingroup cuout-cpp
+ */
 class error : public std::runtime_error
 {
   public:
+    /** Makes an error from a negative #cuout_status and its explanation. */
     error(int status, const std::string &text) : std::runtime_error(text), status_(status) {}
 
+    /** Returns the negative #cuout_status. */
     int status() const noexcept
     {
         return status_;
@@ -64,7 +77,7 @@ struct library {
     }
 };
 
-/* What a callback needs. It stays in one place while its output moves. */
+/* The state of an output's callable. It stays at one address while the output is moved. */
 struct receiver {
     std::exception_ptr thrown; /* read only once the output is closed */
     std::atomic<bool> abandoned{false};
@@ -76,20 +89,32 @@ struct receiver {
 namespace cuout
 {
 
-/* Owns one output. It comes from an open function below, and can be moved but not copied. */
+/**
+ * Owns one output, and closes it when destroyed. An open function such as cuout::open_path() returns one. It can be
+ * moved but not copied.
+ *
+ * @ingroup cuout-cpp
+ */
 class output
 {
   public:
+    /** Makes an object that owns no output. */
     output() = default;
+
+    /** @private Takes ownership of `out`, for the open functions. */
     output(cuout_output *out, const cuout_detail::library &library,
            std::unique_ptr<cuout_detail::receiver> receiver) noexcept
         : out_(out), library_(library), receiver_(std::move(receiver))
     {
     }
+
+    /** Takes the output of `other`, which is left with none. */
     output(output &&other) noexcept
         : output(std::exchange(other.out_, nullptr), other.library_, std::move(other.receiver_))
     {
     }
+
+    /** Takes the output of `other`, and closes the one that this object had, as the destructor does. */
     output &operator=(output other) noexcept
     {
         std::swap(out_, other.out_);
@@ -98,7 +123,12 @@ class output
         return *this;
     }
 
-    /* Closes. What close would throw goes to the configuration's on_error, or else to stderr. */
+    /**
+     * Closes the output, waiting as close() does, and never throws.
+     *
+     * A failure goes to cuout_config::on_error, or else to stderr. If the output cannot be closed, as in a callback, it
+     * stays open until shutdown, and its callable is neither called again nor destroyed.
+     */
     ~output()
     {
         try {
@@ -109,22 +139,23 @@ class output
             const char *text = failure.what() + (own ? sizeof "cuout: " - 1 : 0);
             library_.notify(library_.set_error(status, "in an output's destructor: %s", text));
         }
-        if (out_ && receiver_) /* it is still open, and its callable may be running */
+        if (out_ && receiver_) /* the output is still open, and its callable may be running */
             receiver_.release()->abandoned = true;
     }
 
-    /* For the calls of <cuout.h>. NULL once it is closed or moved from. */
+    /** Returns the output for the C calls, or NULL if this object is closed or moved from. It keeps ownership. */
     cuout_output *get() const noexcept
     {
         return out_;
     }
 
+    /** Returns true if this object owns an output. */
     explicit operator bool() const noexcept
     {
         return out_ != nullptr;
     }
 
-    /* As cuout_get_handle. */
+    /** Returns the handle for the current context, as cuout_get_handle() does. Throws a cuout::error on failure. */
     cuout_handle handle() const
     {
         cuout_handle result;
@@ -132,7 +163,10 @@ class output
         return result;
     }
 
-    /* As cuout_memory_view: it lasts until the next view, clear or close. */
+    /**
+     * Flushes a memory output and returns its text, as cuout_memory_view() does. The text lasts until the next view,
+     * clear or close. Throws a cuout::error on failure.
+     */
     std::string_view view() const
     {
         const char *bytes;
@@ -141,9 +175,12 @@ class output
         return {bytes, size};
     }
 
-    /*
-     * As cuout_close_timeout; a second close does nothing. Where the callable threw, the error is CUOUT_ERR_CALLBACK,
-     * has that exception's text, and holds the exception for std::rethrow_if_nested.
+    /**
+     * Waits for the output's kernels and closes it, as cuout_close_timeout() does. A second close does nothing.
+     *
+     * Throws a cuout::error on failure or loss. After #CUOUT_ERR_TIMEOUT or #CUOUT_ERR_STATE the output is still open.
+     * If the callable threw, the error is #CUOUT_ERR_CALLBACK, has that exception's text, and holds the exception for
+     * `std::rethrow_if_nested`.
      */
     void close(int timeout_ms = CUOUT_FOREVER)
     {
@@ -154,7 +191,7 @@ class output
             library_.check(status);
         out_ = nullptr;
         std::unique_ptr<cuout_detail::receiver> receiver = std::move(receiver_);
-        bool closed_already = status == CUOUT_ERR_HANDLE; /* by cuout_shutdown, which gave its outcome */
+        bool closed_already = status == CUOUT_ERR_HANDLE; /* by cuout_shutdown, which reported its result */
         if (receiver && receiver->thrown)
             throw_with_cause(receiver->thrown);
         if (!closed_already)
@@ -189,7 +226,11 @@ class output
 inline namespace CUOUT_DETAIL_NAMESPACE
 {
 
-/* For the calls of <cuout.h>: throws a negative status, and gives any other back. */
+/**
+ * Throws a cuout::error if the `status` of a C call is negative, and otherwise returns it.
+ *
+ * @ingroup cuout-cpp
+ */
 static inline int check(int status)
 {
     if (status < 0)
@@ -267,8 +308,10 @@ namespace cuout
 inline namespace CUOUT_DETAIL_NAMESPACE
 {
 
-/* Each is the cuout_open call of its name, and throws a cuout::error where that fails. */
+/** @addtogroup cuout-cpp
+ * @{ */
 
+/** Returns an output to a file, as cuout_open_path() opens it. A path with a NUL in it is #CUOUT_ERR_INVALID. */
 static inline output open_path(const std::string &path, const cuout_options &options = CUOUT_OPTIONS_INIT)
 {
     if (path.find('\0') != std::string::npos)
@@ -276,34 +319,41 @@ static inline output open_path(const std::string &path, const cuout_options &opt
     return cuout_detail::open_with(nullptr, cuout_open_path, path.c_str(), &options);
 }
 
+/** Returns an output to a FILE, as cuout_open_stdio() opens it. The FILE must outlive the output. */
 static inline output open_stdio(FILE *file, const cuout_options &options = CUOUT_OPTIONS_INIT)
 {
     return cuout_detail::open_with(nullptr, cuout_open_stdio, file, &options);
 }
 
+/** Returns an output to a descriptor, as cuout_open_fd() opens it. The descriptor must outlive the output. */
 static inline output open_fd(int fd, const cuout_options &options = CUOUT_OPTIONS_INIT)
 {
     return cuout_detail::open_with(nullptr, cuout_open_fd, fd, &options);
 }
 
+/** Returns an output to the Windows debugger, as cuout_open_debugger() opens it. Elsewhere it throws. */
 static inline output open_debugger(const cuout_options &options = CUOUT_OPTIONS_INIT)
 {
     return cuout_detail::open_with(nullptr, cuout_open_debugger, &options);
 }
 
+/** Returns an output to a buffer, as cuout_open_memory() opens it. output::view() reads it. */
 static inline output open_memory(const cuout_options &options = CUOUT_OPTIONS_INIT)
 {
     return cuout_detail::open_with(nullptr, cuout_open_memory, &options);
 }
 
+/** Returns a queue, as cuout_open_queue() opens it. Pass output::get() to cuout_read() to read it. */
 static inline output open_queue(const cuout_options &options = CUOUT_OPTIONS_INIT)
 {
     return cuout_detail::open_with(nullptr, cuout_open_queue, &options);
 }
 
-/*
- * The output keeps the callable, which takes a `const cuout_message &` or a std::string_view of its bytes. An exception
- * is the output's error. So is a non-zero int, as in C; a result of any other type is ignored.
+/**
+ * Returns an output that calls `callable` with each message, under the rules of a #cuout_callback.
+ *
+ * The output keeps the callable, which takes a `const cuout_message &` or a `std::string_view` of the message's bytes.
+ * An exception or a non-zero `int` result fails the output. A result of any other type is ignored.
  */
 template <class Callable>
 static output open_callback(Callable callable, const cuout_options &options = CUOUT_OPTIONS_INIT)
@@ -311,14 +361,22 @@ static output open_callback(Callable callable, const cuout_options &options = CU
     return cuout_detail::open_callable<cuout_message>(cuout_open_callback, std::move(callable), options);
 }
 
-/* The same, with a `const cuout_batch &`. */
+/**
+ * Returns an output that calls `callable` with each batch, as a `const cuout_batch &` or a `std::string_view` of its
+ * bytes. The rules are those of open_callback().
+ */
 template <class Callable>
 static output open_batch_callback(Callable callable, const cuout_options &options = CUOUT_OPTIONS_INIT)
 {
     return cuout_detail::open_callable<cuout_batch>(cuout_open_batch_callback, std::move(callable), options);
 }
 
-/* The stream is borrowed until the close, and is written from a thread of cuout's. As a file does, it waits for ever.
+/**
+ * Returns an output to `stream`, which must outlive the output.
+ *
+ * A thread of cuout's writes and flushes the stream, so use it yourself only between a sync and the next print, or
+ * after the close. A stream that fails is the output's error. As for a file, cuout_options::timeout_ms defaults to
+ * #CUOUT_FOREVER.
  */
 static inline output open_ostream(std::ostream &stream, cuout_options options = CUOUT_OPTIONS_INIT)
 {
@@ -330,6 +388,7 @@ static inline output open_ostream(std::ostream &stream, cuout_options options = 
         },
         options);
 }
+/** @} */
 
 } // namespace CUOUT_DETAIL_NAMESPACE
 } // namespace cuout

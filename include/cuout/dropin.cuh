@@ -1,6 +1,12 @@
-/*
- * Turns device printf into cuout sites, with no change to the source: nvcc -include cuout/dropin.cuh.
+/**
+ * @defgroup cuout-dropin Drop-in printf
+ * Turning device printf into cuout sites, with no change to the calls.
  *
+ * Compile with `nvcc -include cuout/dropin.cuh`, or give NVRTC `--pre-include=cuout/dropin.cuh`. The program must still
+ * call cuout_attach(), or cuout_attach_module() for NVRTC: without it, all the text is lost.
+ */
+
+/*
  * Only the device pass sees the macros. That pass parses host code too, and a macro cannot tell a call of printf from
  * the declaration or call of a member that has the same name. So every printf is renamed alike and gets one more thing
  * in front, a mark, which is valid both as an argument and as a parameter. Overload resolution then picks out the calls
@@ -23,7 +29,7 @@ namespace cuout_detail::dropin
 
 enum class format_kind { run_time, literal, literal_with_star };
 
-/* Reads the spelling of a call's arguments. A literal format is strings side by side, and nothing else. */
+/* Returns the kind of format, from the spelling of a call's arguments. A literal is adjacent strings and no more. */
 CUOUT_DETAIL_PURE format_kind kind_of(const char *spelling)
 {
     format_kind kind = *spelling == '"' ? format_kind::literal : format_kind::run_time;
@@ -37,7 +43,7 @@ CUOUT_DETAIL_PURE format_kind kind_of(const char *spelling)
     return !*spelling || *spelling == ',' ? kind : format_kind::run_time;
 }
 
-/* FNV-1a. */
+/* Returns the FNV-1a hash of `text`. */
 CUOUT_DETAIL_PURE cuout_u64 hash(const char *text)
 {
     cuout_u64 sum = 0xcbf29ce484222325;
@@ -105,7 +111,7 @@ CUOUT_DETAIL_SITE_INLINE int send(origin<Place> from, const char *literal, Value
     constexpr cuout_u32 flags = Place::kind == format_kind::run_time ? CUOUT_DETAIL_SITE_RUN_FORMAT : 0;
     static cuout_device_site own = {{0, 0, nullptr, nullptr, nullptr, Place::line, flags, {Values::type...}}, nullptr};
     cuout_detail_site &site = own.site;
-    /* A type cannot carry these. Threads that race write the same text, and each reads only what it has checked. */
+    /* A type cannot carry strings. Threads that race write the same text, and each reads only what it has checked. */
     if (!own.function || !site.file || (!flags && !site.format)) {
         own.function = from.function;
         site.file = from.file;
@@ -123,7 +129,7 @@ CUOUT_DETAIL_SITE_INLINE int send(origin<Place> from, const char *literal, Value
 #pragma nv_diagnostic push
 #pragma nv_diag_suppress 1290
 
-/* Gives what CUDA's printf does. Host code's arguments can have types that only the host can copy. */
+/* Returns what CUDA's printf does. Host code's arguments can have types that only the host can copy. */
 #pragma nv_exec_check_disable
 template <class Place, class... Arguments>
 CUOUT_DETAIL_SITE_INLINE int cuout_detail_printf([[maybe_unused]] cuout_detail::dropin::origin<Place> from,
@@ -173,8 +179,22 @@ enum { cuout_detail_mark };
 #else
 #define cuout_detail_printf(...) cuout_detail_printf(CUOUT_DETAIL_MARK(__VA_ARGS__) __VA_OPT__(,) __VA_ARGS__)
 #endif
-#define printf cuout_detail_printf
 /* clang-format on */
+
+/**
+ * In device code, prints as cuout_printf() does. Host code still calls the C library.
+ *
+ * Returns what CUDA's printf does: the number of arguments, or -1 for a NULL format. A format that disagrees with its
+ * arguments still compiles, and prints a marker. The text is complete after cuout_sync(), not after
+ * `cudaDeviceSynchronize`. A site needs more registers and stack than the built-in printf, so a launch with 1,024
+ * threads or a deep recursion can fail.
+ *
+ * `(printf)(...)` still calls the built-in printf. So does a call with more than #CUOUT_MAX_ARGUMENTS arguments, or
+ * with a struct, vector or `long double` among them.
+ *
+ * @ingroup cuout-dropin
+ */
+#define printf cuout_detail_printf
 
 /* A mark shifts the positions in a format attribute. Renamed, this pass ignores it, and the host pass still checks. */
 #define __printf__ cuout_detail_printf

@@ -1,16 +1,17 @@
-"""Becomes the cuout command that the package holds."""
+"""Runs the cuout command that is in the package."""
 
 import os
 import signal
 import sys
 
-from ._library import HOME
+from ._library import PACKAGE_DIR
 
 
 def main() -> None:
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and the command would inherit that
+    """Replaces this process with the command. Never returns."""
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores both signals, and exec would keep that
         signal.signal(number, signal.SIG_DFL)
-    os.execv(HOME / "bin" / "cuout", ["cuout", *sys.argv[1:]])
+    os.execv(PACKAGE_DIR / "bin" / "cuout", ["cuout", *sys.argv[1:]])
 
 
 if __name__ == "__main__":

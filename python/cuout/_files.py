@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING, Any
 from ._library import END, ERR_DAMAGED, ERR_VERSION, CaptureInfo, LossWarning, RawMessage, call, last_error
 from ._message import Message, copy_message
 from ._output import encode_path
-from ._records import array_of, record_type
+from ._records import make_array, record_type
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
 
 
 def read(path: str | os.PathLike[str]) -> Iterator[Message]:
-    """Each message and record of a capture file.
+    """Yields a `Message` for each message and record of a capture file.
 
-    It skips a part that is damaged or needs a newer cuout, with a warning, and also warns of what the job lost.
+    It skips any part that is damaged or needs a newer cuout, with a `LossWarning`. At the end it also warns if the job
+    that wrote the file lost messages. The first iteration raises `Error` if the file cannot be read or is not a capture
+    file.
     """
     reader, raw, info = c_void_p(), POINTER(RawMessage)(), POINTER(CaptureInfo)()
     call("reader_open", byref(reader), encode_path(path))
@@ -38,12 +40,15 @@ def read(path: str | os.PathLike[str]) -> Iterator[Message]:
 
 
 def read_records(path: str | os.PathLike[str], dtype: "DTypeLike") -> "NDArray[Any]":
-    """A capture file's records, which must all be of that type's size."""
-    own, data = record_type(dtype), bytearray()
+    """Returns the records of a capture file as a NumPy array of ``dtype``, and skips its text.
+
+    It warns and raises as `read` does. Raises `ValueError` if a record's size is not that of ``dtype``.
+    """
+    checked, data = record_type(dtype), bytearray()
     for message in read(path):
-        if message.kind == "record" and len(message.data) != own.itemsize:
+        if message.kind == "record" and len(message.data) != checked.itemsize:
             raise ValueError(
-                f"{os.fspath(path)} has a record of {len(message.data)} bytes, and {own} has {own.itemsize}"
+                f"{os.fspath(path)} has a record of {len(message.data)} bytes, and {checked} has {checked.itemsize}"
             )
         data += message.data
-    return array_of(data, own)
+    return make_array(data, checked)

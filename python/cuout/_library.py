@@ -1,11 +1,11 @@
-"""The C library's calls and structs. None of its threads ever runs Python, so none waits for the interpreter's lock."""
+"""The C library's calls and structs. No thread of the library runs Python, so none waits for the GIL."""
 
 import ctypes
 import functools
 from ctypes import c_char_p, c_int, c_size_t, c_uint, c_ulonglong, c_void_p
 from pathlib import Path
 
-HOME = Path(__file__).parent
+PACKAGE_DIR = Path(__file__).parent
 
 ERR_HANDLE, ERR_NO_GPU, ERR_CUDA, ERR_LOST, ERR_DAMAGED, END, ERR_VERSION = -2, -5, -6, -9, -13, -14, -15
 JSONL = 2
@@ -13,15 +13,16 @@ TAP_ONLY = 1
 
 
 class Error(Exception):
-    """A call failed. `status` is one of the CUOUT_ERR_ values."""
+    """A call into the C library failed. The text gives the cause and the remedy."""
 
     def __init__(self, text: str, status: int = 0) -> None:
         super().__init__(text)
         self.status = status
+        """The negative ``cuout_status`` of the C call, such as -4 for ``CUOUT_ERR_IO``."""
 
 
 class LossWarning(UserWarning):
-    """Messages or records were lost."""
+    """Messages or records were lost. Lines that the driver drops before the tap cause no warning."""
 
 
 class Options(ctypes.Structure):
@@ -95,25 +96,28 @@ class CaptureInfo(ctypes.Structure):
 
 
 def include_dir() -> str:
-    """The folder that has <cuout.h>, for a compiler's -I."""
-    return str(HOME / "include")
+    """Returns the folder that has ``cuout.h``, for a compiler's ``-I``."""
+    return str(PACKAGE_DIR / "include")
 
 
 def library_dir() -> str:
-    """The folder that has libcuout.so, for a linker's -L."""
-    return str(HOME / "lib")
+    """Returns the folder that has ``libcuout.so``, for a linker's ``-L``."""
+    return str(PACKAGE_DIR / "lib")
 
 
 @functools.cache
 def library() -> ctypes.CDLL:
-    """libcuout's calls are found through libcuout-builtin, so both are sure to mean one copy of it."""
-    loaded = ctypes.CDLL(str(HOME / "lib" / "libcuout-builtin.so.0"))
+    """Returns libcuout-builtin. libcuout's calls are looked up through it, so that both use one copy of libcuout."""
+    loaded = ctypes.CDLL(str(PACKAGE_DIR / "lib" / "libcuout-builtin.so.0"))
     loaded.cuout_last_error.restype = c_char_p
     return loaded
 
 
 def call(name: str, *arguments: object, allow: tuple[int, ...] = ()) -> int:
-    """Calls cuout_`name`, and raises for a failure that is not allowed. Pointers must be ctypes objects or None."""
+    """Calls cuout_`name` and returns its status. Raises `Error` for a failure that is not in `allow`.
+
+    Pointers must be ctypes objects or None.
+    """
     status: int = getattr(library(), "cuout_" + name)(*arguments)
     if status < 0 and status not in allow:
         raise last_error(status)
@@ -121,4 +125,5 @@ def call(name: str, *arguments: object, allow: tuple[int, ...] = ()) -> int:
 
 
 def last_error(status: int) -> Error:
+    """Returns an `Error` with the text of the calling thread's last failure."""
     return Error(library().cuout_last_error().decode(errors="replace"), status)

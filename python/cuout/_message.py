@@ -16,30 +16,47 @@ _TEXT = re.compile(rb',"text":"(.*?)","args":\[')
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """Text that came through the tap has "unknown" for its function and -1 for its device."""
+    """The text or record of one call, and its origin.
+
+    Text that came through the tap has no known origin: it appears as if host code had printed it.
+    """
 
     text: str
-    data: bytes  # of a record
+    """The formatted text, or empty for a record. Bytes that are not UTF-8 become U+FFFD."""
+    data: bytes
+    """The bytes of a record, or empty for text."""
     kind: str
+    """What made the message: "text", "assert", "check", "summary" (a count of messages held back) or "record"."""
     level: str
+    """The level: "trace", "debug", "info", "warn" or "error". A printf is "info", and an assert is "error"."""
     file: str
+    """The source file of the call, or empty for the built-in printf and assert."""
     line: int
+    """The source line of the call, or 0 for the built-in printf and assert."""
     function: str
+    """The function that made the call. For a rebound printf it is the kernel, and for the tap "unknown"."""
     rank: int | None
+    """The rank of the process in its job, or None if it has none."""
     device: int
+    """CUDA's ordinal of the device, or -1 for host code and the tap."""
     launch: int
+    """The caller's ``%gridid``, which counts a context's launches and repeats across a graph's replays."""
     block: tuple[int, ...]
+    """The caller's blockIdx, as (x, y, z)."""
     thread: tuple[int, ...]
+    """The caller's threadIdx, as (x, y, z). For host code and the tap, x numbers the host's threads from 1."""
     time_ns: int
+    """The time of the call (for the tap, of its arrival) in nanoseconds since 1970. It can be a few ms late."""
 
 
-def text_of(lines: bytes | bytearray) -> str:
-    """All the text of some JSON Lines, far faster than from their messages."""
+def extract_text(lines: bytes | bytearray) -> str:
+    """Returns all the text of some JSON Lines, far faster than parsing each message would."""
     text: str = json.loads(b'"' + b"".join(_TEXT.findall(lines)) + b'"')
     return text
 
 
-def message_of(line: bytes | bytearray) -> Message:
+def parse_message(line: bytes | bytearray) -> Message:
+    """Returns the message in one line of JSON Lines."""
     fields = json.loads(line)
     return Message(
         data=bytes.fromhex(fields.get("data", "")),
@@ -54,6 +71,7 @@ def message_of(line: bytes | bytearray) -> Message:
 
 
 def copy_message(raw: RawMessage) -> Message:
+    """Returns a copy of a cuout_message, which outlasts the library's own."""
     body = ctypes.string_at(raw.bytes, raw.size)
     is_record = _KINDS[raw.kind] == "record"
     return Message(

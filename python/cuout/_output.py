@@ -1,4 +1,4 @@
-"""An output of the C library, and the one kind of it that Python reads: memory, which never makes a kernel wait."""
+"""Wraps an output of the C library. Python reads only memory outputs, which never make a kernel wait for it."""
 
 import os
 import sys
@@ -14,7 +14,7 @@ from ._library import ERR_CUDA, ERR_LOST, ERR_NO_GPU, Error, LossWarning, Option
 if TYPE_CHECKING:
     import numpy
 
-BUDGET = 1 << 30
+DEFAULT_BUDGET = 1 << 30
 
 _Self = TypeVar("_Self", bound="Output")
 
@@ -33,7 +33,7 @@ def check_budget(budget: int) -> int:
 
 
 def warn_of_loss(text: str) -> None:
-    """The warning names the nearest line outside this package."""
+    """Issues a LossWarning that names the nearest calling line outside this package."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
         frame, level = frame.f_back, level + 1
@@ -41,7 +41,7 @@ def warn_of_loss(text: str) -> None:
 
 
 class Output:
-    """Open from its making until `close`, or the end of a with block."""
+    """An output to `path`, or to memory if that is None. It is open until `close`, or the end of a with block."""
 
     def __init__(self, path: bytes | None, **options: int) -> None:
         self._pointer = c_void_p()
@@ -49,25 +49,32 @@ class Output:
         self._discarded = 0  # by Python, after the library had delivered them
         self._make_locks()
         self.closed = False
+        """True once the output is closed. In a forked child, every inherited output counts as closed."""
         self.dropped = 0
-        """How many messages were lost, once it is closed."""
+        """How many messages and records cuout dropped or refused. It is 0 until the close.
+
+        Lines that the driver drops before the tap are not counted.
+        """
         chosen = byref(Options(sizeof(Options), **options))
         if path is None:
             call("open_memory", byref(self._pointer), chosen)
         else:
             call("open_path", byref(self._pointer), path, chosen)
-        _all.add(self)
+        _outputs.add(self)
 
     def _make_locks(self) -> None:
-        self._closing = threading.Lock()
-        self._turn = threading.RLock()  # from a take until its bytes are kept; never across a wait for kernels
+        self._close_lock = threading.Lock()
+        self._take_lock = threading.RLock()  # held until taken bytes are stored; never across a wait for kernels
 
-    def _leave_to_parent(self) -> None:
-        """In a forked child, where nobody would read it."""
+    def _close_in_child(self) -> None:
+        """Closes a forked child's copy of the output, which nobody would read."""
 
     @property
     def handle(self) -> "numpy.uint64":
-        """A kernel's argument of type cuout_handle, for the current device."""
+        """The output's ``cuout_handle`` for the current device, to pass to a kernel as an argument.
+
+        Reading it attaches the device. Raises `Error` if no device is in use yet, or the output is closed.
+        """
         import numpy  # here, since pytest imports this package in every project that has it installed
 
         if call("attach", allow=(ERR_NO_GPU,)):
@@ -85,12 +92,12 @@ class Output:
         stats = self._stats()
         return int(stats.dropped + stats.refused + self._discarded)
 
-    def _has_news(self) -> bool:
-        """Cheaper than a take, which wakes the library's threads."""
+    def _has_unread(self) -> bool:
+        """Returns whether messages have arrived since the last take. Unlike a take, it wakes no library thread."""
         return bool(self._stats().delivered != self._taken)
 
     def _take(self) -> bytes:
-        """What a memory output has got since the last take. It needs the turn, and waits for no kernel."""
+        """Returns and clears a memory output's new bytes. The caller holds `_take_lock`. Waits for no kernel."""
         start, size = c_void_p(), c_size_t()
         self._taken = self._stats().delivered
         call("memory_view", self._pointer, byref(start), byref(size))
@@ -99,17 +106,22 @@ class Output:
         return taken
 
     def _finish(self) -> None:
-        """Waits for launched work, and takes what is left."""
+        """Prepares for the close: a subclass waits for launched work here, and takes the remaining bytes."""
 
     def close(self) -> None:
-        """Waits for launched work. Warns of any loss."""
-        with self._closing:
+        """Waits for launched work, and closes the output. A second close does nothing.
+
+        Warns with a `LossWarning` if messages were dropped. Raises `Error` if a file failed, a ring was overwritten, or
+        a cuout site has printed without being attached, even before the output was opened. A kernel's fault is left for
+        the framework to raise.
+        """
+        with self._close_lock:
             if self.closed:
                 return
             try:
                 self._finish()
             finally:
-                with self._turn:
+                with self._take_lock:
                     self.dropped = self._count_lost()
                     self.closed = True
                 status = call("close", self._pointer, allow=(ERR_LOST, ERR_CUDA))  # the framework raises a fault
@@ -127,14 +139,14 @@ class Output:
         self.close()
 
 
-_all: weakref.WeakSet[Output] = weakref.WeakSet()
+_outputs: weakref.WeakSet[Output] = weakref.WeakSet()
 
 
 def _after_fork() -> None:
-    for each in _all:
+    for each in _outputs:
         each._make_locks()
         if not each.closed:
-            each._leave_to_parent()
+            each._close_in_child()
 
 
 os.register_at_fork(after_in_child=_after_fork)

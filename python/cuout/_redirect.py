@@ -6,20 +6,20 @@ import os
 from collections.abc import Callable
 from typing import TextIO
 
-from ._message import message_of, text_of
-from ._output import BUDGET, encode_path
-from ._pump import Pump
+from ._forwarder import Forwarder
+from ._message import extract_text, parse_message
+from ._output import DEFAULT_BUDGET, encode_path
 
 _LEVELS = {"trace": 5, "debug": logging.DEBUG, "info": logging.INFO, "warn": logging.WARNING, "error": logging.ERROR}
 
 
-class Redirect(Pump):
-    """See `redirect`. What the stream or the logger raises is raised by the close."""
+class Redirect(Forwarder):
+    """A `redirect` in progress, until its with block ends or it is closed."""
 
 
 def _to_stream(stream: TextIO) -> Callable[[bytes], None]:
     def deliver(lines: bytes) -> None:
-        stream.write(text_of(lines))
+        stream.write(extract_text(lines))
         stream.flush()
 
     return deliver
@@ -27,7 +27,7 @@ def _to_stream(stream: TextIO) -> Callable[[bytes], None]:
 
 def _to_logger(logger: logging.Logger) -> Callable[[bytes], None]:
     def deliver(lines: bytes) -> None:
-        for message in map(message_of, lines.splitlines()):
+        for message in map(parse_message, lines.splitlines()):
             level, text = _LEVELS[message.level], message.text.removesuffix("\n")
             if logger.isEnabledFor(level):
                 where = (message.file, message.line)
@@ -39,11 +39,19 @@ def _to_logger(logger: logging.Logger) -> Callable[[bytes], None]:
 
 
 def redirect(
-    target: str | os.PathLike[str] | TextIO | logging.Logger, *, lossless: bool = False, budget: int = BUDGET
+    target: str | os.PathLike[str] | TextIO | logging.Logger, *, lossless: bool = False, budget: int = DEFAULT_BUDGET
 ) -> Redirect:
-    """Sends what kernels print to `target` as it comes, until `close` or the end of a with block.
+    """Starts sending what kernels print to ``target`` as it arrives, until the with block ends or `Redirect.close`.
 
-    `lossless` is as for `capture`. `budget` bounds what may wait for a stream or a logger.
+    It takes the same text as `capture`, waits as that does, and has the same ``lossless``. Raises `Error` if a path
+    cannot be opened, and `TypeError` for any target but a path, a text stream or a `logging.Logger`.
+
+    A path's file is emptied. It gets JSON Lines if the name ends in ``.jsonl``, a capture file for ``.cuout``, and
+    otherwise text. In the path, ``%r`` is the rank, ``%h`` the host, ``%p`` the process and ``%%`` a percent sign.
+
+    A stream or a logger is called from a background thread. A logger gets whole lines at their levels, and each
+    LogRecord has the `Message` as its ``cuout`` attribute. ``budget`` caps the bytes that wait for either; the default
+    is 1 GiB. Messages past the budget, and all records, are dropped, and the close warns with a `LossWarning`.
     """
     if isinstance(target, str | os.PathLike):
         return Redirect(encode_path(target), lossless, budget)

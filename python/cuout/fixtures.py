@@ -1,4 +1,4 @@
-"""pytest loads this by itself wherever cuout is installed."""
+"""Fixtures for pytest, which loads them automatically if cuout is installed."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,10 @@ from ._capture import Capture, capture
 
 @pytest.fixture
 def kernel_output() -> Iterator[Capture]:
-    """What the test's kernels print, in `.text` and `.messages`. Reading either waits for them."""
+    """A `Capture` of what the test's kernels print. Reading its ``text`` or ``messages`` waits for them.
+
+    It uses the tap, as `capture` does by default. The report of a failed test shows the text.
+    """
     with capture() as out:
         yield out
     print(out.text, end="")  # for a failure's report

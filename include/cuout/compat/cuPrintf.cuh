@@ -1,4 +1,11 @@
-/* The legacy cuPrintf interface, over cuout. Files that nvcc does not compile get only the host calls' declarations. */
+/**
+ * @defgroup cuout-cuprintf cuPrintf
+ * The legacy cuPrintf interface, over cuout.
+ *
+ * Put `cuout/compat` on the include path, include `cuPrintf.cuh` in any number of files, and link with `-lcuout`. Files
+ * that nvcc does not compile get only the three host calls. Those act on the current device, from any file. No
+ * cuout_attach() is needed, and the default output's settings do not apply.
+ */
 #ifndef CUOUT_COMPAT_CUPRINTF_CUH
 #define CUOUT_COMPAT_CUPRINTF_CUH
 
@@ -8,6 +15,10 @@
 
 #include "../types.h"
 
+/** @addtogroup cuout-cuprintf
+ * @{ */
+
+/** For cuPrintfRestrict(): lets every thread, or every block, print. */
 #define CUPRINTF_UNRESTRICTED (-1)
 
 #ifdef __cplusplus
@@ -26,14 +37,29 @@ extern "C" {
 #define CUOUT_DETAIL_EMITTED __attribute__((used))
 #endif
 
-/* Each of these three is for the current device. Any file may call them. */
-
-/* Call it before launching. Held text grows as it needs to, so the length is ignored. */
+/**
+ * Waits for the device's kernels, lets cuPrintf() print in every file, and lifts any restriction.
+ *
+ * Call it before launching, and again after `cudaDeviceReset` or the last cuout_shutdown(). `bufferLen` is ignored,
+ * since the text is held in host memory that grows. Returns `cudaSuccess`, the error of a CUDA call, or
+ * `cudaErrorInitializationError` if cuout fails. A failure is explained on stderr.
+ */
 CUOUT_DETAIL_DECLARED cudaError_t cudaPrintfInit(size_t bufferLen CUOUT_DETAIL_OR(1048576));
-/* Waits for the kernels, and writes what they have printed to a FILE, or with NULL to stdout. */
+
+/**
+ * Waits for the device's kernels, and writes the text that they have printed since the last display.
+ *
+ * `outputFP` is a `FILE *`, or NULL for stdout. `showThreadID` puts `[block, thread]: ` before each message. Returns
+ * `cudaSuccess`, or:
+ *
+ * - A kernel's fault, after writing the text.
+ * - `cudaErrorOperatingSystem` if the file fails. The text is then kept.
+ * - `cudaErrorMissingConfiguration` if cudaPrintfInit() has not been called.
+ */
 CUOUT_DETAIL_DECLARED cudaError_t cudaPrintfDisplay(void *outputFP CUOUT_DETAIL_OR(NULL),
                                                     bool showThreadID CUOUT_DETAIL_OR(false));
-/* Waits for the kernels. Text that was never displayed goes to stderr. */
+
+/** Waits for the device's kernels, and undoes cudaPrintfInit(). Text that was never displayed goes to stderr. */
 CUOUT_DETAIL_DECLARED void cudaPrintfEnd(void);
 
 #ifdef __cplusplus
@@ -44,7 +70,12 @@ CUOUT_DETAIL_DECLARED void cudaPrintfEnd(void);
 #ifdef __CUDACC__
 #include "unit.cuh"
 
-/* Gives 1 where the message was sent, else 0. */
+/**
+ * Prints from device code, with cuout's formats. The text is held for cudaPrintfDisplay().
+ *
+ * Returns 1 if the message was sent. Returns 0 before cudaPrintfInit(), in a thread that cuPrintfRestrict() excludes,
+ * or if cuout refuses the call.
+ */
 template <class... Arguments> static __device__ int cuPrintf(const char *format, Arguments... arguments)
 {
     namespace compat = cuout_detail::compat;
@@ -63,7 +94,11 @@ template <class... Arguments> static __device__ int cuPrintf(const char *format,
     return status == CUOUT_OK || status == CUOUT_ERR_LOST;
 }
 
-/* From now on only this thread of this block prints, in every file. Each is a linear id or CUPRINTF_UNRESTRICTED. */
+/**
+ * From device code, lets only thread `threadid` of block `blockid` print, in every file and later launch.
+ *
+ * Each is a linear id, with x running fastest, or #CUPRINTF_UNRESTRICTED. It does nothing before cudaPrintfInit().
+ */
 [[maybe_unused]] static __device__ inline void cuPrintfRestrict(int threadid, int blockid)
 {
     if (volatile cuout_detail::compat::restriction *chosen = cuout_detail::compat::own_link.chosen) {
@@ -71,6 +106,7 @@ template <class... Arguments> static __device__ int cuPrintf(const char *format,
         chosen->block = blockid;
     }
 }
+/** @} */
 
 extern "C" CUOUT_DETAIL_EMITTED inline cudaError_t cudaPrintfInit(size_t)
 {
