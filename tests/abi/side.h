@@ -30,7 +30,7 @@ enum { STREAMS = 2 };
 struct side {
     void (*start)(void);                                    /* attaches; may be NULL */
     int (*call)(int call, cuout_handle handle, int number); /* from one thread; waits, and returns the status */
-    /* Only a side with warps has the rest. */
+    /* `blocks`, `launch` and `wait` are set only for a side that has warps. */
     int blocks; /* in a grid */
     void (*launch)(struct grid grid);
     void (*wait)(void); /* for all sides' grids */

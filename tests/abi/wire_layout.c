@@ -1,6 +1,7 @@
 /*
  * The internal structs and constants that released binaries embed. It is compiled with each release's headers.
- * New fields may go in the port's padding, and a unit may grow. Nothing that is listed here may move.
+ * The names are release 0.1's, which wire_names.h maps to the current ones.
+ * New fields may go in the device control block's padding, and a unit may grow. Nothing that is listed here may move.
  */
 #include "layout.h"
 #include "wire_names.h"

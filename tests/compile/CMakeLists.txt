@@ -71,9 +71,9 @@ add_test(NAME compile.cuda.extensible_whole_program COMMAND ${nvcc} -arch=sm_75 
 add_test(NAME compile.cuda.cxx20 COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -I${include} -Werror=all-warnings
          -gencode=arch=compute_90a,code=sm_90a -c ${here}/few_registers.cu)
 
-function(expect_code name verdict)
+function(expect_code name expected)
   add_test(NAME compile.out.${name} COMMAND ${here}/same_code ${name} ${CMAKE_CUDA_COMPILER} -DSITES ${ARGN})
-  set_tests_properties(compile.out.${name} PROPERTIES PASS_REGULAR_EXPRESSION "^${verdict}\n$")
+  set_tests_properties(compile.out.${name} PROPERTIES PASS_REGULAR_EXPRESSION "^${expected}\n$")
 endfunction()
 
 expect_code(disabled same -DASSERTS -DCUOUT_DISABLE)

@@ -1,4 +1,6 @@
-/* With SITES, a kernel whose sites are all below CUOUT_ERROR. With ASSERTS, also the two that only CUOUT_DISABLE takes.
+/*
+ * With SITES, a kernel whose sites are all below CUOUT_ERROR. With ASSERTS, it also has an assert and a check, which
+ * only CUOUT_DISABLE removes.
  */
 #ifdef SITES
 #include <cuout.h>

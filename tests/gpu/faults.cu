@@ -184,7 +184,7 @@ static __global__ void overwrite_control()
     ((cuout_detail::cuout_device_control *)cuout_binding_v1.control)->magic = 0;
 }
 
-CASE(an_overwritten_port_is_reported_and_mended)
+CASE(an_overwritten_control_block_is_reported_and_mended)
 {
     Memory memory, later;
     cuout_handle handle = memory.handle();

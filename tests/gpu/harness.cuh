@@ -43,7 +43,8 @@ template <class A, class B> void same(const char *file, int line, const char *co
          ? (void)0                                     \
          : fail(__FILE__, __LINE__, "no [" + std::string(part) + "] in [" + (text) + "]"))
 
-/* The tests must start where there is no libcuda, so they do not link it. cuda.h's macros choose each call's version.
+/*
+ * The tests must start where there is no libcuda, so they do not link it. cuda.h's macros choose each call's version.
  */
 #define DRIVER(call) ((decltype(&call))dlsym(dlopen("libcuda.so.1", RTLD_NOW), CUOUT_DETAIL_SPELLING(call)))
 
@@ -102,7 +103,7 @@ inline cuout_handle handle_of(cuout_output *out)
     return handle;
 }
 
-/* With NULL, the totals. */
+/* Returns an output's statistics, or with NULL the totals. */
 inline cuout_stats stats_of(cuout_output *out)
 {
     cuout_stats stats = CUOUT_STATS_INIT;
@@ -134,7 +135,7 @@ struct Memory {
         OK(cuout_memory_view(out, &bytes, &size));
         return {bytes, size};
     }
-    /* What has been printed since the last take. */
+    /* Returns what has been printed since the last take. */
     std::string take(cudaStream_t stream = nullptr) const
     {
         OK(cuout_sync(stream));
@@ -176,7 +177,7 @@ struct TempFile {
     }
 };
 
-/* This program again, as one CHILD, with its stdout and stderr in files. `setting` is NAME=value. */
+/* Runs this program again as one CHILD, with its stdout and stderr in files. `setting` is NAME=value. */
 struct Child {
     TempFile out, err;
     pid_t pid;
@@ -190,7 +191,7 @@ struct Child {
         execl("/proc/self/exe", "child", name, word.c_str(), nullptr);
         _exit(127);
     }
-    /* As a shell gives it. */
+    /* Waits for the child. Returns its exit status, or 128 + n if signal n ended it. */
     int wait() const
     {
         int status;
@@ -209,7 +210,7 @@ inline std::vector<std::string> lines_of(const std::string &text)
     return lines;
 }
 
-/* The text is the numbers below `count`, one to a line, each once. */
+/* Checks that the text is the numbers below `count`, one to a line, each once. */
 inline void check_each_number_once(const std::string &text, size_t count)
 {
     std::vector<bool> seen(count);
@@ -222,7 +223,7 @@ inline void check_each_number_once(const std::string &text, size_t count)
     SAME(lines, count);
 }
 
-/* Zeroed host memory that kernels can use. */
+/* Returns zeroed host memory that kernels can use. */
 template <class T> T *mapped(size_t count = 1)
 {
     T *memory = (T *)mmap(nullptr, count * sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -242,7 +243,8 @@ __device__ inline unsigned thread_id()
     return blockIdx.x * blockDim.x + threadIdx.x;
 }
 
-/* Stands for a hang, and gives up after 40 s. Then it sets the flag to -1, which tells a test that it waited in vain.
+/*
+ * Stands for a hang, and gives up after 40 s. Then it sets the flag to -1, which tells a test that it waited in vain.
  */
 __device__ inline void spin_until(volatile int *flag)
 {

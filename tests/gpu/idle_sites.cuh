@@ -35,7 +35,7 @@ static __device__ __forceinline__ void write_values(bool bad, [[maybe_unused]] V
     }
 }
 
-/* The site of a kernel whose Kind is any other. It runs where `bad` holds. */
+/* The site of a kernel whose Kind is not cuout_write. It runs if `bad` holds. */
 #define REPORT(bad, ...)                                   \
     do {                                                   \
         if constexpr (Kind == Site::built_in) {            \

@@ -5,7 +5,7 @@
 
 #define LATER_RELEASE 12034056
 
-/* `refuse` is what a call from later headers does if the port lacks the wire that it needs. */
+/* `refuse` is what a call from later headers does if the device control block lacks the wire that it needs. */
 static const char source[] = R"(
 #include <cuout.h>
 #ifdef NEEDS_WIRE_2

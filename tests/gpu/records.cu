@@ -119,7 +119,7 @@ CASE(a_finish_cuts_a_run_of_records_exactly)
         Pairs pairs{std::vector<bool>(96)};
         cuout_output *out = open_pairs(pairs);
         cuout_handle handle = handle_of(out);
-        sleep_ms(30); /* so that the drain naps, and finds both launches' frames at once */
+        sleep_ms(30); /* so that the drain sleeps, and finds both launches' frames at once */
         write_pairs<<<1, 96>>>(handle);
         OK(cuout_finish(out, nullptr));
         write_pairs<<<1, 96>>>(handle, 96);

@@ -1,4 +1,4 @@
-/* Checksummed messages of mixed size, and a ledger that notices one that is lost, doubled, torn or out of order. */
+/* Checksummed messages of mixed size, and a ledger that detects one that is lost, doubled, torn or out of order. */
 #pragma once
 
 #include "harness.cuh"

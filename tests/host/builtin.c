@@ -1,4 +1,4 @@
-/* CUDA's printf through the real hook on simulated warps, and the marks that name and route it. */
+/* CUDA's printf through the real hook on simulated warps, and the launch tags that name and route it. */
 #include "simulator.h"
 
 #include "builtin/device/state.h"
@@ -144,20 +144,20 @@ CASE(formats_without_end_all_print_and_keep_few_sites)
 static struct {
     cuout_u32 output;
     cuout_launch_tag wire;
-} next_mark;
+} next_tag;
 
-static void put_mark(unsigned block, unsigned lane)
+static void put_tag(unsigned block, unsigned lane)
 {
     (void)block, (void)lane;
-    lane_mark(next_mark.output, next_mark.wire);
+    lane_put_launch_tag(next_tag.output, next_tag.wire);
 }
 
-static void mark(const char *kernel, cuout_output *out, cuout_launch_tag wire)
+static void tag_launch(const char *kernel, cuout_output *out, cuout_launch_tag wire)
 {
     OK(cuout_detail_name_kernel(kernel, &wire.kernel));
-    next_mark.wire = wire;
-    next_mark.output = out ? id_of(out) : 0;
-    run((struct warp){.control = state.target.control, .lanes = 1, .kernel = put_mark});
+    next_tag.wire = wire;
+    next_tag.output = out ? id_of(out) : 0;
+    run((struct warp){.control = state.target.control, .lanes = 1, .kernel = put_tag});
 }
 
 static void print_launch(unsigned launch, unsigned lane)
@@ -178,32 +178,32 @@ static void run_as(unsigned launch, uint32_t lanes, void (*kernel)(unsigned, uns
         .control = state.target.control, .lanes = lanes, .kernel = kernel, .block = launch, .launch = launch});
 }
 
-CASE(a_launch_belongs_to_the_last_mark_before_it_whichever_ran_first)
+CASE(a_launch_belongs_to_the_last_tag_before_it_whichever_ran_first)
 {
     cuout_output *out = CAPTURE(.prefix = "{function}:");
     run_as(5, 1, print_launch);
-    mark("b", NULL, (cuout_launch_tag){.first = 12, .stream = 2});
-    mark("a", NULL, (cuout_launch_tag){.first = 10, .stream = 1});
+    tag_launch("b", NULL, (cuout_launch_tag){.first = 12, .stream = 2});
+    tag_launch("a", NULL, (cuout_launch_tag){.first = 10, .stream = 1});
     run_as(11, 1, print_launch);
-    mark("c", NULL, (cuout_launch_tag){.first = 14, .stream = 1});
-    mark("g", NULL, (cuout_launch_tag){.first = 16, .count = 3});
+    tag_launch("c", NULL, (cuout_launch_tag){.first = 14, .stream = 1});
+    tag_launch("g", NULL, (cuout_launch_tag){.first = 16, .count = 3});
     for (unsigned launch = 13; launch < 20; launch += 2)
         run_as(launch, 1, print_launch);
-    mark("h", NULL, (cuout_launch_tag){.first = 16, .count = 1});
-    mark("i", NULL, (cuout_launch_tag){.first = 17, .count = 2});
+    tag_launch("h", NULL, (cuout_launch_tag){.first = 16, .count = 1});
+    tag_launch("i", NULL, (cuout_launch_tag){.first = 17, .count = 2});
     run_as(18, 1, print_launch);
     OK(cuout_detail_settle(CUOUT_SETTLE_TAGS));
     run_as(20, 1, print_launch);
     assert_string_equal(text_of(out), "unknown:5.0 a:11.0 b:13.0 c:15.0 g:17.0 c:19.0 i:18.0 unknown:20.0 ");
 }
 
-CASE(a_mark_moves_or_discards_text_and_a_closed_output_loses_none)
+CASE(a_launch_tag_moves_or_discards_text_and_a_closed_output_loses_none)
 {
     cuout_output *out = CAPTURE(.level = 0), *other = open_memory(), *closed = open_memory();
     OK(cuout_set_default(out));
     const cuout_u32 flags[] = {0, CUOUT_LAUNCH_TAG_SITES, CUOUT_LAUNCH_TAG_DISCARD, CUOUT_LAUNCH_TAG_SITES};
     for (unsigned i = 0; i < COUNT(flags); i++) {
-        mark("k", i == 3 ? closed : other, (cuout_launch_tag){.first = 2 * i + 1, .flags = flags[i]});
+        tag_launch("k", i == 3 ? closed : other, (cuout_launch_tag){.first = 2 * i + 1, .flags = flags[i]});
         if (i == 3) {
             state.target.output = id_of(closed);
             OK(cuout_close(closed));
@@ -225,7 +225,7 @@ CASE(a_routed_frame_meets_its_outputs_filter_also_in_a_capture_file)
     options.thread[1] = (cuout_range){1, 1};
     options.block[0] = (cuout_range){3, 1};
     OK(cuout_open_path(&file, "routed.cuout", &options));
-    mark("k", file, (cuout_launch_tag){.first = 1});
+    tag_launch("k", file, (cuout_launch_tag){.first = 1});
     run_as(2, ALL_LANES, print_launch);
     run_as(3, ALL_LANES, print_launch);
     run_as(3, 0x800, print_unlike);
@@ -234,10 +234,10 @@ CASE(a_routed_frame_meets_its_outputs_filter_also_in_a_capture_file)
                         "k2,1,1=3.10 k3,1,1=3.11 k3,1,1=11 lmnopqrstuvwxyzABCDEF\n");
 }
 
-CASE(a_malformed_mark_is_damage)
+CASE(a_malformed_launch_tag_is_damage)
 {
     CAPTURE(.level = 0);
-    next_mark.wire = (cuout_launch_tag){.first = 1, .kernel = 99};
-    run_as(1, 1, put_mark);
+    next_tag.wire = (cuout_launch_tag){.first = 1, .kernel = 99};
+    run_as(1, 1, put_tag);
     FAILS(cuout_flush(), CUOUT_ERR_DAMAGED, "overwritten");
 }

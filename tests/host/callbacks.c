@@ -171,25 +171,25 @@ CASE(shutdown_delivers_what_a_callback_prints_to_itself)
     assert_int_equal(calls, 51);
 }
 
-static void relay(void *notes, int status, const char *text)
+static void relay(void *diagnostic, int status, const char *text)
 {
-    snprintf(notes, 300, "%d %d %s", refused(cuout_flush()), status, text);
+    snprintf(diagnostic, 300, "%d %d %s", refused(cuout_flush()), status, text);
     cuout_printf("relayed");
 }
 
 CASE(the_error_callback_follows_the_same_rules)
 {
-    static char notes[300];
+    static char diagnostic[300];
     cuout_config config = CUOUT_CONFIG_INIT;
     config.on_error = relay;
-    config.on_error_user = notes;
+    config.on_error_user = diagnostic;
     OK(cuout_init(&config));
     cuout_output *out = open_memory();
     OK(cuout_set_default(out));
     FAILS(cuout_printf("%*d", 5000, 1), CUOUT_ERR_LIMIT, "4096");
     OK(cuout_flush());
-    CONTAINS(notes, "1 -8 cuout: a call for a memory output was refused");
-    assert_null(strchr(notes, '\n'));
+    CONTAINS(diagnostic, "1 -8 cuout: a call for a memory output was refused");
+    assert_null(strchr(diagnostic, '\n'));
     assert_string_equal(text_of(out), "relayed");
 }
 
@@ -208,11 +208,11 @@ CASE(a_chain_of_printing_callbacks_loses_nothing)
     assert_int_equal(count_lines(text_of(outs[0])), 5000);
 }
 
-static int echoes;
+static int callback_count;
 
 static int echo_once(void *handle, const cuout_message *message)
 {
-    ADD(echoes, 1);
+    ADD(callback_count, 1);
     return *message->bytes != '!' && cuout_fprintf(*(cuout_handle *)handle, "!%s", message->bytes);
 }
 
@@ -226,7 +226,7 @@ CASE(callbacks_that_print_to_each_other_do_not_deadlock)
     for (int i = 0; i < 3000; i++)
         print_lines(handles[i % 2], i, 1);
     OK(cuout_shutdown());
-    assert_int_equal(echoes, 6000);
+    assert_int_equal(callback_count, 6000);
 }
 
 static int forward_slowly(void *handle, const cuout_message *message)

@@ -46,7 +46,7 @@ static void read_capture(void)
 
 static struct {
     unsigned char bytes[8 * KIB];
-    size_t size, ends[LINES + 1]; /* of the first block, and then of each line's */
+    size_t size, ends[LINES + 1]; /* `ends` has the first block's end, and then that of each line's block */
 } file;
 
 static size_t load(void)

@@ -139,17 +139,17 @@ CASE(a_program_that_reads_no_status_hears_of_a_bad_value_on_stderr)
 
 CASE(a_misspelt_name_gets_a_hint_and_stops_nothing)
 {
-    const char *const slips[][2] = {{"CUOUT_OUPUT", "CUOUT_OUTPUT?"},     {"cuout_output", "CUOUT_OUTPUT?"},
+    const char *const typos[][2] = {{"CUOUT_OUPUT", "CUOUT_OUTPUT?"},     {"cuout_output", "CUOUT_OUTPUT?"},
                                     {"COUT_OUTPUT", "CUOUT_OUTPUT?"},     {"CUOUT_RINGSIZE", "CUOUT_RING_SIZE?"},
                                     {"CUOUT_WORKER", "CUOUT_WORKERS?"},   {"CUOUT_TIME_OUT", "CUOUT_TIMEOUT?"},
                                     {"CUOUT_OVERFLWO", "CUOUT_OVERFLOW?"}};
-    for (size_t i = 0; i < COUNT(slips); i++) {
-        if (ON_WINDOWS && !strcmp(slips[i][0], "cuout_output")) /* which is the right name there */
+    for (size_t i = 0; i < COUNT(typos); i++) {
+        if (ON_WINDOWS && !strcmp(typos[i][0], "cuout_output")) /* which is the right name there */
             continue;
-        struct outcome child = greet_with(slips[i][0], "1");
+        struct outcome child = greet_with(typos[i][0], "1");
         assert_string_equal(child.out, "hello\n");
-        CONTAINS(child.err, slips[i][0]);
-        CONTAINS(child.err, slips[i][1]);
+        CONTAINS(child.err, typos[i][0]);
+        CONTAINS(child.err, typos[i][1]);
     }
     assert_string_equal(greet_with("CUOUT_INSTALL_PREFIX", "1").err, "");
     assert_string_equal(greet_with("CUOUT_ROOT", "1").err, "");
@@ -169,7 +169,7 @@ CASE(a_second_start_adds_to_the_first_ones_file_and_empties_any_other)
     assert_string_equal(read_file("b"), "b");
 }
 
-static void default_sheds_with(const char *name, const char *value, const char *reason)
+static void default_drops_with(const char *name, const char *value, const char *reason)
 {
     cuout_output *out;
     setenv(name, value, 1);
@@ -189,10 +189,10 @@ static void default_sheds_with(const char *name, const char *value, const char *
 
 CASE(overflow_and_backlog_reach_the_default_output)
 {
-    default_sheds_with("CUOUT_OVERFLOW", "Drop\r", "set to drop");
+    default_drops_with("CUOUT_OVERFLOW", "Drop\r", "set to drop");
 }
 
 CASE(timeout_reaches_the_default_output)
 {
-    default_sheds_with("CUOUT_TIMEOUT", "50 ms", "stood still");
+    default_drops_with("CUOUT_TIMEOUT", "50 ms", "stood still");
 }

@@ -11,8 +11,11 @@ static unsigned noise(void)
     return (unsigned)((state = state * 6364136223846793005u + 1442695040888963407u) >> 33);
 }
 
-/* Most are near zero, the largest index, or a power of two, which is where a packed field would go wrong. */
-static unsigned edgy(unsigned most)
+/*
+ * Returns a random index. Most are near zero, the largest index, or a power of two, which is where a packed field would
+ * go wrong.
+ */
+static unsigned edge_value(unsigned most)
 {
     unsigned near = noise() % 3   ? (1u << noise() % 31) + noise() % 5 - 2
                     : noise() % 2 ? noise() % 4
@@ -24,8 +27,8 @@ static bool choose(cuout_range *ranges, unsigned *index, const unsigned *most)
 {
     bool inside = true;
     for (int i = 0; i < 3; i++) {
-        ranges[i] = noise() % 2 ? (cuout_range){edgy(most[i]), edgy(most[i])} : (cuout_range){0, 0};
-        unsigned edges[] = {ranges[i].first, ranges[i].first + ranges[i].count, edgy(most[i])};
+        ranges[i] = noise() % 2 ? (cuout_range){edge_value(most[i]), edge_value(most[i])} : (cuout_range){0, 0};
+        unsigned edges[] = {ranges[i].first, ranges[i].first + ranges[i].count, edge_value(most[i])};
         index[i] = (edges[noise() % 3] + noise() % 3 - 1) & most[i];
         inside &= index[i] >= ranges[i].first && (!ranges[i].count || index[i] - ranges[i].first < ranges[i].count);
     }
@@ -60,7 +63,7 @@ static bool is_narrowed(cuout_options options)
     return rule.threads & CUOUT_DETAIL_NARROWED;
 }
 
-/* Where the bit is clear, a site and the usual path test only the level. */
+/* If the rule's bit is clear, a site and the usual path test only the level. */
 CASE(a_rule_says_if_it_has_more_than_a_level)
 {
     assert_false(is_narrowed((cuout_options){.level = CUOUT_ERROR}));

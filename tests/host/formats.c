@@ -167,24 +167,24 @@ CASE(the_point_ignores_the_locale)
     assert_string_equal(localeconv()->decimal_point, ",");
 }
 
-static int note_place(void *notes, const cuout_message *message)
+static int append_place(void *seen, const cuout_message *message)
 {
-    char *end = (char *)notes + strlen((char *)notes);
+    char *end = (char *)seen + strlen((char *)seen);
     snprintf(end, 100, "%s:%d:%s;", message->file, message->line, message->bytes);
     return 0;
 }
 
 CASE(a_wrapper_passes_on_its_callers_place)
 {
-    static char notes[400];
+    static char seen[400];
     char file[] = "a.c";
-    cuout_output *out = open_callback(note_place, notes, NULL);
+    cuout_output *out = open_callback(append_place, seen, NULL);
     for (int line = 1; line <= 2; line++, file[0]++)
         OK(cuout_fprintf_at(handle_of(out), file, line, "%s %d", "n", line));
     OK(cuout_fprintf_at(handle_of(out), file, 3, at_run_time("%.1s"), "xy"));
     OK(cuout_fprintf_at(handle_of(out), NULL, 0, "nowhere"));
     OK(cuout_close(out));
-    assert_string_equal(notes, "a.c:1:n 1;b.c:2:n 2;c.c:3:x;:0:nowhere;");
+    assert_string_equal(seen, "a.c:1:n 1;b.c:2:n 2;c.c:3:x;:0:nowhere;");
 }
 
 static int warn(cuout_handle handle, const char *format, ...)
@@ -198,14 +198,14 @@ static int warn(cuout_handle handle, const char *format, ...)
 
 CASE(a_variadic_wrapper_reads_its_arguments_by_the_format)
 {
-    static char notes[400];
+    static char seen[400];
     char expected[512];
-    cuout_output *out = open_callback(note_place, notes, NULL);
+    cuout_output *out = open_callback(append_place, seen, NULL);
     OK(warn(handle_of(out), "%hhd %zu %lld %*.*f %Lg %c %.2s %ls %s %p %%", -1, (size_t)1 << 40, -(1LL << 40), 5, 1,
             2.5, 0.25L, 'c', "abc", L"w", (char *)NULL, (void *)32));
     FAILS(warn(handle_of(out), NULL), CUOUT_ERR_INVALID, "format is NULL");
     FAILS(cuout_close(out), CUOUT_ERR_LOST, "refused");
-    assert_string_equal(notes, "caller.c:12:-1 1099511627776 -1099511627776   2.5 0.25 c ab w (null) 0x20 %;");
+    assert_string_equal(seen, "caller.c:12:-1 1099511627776 -1099511627776   2.5 0.25 c ab w (null) 0x20 %;");
 
     snprintf(expected, sizeof expected, FOUR(EIGHT_FORMATS EIGHT_FORMATS), ALL);
     OK(warn(fresh(), FOUR(EIGHT_FORMATS EIGHT_FORMATS), ALL));

@@ -130,7 +130,7 @@ CASE(unfinished_frames_are_reported_when_the_ring_is_retired)
     assert_int_equal(said(CUOUT_ERR_LOST, "3 or more warps on device 3"), 1);
 }
 
-/* Lets `scribble` at a whole frame just before the drain can see it. */
+/* Lets `scribble` change a whole frame just before the drain can see it. */
 static void say_scribbled(unsigned block, void (*scribble)(cuout_chunk *frame))
 {
     struct warp warp;

@@ -149,9 +149,10 @@ CASE(compressed_cubins_are_unpacked_and_a_lie_about_the_size_is_refused)
 
 static const char *compile(struct span ptx, unsigned architecture, struct span options, struct buffer *cubin)
 {
-    struct span trial = cuo_own_cubin(cuo_self_test_image, architecture);
+    struct span self_test = cuo_own_cubin(cuo_self_test_image, architecture);
     (void)options;
-    return strlen(ptx.bytes) + 1 == ptx.size && cuo_buffer_append(cubin, trial.bytes, trial.size) ? NULL : "no NUL";
+    return strlen(ptx.bytes) + 1 == ptx.size && cuo_buffer_append(cubin, self_test.bytes, self_test.size) ? NULL
+                                                                                                          : "no NUL";
 }
 
 CASE(ptx_is_compiled_only_where_it_prints_and_would_be_used)

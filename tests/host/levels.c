@@ -72,7 +72,7 @@ static int flood(cuout_output *out, int count)
     return filtered;
 }
 
-/* What the summaries add up to, and how many there are. */
+/* Returns the sum of the counts in the summary lines, and counts the lines in `*lines`. */
 static long summed(const char *text, int *lines)
 {
     long sum = 0;
@@ -148,7 +148,7 @@ CASE(each_of_thousands_of_sites_has_its_own_limit)
     assert_int_equal(stats_of(out).delivered, 3 * 5000);
 }
 
-/* More than the producers have counts for, at once and then in turn. */
+/* Opens more outputs than the producers have counters for: first all at once, and then in turn. */
 CASE(limits_hold_for_thousands_of_outputs)
 {
     static cuout_output *outs[6000];

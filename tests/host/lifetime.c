@@ -23,7 +23,7 @@ CASE(shutdown_without_init_is_harmless)
     FAILS(cuout_close(out), CUOUT_ERR_HANDLE, "closed");
 }
 
-CASE(shutdown_delivers_and_releases_everything_each_time)
+CASE(shutdown_delivers_and_frees_everything_each_time)
 {
     OK(cuout_init(NULL)); /* a sanitizer starts a thread of its own along with the first */
     int running = count_threads(), descriptors = count_descriptors();

@@ -5,7 +5,7 @@
 
 #pragma GCC diagnostic ignored "-Wformat-extra-args"
 
-/* Valid until the next call. */
+/* Returns a string of `count` letters, which is valid until the next call. */
 static const char *letters(size_t count)
 {
     static char text[4 * MIB + 2];

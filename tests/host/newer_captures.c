@@ -196,7 +196,7 @@ CASE(each_command_reads_on_and_says_what_it_skipped)
 }
 
 #ifdef __linux__ /* kill */
-LINUX_CASE(a_follower_names_a_later_part_while_it_waits)
+LINUX_CASE(cat_follow_names_a_later_part_while_it_waits)
 {
     add_message(1, BLOCK_MESSAGES, 1);
     end_block(1, LATER_KIND);

@@ -1,9 +1,11 @@
-/* Frames, sites and marks from a later cuout are skipped, counted and named. Overwritten ones are still damage. */
+/*
+ * Frames, sites and launch tags from a later cuout are skipped, counted and named. Overwritten ones are still damage.
+ */
 #include "simulator.h"
 
 #include "ring/version.h"
 
-enum { LATER_KIND = 200, LATER_SITE_FLAG = 1 << 12, LATER_MARK_FLAG = 1 << 12, LATER_STATUS = -200 };
+enum { LATER_KIND = 200, LATER_SITE_FLAG = 1 << 12, LATER_TAG_FLAG = 1 << 12, LATER_STATUS = -200 };
 #define NAMED "need a newer cuout than this library, which is " CUO_RELEASE_TEXT
 
 static cuout_output *out;
@@ -211,17 +213,17 @@ CASE(host_code_from_later_headers_has_no_argument_misread)
     has_skipped(2, "");
 }
 
-CASE(launches_under_a_mark_with_a_later_flag_are_skipped_where_it_sends_them)
+CASE(launches_under_a_tag_with_a_later_flag_are_skipped_where_it_sends_them)
 {
     static cuout_detail_site plain = SITE("%d ", "i");
     begin();
-    cuout_header mark = frame_of(CUOUT_FRAME_LAUNCH_TAG, 1), builtin = {.kind = CUOUT_FRAME_BUILTIN, .lanes = 3};
+    cuout_header launch_tag = frame_of(CUOUT_FRAME_LAUNCH_TAG, 1), builtin = {.kind = CUOUT_FRAME_BUILTIN, .lanes = 3};
     builtin.site = 2;
     builtin.level = CUOUT_HEADER_CHUNKS;
     handle.bits = 0;
     for (builtin.launch = 1; builtin.launch <= 3; builtin.launch++) {
-        cuout_u32 flags = CUOUT_LAUNCH_TAG_SITES | (builtin.launch == 2 ? LATER_MARK_FLAG : 0);
-        put(mark, &(cuout_launch_tag){.first = builtin.launch, .flags = flags}, sizeof(cuout_launch_tag));
+        cuout_u32 flags = CUOUT_LAUNCH_TAG_SITES | (builtin.launch == 2 ? LATER_TAG_FLAG : 0);
+        put(launch_tag, &(cuout_launch_tag){.first = builtin.launch, .flags = flags}, sizeof(cuout_launch_tag));
         put(builtin, "b ", 2);
         say_at(&plain, (unsigned)builtin.launch, (unsigned)builtin.launch);
     }

@@ -31,7 +31,7 @@ static void run_threads(cuout_output *out)
     pthread_barrier_destroy(&barrier);
 }
 
-/* Every line is whole and in its thread's order. Gives how many runs of one thread's lines there are. */
+/* Checks that every line is whole and in its thread's order. Returns the number of runs of one thread's lines. */
 static int count_runs(const char *text)
 {
     int next[THREADS] = {0}, runs = 0, last = -1;

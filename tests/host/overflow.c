@@ -1,4 +1,4 @@
-/* A sink that lags: waiting, dropping, timeouts, and what the other outputs notice of it. */
+/* A sink that lags: waiting, dropping, timeouts, and the effect on other outputs. */
 #include "support.h"
 
 enum { LINES = 20000, BACKLOG = 16 * KIB }; /* the lines are far more than a ring and a backlog hold */
@@ -12,7 +12,10 @@ static cuout_output *open_gate(struct gate *which, int overflow, int timeout_ms)
     return open_callback(pass_gate, which, &options);
 }
 
-/* A flush gives up on a sink that has stood still for its timeout, as these have, until it is seen to move. */
+/*
+ * Opens a gate, and polls until its output is empty. A flush would not wait: it gives up on a sink that has stood still
+ * for its timeout, until the sink is seen to move.
+ */
 static void open_and_drain(struct gate *which, cuout_output *out, int accepted)
 {
     STORE(which->open, 1);

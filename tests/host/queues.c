@@ -173,7 +173,7 @@ static void *read_for_ever(void *status)
 CASE(waiting_readers_hold_up_no_close_or_shutdown)
 {
     for (int closes = 0; closes < 2; closes++) {
-        pthread_t readers[32]; /* so many that all are never outside at once */
+        pthread_t readers[32]; /* so many that one is always inside a read */
         int statuses[COUNT(readers)];
         open_queue((cuout_options){0});
         for (size_t i = 0; i < COUNT(readers); i++, sleep_ms(1))

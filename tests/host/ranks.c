@@ -59,7 +59,7 @@ CASE(a_rank_that_comes_after_another_adds_to_its_file_and_says_so)
                                    "$SELF says_hello; cat log; true");
     assert_string_equal(job.out, "0:0\n0:1\n0:2\n1:0\n1:1\n1:2\n");
     CONTAINS(job.err, "has written to log, so rank 1 adds to it; put %r in the path");
-    if (ON_WINDOWS) /* where all that starts within ten seconds is one job */
+    if (ON_WINDOWS) /* there, processes that start within ten seconds count as one job */
         return;
 
     sleep_ms(50); /* a process's start is known to 10 ms */

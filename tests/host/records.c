@@ -97,19 +97,19 @@ CASE(a_callback_gets_a_record_with_its_place)
     assert_true(message.kind == CUOUT_KIND_RECORD && message.size == 3 && message.rank == -1);
 }
 
-struct tally {
+struct batch_totals {
     size_t records, bytes, batches, wrong;
 };
 
 static int take_batch(void *user, const cuout_batch *batch)
 {
-    struct tally *tally = user;
+    struct batch_totals *sum = user;
     for (size_t i = 0; i < batch->count; i++)
-        tally->wrong += batch->ends[i] - (i ? batch->ends[i - 1] : 0) != 1 + tally->records++ % 40;
-    tally->wrong += (uintptr_t)batch->bytes % 16 || batch->ends[batch->count - 1] != batch->size ||
-                    memcmp(batch->bytes, noise + tally->bytes, batch->size) != 0;
-    tally->bytes += batch->size;
-    tally->batches++;
+        sum->wrong += batch->ends[i] - (i ? batch->ends[i - 1] : 0) != 1 + sum->records++ % 40;
+    sum->wrong += (uintptr_t)batch->bytes % 16 || batch->ends[batch->count - 1] != batch->size ||
+                  memcmp(batch->bytes, noise + sum->bytes, batch->size) != 0;
+    sum->bytes += batch->size;
+    sum->batches++;
     sleep_ms(1);
     return 0;
 }
@@ -121,14 +121,14 @@ static int refuse_batch(void *user, const cuout_batch *batch)
 
 CASE(a_batch_callback_gets_many_records_end_to_end)
 {
-    struct tally tally = {0};
+    struct batch_totals sum = {0};
     cuout_output *out;
-    OK(cuout_open_batch_callback(&out, take_batch, &tally, NULL));
+    OK(cuout_open_batch_callback(&out, take_batch, &sum, NULL));
     cuout_handle handle = handle_of(out);
     for (size_t i = 0, at = 0; i < 100000; at += 1 + i++ % 40)
         OK(cuout_write(handle, noise + at, 1 + i % 40));
     OK(cuout_close(out));
-    assert_true(tally.records == 100000 && !tally.wrong && tally.batches < tally.records / 2);
+    assert_true(sum.records == 100000 && !sum.wrong && sum.batches < sum.records / 2);
 
     FAILS(cuout_open_batch_callback(&out, NULL, NULL, NULL), CUOUT_ERR_INVALID, "NULL");
     OK(cuout_open_batch_callback(&out, refuse_batch, NULL, NULL));

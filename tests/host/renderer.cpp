@@ -88,9 +88,9 @@ static int amount()
 }
 
 /* Gives a conversion random flags, width and precision. */
-template <class T> static void check_dressed(const char *length, char letter, T value, bool has_precision = true)
+template <class T> static void check_decorated(const char *length, char letter, T value, bool has_precision = true)
 {
-    enum { NONE, NUMBER, STAR, BARE_POINT };
+    enum { NONE, NUMBER, STAR, POINT_ONLY };
     int width = below(3), precision = has_precision ? below(4) : NONE;
     std::string text = "%";
     for (int flags = below(4); flags; flags--)
@@ -165,7 +165,7 @@ template <class T> static T real()
 template <class... Types> static void check_integers(const char *length)
 {
     for (const char *letter = "diuoxX"; *letter; letter++)
-        (check_dressed(length, *letter, integer<Types>()), ...);
+        (check_decorated(length, *letter, integer<Types>()), ...);
 }
 
 CASE(integers_match_snprintf)
@@ -186,7 +186,7 @@ template <class T> static void check_reals(int rounds, const char *length, const
 {
     repeat(rounds, [=] {
         for (const char *letter = "fFeEgGaA"; *letter; letter++)
-            check_dressed(below(4) ? length : other_length, *letter, real<T>());
+            check_decorated(below(4) ? length : other_length, *letter, real<T>());
     });
 }
 
@@ -214,12 +214,12 @@ CASE(strings_characters_and_pointers_match_snprintf)
             c = (char)(1 + below(255));
         for (wchar_t &c : wide)
             c = 1 + below(127);
-        check_dressed("", 's', below(8) ? text.c_str() : nullptr);
-        check_dressed("l", 's', below(8) ? wide.c_str() : nullptr);
-        check_dressed("", 'c', below(512) - 256, false);
-        check_dressed("l", 'c', (wint_t)(1 + below(127)), false);
-        check_dressed("", 'p', below(8) ? (void *)integer<uintptr_t>() : nullptr);
-        check_dressed("", 'p', text.c_str());
+        check_decorated("", 's', below(8) ? text.c_str() : nullptr);
+        check_decorated("l", 's', below(8) ? wide.c_str() : nullptr);
+        check_decorated("", 'c', below(512) - 256, false);
+        check_decorated("l", 'c', (wint_t)(1 + below(127)), false);
+        check_decorated("", 'p', below(8) ? (void *)integer<uintptr_t>() : nullptr);
+        check_decorated("", 'p', text.c_str());
     });
 }
 

@@ -25,9 +25,9 @@ static void kernel(unsigned block, unsigned lane)
     (void)block;
     uint64_t answer = running.number;
     if (!strcmp(running.function, "cuout_put_launch_tag")) {
-        cuout_launch_tag mark = *(cuout_launch_tag *)running.arguments[1];
-        mark.first = running.number;
-        lane_mark(*(uint32_t *)running.arguments[0], mark);
+        cuout_launch_tag tag = *(cuout_launch_tag *)running.arguments[1];
+        tag.first = running.number;
+        lane_put_launch_tag(*(uint32_t *)running.arguments[0], tag);
         return;
     }
     if (!strcmp(running.function, PRINTER)) {
@@ -59,7 +59,7 @@ static void tell(unsigned call, CUpti_ApiCallbackSite site, void *arguments)
         stand_in.callback(NULL, CUPTI_CB_DOMAIN_DRIVER_API, call, &data);
 }
 
-/* Gives what the driver was handed. Every module has one handle. */
+/* Loads a module, and returns the image that the driver was handed. Every module has one handle. */
 static const void *load(void)
 {
     cuModuleLoadData_params arguments = {&(CUmodule){STAND_IN_CONTEXT}, cuo_self_test_image};
@@ -249,8 +249,8 @@ CASE(a_printer_whose_name_is_shown_keeps_launches_watched)
     assert_false(rests_in_a_lull());
 }
 
-/* As where it was looked up before a kernel of its name that prints was loaded. */
-CASE(a_marked_launch_keeps_launches_watched_though_its_lookup_was_missed)
+/* A lookup is missed if it comes before the load of a printing kernel with the same name. */
+CASE(a_tagged_launch_keeps_launches_watched_though_its_lookup_was_missed)
 {
     setenv(CUOUT_RUN_NAMES, "1", 1);
     start_run();

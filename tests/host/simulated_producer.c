@@ -57,7 +57,7 @@ int lane_vprintf(struct hook_state *state, const char *format, const void *argum
     return hook_send(state, format, arguments, true);
 }
 
-void lane_mark(cuout_u32 output, cuout_launch_tag mark)
+void lane_put_launch_tag(cuout_u32 output, cuout_launch_tag tag)
 {
-    hook_put_launch_tag(this_lane()->control, output, mark);
+    hook_put_launch_tag(this_lane()->control, output, tag);
 }

@@ -9,7 +9,10 @@
 enum { LANES = 32, DEVICE = 3 };
 #define ALL_LANES 0xffffffffu
 
-/* After cuout has started. The ring lasts until it is retired, as when its context dies, or until shutdown. */
+/*
+ * Opens a ring, once cuout has started. The ring lasts until it is retired, as when its context dies, or until
+ * shutdown.
+ */
 cuout_device_control *open_ring(bool watchdog);
 void retire_ring(cuout_device_control *control);
 size_t sites_bytes(void);
@@ -35,7 +38,7 @@ int lane_print(cuout_handle handle, cuout_detail_site *site, ...);
 int lane_write(cuout_handle handle, const void *bytes, size_t size);
 struct hook_state;
 int lane_vprintf(struct hook_state *state, const char *format, const void *arguments);
-void lane_mark(cuout_u32 output, cuout_launch_tag mark);
+void lane_put_launch_tag(cuout_u32 output, cuout_launch_tag tag);
 void lane_use_ring(cuout_device_control *control);
 void lane_use_level(unsigned level);
 /* NOLINTBEGIN(bugprone-macro-parentheses): a string that initialises an array */

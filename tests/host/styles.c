@@ -6,7 +6,7 @@
 #include <float.h>
 #include <math.h>
 
-/* Does the text start so? A # in the shape stands for any digit. */
+/* Returns true if the text starts with `shape`, in which # stands for any digit. */
 static bool has_shape(const char *text, const char *shape)
 {
     size_t at = 0;

@@ -53,30 +53,30 @@ void sleep_ms(int milliseconds)
 static struct {
     int status;
     char text[1100];
-} notices[256];
-static int notice_count;
+} diagnostics[256];
+static int diagnostic_count;
 
-static void note(void *user, int status, const char *text)
+static void keep_diagnostic(void *user, int status, const char *text)
 {
     int *count = user;
-    if (*count == COUNT(notices))
+    if (*count == COUNT(diagnostics))
         abort();
-    notices[*count].status = status;
-    snprintf(notices[*count].text, sizeof notices->text, "%s", text);
+    diagnostics[*count].status = status;
+    snprintf(diagnostics[*count].text, sizeof diagnostics->text, "%s", text);
     ADD(*count, 1);
 }
 
 void start(size_t ring_bytes, int workers, int watchdog_wait_ms)
 {
-    cuout_config config = {sizeof config, ring_bytes, workers, watchdog_wait_ms, note, &notice_count};
+    cuout_config config = {sizeof config, ring_bytes, workers, watchdog_wait_ms, keep_diagnostic, &diagnostic_count};
     OK(cuout_init(&config));
 }
 
 int said(int status, const char *words)
 {
     int times = 0;
-    for (int i = 0; i < LOAD(notice_count); i++)
-        times += notices[i].status == status && strstr(notices[i].text, words);
+    for (int i = 0; i < LOAD(diagnostic_count); i++)
+        times += diagnostics[i].status == status && strstr(diagnostics[i].text, words);
     return times;
 }
 

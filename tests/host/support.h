@@ -1,4 +1,6 @@
-/* What the host tests share. Only a case's own thread may assert, so other threads and callbacks take notes. */
+/*
+ * What the host tests share. Only a case's own thread may assert, so other threads and callbacks record what they see.
+ */
 #ifndef SUPPORT_H
 #define SUPPORT_H
 
@@ -35,7 +37,7 @@ void enrol(const char *name, void (*run)(void), bool is_child);
     static void name(void)
 #define CASE(name) ENROLLED(name, false)
 #define CHILD(name) ENROLLED(name, true)
-/* This goes inside `#ifdef __linux__`. Other systems report it as skipped. */
+/* A LINUX_CASE goes inside `#ifdef __linux__`. Other systems report it as skipped. */
 #define LINUX_CASE(name) ENROLLED(name, false)
 
 #ifndef __has_feature
@@ -70,8 +72,9 @@ void sleep_ms(int milliseconds);
 #define STORE(word, value) __atomic_store_n(&(word), value, __ATOMIC_RELEASE)
 #define ADD(word, amount) __atomic_fetch_add(&(word), amount, __ATOMIC_ACQ_REL)
 
-/* Starts cuout with an error callback, whose notices `said` counts. Zero is the default for each setting. */
+/* Starts cuout with an error callback, whose diagnostics `said` counts. Zero is the default for each setting. */
 void start(size_t ring_bytes, int workers, int watchdog_wait_ms);
+/* Returns how many diagnostics so far have `status` and contain `words`. */
 int said(int status, const char *words);
 
 cuout_options options_of(int overflow, int timeout_ms, size_t backlog_bytes);
@@ -81,12 +84,16 @@ cuout_output *open_memory_with(cuout_options options);
 cuout_output *open_callback(cuout_callback callback, void *user, const cuout_options *options);
 cuout_handle handle_of(cuout_output *out);
 const char *text_of(cuout_output *out);
-cuout_stats stats_of(cuout_output *out); /* these two also check that every message is accounted for */
+
+/* Returns an output's statistics, and checks that they account for every message. */
+cuout_stats stats_of(cuout_output *out);
+/* Returns the totals of all outputs, and checks that they account for every message. */
 cuout_stats totals(void);
 
-/* Lines of LINE_BYTES, numbered from `first`. The second gives how many a text has, which must be from 0 and all. */
 enum { LINE_BYTES = 100 };
+/* Prints `count` lines of LINE_BYTES each, numbered from `first`. */
 void print_lines(cuout_handle handle, int first, int count);
+/* Checks that a text is print_lines's lines from 0 on, with no gap. Returns how many there are. */
 int count_lines(const char *text);
 
 /* A callback that stands still until its gate is open, and expects messages that start with rising numbers. */
@@ -96,24 +103,30 @@ struct gate {
 };
 int pass_gate(void *gate, const cuout_message *message);
 
-const char *scratch_path(void); /* an empty file. Each test runs in a folder of its own, which its children share. */
-const char *read_fd(int fd);    /* to its end. These two are valid until the next call of either. */
+/* Returns the path of an empty file. Each test runs in a folder of its own, which its children share. */
+const char *scratch_path(void);
+/* Reads `fd` to its end, and closes it. The text is valid until the next read_fd or read_file. */
+const char *read_fd(int fd);
+/* Reads a whole file. The text is valid until the next read_fd or read_file. */
 const char *read_file(const char *path);
 
 void stop_blocking(int pipe_end);
 bool is_blocking(int pipe_end);
-bool is_readable(int poll_fd, int timeout_ms); /* one from cuout_get_poll_fd */
+bool is_readable(int poll_fd, int timeout_ms); /* `poll_fd` is from cuout_get_poll_fd */
 int count_threads(void);
 int count_descriptors(void);
 
-/* A child's stdout and stderr are collected apart. `status` is as a shell gives it: 128 + n for signal n. */
+/* A child's stdout and stderr are collected apart. `status` is as a shell reports it: 128 + n for signal n. */
 struct outcome {
     int status;
     const char *out, *err;
 };
 struct outcome run_child(const char *name);
-struct outcome run_shell(const char *script); /* bash, where $SELF is this program */
-const char *succeed(const char *script);      /* and say nothing on stderr. This and the next give its stdout. */
+/* Runs a bash script, in which $SELF is this program, and waits for it. */
+struct outcome run_shell(const char *script);
+/* Runs a script, and checks that it exits with 0 and writes nothing to stderr. Returns its stdout. */
+const char *succeed(const char *script);
+/* Runs a script, and checks that it exits with `status` and has `words` on stderr. Returns its stdout. */
 const char *fail_with(const char *script, int status, const char *words);
 #define PRINTS(script, wanted) assert_string_equal(succeed(script), wanted)
 int wait_for(pid_t child);

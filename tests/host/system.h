@@ -7,7 +7,7 @@
 #include <limits.h>
 
 void prepare_process(void);
-bool make_folder(char path[PATH_MAX]); /* a new one, in the current folder; gives its whole path */
-char *slurp(char **text, int fd);      /* reads to the end, in place of what `*text` held, and closes */
+bool make_folder(char path[PATH_MAX]); /* makes a new folder in the current one, and gets its absolute path */
+char *slurp(char **text, int fd);      /* reads all of `fd` into `*text`, closes `fd`, and returns `*text` */
 
 #endif

@@ -31,7 +31,7 @@ static const char *typed(const char *variable, const char *text)
     return read;
 }
 
-/* Each case is a variable, its text, and what that gives. */
+/* Each case is a variable, its text, and the value that the text should have. */
 static void check(const char *const (*cases)[3], size_t count)
 {
     for (size_t i = 0; i < count; i++)

@@ -12,7 +12,7 @@ static cuout_device_control *start_with_outputs(cuout_output **outs, size_t coun
     return open_ring(false);
 }
 
-/* The last `length` of a fixed run of letters. */
+/* A fixed run of letters. `tail` returns the last `length` of them. */
 static char letters[20001];
 static const char *tail(unsigned length)
 {
@@ -27,7 +27,7 @@ __attribute__((constructor)) static void fill_letters(void)
 
 static cuout_detail_site numbered = SITE("%d %s\n", "is");
 
-/* Checks that the text goes on with one such line, and moves past it. */
+/* Checks that the text goes on with a line of `number` and tail(length), and moves past it. */
 static void take_line(const char **text, unsigned number, unsigned length)
 {
     static char line[sizeof letters + 16];
@@ -65,21 +65,21 @@ CASE(partial_and_sparse_warps_send_one_frame_in_lane_order)
     OK(cuout_close(out));
 }
 
-static int note_thread(void *notes, const cuout_message *m)
+static int append_thread(void *seen, const cuout_message *m)
 {
-    snprintf((char *)notes + strlen(notes), 80, "%ld: %s %d (%u,%u,%u) (%u,%u,%u);", strtol(m->bytes, NULL, 10),
+    snprintf((char *)seen + strlen(seen), 80, "%ld: %s %d (%u,%u,%u) (%u,%u,%u);", strtol(m->bytes, NULL, 10),
              m->function, m->device, m->block[0], m->block[1], m->block[2], m->thread[0], m->thread[1], m->thread[2]);
     return 0;
 }
 
 CASE(each_lanes_message_names_its_own_thread)
 {
-    static char notes[400];
+    static char seen[400];
     cuout_device_control *control = start_with_outputs(NULL, 0);
-    handles[0] = handle_of(open_callback(note_thread, notes, NULL));
+    handles[0] = handle_of(open_callback(append_thread, seen, NULL));
     run((struct warp){control, 1u << 2 | 1u << 9 | 1u << 31, print_lane, .block = 4});
     OK(cuout_flush());
-    assert_string_equal(notes, "2: kernel 3 (4,5,6) (2,0,1);9: kernel 3 (4,5,6) (1,1,1);31: kernel 3 (4,5,6) (7,3,1);");
+    assert_string_equal(seen, "2: kernel 3 (4,5,6) (2,0,1);9: kernel 3 (4,5,6) (1,1,1);31: kernel 3 (4,5,6) (7,3,1);");
 }
 
 static cuout_device_control *other_ring;
@@ -111,12 +111,12 @@ CASE(lanes_with_different_handles_rings_and_lengths)
 
 static void print_from_three_sites(unsigned block, unsigned lane)
 {
-    static cuout_detail_site bare = SITE("-", ""), pair = SITE("%s%d", "si"),
+    static cuout_detail_site no_arguments = SITE("-", ""), pair = SITE("%s%d", "si"),
                              chosen = {.flags = CUOUT_DETAIL_SITE_RUN_FORMAT, .types = "si"};
     static const char *const formats[] = {"<%d>", "<%#x>", "<%03o%%>"};
     (void)block;
     if (lane % 3 == 0)
-        lane_print(handles[0], &bare);
+        lane_print(handles[0], &no_arguments);
     else if (lane % 3 == 1)
         lane_print(handles[0], &pair, "p", lane);
     else
@@ -157,7 +157,7 @@ static void print_a_lap_of_frames(unsigned length, unsigned lane)
         lane_print(handles[0], &numbered, i * LANES + lane, tail(length));
 }
 
-/* The ring has a power of two of cells, so as many frames of an odd size start once in each. */
+/* The ring's number of cells is a power of two, so that many frames of an odd size start once in every cell. */
 CASE(frames_wrap_around_at_every_offset)
 {
     const unsigned lengths[] = {32, 8096}, cells[] = {3, 255};

@@ -18,7 +18,7 @@ void flood(int count)
     cuout_flush();
 }
 
-/* With NULL, to the default output. */
+/* Writes to `out`, or with NULL to the default output. */
 void write_pairs(cuout_output *out, int count)
 {
     cuout_handle handle = {0};

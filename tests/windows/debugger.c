@@ -6,7 +6,7 @@ static struct {
     char text[MIB];
 } seen;
 
-/* As by a debugger that takes the ANSI form, which Windows sends after the wide one is passed over. */
+/* Reads a debug string in its ANSI form, which Windows sends once the debugger has declined the wide form. */
 static void read_piece(HANDLE process, const OUTPUT_DEBUG_STRING_INFO *piece)
 {
     char *end = seen.text + seen.size;
@@ -19,7 +19,10 @@ static void read_piece(HANDLE process, const OUTPUT_DEBUG_STRING_INFO *piece)
 
 static HANDLE given_stdout;
 
-/* The program gets no console, and no standard handle but that one. */
+/*
+ * Runs a program under the debugger, and returns what it sent. It gets no console, and no standard handle but
+ * `given_stdout`.
+ */
 static const char *debug(const char *command_line, int status)
 {
     STARTUPINFOW startup = {.cb = sizeof startup, .dwFlags = STARTF_USESTDHANDLES, .hStdOutput = given_stdout};
@@ -47,12 +50,12 @@ CASE(a_gui_programs_text_reaches_the_debugger_with_no_setup)
     assert_string_equal(debug("gui_static print", 0), "no console 1\n2.5\n");
 }
 
-CASE(so_does_its_failed_assert)
+CASE(a_gui_programs_failed_assert_reaches_the_debugger)
 {
     CONTAINS(debug("gui assert", ABORTED), "failed: it was told to assert\n");
 }
 
-CASE(so_do_notices_of_loss_and_of_bad_variables)
+CASE(diagnostics_of_loss_and_of_bad_variables_reach_the_debugger)
 {
     CONTAINS(debug("gui overflow", 0), "cuout: at exit: 1 of 1 messages");
     setenv("CUOUT_OUTPUT", "debuger", 1);

@@ -1,4 +1,4 @@
-/* A program of the GUI subsystem. It does what its command line names, and ends with 0 where every call succeeded. */
+/* A program of the GUI subsystem. It does what its command line names, and ends with 0 if every call succeeded. */
 #include <cuout.h>
 #include <stdbool.h>
 #include <string.h>

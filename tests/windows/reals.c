@@ -28,7 +28,7 @@ static uint64_t mantissa(void)
     return !below(8) ? 0 : !below(8) ? UINT64_MAX : all << (below(2) ? below(64) : 0);
 }
 
-/* Zero is for subnormals, and the most for infinity and NaN. */
+/* Zero is for subnormals, and the maximum for infinity and NaN. */
 static unsigned exponent(unsigned most)
 {
     return !below(10) ? below(2) * most : below(4) ? most / 2 - 70 + below(140) : below(most);

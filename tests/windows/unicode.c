@@ -21,7 +21,7 @@ static void print_to(const char *path, const char *text)
     OK(cuout_close(out));
 }
 
-/* The tests' own cleaning knows only ANSI names. */
+/* Checks a file's text, and deletes the file, since the tests' usual clean-up knows only ANSI names. */
 static void holds(const wchar_t *path, const char *text)
 {
     assert_string_equal(read_wide(path), text);

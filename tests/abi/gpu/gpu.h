@@ -16,7 +16,7 @@ void wait_for_device(void);
 
 /* Returns the word in device memory where a kernel leaves its call's status. */
 int *status_word(void);
-/* Waits for the default stream, and returns that status, or CUOUT_ERR_CUDA after a fault. */
+/* Waits for the default stream, and returns the status in status_word, or CUOUT_ERR_CUDA after a fault. */
 int read_status(void);
 
 #ifdef __cplusplus

@@ -13,7 +13,7 @@ struct recompiled {
     void (*restrict_to)(int thread, int block);
 };
 
-/* Each such file calls this before main. */
+/* Adds a file's kernels to the program. Each recompiled file calls it before main. */
 void add_recompiled(struct recompiled file);
 
 #ifdef __cplusplus

@@ -4,7 +4,7 @@
 
 #include <cuout/cuout.hpp>
 
-/* The linker finds each of these by a name that has its parameters' types in it. */
+/* The linker finds each of the declared functions by a name that has its parameters' types in it. */
 #define DECLARE_CALLS                                                            \
     cuout::output open_memory(const cuout_options *options);                     \
     cuout::output open_function(std::function<void(std::string_view)> function); \

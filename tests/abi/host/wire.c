@@ -5,7 +5,7 @@
 #include <cuout/detail/filter.h>
 #include <cuout/wire.h>
 
-CASE(the_seal_covers_the_released_fields)
+CASE(the_header_checksum_covers_the_released_fields)
 {
     cuout_header header = {
         .cells = 3, .output = 0x4005, .site = 7, .lanes = 0xf00f, .kind = 5, .time = 0x0123456789abcdef, .level = 11};
@@ -15,15 +15,15 @@ CASE(the_seal_covers_the_released_fields)
     SAME(cuout_seal(0x80000001, &header), 0x57b41a5b);
 }
 
-CASE(an_outputs_status_gives_the_released_verdict)
+CASE(an_outputs_status_gives_the_released_call_status)
 {
     SAME(cuout_verdict(0, 0x8005), 0);           /* no status yet */
     SAME(cuout_verdict(0x8001, 0x8005), 0);      /* open */
     SAME(cuout_verdict(0x8003, 0x8005), -9);     /* has lost messages */
     SAME(cuout_verdict(0x8007, 0x8005), -2);     /* ended */
     SAME(cuout_verdict(0x4007, 0x8005), 0);      /* of the slot's earlier output */
-    SAME(cuout_verdict(0xc001, 0x8005), -2);     /* of a later one */
-    SAME(cuout_verdict(0x4001, 0xffffc005), -2); /* of a later one, after the ids have wrapped */
+    SAME(cuout_verdict(0xc001, 0x8005), -2);     /* of a later output */
+    SAME(cuout_verdict(0x4001, 0xffffc005), -2); /* of a later output, after the ids have wrapped */
 }
 
 CASE(a_row_has_the_released_layout)

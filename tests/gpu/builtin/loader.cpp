@@ -32,7 +32,9 @@ static std::string compile(bool to_ptx)
     return code;
 }
 
-/* Long enough for cuout to stop watching launches, so that only greet's lookup can get it rebound. */
+/*
+ * Launches kernels until cuout has had time to stop watching launches, so that only greet's lookup can get it rebound.
+ */
 static int lull()
 {
     CUmodule module;

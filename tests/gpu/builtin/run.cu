@@ -20,7 +20,7 @@ struct Shell {
         all << std::ifstream(folder + "/" + name).rdbuf();
         return all.str();
     }
-    /* Its stdout, then its stderr and its status where there are any. */
+    /* Runs a script. Returns its stdout, then any stderr, and then its status if that is not zero. */
     std::string operator()(const std::string &script) const
     {
         setenv("SCRIPT", script.c_str(), 1);

@@ -99,7 +99,7 @@ __global__ void hangs()
         __nanosleep(1000000);
 }
 
-/* The blocks speak in the reverse of their order. */
+/* The blocks print in the reverse of their order. */
 __global__ void counts_down()
 {
     for (unsigned ms = 0; ms < 50 * (gridDim.x - blockIdx.x); ms++)
@@ -114,7 +114,7 @@ static cudaStream_t new_stream()
     return stream;
 }
 
-/* Long enough for cuout to stop watching launches, where it may. */
+/* Launches kernels until cuout has had time to stop watching launches, if it can. */
 static void lull()
 {
     for (int i = 0; i < 1000; i++)

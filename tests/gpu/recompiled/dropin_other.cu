@@ -1,4 +1,4 @@
-/* A second file of that program, which knows nothing of cuout. */
+/* A second file of dropin.cu's program, which knows nothing of cuout. */
 #include <stdio.h>
 
 static __global__ void speak(int number)

@@ -4,15 +4,15 @@
 
 #include <stdbool.h>
 
-/* The calls that CUPTI tells of, by their numbers. */
+/* The calls that CUPTI reports, by their numbers. */
 enum { LOAD_CALL = 1, UNLOAD_CALL, LAUNCH_CALL, WAIT_CALL, FUNCTION_CALL, KERNEL_CALL, ENUMERATE_CALL, CALL_COUNT };
 
 #define STAND_IN_CONTEXT ((void *)&stand_in)
 
 extern struct stand_in {
     bool started;   /* as after cuInit, with one context that is current on every thread */
-    int waits;      /* in cuCtxSynchronize */
-    int copy_error; /* what a copy gives, in place of copying */
+    int waits;      /* the calls of cuCtxSynchronize so far */
+    int copy_error; /* if not zero, what a copy returns instead of copying */
     void (*launch)(const char *function, unsigned threads, void **arguments);
     void *hook_state, *slot;                              /* the two globals that modules have */
     void *(*find_global)(void *module, const char *name); /* if set, it finds all globals, or returns NULL */

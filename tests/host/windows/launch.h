@@ -10,7 +10,7 @@
 wchar_t *widen(const char *text); /* valid until the fourth call after this one */
 int wait_for_process(PROCESS_INFORMATION child);
 
-/* A relative program is looked for beside this one. */
+/* Runs a program and waits for it. A relative path is looked for in the test program's folder. */
 struct outcome run_program(const char *command_line);
 
 #endif

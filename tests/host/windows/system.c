@@ -1,4 +1,4 @@
-/* The host tests' processes, folders and descriptors, on Windows as Wine gives it. */
+/* The host tests' processes, folders and descriptors, on Windows under Wine. */
 #include "../system.h"
 
 #include "launch.h"
@@ -85,7 +85,7 @@ int count_threads(void)
     return count;
 }
 
-/* Those of files. A HANDLE is a small multiple of four. */
+/* Counts only the HANDLEs of files. A HANDLE is a small multiple of four. */
 int count_descriptors(void)
 {
     int count = 0;

@@ -1,4 +1,4 @@
-# Somebody else's project. It fetches cuout where REPOSITORY is given, and otherwise finds an installed one.
+# Somebody else's project. It fetches cuout if REPOSITORY is given, and otherwise finds an installed one.
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES ${LANGUAGES})
 enable_testing()
