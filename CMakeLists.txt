@@ -38,7 +38,6 @@ add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>) # which also gives
 add_compile_definitions($<$<BOOL:${CUOUT_CHECK_LOCKS}>:CUOUT_CHECK_LOCKS>)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.c src/*/${system}/*.c)
-list(FILTER sources EXCLUDE REGEX "/src/builtin/[^/]*$")
 add_library(cuout_objects OBJECT ${sources})
 target_include_directories(cuout_objects PUBLIC include src)
 target_include_directories(cuout_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})

@@ -2,6 +2,7 @@
 #include "cat.h"
 
 #include "complain.h"
+#include "encode/encode.h"
 #include "encode/rate_limiter.h"
 #include "encode/reorder.h"
 #include "inputs.h"
@@ -55,7 +56,7 @@ static void add_frame(struct cat *cat, struct message_group *group, uint64_t lim
         need_memory(limiter);
         cuo_limiter_admit(limiter, limit, 1000 * CUO_MS, group);
     }
-    need_memory(!group->count || cuo_style_add_group(&cat->style, &cat->renderer, group, &cat->rendered));
+    need_memory(!group->count || cuo_encode_group(&cat->style, &cat->renderer, group, &cat->rendered));
 }
 
 static void add_summaries(struct cat *cat)
@@ -66,7 +67,7 @@ static void add_summaries(struct cat *cat)
         if (!limiter->held)
             continue;
         cuo_limiter_summarise(limiter, line);
-        need_memory(cuo_style_add_line(&cat->style, line, &limiter->last, &cat->rendered));
+        need_memory(cuo_encode_line(&cat->style, line, &limiter->last, &cat->rendered));
     }
 }
 
@@ -79,7 +80,7 @@ int run_cat(const struct request *request)
     cat.style.hex = !request->raw && output_is_terminal();
     cat.style.prefix.coloured = cuo_wants_colour(request->policy.color, output_is_terminal());
     cat.reorder = (struct reorder_stage){.style = &cat.style, .write = write_rendered};
-    cuo_style_begin(&cat.style, false, &cat.rendered);
+    cuo_encode_begin(&cat.style, false, &cat.rendered);
     inputs.before_pause = write_text;
     inputs.user = &cat;
     inputs.hides_progress = output_is_terminal() && !cat.style.sorts; /* the text is its own sign of progress */
@@ -89,7 +90,7 @@ int run_cat(const struct request *request)
             flush_text(&cat, false);
         } else if (event->kind == EVENT_SUMMARY && !request->raw) {
             struct origin origin = cuo_origin_of_summary(event);
-            need_memory(cuo_style_add_line(&cat.style, event->summary, &origin, &cat.rendered));
+            need_memory(cuo_encode_line(&cat.style, event->summary, &origin, &cat.rendered));
         } else if (event->kind == EVENT_FRAME && (!request->raw || cuo_is_record(event->group.site))) {
             add_frame(&cat, &event->group, request->policy.rule.limit);
         }

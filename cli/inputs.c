@@ -168,7 +168,7 @@ static bool passes(const struct request *request, struct event *event)
     cuout_rule rule = request->policy.rule;
     if (event->kind == EVENT_SYNC)
         return true;
-    if (request->launch != CUO_NEVER && request->launch != cuo_origin_of(&event->group).header.launch)
+    if (request->launch != CUO_NEVER && request->launch != cuo_origin_of(&event->group).launch)
         return false;
     if (event->kind == EVENT_SUMMARY) { /* a summary covers many threads, so only the level applies */
         rule = (cuout_rule){0};

@@ -5,7 +5,8 @@
 #include "last.h"
 
 #include "complain.h"
-#include "encode/style.h"
+#include "encode/encode.h"
+#include "encode/text.h"
 #include "inputs.h"
 #include "show.h"
 #include "table.h"
@@ -26,7 +27,7 @@ struct last {
 /* Renders only the last message of `group`, and stores it in `row`. */
 static void keep(struct last *row, struct message_group group, uint32_t lanes)
 {
-    static const struct style style = {.hex = true};
+    static const struct style style = {.encoder = &cuo_text_encoder, .hex = true};
     static struct renderer renderer;
     static struct rendered_buffer rendered = {.separate = true};
     struct rendered_cursor cursor = {0};
@@ -34,7 +35,7 @@ static void keep(struct last *row, struct message_group group, uint32_t lanes)
     group.skipped = ~(0x80000000u >> __builtin_clz(lanes));
     group.count = 1;
     cuo_rendered_clear(&rendered);
-    need_memory(cuo_style_add_group(&style, &renderer, &group, &rendered) &&
+    need_memory(cuo_encode_group(&style, &renderer, &group, &rendered) &&
                 cuo_rendered_next(&rendered, &cursor, &entry));
     cuout_message message = cuo_message_of(&entry);
     size_t size = message.size - (message.size && message.bytes[message.size - 1] == '\n'), path = strlen(message.file);
@@ -137,14 +138,14 @@ int run_last(const struct request *request)
         if (event->kind != EVENT_FRAME)
             continue;
         const struct message_group *group = &event->group;
-        cuout_header h = cuo_origin_of(group).header;
-        uint64_t warp = request->last == LAST_WARP || group->device < 0 ? h.thread : 0;
-        struct last *row = find_row(
-            &table, (struct key){group->rank,
-                                 group->device,
-                                 {(uint64_t)h.block_yz << 32 | h.block_x, (uint64_t)group->ring << 32 | warp}});
+        struct origin origin = cuo_origin_of(group);
+        uint64_t warp = request->last == LAST_WARP || group->device < 0 ? origin.first_thread : 0;
+        struct last *row =
+            find_row(&table, (struct key){group->rank,
+                                          group->device,
+                                          {cuo_block_number(&origin), (uint64_t)group->ring_id << 32 | warp}});
         if (row)
-            keep(row, *group, h.lanes);
+            keep(row, *group, origin.lanes);
         overflowed |= !row;
     }
     if (table.rows.count) {

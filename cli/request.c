@@ -171,7 +171,7 @@ void read_request(struct request *request, enum command command, int count, char
     if ((command == DOCTOR) != !request->file_count)
         refuse_usage(command == DOCTOR ? "%s takes no files" : "%s needs a capture file, or - for the standard input",
                      words[0]);
-    if (!cuo_policy_read(&request->policy, NULL, false, request->output) && request->policy.captures)
+    if (!cuo_policy_read(&request->policy, NULL, false, request->output) && request->policy.style.encoder->is_binary)
         refuse_usage("-o %s has a capture file's name, and this writes none; is the output's name missing?",
                      request->output);
     if (cuo_policy_read(&request->policy, &request->parsed.options, false, request->output))

@@ -2,6 +2,7 @@
 #include "run.h"
 
 #include "complain.h"
+#include "encode/text.h"
 #include "sink/sink.h"
 #include "system.h"
 #include "util/path_pattern.h"
@@ -204,7 +205,7 @@ void run_program(struct request *request)
         begin_run(parsed, request->files);
 
     const struct policy *policy = &request->policy;
-    bool shows_names = policy->captures || policy->style.json || policy->style.prefix.size || policy->rule.limit ||
+    bool shows_names = policy->style.encoder != &cuo_text_encoder || policy->style.prefix.size || policy->rule.limit ||
                        request->kernels.size || getenv(CUOUT_RUN_PATH);
     need_memory(cuo_buffer_append(&request->kernels, "", request->kernels.size != 0));
     set(CUOUT_RUN_KERNELS, request->kernels.bytes);

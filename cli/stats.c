@@ -26,15 +26,16 @@ static void count(struct stats *stats, const struct message_group *group)
     struct origin origin = cuo_origin_of(group);
     bool is_record = cuo_is_record(group->site);
     stats->total += group->count;
-    *(is_record ? &stats->records : &stats->levels[origin.header.level]) += group->count;
-    stats->record_bytes += is_record ? (unsigned long long)group->count * group->level : 0;
+    *(is_record ? &stats->records : &stats->levels[origin.level]) += group->count;
+    stats->record_bytes += (unsigned long long)group->count * group->record_bytes;
 
     struct count *row = find_row(&stats->sites, (struct key){.words = {(uintptr_t)group->site}});
     need_memory(row); /* the table has room for every site that the reader accepts */
     row->site = group->site;
     row->messages += group->count;
-    row = find_row(&stats->blocks,
-                   (struct key){group->rank, group->device, {origin.header.block_yz, origin.header.block_x}});
+    row =
+        find_row(&stats->blocks,
+                 (struct key){group->rank, group->device, {origin.block[1] | origin.block[2] << 16, origin.block[0]}});
     *(row ? &row->messages : &stats->beyond) += group->count;
 }
 

@@ -5,7 +5,7 @@
 #include "trace.h"
 
 #include "complain.h"
-#include "encode/style.h"
+
 #include "inputs.h"
 #include "render/json.h"
 #include "render/level.h"
@@ -54,8 +54,7 @@ static void show_string(struct trace *trace, const char *before, const char *tex
 static struct track *track_of(struct trace *trace, const struct origin *origin)
 {
     bool on_host = origin->device < 0;
-    struct key key = {
-        origin->rank, origin->device, {on_host ? origin->header.thread : origin->header.launch, origin->ring}};
+    struct key key = {origin->rank, origin->device, {on_host ? origin->first_thread : origin->launch, origin->ring_id}};
     struct track *track = find_row(&trace->launches, key);
     if (!track || track->thread)
         return track;

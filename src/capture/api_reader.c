@@ -6,10 +6,10 @@
 struct cuout_reader {
     struct capture capture;
     struct renderer renderer;
-    struct rendered_buffer rendered; /* the present frame */
+    struct rendered_buffer rendered; /* the messages of the current frame */
     struct rendered_cursor cursor;
     cuout_message message;
-    struct saved_error pending; /* from the open's look at the file, for the first read */
+    struct saved_error pending; /* what the open found wrong, for the first read to return */
     char path[];
 };
 

@@ -28,7 +28,7 @@ static void move_to_front(struct blocks *blocks)
     blocks->at = 0;
 }
 
-/* The window grows only as bytes arrive, whatever a header claims. CUOUT_END where the file has too few. */
+/* Reads until `wanted` bytes are held, or returns CUOUT_END. The window grows only as bytes really arrive. */
 static int fill(struct blocks *blocks, size_t wanted)
 {
     struct buffer *window = &blocks->window;
@@ -73,7 +73,7 @@ static int refuse_kind(const struct blocks *blocks)
         blocks->name);
 }
 
-/* `status` is that of the read which found the end, or zero. */
+/* Returns CUOUT_ERR_DAMAGED. `status` is CUOUT_END if the damage runs to the end of the file, and else zero. */
 static int report_damage(struct blocks *blocks, int status)
 {
     if (status)

@@ -5,12 +5,12 @@
 #include "capture/layout.h"
 #include "util/buffer.h"
 
-/* Starts zeroed but for its first four fields. Free its window afterwards. */
+/* Starts zeroed but for `fd`, `name`, `non_blocking` and `follows`. Free its window afterwards. */
 struct blocks {
     int fd;
     const char *name;
-    bool non_blocking; /* gives CUOUT_ERR_TIMEOUT where a read would wait */
-    bool follows;      /* and at the end too, since the file may grow */
+    bool non_blocking; /* return CUOUT_ERR_TIMEOUT if a read would wait */
+    bool follows;      /* return CUOUT_ERR_TIMEOUT at the end, since the file may grow */
 
     struct buffer window; /* the bytes from `offset` on start at `at` */
     size_t at;
@@ -20,8 +20,8 @@ struct blocks {
 };
 
 /*
- * The next whole block, whose body is aligned and lasts until the next call. Else CUOUT_END; CUOUT_ERR_DAMAGED or
- * CUOUT_ERR_TIMEOUT, after which it can go on; or a failure that is final.
+ * Reads the next whole block, whose body is aligned and lasts until the next call. Returns 0 or CUOUT_END. Reading can
+ * go on after CUOUT_ERR_DAMAGED or CUOUT_ERR_TIMEOUT; any other failure is final.
  */
 int cuo_blocks_next(struct blocks *blocks, struct block_header *header, const char **body);
 

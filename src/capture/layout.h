@@ -36,7 +36,7 @@ static inline uint32_t cuo_header_crc(const struct block_header *header)
     return cuo_crc(header, offsetof(struct block_header, header_crc));
 }
 
-/* The body of the last three kinds of block: what has been added since the writer's one before. */
+/* The body of BLOCK_COUNTS, BLOCK_SYNC and BLOCK_END: what the writer has lost since its last such block. */
 struct capture_counts {
     uint64_t dropped, refused, held_back, unfinished, damaged, newer;
 };

@@ -1,11 +1,13 @@
 /* Turns a capture file's blocks into frames with their sites, and follows its writers' beginnings and ends. */
 #include "capture/reader.h"
 
-#include "encode/style.h"
+#include "decode/stored.h"
+#include "encode/encode.h"
+#include "encode/text.h"
 #include "ring/version.h"
 #include "util/error.h"
 
-/* Sites are kept for good, and a file can define any number. */
+/* Sites are never freed, and a file can define any number. */
 #define MOST_SITE_BYTES ((size_t)256 << 20)
 enum { MOST_DEFINITION_BYTES = 8 << 20, MOST_WRITERS = 4096 };
 
@@ -14,7 +16,7 @@ struct writer {
     int32_t rank;
 };
 
-static void note_writer(struct capture *capture, bool ends)
+static void track_writer(struct capture *capture, bool ends)
 {
     struct buffer *list = &capture->writers;
     struct writer writer = {capture->header.process, capture->header.rank};
@@ -81,7 +83,7 @@ static int report_newer(struct capture *capture)
                     capture->newer_version);
 }
 
-/* Gives the rest of the block up. */
+/* Skips the rest of the block, and returns CUOUT_ERR_DAMAGED. */
 static int malformed(struct capture *capture)
 {
     capture->rest = capture->end;
@@ -102,7 +104,7 @@ static int report_end(struct capture *capture)
                     capture->blocks.name, (unsigned long long)capture->blocks.offset, writer.process);
 }
 
-/* Sets `*syncs` where the block is a sync's. */
+/* Reads the next block. Sets `*syncs` if it records a sync or an end. */
 static int read_block(struct capture *capture, bool *syncs)
 {
     const char *body;
@@ -111,20 +113,20 @@ static int read_block(struct capture *capture, bool *syncs)
     int status = cuo_blocks_next(&capture->blocks, header, &body);
     if (status == CUOUT_END)
         return report_end(capture);
-    capture->told_cut = status == CUOUT_ERR_DAMAGED; /* if the end is next, that has been said */
+    capture->told_cut = status == CUOUT_ERR_DAMAGED; /* so that a cut at the end is not reported twice */
     if (status)
         return status;
     if (header->version > CUO_CAPTURE_VERSION || (header->version && header->kind > BLOCK_END)) {
         count_newer(capture);
-        if (header->kind == BLOCK_END) /* which has this number in every version */
-            note_writer(capture, true);
+        if (header->kind == BLOCK_END) /* BLOCK_END has this number in every version */
+            track_writer(capture, true);
         return CUOUT_OK;
     }
     bool counts = header->kind >= BLOCK_COUNTS && header->size >= sizeof(struct capture_counts);
     if (!header->version || header->rank < -1 || header->rank > CUO_MOST_RANK ||
         !(counts || header->kind == BLOCK_START || header->kind == BLOCK_MESSAGES))
         return malformed(capture);
-    note_writer(capture, header->kind == BLOCK_END);
+    track_writer(capture, header->kind == BLOCK_END);
     if (counts) {
         read_counts(&capture->info, body);
         if (header->size > sizeof(struct capture_counts))
@@ -159,30 +161,20 @@ static int read_site(struct capture *capture, const struct entry_header *entry, 
 static int read_frame(struct capture *capture, const struct entry_header *entry, const char *at, struct event *event)
 {
     const struct site *site = capture->sites[entry->site];
-    cuout_header h;
-    if (!site || entry->size < sizeof h || entry->device < -1)
+    struct message_group group;
+    bool is_frame = entry->kind == ENTRY_FRAME;
+    if (!site || entry->device < -1 || !cuo_load_frame((struct span){at, entry->size}, site, is_frame, &group) ||
+        !entry->count || entry->count > group.count)
         return malformed(capture);
-    memcpy(&h, at, sizeof h);
-    struct frame frame = {.cells = entry->size / CUOUT_CELL_BYTES,
-                          .kind = cuo_is_record(site) ? CUOUT_FRAME_RECORD : CUOUT_FRAME_MESSAGE,
-                          .lanes = h.lanes,
-                          .level = h.level};
-    bool sound = entry->kind == ENTRY_FRAME ? cuo_site_fits(site, &frame)
-                                            : entry->count == 1 && memchr(at + sizeof h, 0, entry->size - sizeof h);
-    if (!sound || !entry->count || entry->count > cuo_lane_count(h.lanes))
+    const char *summary = at + CUO_STORED_HEADER_BYTES;
+    if (!is_frame && (entry->count != 1 || !memchr(summary, 0, entry->size - CUO_STORED_HEADER_BYTES)))
         return malformed(capture);
-    *event = (struct event){entry->kind == ENTRY_FRAME ? EVENT_FRAME : EVENT_SUMMARY,
-                            {.chunks = (const void *)at,
-                             .site = site,
-                             .time = entry->time,
-                             .cells = frame.cells,
-                             .lanes = h.lanes,
-                             .count = entry->count,
-                             .level = h.level,
-                             .ring = entry->device < 0 ? capture->header.process : entry->context,
-                             .device = entry->device,
-                             .rank = capture->header.rank},
-                            at + sizeof h};
+    group.time = entry->time;
+    group.count = entry->count;
+    group.ring_id = entry->device < 0 ? capture->header.process : entry->context;
+    group.device = entry->device;
+    group.rank = capture->header.rank;
+    *event = (struct event){is_frame ? EVENT_FRAME : EVENT_SUMMARY, group, summary};
     return CUOUT_OK;
 }
 
@@ -201,7 +193,7 @@ static int read_event(struct capture *capture, struct event *event)
         if (left < sizeof entry)
             return malformed(capture);
         memcpy(&entry, capture->rest, sizeof entry);
-        bool is_newer = entry.kind > ENTRY_SUMMARY; /* and then only its size means anything here */
+        bool is_newer = entry.kind > ENTRY_SUMMARY; /* then only its size has a known meaning */
         if (!entry.kind || entry.size > left - sizeof entry || entry.size % CUO_ENTRY_ALIGNMENT ||
             (!is_newer && (!entry.size || entry.site >= CUO_BLOCK_SITES)))
             return malformed(capture);
@@ -251,7 +243,7 @@ void cuo_capture_free(struct capture *capture)
 struct origin cuo_origin_of_summary(const struct event *event)
 {
     struct origin origin = cuo_origin_of(&event->group);
-    origin.own = true;
+    origin.is_summary = true;
     return origin;
 }
 
@@ -261,5 +253,5 @@ bool cuo_render_event(struct renderer *renderer, const struct event *event, stru
     if (event->kind == EVENT_FRAME)
         return cuo_render(renderer, &event->group, rendered);
     struct origin origin = cuo_origin_of_summary(event);
-    return cuo_style_add_line(&(struct style){0}, event->summary, &origin, rendered);
+    return cuo_encode_line(&cuo_plain_style, event->summary, &origin, rendered);
 }

@@ -6,19 +6,19 @@
 #include "os/job.h"
 #include "render/render.h"
 
-/* It lasts until the next. */
+/* One thing that a capture file says. It lasts until the next is read. */
 struct event {
     enum { EVENT_FRAME, EVENT_SUMMARY, EVENT_SYNC } kind;
-    struct message_group group; /* a summary's is only a header, and a sync has none */
+    struct message_group group; /* for a summary it has no values, and for a sync it is not set */
     const char *summary;
 };
 
-/* Starts zeroed but for the first fields of `blocks`, and is released by cuo_capture_free. It points into itself. */
+/* Starts zeroed but for the first fields of `blocks`. Free it with cuo_capture_free. It points into itself. */
 struct capture {
     struct blocks blocks;
     cuout_capture_info info;
     char host[CUO_HOST_BYTES], program[513];
-    unsigned starts; /* of writers; `info` has the last one's */
+    unsigned starts; /* how many writers have started; `info` describes the last */
 
     bool follows;          /* waits for more, as CUOUT_ERR_TIMEOUT, until every writer has ended */
     struct buffer writers; /* that have not ended */
@@ -35,19 +35,19 @@ struct capture {
 };
 
 /*
- * Fails as cuo_blocks_next does, or with CUOUT_ERR_VERSION, after which it can go on. That reports the parts that were
- * skipped because they need a newer cuout. It comes just before CUOUT_END, and before the first wait after a skip.
+ * Reads the next event. Returns 0, or what cuo_blocks_next does, or CUOUT_ERR_VERSION to report parts that were skipped
+ * because they need a newer cuout. That comes just before CUOUT_END, and before the first wait after a skip. Reading
+ * can go on after it.
  */
 int cuo_capture_next(struct capture *capture, struct event *event);
-/* Was it written on this host, by processes that are all gone without ending it? */
+/* Returns true if the file was written on this host, by processes that have all gone without ending it. */
 bool cuo_capture_is_orphaned(const struct capture *capture);
 void cuo_capture_free(struct capture *capture);
 
-/* Where a summary came from. */
+/* Returns the origin of an EVENT_SUMMARY. */
 struct origin cuo_origin_of_summary(const struct event *event);
 
-/* Puts a frame's or a summary's bare messages in place of what a separate `page` held. False where there is no memory.
- */
+/* Replaces what a separate buffer held with a frame's or a summary's text. Returns false if there is no memory. */
 bool cuo_render_event(struct renderer *renderer, const struct event *event, struct rendered_buffer *rendered);
 
 #endif

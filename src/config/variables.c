@@ -1,6 +1,7 @@
-/* Reads each CUOUT_ variable, in any case and with spaces around. An empty one is as good as none. */
+/* Reads each CUOUT_ variable, in any case and with spaces around. An empty one counts as unset. */
 #include "config/variables.h"
 
+#include "config/encodings.h"
 #include "config/rule.h"
 #include "ring/ring.h"
 #include "util/words.h"
@@ -17,7 +18,7 @@ static const struct unit_word times[] = {{"ms", 1}, {"s", 1000}, {"sec", 1000}, 
 static const struct unit_word plain[] = {{"", 1}, {NULL, 0}};
 static const struct unit_word counts[] = {{"", 1}, {"k", 1000}, {"M", 1000000}, {NULL, 0}};
 
-/* In these, a word stands for its number. */
+/* In the tables from here on, a word stands for its number. */
 static const struct unit_word levels[] = {{"trace", CUOUT_TRACE},
                                           {"all", CUOUT_TRACE},
                                           {"debug", CUOUT_DEBUG},
@@ -32,8 +33,7 @@ static const struct unit_word levels[] = {{"trace", CUOUT_TRACE},
 static const struct unit_word switches[] = {{"1", 1},   {"on", 1}, {"yes", 1},   {"true", 1}, {"0", 0},
                                             {"off", 0}, {"no", 0}, {"false", 0}, {"none", 0}, {NULL, 0}};
 static const struct unit_word overflows[] = {{"wait", CUOUT_WAIT}, {"drop", CUOUT_DROP}, {NULL, 0}};
-static const struct unit_word formats[] = {{"text", CUOUT_TEXT},       {"jsonl", CUOUT_JSONL},   {"json", CUOUT_JSONL},
-                                           {"capture", CUOUT_CAPTURE}, {"cuout", CUOUT_CAPTURE}, {NULL, 0}};
+
 static const struct unit_word colours[] = {
     {"auto", CUOUT_COLOR_AUTO}, {"never", CUOUT_COLOR_NEVER}, {"always", CUOUT_COLOR_ALWAYS}, {NULL, 0}};
 static const struct unit_word seconds[] = {{"s", 1}, {"sec", 1}, {"second", 1}, {NULL, 0}};
@@ -152,7 +152,7 @@ static bool read_output(const struct variable *variable, struct span text, void 
 static const struct variable variables[] = {
     {"CUOUT_RING_SIZE", "a size from 64K to 1G, such as 64M", read_size, IN(config.ring_bytes), sizes,
      CUO_RING_MIN_BYTES, CUO_RING_MAX_BYTES},
-    {"CUOUT_WORKERS", "a number from 1 to 256", read_int, IN(config.workers), plain, 1, CUO_MOST_WORKERS},
+    {"CUOUT_WORKERS", "a number from 1 to 256", read_int, IN(config.workers), plain, 1, CUO_MAX_WORKERS},
     {"CUOUT_WATCHDOG_WAIT", A_TIME, read_int, IN(config.watchdog_wait_ms), times, 1, INT_MAX},
     {"CUOUT_OUTPUT",
      OUTPUT_WORDS " or a path of under 4096 bytes (a file with a name so like those needs ./ before it)", read_output,
@@ -167,16 +167,16 @@ static const struct variable variables[] = {
     {"CUOUT_THREAD", PLACES("1023,1023,63"), read_places, IN(options.thread), NULL, 0, 1023},
     {"CUOUT_LIMIT", "a number of messages from 1 to 4294967295, such as 100, 10k or 5/s; or none", read_limit,
      IN(options), counts, 1, UINT_MAX},
-    {"CUOUT_FORMAT", "text, jsonl or capture", read_word, IN(options.format), formats, 0, 0},
+    {"CUOUT_FORMAT", cuo_format_choices, read_word, IN(options.format), cuo_format_words, 0, 0},
     {"CUOUT_PREFIX", NULL, NULL, 0, NULL, 0, 0},
     {"CUOUT_COLOR", "auto, never or always", read_word, IN(options.color), colours, 0, 0},
     {"CUOUT_LINES", A_SWITCH, read_word, IN(options.whole_lines), switches, 0, 0},
     {"CUOUT_SORT", A_SWITCH, read_word, IN(options.sorted), switches, 0, 0},
     {"CUOUT_SORT_MEMORY", "a size from 1 to 512G, such as 4G", read_size, IN(options.sort_bytes), sizes, 1,
-     CUO_MOST_SORT_BYTES},
+     CUO_MAX_SORT_BYTES},
     {NULL, NULL, NULL, 0, NULL, 0, 0}};
 
-/* A pattern keeps its spaces, since it usually ends in one. A line's end is left over from a file. */
+/* A pattern keeps its spaces, since it usually ends in one. A newline at its end came from a file, and is dropped. */
 static int read_prefix(struct parsed_options *parsed, const char *text, const char *source)
 {
     struct span pattern = {text, strlen(text)};

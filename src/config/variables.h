@@ -4,23 +4,25 @@
 
 #include "config/settings.h"
 
-/* What was typed, as a program would have given it. It points into itself, and so must not be copied. */
+/* What was typed, in the structs that a program would have passed. It points into itself, so it must not be copied. */
 struct parsed_options {
     cuout_config config;
     cuout_options options;
     bool to_debugger;
-    FILE *stream; /* or else the path */
+    FILE *stream; /* NULL if the output is `path` */
     char path[CUO_PATH_BYTES];
     char prefix[CUO_MOST_PREFIX_BYTES + 1];
 };
 
+/* Parses every CUOUT_ variable that is set. Returns 0, or CUOUT_ERR_INVALID for the first wrong one. */
 int cuo_variables_read(struct parsed_options *parsed);
-void cuo_variables_clear(void); /* takes them out of the environment */
+/* Removes those variables from the environment. */
+void cuo_variables_clear(void);
 
-/* Takes `text` as the value of `variable`. A failure names `source` in its place, and says what is accepted. */
+/* Parses `text` as the value of `variable`. Returns 0, or CUOUT_ERR_INVALID with an error that names `source`. */
 int cuo_parse_option(struct parsed_options *parsed, const char *variable, const char *text, const char *source);
 
-/* Sets the last error, and gives true, for the next variable from *index on whose name looks like a slip for ours. */
+/* Finds the next variable from *index on that looks like a typo for one of cuout's. Returns true and sets the error. */
 bool cuo_find_misspelt_variable(size_t *index);
 
 #endif

@@ -3,20 +3,21 @@
 #define CUO_DECODE_BUILTIN_H
 
 #include "decode/site.h"
+#include "ring/frame.h"
 
-/* The frame before, which the next is nearly always like. Starts zeroed, and is released by cuo_builtin_memo_free. */
-struct builtin_memo {
+/* The last frame's format and site, since the next nearly always has the same. Starts zeroed. */
+struct builtin_cache {
     struct buffer format;
     const char *kernel;
     const struct site *site;
 };
 
-/* `kernel` becomes the site's function, and must last. NULL where the frame is malformed, or there is no memory. */
-const struct site *cuo_builtin_site(struct builtin_memo *memo, const struct frame *frame, const char *kernel);
+/* `kernel` becomes the site's function, and must last. Returns NULL if the frame is malformed, or with no memory. */
+const struct site *cuo_builtin_site(struct builtin_cache *cache, const struct frame *frame, const char *kernel);
 
-static inline void cuo_builtin_memo_free(struct builtin_memo *memo)
+static inline void cuo_builtin_cache_free(struct builtin_cache *cache)
 {
-    cuo_buffer_free(&memo->format);
+    cuo_buffer_free(&cache->format);
 }
 
 #endif

@@ -5,20 +5,19 @@
 
 bool cuo_filter_group(const cuout_rule *rule, struct message_group *group)
 {
-    if (!(rule->threads | rule->block_x | rule->block_yz) ||
-        group->site->wire.flags & (CUOUT_DETAIL_SITE_FAILURE | CUOUT_DETAIL_SITE_RECORD))
+    if (!(rule->threads | rule->block_x | rule->block_yz) || cuo_is_failure(group->site) || cuo_is_record(group->site))
         return true;
-    cuout_header header = cuo_origin_of(group).header;
-    if (!cuout_level_passes(rule->threads, header.level))
+    struct origin origin = cuo_origin_of(group);
+    if (!cuout_level_passes(rule->threads, origin.level))
         return false;
     if (group->device < 0)
         return true;
-    if (!cuout_block_passes(rule->block_x, rule->block_yz, header.block_x, header.block_yz))
+    if (!cuout_block_passes(rule->block_x, rule->block_yz, origin.block[0], origin.block[1] | origin.block[2] << 16))
         return false;
-    for (uint32_t rest = header.lanes; rest; rest &= rest - 1) {
-        cuout_message at;
-        cuo_locate_lane(&header, (uint32_t)__builtin_ctz(rest), &at);
-        if (!cuout_in_box(rule->threads, cuout_pack_thread(at.thread[0], at.thread[1], at.thread[2]),
+    for (uint32_t rest = origin.lanes; rest; rest &= rest - 1) {
+        unsigned thread[3];
+        cuo_thread_of(&origin, (uint32_t)__builtin_ctz(rest), thread);
+        if (!cuout_in_box(rule->threads, cuout_pack_thread(thread[0], thread[1], thread[2]),
                           CUOUT_DETAIL_THREAD_GUARDS)) {
             group->skipped |= rest & -rest;
             group->count--;

@@ -1,10 +1,10 @@
-/* Applies an output's filter on the host, to a frame that no device has held against it. */
+/* Applies an output's filter on the host, to messages that no device has tested against it. */
 #ifndef CUO_DECODE_FILTER_H
 #define CUO_DECODE_FILTER_H
 
-#include "render/render.h"
+#include "decode/group.h"
 
-/* Leaves out the lanes that do not pass, and is false where none is left. Limits are tally.h's. */
+/* Leaves out the lanes that do not pass. Returns false if none is left. It does not apply the rule's rate limit. */
 bool cuo_filter_group(const cuout_rule *rule, struct message_group *group);
 
 #endif

@@ -1,7 +1,7 @@
 /* Parses a format against its argument types. What cannot be printed as asked becomes a marker in the literal text. */
 #include "decode/format.h"
 
-#include "render/field.h"
+#include <float.h>
 
 struct parser {
     struct format *format;
@@ -21,6 +21,35 @@ bool cuo_find_types(const char *format, char (*type_of)(const cuout_conversion *
         types[count++] = type_of(&c);
     }
     return count <= CUOUT_MAX_ARGUMENTS;
+}
+
+bool cuo_escape_stray_percents(const char *format, struct buffer *to)
+{
+    const char *copied = format;
+    cuout_conversion c;
+    for (const char *percent; (percent = cuout_next_percent(&format, &c));) {
+        if (c.family != CUOUT_FAMILY_UNKNOWN)
+            continue;
+        if (!cuo_buffer_append(to, copied, (size_t)(percent + 1 - copied)))
+            return false;
+        copied = percent; /* so the percent sign is copied twice */
+    }
+    return cuo_buffer_append(to, copied, strlen(copied) + 1);
+}
+
+static size_t most(int number)
+{
+    return number == CUOUT_NUMBER_STAR ? CUOUT_MAX_WIDTH : number < 0 ? 0 : (size_t)number;
+}
+
+size_t cuo_field_bound(const cuout_conversion *c, char type)
+{
+    if (c->family == CUOUT_FAMILY_STRING)
+        return most(c->width) + sizeof "(null)";
+    size_t whole_part = c->family != CUOUT_FAMILY_REAL          ? 0
+                        : type == CUOUT_DETAIL_TYPE_LONG_DOUBLE ? LDBL_MAX_10_EXP
+                                                                : DBL_MAX_10_EXP;
+    return most(c->width) + most(c->precision) + whole_part + CUO_MAX_DIGITS;
 }
 
 void cuo_find_columns(const char *types, struct column *columns)
@@ -48,7 +77,7 @@ static void add_step(struct parser *parser, struct step step)
     parser->has_memory &= cuo_buffer_append(&format->steps, &step, sizeof step);
 }
 
-/* Writes "[%d: " and `remark`. */
+/* Begins an error marker: writes "[", the conversion as it was written, ": " and `remark`. */
 static void open_marker(struct parser *parser, const char *percent, const char *end, const char *remark)
 {
     parser->format->errors++;
@@ -120,7 +149,7 @@ static void add_conversion(struct parser *parser, const char *percent, cuout_con
     } else if (suits(c.family, type)) {
         step.action = choose_action(&c, step.value.type);
         if (c.family == CUOUT_FAMILY_STRING)
-            parser->format->texts |= (cuo_u128)1 << index;
+            parser->format->texts |= (__uint128_t)1 << index;
         add_step(parser, step);
     } else {
         open_marker(parser, percent, c.end, "given ");
@@ -139,15 +168,14 @@ bool cuo_format_parse(struct format *format, const char *text, const struct colu
     struct parser parser = {format, arguments, arguments, 0, true};
     format->texts = 0;
     format->steps.size = format->text.size = format->bound = format->errors = 0;
-    for (const char *percent; (percent = strchr(text, '%'));) {
+    cuout_conversion c;
+    for (const char *percent, *rest = text; (percent = cuout_next_percent(&rest, &c)); text = rest) {
         add_text(&parser, text, (size_t)(percent - text));
-        cuout_conversion c = cuout_read_conversion(percent + 1);
-        text = c.end;
         if (c.family == CUOUT_FAMILY_PERCENT) {
             add_text(&parser, "%", 1);
         } else if (c.family == CUOUT_FAMILY_UNKNOWN) {
-            text -= c.letter && (c.letter <= ' ' || c.letter > '~'); /* a line's end, or UTF-8, stays outside */
-            open_marker(&parser, percent, text, "unknown conversion]");
+            rest -= c.letter && (c.letter <= ' ' || c.letter > '~'); /* a line's end, or UTF-8, stays outside */
+            open_marker(&parser, percent, rest, "unknown conversion]");
         } else {
             add_conversion(&parser, percent, c);
         }

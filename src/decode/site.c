@@ -1,21 +1,18 @@
-/* Keeps each call site once, by its contents, and turns a ring's definitions and ids into sites. */
+/* Keeps each call site once, by its contents. */
 #include "decode/site.h"
 
 #include "os/os.h"
-#include "render/field.h"
 
 enum { BUCKETS = 4096 };
 
-/* Sites are only ever added, at a bucket's front. An address would not do as a key: a library can be unloaded. */
+/*
+ * Every call from host code looks its site up, so this table takes no lock, unlike a struct hash_table: sites are only
+ * ever added, at a bucket's front. A site's address would not do as its key, since a library can be unloaded.
+ */
 static struct site *buckets[BUCKETS];
 static size_t all_bytes; /* atomic */
 
 const struct site cuo_newer_site = {0};
-
-struct site_id {
-    uint32_t id;
-    const struct site *site;
-};
 
 static const char *or_empty(const char *text)
 {
@@ -101,8 +98,8 @@ size_t cuo_sites_bytes(void)
 }
 
 /*
- * The rules that a definition from any release keeps: its type letters are printable, a record has no other flag that
- * this release knows, and the values that lead are of the types that the flags say.
+ * Checks the rules that every release keeps for a definition: its type letters are printable, a record has no other
+ * flag that this release knows, and the leading values are of the types that the flags say.
  */
 static bool is_well_formed(const char *types, uint32_t flags)
 {
@@ -141,92 +138,4 @@ const struct site *cuo_site_define(const char *const strings[CUOUT_DEFINE_NUMBER
         return &cuo_newer_site;
     memcpy(wire.types, types, strlen(types) + 1);
     return cuo_site_find(&wire, strings[CUOUT_DEFINE_FUNCTION]);
-}
-
-bool cuo_site_fits(const struct site *site, const struct frame *frame)
-{
-    if (site->wire.flags & CUOUT_DETAIL_SITE_RECORD)
-        return frame->kind == CUOUT_FRAME_RECORD && frame->level && frame->level <= INT32_MAX &&
-               cuo_frame_holds_rows(frame, cuout_chunks_for(frame->level));
-    return frame->kind == CUOUT_FRAME_COUNT
-               ? cuo_frame_holds_rows(frame, 1)
-               : frame->kind == CUOUT_FRAME_MESSAGE && cuo_frame_holds_rows(frame, site->layout.chunks);
-}
-
-static const struct site *read_definition(const struct frame *frame)
-{
-    if (cuo_lane_count(frame->lanes) != 1 || !cuo_frame_holds_rows(frame, CUOUT_DEFINE_CHUNKS))
-        return NULL;
-    const cuout_chunk *row = frame->chunks + CUOUT_HEADER_CHUNKS;
-    struct buffer text = {0};
-    size_t starts[CUOUT_DEFINE_NUMBERS];
-    bool whole = true;
-    for (int i = 0; whole && i < CUOUT_DEFINE_NUMBERS; i++) {
-        struct span string;
-        starts[i] = text.size;
-        whole = cuo_frame_string(frame->chunks, frame->cells, &row[i], &string) &&
-                cuo_buffer_append(&text, string.bytes, string.size) && cuo_buffer_append(&text, "", 1);
-    }
-    const struct site *site = NULL;
-    if (whole) {
-        const volatile uint32_t *numbers = row[CUOUT_DEFINE_NUMBERS].word;
-        const char *strings[CUOUT_DEFINE_NUMBERS];
-        for (int i = 0; i < CUOUT_DEFINE_NUMBERS; i++)
-            strings[i] = text.bytes + starts[i];
-        site = cuo_site_define(strings, (int)numbers[0], numbers[1]);
-        if (site == &cuo_newer_site && numbers[3]) /* which is zero in every release */
-            site = NULL;
-    }
-    cuo_buffer_free(&text);
-    return site;
-}
-
-/* The entry that has `id`, or the empty one where it would go. Ids are sparse: warps that race for one waste some. */
-static struct site_id *entry_for(const struct site_ids *ids, uint32_t id)
-{
-    for (uint32_t at = id * 0x9e3779b1u >> 8;; at++) {
-        struct site_id *entry = &ids->entries[at & (ids->capacity - 1)];
-        if (!entry->site || entry->id == id)
-            return entry;
-    }
-}
-
-static bool make_room(struct site_ids *ids)
-{
-    if (ids->count < ids->capacity / 2)
-        return true;
-    struct site_ids grown = {NULL, ids->count, ids->capacity ? 2 * ids->capacity : 16};
-    grown.entries = calloc(grown.capacity, sizeof *grown.entries);
-    if (!grown.entries)
-        return false;
-    for (uint32_t i = 0; i < ids->capacity; i++)
-        if (ids->entries[i].site)
-            *entry_for(&grown, ids->entries[i].id) = ids->entries[i];
-    free(ids->entries);
-    *ids = grown;
-    return true;
-}
-
-bool cuo_site_ids_define(struct site_ids *ids, const struct frame *definition)
-{
-    if (!make_room(ids))
-        return false;
-    struct site_id *entry = entry_for(ids, definition->site);
-    if (!entry->site) {
-        *entry = (struct site_id){definition->site, read_definition(definition)};
-        ids->count += entry->site != NULL;
-    }
-    return entry->site;
-}
-
-const struct site *cuo_site_ids_find(const struct site_ids *ids, const struct frame *message)
-{
-    const struct site *site = ids->capacity ? entry_for(ids, message->site)->site : NULL;
-    return site == &cuo_newer_site || (site && cuo_site_fits(site, message)) ? site : NULL;
-}
-
-void cuo_site_ids_free(struct site_ids *ids)
-{
-    free(ids->entries);
-    *ids = (struct site_ids){0};
 }

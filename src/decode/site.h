@@ -1,26 +1,38 @@
-/* The host's copy of each call site, kept once however many rings define it, and for as long as the process runs. */
+/* The host's copy of each call site. One is kept however many rings define it, until the process ends. */
 #ifndef CUO_DECODE_SITE_H
 #define CUO_DECODE_SITE_H
 
 #include "decode/format.h"
 
+/* Host code prints through two rings: one for the program's threads, and one for callbacks. */
 enum { CUO_PROGRAM_RING, CUO_CALLBACK_RING, CUO_HOST_RINGS };
 
 struct site {
-    cuout_detail_site wire; /* its strings are never NULL, and are this site's own */
+    cuout_detail_site wire; /* its strings are never NULL, and belong to this site */
     const char *function;
     cuout_layout layout;
-    struct format format; /* unless the format travels with each message */
+    struct format format; /* empty if the format travels with each message */
     struct column columns[CUOUT_DETAIL_MAX_VALUES + 1];
-    cuout_detail_site for_host[CUO_HOST_RINGS]; /* what a call from host code hands to the producer, per ring */
+    cuout_detail_site for_host[CUO_HOST_RINGS]; /* what a call from host code hands to the producer, for each ring */
     struct site *next;
     char strings[];
 };
 
+static inline bool cuo_is_record(const struct site *site)
+{
+    return site->wire.flags & CUOUT_DETAIL_SITE_RECORD;
+}
+
+/* Returns true for the site of an assert or a check. */
+static inline bool cuo_is_failure(const struct site *site)
+{
+    return site->wire.flags & CUOUT_DETAIL_SITE_FAILURE;
+}
+
 /* Stands for every site that needs a newer cuout. Its messages are counted, and never rendered. */
 extern const struct site cuo_newer_site;
 
-/* The site with these contents. Takes no lock. NULL where there is no memory. */
+/* Returns the site with these contents, adding it if need be, or NULL if there is no memory. Takes no lock. */
 struct site *cuo_site_find(const cuout_detail_site *wire, const char *function);
 
 /*
@@ -28,21 +40,8 @@ struct site *cuo_site_find(const cuout_detail_site *wire, const char *function);
  * they have a flag, a type or a number of values that only a later cuout sends.
  */
 const struct site *cuo_site_define(const char *const strings[CUOUT_DEFINE_NUMBERS], int line, uint32_t flags);
-/* Is the frame of a kind that this site sends, and long enough for its rows? */
-bool cuo_site_fits(const struct site *site, const struct frame *frame);
-/* The memory that all sites take. */
+
+/* Returns the memory that all sites take. */
 size_t cuo_sites_bytes(void);
-
-/* One ring's ids. Starts zeroed, and is released by cuo_site_ids_free. */
-struct site_ids {
-    struct site_id *entries;
-    uint32_t count, capacity;
-};
-
-/* False where the definition is malformed, or there is no memory. */
-bool cuo_site_ids_define(struct site_ids *ids, const struct frame *definition);
-/* The site of a message, record or count, or NULL where it has none that fits. It can be &cuo_newer_site. */
-const struct site *cuo_site_ids_find(const struct site_ids *ids, const struct frame *message);
-void cuo_site_ids_free(struct site_ids *ids);
 
 #endif

@@ -1,19 +1,19 @@
-/* Joins each thread's pieces into whole lines. */
+/* Joins each thread's pieces of text into whole lines. */
 #ifndef CUO_ENCODE_JOIN_H
 #define CUO_ENCODE_JOIN_H
 
 #include "render/rendered.h"
+#include "util/hash_table.h"
 #include "util/list.h"
 
-/* Starts zeroed. It holds no memory after a release. */
+/* Starts zeroed. It holds no memory after cuo_joiner_flush. */
 struct joiner {
-    struct line **buckets;
-    size_t capacity, count;
-    struct link lines; /* that are unfinished, oldest first */
-    size_t bytes;
+    struct hash_table by_thread; /* the unfinished lines */
+    struct link lines;           /* the unfinished lines again, oldest first */
+    size_t bytes;                /* the memory that they take */
 };
 
-/* Passes on each line that `entry` finishes. False where there is no memory; it then passes the rest on as it is. */
+/* Passes on each line that `entry` finishes. If there is no memory, passes the rest on unjoined and returns false. */
 bool cuo_joiner_add(struct joiner *joiner, const struct entry *entry, struct outlet *outlet);
 
 /* Passes on the unfinished lines, each with a newline. */

@@ -6,20 +6,21 @@
 
 enum { CUO_MOST_PREFIX_BYTES = 255 };
 
-/* A pattern, with each field as a NUL and then its number. Needs no release. */
+/* A parsed pattern, with each field as a NUL and then its number. It owns no memory. */
 struct prefix {
     char code[CUO_MOST_PREFIX_BYTES];
     uint8_t size;
     bool coloured;
 };
 
-/* Leaves `coloured` alone. Fails with the cause, after `source`, which names where the pattern came from. */
+/* Parses a pattern, leaving `coloured` alone. Returns 0, or CUOUT_ERR_INVALID with an error that starts with `source`.
+ */
 int cuo_prefix_parse(struct prefix *prefix, struct span pattern, const char *source);
 
-/* False where there is no memory. */
+/* Appends the prefix for an entry. Returns false if there is no memory. */
 bool cuo_prefix_put(const struct prefix *prefix, const struct entry *entry, struct buffer *to);
 
-/* `color` is a cuout_color. */
+/* Decides whether to use colour, by a cuout_color and by NO_COLOR and TERM. */
 bool cuo_wants_colour(int color, bool on_terminal);
 
 #endif

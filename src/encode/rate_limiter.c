@@ -1,10 +1,10 @@
-/* Counts a site's messages against a limit, and words what was held back. */
+/* Counts a site's messages against a limit, and writes the summary of what was held back. */
 #include "encode/rate_limiter.h"
 
 #include <stddef.h>
 
 #define SHAPE ((struct hash_shape){sizeof(struct rate_limiter), sizeof(uintptr_t)})
-_Static_assert(offsetof(struct rate_limiter, last.site) == 0, "a tally's key is its site");
+_Static_assert(offsetof(struct rate_limiter, last.site) == 0, "a limiter's key is its site");
 
 struct rate_limiter *cuo_limiter_at(const struct hash_table *limiters, size_t index)
 {
@@ -22,8 +22,8 @@ struct rate_limiter *cuo_limiter_of(struct hash_table *limiters, const struct me
     limiter = limiter ? limiter : cuo_hash_add(limiters, SHAPE, &group->site);
     if (limiter) {
         limiter->last = cuo_origin_of(group);
-        limiter->last.header.lanes = 0x80000000u >> __builtin_clz(group->lanes & ~group->skipped);
-        limiter->last.own = true;
+        limiter->last.lanes = 0x80000000u >> __builtin_clz(group->lanes & ~group->skipped);
+        limiter->last.is_summary = true;
     }
     return limiter;
 }
@@ -46,18 +46,18 @@ void cuo_limiter_summarise(struct rate_limiter *limiter, char line[CUO_SUMMARY_B
 {
     const struct site *site = limiter->last.site;
     bool traps = site->wire.flags & CUOUT_DETAIL_SITE_ASSERT;
-    const char *least = traps || limiter->unsure ? "at least " : "", *plural = limiter->held == 1 ? "" : "s";
+    const char *least = traps || limiter->inexact ? "at least " : "", *plural = limiter->held == 1 ? "" : "s";
     unsigned long long held = limiter->held;
     int start =
         *site->wire.file ? snprintf(line, CUO_SUMMARY_BYTES, "%.400s:%d: ", site->wire.file, site->wire.line) : 0;
     start += snprintf(line + start, CUO_SUMMARY_BYTES - (size_t)start, "%.100s%s", site->function,
                       *site->function ? ": " : "");
-    if (site->wire.flags & CUOUT_DETAIL_SITE_FAILURE)
+    if (cuo_is_failure(site))
         snprintf(line + start, CUO_SUMMARY_BYTES - (size_t)start, "%s `%.400s` failed %s%llu more time%s\n",
                  traps ? "assertion" : "check", site->wire.expression, least, held, plural);
     else
         snprintf(line + start, CUO_SUMMARY_BYTES - (size_t)start, "the limit held back %s%llu more message%s\n", least,
                  held, plural);
-    limiter->summed += held;
+    limiter->summarised += held;
     limiter->held = 0;
 }

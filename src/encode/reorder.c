@@ -1,5 +1,7 @@
-/* Takes bare messages through the joiner and the sorter, within their budget, and writes them in pages. */
+/* Takes undecorated messages through the joiner and the sorter, within their budget, and writes them in buffers. */
 #include "encode/reorder.h"
+
+#include "util/list.h"
 
 enum { BUFFER_TEXT = 128 << 10 };
 
@@ -19,7 +21,7 @@ static void take_sorted(struct outlet *outlet, const struct entry *entry)
     struct reorder_stage *reorder = CUO_OWNER(outlet, struct reorder_stage, sorted);
     reorder->rendered.separate = reorder->separate;
     if (cuo_buffer_reserve(&reorder->calls, sizeof entry->calls) &&
-        cuo_style_decorate(reorder->style, entry, &reorder->rendered))
+        reorder->style->encoder->add_entry(reorder->style, entry, &reorder->rendered))
         cuo_buffer_append(&reorder->calls, &entry->calls, sizeof entry->calls);
     else
         reorder->dropped += entry->calls;
@@ -41,7 +43,7 @@ static void take_joined(struct outlet *outlet, const struct entry *entry)
     }
 }
 
-/* Cutting lines is the greater harm, so the sorter goes first, unless that would leave it only short runs. */
+/* Cutting lines is the greater harm, so the sorter is emptied first, unless that would leave it only short runs. */
 static void keep_to_budget(struct reorder_stage *reorder)
 {
     size_t budget = reorder->style->budget;

@@ -1,18 +1,20 @@
-/* Sorts small keys, which point into one run of records. Messages from one frame share their origin there. */
+/* Sorts small keys, which point into one buffer of stored messages. Messages from one group share their origin there.
+ */
 #include "encode/sort.h"
 
 #include <stdalign.h>
+#include <stddef.h>
 
 struct key {
     uint64_t context; /* by rank: host code, and then the devices. cuout's summaries are last. */
     uint64_t launch, block;
-    uint64_t thread_and_place; /* the record's place rises as messages come, which keeps a thread's own order */
+    uint64_t thread_and_place; /* the message's place rises as messages come, which keeps a thread's own order */
 };
 
 enum { PLACE_BITS = 40, ALIGNMENT = alignof(struct origin) };
 
-/* Its text and its arguments follow it. */
-struct record {
+/* One message in sorter->stored. Its text and its arguments follow it. */
+struct stored_message {
     size_t origin;
     uint64_t calls;
     uint32_t lane, text_size, arguments_size;
@@ -25,18 +27,17 @@ static size_t aligned(size_t size)
 
 static const struct origin *origin_at(const struct sorter *sorter, size_t place)
 {
-    return (const void *)(sorter->records.bytes + place);
+    return (const void *)(sorter->stored.bytes + place);
 }
 
 static bool shares_last_origin(const struct sorter *sorter, const struct origin *origin)
 {
-    if (!sorter->records.size || origin->file_bytes || origin->own)
+    if (!sorter->stored.size || origin->file_bytes || origin->is_summary)
         return false;
     const struct origin *last = origin_at(sorter, sorter->last_origin);
-    cuout_header header = origin->header;
-    header.lanes = last->header.lanes;
-    return last->site == origin->site && last->ring == origin->ring && last->rank == origin->rank && !last->own &&
-           !memcmp(&last->header, &header, sizeof header);
+    struct origin same_lanes = *origin;
+    same_lanes.lanes = last->lanes;
+    return !last->is_summary && !memcmp(last, &same_lanes, offsetof(struct origin, is_summary));
 }
 
 static uint64_t hash_of(struct span text)
@@ -47,51 +48,50 @@ static uint64_t hash_of(struct span text)
     return hash;
 }
 
-/* Who happened to be held back last differs from run to run, so summaries go by their line, and then their text. */
+/* Which thread was held back last differs from run to run, so summaries sort by their line and then their text. */
 static struct key key_of(const struct entry *entry, size_t place)
 {
     const struct origin *origin = entry->origin;
-    const cuout_header *h = &origin->header;
-    if (origin->own)
+
+    if (origin->is_summary)
         return (struct key){UINT64_MAX, (uint64_t)origin->line, hash_of(entry->text), place};
-    uint64_t context = ((uint64_t)origin->device + 1) % 256 << 32 | origin->ring;
-    return (struct key){((uint64_t)origin->rank + 1) << 40 | context, h->launch,
-                        (uint64_t)h->block_yz << 32 | h->block_x,
-                        (uint64_t)(h->thread + entry->lane) << PLACE_BITS | place};
+    uint64_t context = ((uint64_t)origin->device + 1) % 256 << 32 | origin->ring_id;
+    return (struct key){((uint64_t)origin->rank + 1) << 40 | context, origin->launch, cuo_block_number(origin),
+                        (uint64_t)(origin->first_thread + entry->lane) << PLACE_BITS | place};
 }
 
-static void put(struct buffer *records, const void *head, size_t head_size, struct span first, struct span second)
+static void put(struct buffer *stored, const void *head, size_t head_size, struct span first, struct span second)
 {
-    cuo_buffer_append(records, head, head_size);
-    cuo_buffer_append(records, first.bytes, first.size);
-    cuo_buffer_append(records, second.bytes, second.size);
-    records->size = aligned(records->size);
+    cuo_buffer_append(stored, head, head_size);
+    cuo_buffer_append(stored, first.bytes, first.size);
+    cuo_buffer_append(stored, second.bytes, second.size);
+    stored->size = aligned(stored->size);
 }
 
 bool cuo_sorter_add(struct sorter *sorter, const struct entry *entry)
 {
-    struct buffer *records = &sorter->records;
+    struct buffer *stored = &sorter->stored;
     const struct origin *origin = entry->origin;
     struct span file = {entry->file, origin->file_bytes ? strlen(entry->file) + 1 : 0};
-    size_t most =
-        aligned(sizeof *origin + file.size) + aligned(sizeof(struct record) + entry->text.size + entry->arguments.size);
-    if (most > UINT32_MAX || !cuo_buffer_reserve(records, most) ||
+    size_t most = aligned(sizeof *origin + file.size) +
+                  aligned(sizeof(struct stored_message) + entry->text.size + entry->arguments.size);
+    if (most > UINT32_MAX || !cuo_buffer_reserve(stored, most) ||
         !cuo_buffer_reserve(&sorter->keys, sizeof(struct key)))
         return false;
     if (!shares_last_origin(sorter, origin)) {
-        sorter->last_origin = records->size;
-        put(records, origin, sizeof *origin, file, (struct span){0});
+        sorter->last_origin = stored->size;
+        put(stored, origin, sizeof *origin, file, (struct span){0});
     }
-    struct key key = key_of(entry, records->size);
-    struct record record = {sorter->last_origin, entry->calls, entry->lane, (uint32_t)entry->text.size,
-                            (uint32_t)entry->arguments.size};
-    put(records, &record, sizeof record, entry->text, entry->arguments);
+    struct key key = key_of(entry, stored->size);
+    struct stored_message message = {sorter->last_origin, entry->calls, entry->lane, (uint32_t)entry->text.size,
+                                     (uint32_t)entry->arguments.size};
+    put(stored, &message, sizeof message, entry->text, entry->arguments);
     return cuo_buffer_append(&sorter->keys, &key, sizeof key);
 }
 
 size_t cuo_sorter_bytes(const struct sorter *sorter)
 {
-    return sorter->records.size + 2 * sorter->keys.size; /* glibc's qsort merges into a copy */
+    return sorter->stored.size + 2 * sorter->keys.size; /* glibc's qsort merges into a copy */
 }
 
 static int compare(const void *left, const void *right)
@@ -113,17 +113,17 @@ void cuo_sorter_flush(struct sorter *sorter, struct outlet *outlet)
     if (count)
         qsort(keys, count, sizeof *keys, compare);
     for (size_t i = 0; i < count; i++) {
-        const struct record *record =
-            (const void *)(sorter->records.bytes + keys[i].thread_and_place % (UINT64_C(1) << PLACE_BITS));
-        const struct origin *origin = origin_at(sorter, record->origin);
-        const char *text = (const char *)(record + 1);
+        const struct stored_message *message =
+            (const void *)(sorter->stored.bytes + keys[i].thread_and_place % (UINT64_C(1) << PLACE_BITS));
+        const struct origin *origin = origin_at(sorter, message->origin);
+        const char *text = (const char *)(message + 1);
         outlet->take(outlet, &(struct entry){origin,
-                                             record->lane,
+                                             message->lane,
                                              origin->file_bytes ? (const char *)(origin + 1) : origin->site->wire.file,
-                                             {text, record->text_size},
-                                             {text + record->text_size, record->arguments_size},
-                                             record->calls});
+                                             {text, message->text_size},
+                                             {text + message->text_size, message->arguments_size},
+                                             message->calls});
     }
     cuo_buffer_free(&sorter->keys);
-    cuo_buffer_free(&sorter->records);
+    cuo_buffer_free(&sorter->stored);
 }

@@ -2,10 +2,10 @@
 #ifndef CUO_DIGITS_H
 #define CUO_DIGITS_H
 
+#include "decode/format.h"
+
 #include <stdint.h>
 #include <string.h>
-
-enum { CUO_SLACK = 32 };
 
 typedef __uint128_t cuo_u128;
 
@@ -13,7 +13,7 @@ extern const uint64_t cuo_powers_of_ten[20];
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the wire and these digits are little-endian");
 
-/* The digits of a value under 10^8 as bytes from 0 to 9, the first one lowest. Halves, quarters, then eighths. */
+/* Returns the digits of a value under 10^8 as bytes from 0 to 9, the first one lowest.  */
 static inline uint64_t cuo_eight_digits(uint32_t value)
 {
     uint64_t halves = value / 10000 | (uint64_t)(value % 10000) << 32;
@@ -23,7 +23,7 @@ static inline uint64_t cuo_eight_digits(uint32_t value)
     return tens | (quarters - tens * 10) << 8;
 }
 
-/* The last `count` of those eight, from 1 to 8. */
+/* Writes the last `count` (1 to 8) of the digits from cuo_eight_digits. */
 static inline char *cuo_put_last(char *out, uint64_t digits, int count)
 {
     uint64_t text = (digits | 0x3030303030303030u) >> 8 * (8 - count);
@@ -37,7 +37,7 @@ static inline char *cuo_put_under_1e8(char *out, uint32_t value)
     return cuo_put_last(out, digits, 8 - __builtin_ctzll(digits | UINT64_C(1) << 56) / 8);
 }
 
-/* Exactly `count` digits, from 1 to 20, with leading zeros. */
+/* Writes exactly `count` digits, from 1 to 20, with leading zeros. */
 static inline char *cuo_put_padded(char *out, uint64_t value, int count)
 {
     if (count > 16) {
@@ -63,7 +63,7 @@ static inline char *cuo_put_unsigned(char *out, uint64_t value)
                           16);
 }
 
-/* All sixteen digits. Each half's are spread to a byte each, and those past 9 move on to the letters. */
+/* Writes all sixteen digits. Each half's are spread to a byte each, and those past 9 move on to the letters. */
 static inline void cuo_put_hexadecimal(char *out, uint64_t value, int in_capitals)
 {
     for (int half = 0; half < 2; half++, value <<= 32) {

@@ -1,8 +1,6 @@
 /* Padding, strings, and the conversions of integers, characters and pointers. */
 #include "render/field.h"
 
-#include <float.h>
-
 const uint64_t cuo_powers_of_ten[20] = {1u,
                                         10u,
                                         100u,
@@ -24,21 +22,9 @@ const uint64_t cuo_powers_of_ten[20] = {1u,
                                         1000000000000000000u,
                                         10000000000000000000u};
 
-enum { MOST_DIGITS = 48 }; /* 128 bits in octal, with a sign and a prefix */
-
-static size_t most(int number)
+static size_t width_of(const cuout_conversion *c)
 {
-    return number == CUOUT_NUMBER_STAR ? CUOUT_MAX_WIDTH : number < 0 ? 0 : (size_t)number;
-}
-
-size_t cuo_field_bound(const cuout_conversion *c, char type)
-{
-    if (c->family == CUOUT_FAMILY_STRING)
-        return most(c->width) + sizeof "(null)";
-    size_t whole_part = c->family != CUOUT_FAMILY_REAL          ? 0
-                        : type == CUOUT_DETAIL_TYPE_LONG_DOUBLE ? LDBL_MAX_10_EXP
-                                                                : DBL_MAX_10_EXP;
-    return most(c->width) + most(c->precision) + whole_part + MOST_DIGITS;
+    return c->width < 0 ? 0 : (size_t)c->width;
 }
 
 static char *repeat(char *out, char c, size_t count)
@@ -57,7 +43,7 @@ static char *copy(char *out, struct span text)
 
 char *cuo_put_field(char *out, const cuout_conversion *c, struct span prefix, size_t zeros, struct span body, bool fill)
 {
-    size_t size = prefix.size + zeros + body.size, gap = most(c->width) > size ? most(c->width) - size : 0;
+    size_t size = prefix.size + zeros + body.size, gap = width_of(c) > size ? width_of(c) - size : 0;
     bool left = c->flags & CUOUT_FLAG_LEFT;
     out = repeat(out, ' ', left || fill ? 0 : gap);
     out = copy(out, prefix);
@@ -70,7 +56,7 @@ char *cuo_put_field(char *out, const cuout_conversion *c, struct span prefix, si
 char *cuo_put_short_field(char *out, const cuout_conversion *c, struct span prefix, size_t zeros, struct span body,
                           bool fill)
 {
-    size_t size = prefix.size + zeros + body.size, width = most(c->width), gap = (width > size ? width : size) - size;
+    size_t size = prefix.size + zeros + body.size, width = width_of(c), gap = (width > size ? width : size) - size;
     if (size + gap > CUO_SLACK)
         return cuo_put_field(out, c, prefix, zeros, body, fill);
     bool left = c->flags & CUOUT_FLAG_LEFT;
@@ -136,9 +122,9 @@ static unsigned bits_of_length(char length, unsigned given)
 }
 
 /* Zero has no digits here: the precision supplies its 0. */
-static struct span spell(char digits[MOST_DIGITS + CUO_SLACK], cuo_u128 value, char letter)
+static struct span spell(char digits[CUO_MAX_DIGITS + CUO_SLACK], cuo_u128 value, char letter)
 {
-    char *end = digits + MOST_DIGITS, *start = end;
+    char *end = digits + CUO_MAX_DIGITS, *start = end;
     if (letter == 'd' || letter == 'i' || letter == 'u') {
         if (value && value <= UINT64_MAX)
             return (struct span){digits, (size_t)(cuo_put_unsigned(digits, (uint64_t)value) - digits)};
@@ -159,7 +145,7 @@ static struct span spell(char digits[MOST_DIGITS + CUO_SLACK], cuo_u128 value, c
 
 static char *put_number(char *out, const cuout_conversion *c, cuo_u128 magnitude, bool negative)
 {
-    char digits[MOST_DIGITS + CUO_SLACK], prefix[8];
+    char digits[CUO_MAX_DIGITS + CUO_SLACK], prefix[8];
     struct span body = spell(digits, magnitude, c->letter);
     size_t least = c->precision < 0 ? 1 : (size_t)c->precision, zeros = least > body.size ? least - body.size : 0;
     bool pointer = c->letter == 'p', alternative = c->flags & CUOUT_FLAG_ALT;

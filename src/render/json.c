@@ -1,14 +1,13 @@
-/* JSON, as RFC 8259 has it: for strings, for a call's arguments, and for a whole message. */
+/* JSON, as RFC 8259 has it: for strings, and for a call's arguments. */
 #include "render/json.h"
 
 #include "os/os.h"
 #include "render/field.h"
-#include "render/level.h"
 
 #include <float.h>
 #include <math.h>
 
-/* The length of the sequence at `at`, past ASCII; zero where Unicode's table of well-formed UTF-8 does not have it. */
+/* Returns the length of the multi-byte sequence at `at`, or zero if Unicode's table of well-formed UTF-8 lacks it. */
 static size_t sequence_length(const unsigned char *at, size_t left)
 {
     size_t length = *at < 0xc2 ? 0 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : *at < 0xf5 ? 4 : 0;
@@ -36,7 +35,8 @@ static char *put_escape(char *out, unsigned char c)
     return out + snprintf(out, sizeof "ufffd", "u%04x", c < 0x80 ? c : 0xfffdu);
 }
 
-/* Whether eight bytes are all ASCII that needs no escape. A subtraction sets the top bit of a byte that is less. */
+/* Returns true if eight bytes are all ASCII that needs no escape. A subtraction sets the top bit of a byte  that is
+ * less. */
 static bool is_plain(uint64_t bytes)
 {
     const uint64_t ones = 0x0101010101010101u;
@@ -95,7 +95,7 @@ bool cuo_put_hex(struct buffer *to, struct span bytes)
     return true;
 }
 
-/* With no more digits than it takes to read back as the same value, and with a point, so that it reads as a real. */
+/* Writes the fewest digits that read back as the same value, with a point so that they are not read as an integer. */
 static char *put_real(char *out, double value, bool is_float)
 {
     cuout_conversion c = cuout_read_conversion("g");
@@ -143,40 +143,4 @@ bool cuo_json_array(struct buffer *to, char type, struct span bytes)
         fits = cuo_buffer_append(to, ",", i > 0) && cuo_json_scalar(to, cuo_element_type(type), &element);
     }
     return fits && cuo_buffer_append_text(to, "]");
-}
-
-static bool put_text(struct buffer *to, const char *before, const char *text)
-{
-    return cuo_buffer_append_text(to, before) && cuo_json_string(to, (struct span){text, strlen(text)});
-}
-
-static bool put_signed(struct buffer *to, const char *before, int number)
-{
-    return cuo_buffer_append_text(to, before) && cuo_json_number(to, number < 0 ? "-" : "", (uint64_t)llabs(number));
-}
-
-static bool put_triple(struct buffer *to, const char *before, const unsigned *numbers)
-{
-    return cuo_json_number(to, before, numbers[0]) && cuo_json_number(to, ",", numbers[1]) &&
-           cuo_json_number(to, ",", numbers[2]);
-}
-
-bool cuo_json_line(struct buffer *to, const struct entry *entry)
-{
-    static const char *const kinds[] = {"text", "assert", "check", "summary", "record"};
-    cuout_message m = cuo_message_of(entry);
-    bool is_record = m.kind == CUOUT_KIND_RECORD;
-    return cuo_json_number(to, "{\"time_ns\":", m.time_ns) && put_text(to, ",\"level\":", cuo_levels[m.level].name) &&
-           put_text(to, ",\"kind\":", kinds[m.kind]) && put_text(to, ",\"file\":", m.file) &&
-           put_signed(to, ",\"line\":", m.line) && put_text(to, ",\"function\":", m.function) &&
-           (m.rank < 0 || put_signed(to, ",\"rank\":", m.rank)) && put_signed(to, ",\"device\":", m.device) &&
-           cuo_json_number(to, ",\"launch\":", m.launch) && put_triple(to, ",\"block\":[", m.block) &&
-           put_triple(to, "],\"thread\":[", m.thread) &&
-           cuo_json_number(to, "],\"multiprocessor\":", m.multiprocessor) &&
-           (!is_record || (cuo_buffer_append_text(to, ",\"data\":\"") && cuo_put_hex(to, entry->text) &&
-                           cuo_buffer_append_text(to, "\""))) &&
-           cuo_buffer_append_text(to, ",\"text\":") &&
-           cuo_json_string(to, (struct span){m.size ? m.bytes : "", is_record ? 0 : m.size}) &&
-           cuo_buffer_append_text(to, ",\"args\":[") &&
-           cuo_buffer_append(to, entry->arguments.bytes, entry->arguments.size) && cuo_buffer_append_text(to, "]}\n");
 }

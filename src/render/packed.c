@@ -1,25 +1,32 @@
-/* Copies a run of records that lie in their frames just as they will on the page. */
+/* Copies a run of records that lie in their frames just as they will in the rendered buffer. */
+#include "decode/row.h"
 #include "render/render.h"
+
+bool cuo_can_render_packed(const struct message_group *run, const struct rendered_buffer *rendered)
+{
+    return run->record_bytes == CUO_PACKED_RECORD_BYTES && !rendered->separate;
+}
 
 bool cuo_render_packed(const struct message_group *run, struct rendered_buffer *rendered)
 {
-    enum { AHEAD_BYTES = 4096 }; /* in the page, which another core had last. The ring is best left alone (measured). */
-    size_t bytes = (size_t)run->count * CUOUT_CHUNK_BYTES, stride = (size_t)run->cells * CUOUT_CELL_BYTES;
-    size_t frames = (size_t)run->followers + 1, records = frames * run->count;
+    /* The buffer is prefetched, since another core had it last. Prefetching the ring does not help (measured). */
+    enum { AHEAD_BYTES = 4096, LINE_BYTES = 64 };
+    size_t bytes = (size_t)run->count * CUO_PACKED_RECORD_BYTES, stride = run->frame_bytes;
+    size_t frames = run->run_length, records = frames * run->count;
     if (!cuo_buffer_reserve(&rendered->text, frames * bytes) ||
         !cuo_buffer_reserve(&rendered->ends, (records + 3) * sizeof(uint32_t)))
         return false;
     typedef uint32_t four_ends __attribute__((vector_size(16)));
-    four_ends ends = (four_ends){1, 2, 3, 4} * CUOUT_CHUNK_BYTES + (uint32_t)rendered->text.size;
+    four_ends ends = (four_ends){1, 2, 3, 4} * CUO_PACKED_RECORD_BYTES + (uint32_t)rendered->text.size;
     char *out = rendered->ends.bytes + rendered->ends.size;
-    for (size_t i = 0; i < records; i += 4, ends += 4 * CUOUT_CHUNK_BYTES)
+    for (size_t i = 0; i < records; i += 4, ends += 4 * CUO_PACKED_RECORD_BYTES)
         memcpy(out + i * sizeof(uint32_t), &ends, sizeof ends);
     rendered->ends.size += records * sizeof(uint32_t);
 
-    const char *rows = (const char *)(run->chunks + CUOUT_HEADER_CHUNKS);
+    const char *rows = cuo_first_row(run, 1).first_chunk;
     for (; frames; frames--, rows += stride, rendered->text.size += bytes) {
         char *to = rendered->text.bytes + rendered->text.size;
-        for (size_t at = 0; at < bytes; at += CUOUT_CELL_BYTES)
+        for (size_t at = 0; at < bytes; at += LINE_BYTES)
             __builtin_prefetch((const char *)((uintptr_t)to + AHEAD_BYTES + at), 1, 2);
         memcpy(to, rows, bytes);
     }

@@ -90,7 +90,7 @@ static void scale_by_five(struct leading *x, int n, bool divides)
     x->exponent -= spare;
 }
 
-/* For any scale, in at most 13 steps. False where what they have dropped could move the result past a half. */
+/* For any scale, in at most 13 steps. Returns false if what they have dropped could move the result past a half. */
 static bool scale_closely(struct binary x, int scale, uint64_t *result)
 {
     enum { MOST_DROPPED = 13 * 16 };
@@ -105,7 +105,7 @@ static bool scale_closely(struct binary x, int scale, uint64_t *result)
     return fraction > half || fraction + MOST_DROPPED < half;
 }
 
-/* x * 10^scale, rounded to even, which the caller knows to be under 10^19. False where 128 bits cannot tell. */
+/* x * 10^scale, rounded to even, which the caller knows to be under 10^19. Returns false if 128 bits cannot tell. */
 static bool scale_exactly(struct binary x, int scale, uint64_t *result)
 {
     int twos = x.exponent + scale;

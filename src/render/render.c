@@ -1,52 +1,43 @@
-/* Runs a parsed format over each row of a frame. */
+/* Runs a parsed format over the values of each message in a group. */
 #include "render/render.h"
 
+#include "decode/row.h"
 #include "render/field.h"
 #include "render/json.h"
 
-#include <cuout/detail/filter.h>
+/* The most text that widths and precisions may ask for in the arrays of one group. */
+enum { MAX_ARRAY_TEXT = 64 << 20 };
 
-enum { MOST_ARRAY_TEXT = 64 << 20 }; /* that widths and precisions may ask for, in one frame */
-
-/* One lane's row. */
-struct row {
-    const struct message_group *group;
-    const char *first_chunk;
-    size_t stride;       /* from one of its chunks to the next */
-    size_t string_bytes; /* that the frame can still account for: overwritten lengths must not multiply it */
-    size_t array_text;   /* that it may still ask for */
+/* The message that is being rendered. */
+struct message {
+    struct row values;
+    size_t array_text; /* what is left of MAX_ARRAY_TEXT */
 };
 
-static inline const void *value_in(const struct row *row, struct column column)
-{
-    return row->first_chunk + column.chunk * row->stride + column.offset;
-}
-
-static struct span string_in(struct row *row, struct column column, struct rendered_buffer *rendered)
+static struct span string_in(struct message *message, struct column column, struct rendered_buffer *rendered)
 {
     struct span string;
-    if (!cuo_frame_string(row->group->chunks, row->group->cells, value_in(row, column), &string) ||
-        string.size > row->string_bytes) {
-        rendered->damaged++;
-        return (struct span){"[damaged]", sizeof "[damaged]" - 1};
-    }
-    row->string_bytes -= string.size;
-    return string;
+    if (cuo_string_in(&message->values, column, &string))
+        return string;
+    rendered->damaged++;
+    return (struct span){"[damaged]", sizeof "[damaged]" - 1};
 }
 
-static int star_in(const struct row *row, struct column column)
+static int star_in(const struct message *message, struct column column)
 {
     uint32_t words[2] = {0};
-    memcpy(words, value_in(row, column), cuout_type_bytes(column.type) < sizeof words ? sizeof *words : sizeof words);
+    memcpy(words, cuo_value_in(&message->values, column),
+           cuout_type_bytes(column.type) < sizeof words ? sizeof *words : sizeof words);
     return cuout_star_of(column.type, words[0], words[1]);
 }
 
 /* The producer refuses a star that is too wide, so one that is here has been overwritten. */
-static cuout_conversion resolve_stars(const struct row *row, const struct step *step, struct rendered_buffer *rendered)
+static cuout_conversion resolve_stars(const struct message *message, const struct step *step,
+                                      struct rendered_buffer *rendered)
 {
     cuout_conversion c = step->conversion;
-    int width = c.width == CUOUT_NUMBER_STAR ? star_in(row, step->width) : c.width < 0 ? 0 : c.width;
-    int precision = c.precision == CUOUT_NUMBER_STAR ? star_in(row, step->precision) : c.precision;
+    int width = c.width == CUOUT_NUMBER_STAR ? star_in(message, step->width) : c.width < 0 ? 0 : c.width;
+    int precision = c.precision == CUOUT_NUMBER_STAR ? star_in(message, step->precision) : c.precision;
     if (cuout_too_wide(c.family, width, precision)) {
         rendered->damaged++;
         width = precision = 0;
@@ -62,7 +53,7 @@ static char *put_number(char *out, const cuout_conversion *c, char type, const v
     return c->family == CUOUT_FAMILY_REAL ? cuo_put_real(out, c, type, value) : cuo_put_integer(out, c, type, value);
 }
 
-static bool put_array(struct row *row, const cuout_conversion *c, char type, struct span bytes,
+static bool put_array(struct message *message, const cuout_conversion *c, char type, struct span bytes,
                       struct rendered_buffer *rendered)
 {
     struct buffer *text = &rendered->text;
@@ -70,11 +61,11 @@ static bool put_array(struct row *row, const cuout_conversion *c, char type, str
     if (!bytes.bytes)
         return cuo_buffer_append_text(text, "(null)");
     size_t asked = count * (size_t)(c->width > c->precision ? c->width : c->precision);
-    if (asked > row->array_text) {
+    if (asked > message->array_text) {
         rendered->format_errors++;
         return cuo_buffer_append_text(text, "[array: too wide]");
     }
-    row->array_text -= asked;
+    message->array_text -= asked;
     bool fits = cuo_buffer_append_text(text, "[");
     for (size_t i = 0; fits && i < count; i++) {
         cuout_chunk element = cuo_load_element(type, bytes, i);
@@ -85,17 +76,18 @@ static bool put_array(struct row *row, const cuout_conversion *c, char type, str
     return fits && cuo_buffer_append_text(text, "]");
 }
 
-/* A string or an array can move the page's text. NULL where there is no memory. */
-static char *put_any(char *out, struct row *row, const struct step *step, size_t bound,
+/* Prints any conversion. A string or an array can move the buffer's text. Returns the new end, or NULL with no memory.
+ */
+static char *put_any(char *out, struct message *message, const struct step *step, size_t bound,
                      struct rendered_buffer *rendered)
 {
-    cuout_conversion c = resolve_stars(row, step, rendered);
+    cuout_conversion c = resolve_stars(message, step, rendered);
     bool is_array = cuout_is_array(step->value.type);
     if (c.family != CUOUT_FAMILY_STRING && !is_array)
-        return put_number(out, &c, step->value.type, value_in(row, step->value));
-    struct span string = string_in(row, step->value, rendered);
+        return put_number(out, &c, step->value.type, cuo_value_in(&message->values, step->value));
+    struct span string = string_in(message, step->value, rendered);
     rendered->text.size = (size_t)(out - rendered->text.bytes);
-    if ((is_array && !put_array(row, &c, step->value.type, string, rendered)) ||
+    if ((is_array && !put_array(message, &c, step->value.type, string, rendered)) ||
         !cuo_buffer_reserve(&rendered->text, string.size + bound))
         return NULL;
     out = rendered->text.bytes + rendered->text.size;
@@ -104,7 +96,7 @@ static char *put_any(char *out, struct row *row, const struct step *step, size_t
 
 #define LOAD(Type, bytes) (*(Type *)memcpy(&(Type){0}, bytes, sizeof(Type)))
 
-static inline bool put_row(struct row *row, const struct format *format, struct rendered_buffer *rendered)
+static inline bool put_formatted(struct message *message, const struct format *format, struct rendered_buffer *rendered)
 {
     if (!cuo_buffer_reserve(&rendered->text, format->bound))
         return false;
@@ -119,7 +111,7 @@ static inline bool put_row(struct row *row, const struct format *format, struct 
         out += text_size;
         text += text_size;
 
-        const void *value = value_in(row, step->value);
+        const void *value = cuo_value_in(&message->values, step->value);
         int places = step->conversion.precision < 0 ? 6 : step->conversion.precision;
         char *end = NULL;
         switch (step->action) {
@@ -148,29 +140,30 @@ static inline bool put_row(struct row *row, const struct format *format, struct 
         case DO_ANY:
             break;
         }
-        out = end ? end : put_any(out, row, step, format->bound, rendered);
+        out = end ? end : put_any(out, message, step, format->bound, rendered);
         if (!out)
             return false;
     }
 }
 
-/* The format that came with this row. Neighbours nearly always have the same one, so the last is kept parsed. */
-static const struct format *format_in(struct renderer *renderer, struct row *row, struct rendered_buffer *rendered)
+/* Returns the format that came with the message, or NULL with no memory. Neighbours nearly always have the same one. */
+static const struct format *format_in(struct renderer *renderer, struct message *message,
+                                      struct rendered_buffer *rendered)
 {
-    const struct site *site = row->group->site;
+    const struct site *site = message->values.group->site;
     const struct column *arguments = site->columns + cuout_leading_values(site->wire.flags);
-    struct span text = string_in(row, arguments[-1], rendered);
-    struct buffer *kept = &renderer->text;
-    if (renderer->site == site && kept->size == text.size + 1 &&
+    struct span text = string_in(message, arguments[-1], rendered);
+    struct buffer *kept = &renderer->last_format.text;
+    if (renderer->last_format.site == site && kept->size == text.size + 1 &&
         (!text.size || !memcmp(kept->bytes, text.bytes, text.size)))
-        return &renderer->format;
-    renderer->site = NULL;
+        return &renderer->last_format.parsed;
+    renderer->last_format.site = NULL;
     kept->size = 0;
     if (!cuo_buffer_append(kept, text.bytes, text.size) || !cuo_buffer_append(kept, "", 1) ||
-        !cuo_format_parse(&renderer->format, kept->bytes, arguments))
+        !cuo_format_parse(&renderer->last_format.parsed, kept->bytes, arguments))
         return NULL;
-    renderer->site = site;
-    return &renderer->format;
+    renderer->last_format.site = site;
+    return &renderer->last_format.parsed;
 }
 
 static bool put_failure_heading(const struct message_group *group, uint32_t lane, struct rendered_buffer *rendered)
@@ -180,14 +173,14 @@ static bool put_failure_heading(const struct message_group *group, uint32_t lane
     if (!cuo_buffer_reserve(&rendered->text, room))
         return false;
     char who[128];
-    cuout_message at;
+    unsigned thread[3];
     struct origin origin = cuo_origin_of(group);
-    cuo_locate_lane(&origin.header, lane, &at);
+    cuo_thread_of(&origin, lane, thread);
     if (group->device < 0)
-        snprintf(who, sizeof who, "host thread %u", at.thread[0]);
+        snprintf(who, sizeof who, "host thread %u", thread[0]);
     else
-        snprintf(who, sizeof who, "block (%u,%u,%u), thread (%u,%u,%u)", at.block[0], at.block[1], at.block[2],
-                 at.thread[0], at.thread[1], at.thread[2]);
+        snprintf(who, sizeof who, "block (%u,%u,%u), thread (%u,%u,%u)", origin.block[0], origin.block[1],
+                 origin.block[2], thread[0], thread[1], thread[2]);
     rendered->text.size +=
         (size_t)snprintf(rendered->text.bytes + rendered->text.size, room,
                          "%s:%d: %s: %s: %s `%s` failed: ", site->wire.file, site->wire.line, site->function, who,
@@ -195,77 +188,60 @@ static bool put_failure_heading(const struct message_group *group, uint32_t lane
     return true;
 }
 
-static bool put_arguments(struct row *row, const struct format *format, struct rendered_buffer *rendered)
+static bool put_arguments(struct message *message, const struct format *format, struct rendered_buffer *rendered)
 {
-    const struct site *site = row->group->site;
+    const struct site *site = message->values.group->site;
     const struct column *columns = site->columns + cuout_leading_values(site->wire.flags);
     struct buffer *to = &rendered->arguments;
     bool fits = true;
     for (size_t i = 0; fits && columns[i].type; i++) {
         char type = columns[i].type;
         fits = cuo_buffer_append(to, ",", i > 0) &&
-               (cuout_is_array(type)     ? cuo_json_array(to, type, string_in(row, columns[i], rendered))
-                : format->texts >> i & 1 ? cuo_json_string(to, string_in(row, columns[i], rendered))
-                                         : cuo_json_scalar(to, type, value_in(row, columns[i])));
+               (cuout_is_array(type)     ? cuo_json_array(to, type, string_in(message, columns[i], rendered))
+                : format->texts >> i & 1 ? cuo_json_string(to, string_in(message, columns[i], rendered))
+                                         : cuo_json_scalar(to, type, cuo_value_in(&message->values, columns[i])));
     }
     return fits && cuo_buffer_append(to, "", 1);
 }
 
-/* A message that needs more than its site's format: a line, a failure, or one that brought its format or place. */
-static bool put_unusual_row(struct renderer *renderer, struct row *row, uint32_t lane, struct rendered_buffer *rendered)
+/* Renders a message that needs more than its site's format: a log line, a failure, or one with its own format or file.
+ */
+static bool put_unusual(struct renderer *renderer, struct message *message, uint32_t lane,
+                        struct rendered_buffer *rendered)
 {
-    const struct site *site = row->group->site;
+    const struct site *site = message->values.group->site;
     uint32_t flags = site->wire.flags;
     size_t start = rendered->text.size;
     if (rendered->separate && flags & CUOUT_DETAIL_SITE_LOCATED) {
-        struct origin origin = cuo_origin_of(row->group);
-        struct span file = string_in(row, site->columns[0], rendered);
-        origin.header.lanes = 1u << lane;
-        origin.line = LOAD(int32_t, value_in(row, site->columns[1]));
+        struct origin origin = cuo_origin_of(message->values.group);
+        struct span file = string_in(message, site->columns[0], rendered);
+        origin.lanes = 1u << lane;
+        origin.line = LOAD(int32_t, cuo_value_in(&message->values, site->columns[1]));
         if (!cuo_rendered_add_origin(rendered, origin, &file))
             return false;
     }
     const struct format *format =
-        flags & CUOUT_DETAIL_SITE_RUN_FORMAT ? format_in(renderer, row, rendered) : &site->format;
-    if (!format || (flags & CUOUT_DETAIL_SITE_FAILURE && !put_failure_heading(row->group, lane, rendered)) ||
-        !put_row(row, format, rendered))
+        flags & CUOUT_DETAIL_SITE_RUN_FORMAT ? format_in(renderer, message, rendered) : &site->format;
+    if (!format || (flags & CUOUT_DETAIL_SITE_FAILURE && !put_failure_heading(message->values.group, lane, rendered)) ||
+        !put_formatted(message, format, rendered))
         return false;
     bool ended = rendered->text.size > start && rendered->text.bytes[rendered->text.size - 1] == '\n';
     return (!(flags & (CUOUT_DETAIL_SITE_FAILURE | CUOUT_DETAIL_SITE_LINE)) || ended ||
             cuo_buffer_append(&rendered->text, "\n", 1)) &&
-           (!rendered->typed || put_arguments(row, format, rendered));
+           (!rendered->typed || put_arguments(message, format, rendered));
 }
 
-struct origin cuo_origin_of(const struct message_group *group)
+static bool put_record(const struct message *message, struct rendered_buffer *rendered)
 {
-    struct origin origin = {.site = group->site,
-                            .time = group->time,
-                            .ring = group->ring,
-                            .device = group->device,
-                            .rank = group->rank,
-                            .line = group->site->wire.line};
-    memcpy(&origin.header, group->chunks, sizeof origin.header);
-    origin.header.lanes = group->lanes & ~group->skipped;
-    origin.header.level = cuo_is_record(group->site) ? CUOUT_INFO : cuout_nearest_level((int)group->level);
-    for (uint32_t extra = cuo_lane_count(origin.header.lanes) - group->count; extra; extra--)
-        origin.header.lanes &= ~(0x80000000u >> __builtin_clz(origin.header.lanes));
-    return origin;
-}
-
-static bool put_record(const struct row *row, struct rendered_buffer *rendered)
-{
-    size_t size = row->group->level;
-    if (!cuo_buffer_reserve(&rendered->text, size + CUOUT_CHUNK_BYTES))
+    size_t size = message->values.group->record_bytes;
+    if (!cuo_buffer_reserve(&rendered->text, size + CUO_SLACK))
         return false;
-    char *out = rendered->text.bytes + rendered->text.size;
-    const char *chunk = row->first_chunk;
-    for (size_t at = 0; at < size; at += CUOUT_CHUNK_BYTES, chunk += row->stride)
-        memcpy(out + at, chunk, CUOUT_CHUNK_BYTES);
+    cuo_copy_record(&message->values, rendered->text.bytes + rendered->text.size);
     rendered->text.size += size;
     return !rendered->typed || cuo_buffer_append(&rendered->arguments, "", 1);
 }
 
-static bool put_rows(struct renderer *renderer, const struct message_group *group, struct rendered_buffer *rendered)
+static bool put_messages(struct renderer *renderer, const struct message_group *group, struct rendered_buffer *rendered)
 {
     const struct site *site = group->site;
     if (!cuo_buffer_reserve(&rendered->ends, group->count * sizeof(uint32_t)))
@@ -274,15 +250,13 @@ static bool put_rows(struct renderer *renderer, const struct message_group *grou
         !cuo_rendered_add_origin(rendered, cuo_origin_of(group), NULL))
         return false;
     uint32_t *ends = (void *)(rendered->ends.bytes + rendered->ends.size), lanes = group->lanes;
-    struct row row = {group, (const char *)(group->chunks + CUOUT_HEADER_CHUNKS),
-                      (size_t)cuo_lane_count(lanes) * CUOUT_CHUNK_BYTES,
-                      (size_t)group->cells * CUOUT_CELL_BYTES * (rendered->typed ? 2 : 1), MOST_ARRAY_TEXT};
-    for (uint32_t i = 0; i < group->count; lanes &= lanes - 1, row.first_chunk += CUOUT_CHUNK_BYTES) {
+    struct message message = {cuo_first_row(group, rendered->typed ? 2 : 1), MAX_ARRAY_TEXT};
+    for (uint32_t i = 0; i < group->count; lanes &= lanes - 1, cuo_next_row(&message.values)) {
         if (group->skipped & lanes & -lanes)
             continue;
-        bool done = !site->wire.flags && !rendered->typed ? put_row(&row, &site->format, rendered)
-                    : cuo_is_record(site)                 ? put_record(&row, rendered)
-                                          : put_unusual_row(renderer, &row, (uint32_t)__builtin_ctz(lanes), rendered);
+        bool done = !site->wire.flags && !rendered->typed ? put_formatted(&message, &site->format, rendered)
+                    : cuo_is_record(site)                 ? put_record(&message, rendered)
+                                          : put_unusual(renderer, &message, (uint32_t)__builtin_ctz(lanes), rendered);
         if (!done || (rendered->separate && !cuo_buffer_append(&rendered->text, "", 1)))
             return false;
         ends[i++] = (uint32_t)rendered->text.size;
@@ -294,7 +268,7 @@ static bool put_rows(struct renderer *renderer, const struct message_group *grou
 bool cuo_render(struct renderer *renderer, const struct message_group *group, struct rendered_buffer *rendered)
 {
     struct rendered_size before = cuo_rendered_size(rendered);
-    if (put_rows(renderer, group, rendered))
+    if (put_messages(renderer, group, rendered))
         return true;
     cuo_rendered_truncate(rendered, before);
     return false;
@@ -302,8 +276,8 @@ bool cuo_render(struct renderer *renderer, const struct message_group *group, st
 
 void cuo_renderer_free(struct renderer *renderer)
 {
-    cuo_buffer_free(&renderer->text);
-    cuo_format_free(&renderer->format);
+    cuo_buffer_free(&renderer->last_format.text);
+    cuo_format_free(&renderer->last_format.parsed);
     cuo_rendered_free(&renderer->undecorated);
-    renderer->site = NULL;
+    renderer->last_format.site = NULL;
 }

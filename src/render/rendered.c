@@ -1,4 +1,4 @@
-/* Keeps rendered messages, and gives them back with where each came from. */
+/* Keeps rendered messages, and reads them back with where each came from. */
 #include "render/rendered.h"
 
 size_t cuo_rendered_count_within(const struct rendered_buffer *rendered, size_t bytes)
@@ -34,7 +34,7 @@ void cuo_rendered_truncate(struct rendered_buffer *rendered, struct rendered_siz
 static bool add_origin_of(struct rendered_buffer *rendered, const struct entry *entry)
 {
     struct origin origin = *entry->origin;
-    origin.header.lanes = 1u << entry->lane;
+    origin.lanes = 1u << entry->lane;
     return cuo_rendered_add_origin(
         rendered, origin,
         entry->file == origin.site->wire.file ? NULL : &(struct span){entry->file, strlen(entry->file)});
@@ -77,16 +77,14 @@ void cuo_rendered_free(struct rendered_buffer *rendered)
     *rendered = (struct rendered_buffer){0};
 }
 
-void cuo_locate_lane(const cuout_header *header, uint32_t lane, cuout_message *message)
+struct entry cuo_entry_of_line(const char *line, const struct origin *origin)
 {
-    uint32_t thread = header->thread + lane, width = header->shape & 0xffff, height = header->shape >> 16;
-    bool shaped = width && height && thread >= width; /* host code has no shape, and most blocks are one row */
-    message->block[0] = header->block_x;
-    message->block[1] = header->block_yz & 0xffff;
-    message->block[2] = header->block_yz >> 16;
-    message->thread[0] = shaped ? thread % width : thread;
-    message->thread[1] = shaped ? thread / width % height : 0;
-    message->thread[2] = shaped ? thread / width / height : 0;
+    struct entry entry = {.origin = origin, .text = {line, strlen(line)}};
+    if (origin) {
+        entry.lane = (uint32_t)__builtin_ctz(origin->lanes);
+        entry.file = origin->site->wire.file;
+    }
+    return entry;
 }
 
 bool cuo_rendered_next(const struct rendered_buffer *rendered, struct rendered_cursor *cursor, struct entry *entry)
@@ -94,8 +92,8 @@ bool cuo_rendered_next(const struct rendered_buffer *rendered, struct rendered_c
     if (cursor->index == cuo_rendered_count(rendered))
         return false;
     struct origin *origin = &cursor->origin;
-    origin->header.lanes &= origin->header.lanes - 1;
-    if (!origin->header.lanes) {
+    origin->lanes &= origin->lanes - 1;
+    if (!origin->lanes) {
         const char *record = rendered->origins.bytes + cursor->next_origin;
         memcpy(origin, record, sizeof *origin);
         cursor->file = origin->file_bytes ? record + sizeof *origin : origin->site->wire.file;
@@ -104,7 +102,7 @@ bool cuo_rendered_next(const struct rendered_buffer *rendered, struct rendered_c
     size_t start = cuo_rendered_end(rendered, cursor->index++);
     *entry =
         (struct entry){.origin = origin,
-                       .lane = (uint32_t)__builtin_ctz(origin->header.lanes),
+                       .lane = (uint32_t)__builtin_ctz(origin->lanes),
                        .file = cursor->file,
                        .text = {rendered->text.bytes + start, cuo_rendered_end(rendered, cursor->index) - start - 1},
                        .calls = 1};
@@ -126,18 +124,19 @@ cuout_message cuo_message_of(const struct entry *entry)
                              .file = entry->file,
                              .function = origin->site->function,
                              .line = origin->line,
-                             .kind = origin->own                        ? CUOUT_KIND_SUMMARY
+                             .kind = origin->is_summary                 ? CUOUT_KIND_SUMMARY
                                      : flags & CUOUT_DETAIL_SITE_ASSERT ? CUOUT_KIND_ASSERT
                                      : flags & CUOUT_DETAIL_SITE_CHECK  ? CUOUT_KIND_CHECK
                                      : flags & CUOUT_DETAIL_SITE_RECORD ? CUOUT_KIND_RECORD
                                                                         : CUOUT_KIND_TEXT,
                              .device = origin->device,
-                             .multiprocessor = origin->header.multiprocessor,
-                             .launch = origin->header.launch,
+                             .multiprocessor = origin->multiprocessor,
+                             .launch = origin->launch,
                              .time_ns = origin->time,
-                             .device_time_ns = origin->header.time,
-                             .level = (int)origin->header.level,
+                             .device_time_ns = origin->device_time,
+                             .level = (int)origin->level,
                              .rank = origin->rank};
-    cuo_locate_lane(&origin->header, entry->lane, &message);
+    memcpy(message.block, origin->block, sizeof message.block);
+    cuo_thread_of(origin, entry->lane, message.thread);
     return message;
 }

@@ -16,7 +16,7 @@ struct frame {
     /* Copies of the header's fields, as they were when they were checked. */
     uint64_t time;
     uint32_t cells, kind, output, site, lanes, level;
-    uint32_t followers; /* checked frames that lie right after it, and differ only in their time and which lanes */
+    uint32_t run_length; /* 1, plus the checked frames right after this one that differ only in their time and lanes */
 };
 
 static inline uint32_t cuo_lane_count(uint32_t lanes)

@@ -15,7 +15,7 @@ enum {
     STRIDE = 8 * WORD,
     PREFETCH_FRAMES = 128,
     MOST_RUN_CELLS = 1024,
-    FOLLOWERS_AT_ONCE = 2048
+    RUN_FRAMES_AT_ONCE = 2048
 };
 
 static unsigned char *commit_at(const struct ring *ring, uint64_t position)
@@ -47,7 +47,7 @@ static inline __attribute__((always_inline)) bool read_header(const struct ring 
                       .time = shared->time,
                       .level = shared->level};
     *frame = (struct frame){
-        frame_at(ring, position), position, h.time, h.cells, h.kind, h.output, h.site, h.lanes, h.level, 0};
+        frame_at(ring, position), position, h.time, h.cells, h.kind, h.output, h.site, h.lanes, h.level, 1};
     return shared->checksum == cuout_header_checksum((uint32_t)position, &h) && h.cells && h.cells <= ring->cells / 4 &&
            position + h.cells <= window_end(ring) && h.kind && (h.lanes || cuo_frame_is_newer(frame));
 }
@@ -79,7 +79,7 @@ static void prefetch_header(const struct ring *ring, uint64_t position, uint64_t
 }
 
 /* How many frames make a run with `first`, and have the commit byte `wanted`. A run does not wrap. */
-static uint32_t count_followers(const struct ring *shared_ring, const struct frame *first, unsigned char wanted)
+static uint32_t count_rest_of_run(const struct ring *shared_ring, const struct frame *first, unsigned char wanted)
 {
     if (!shared_ring->makes_runs || first->kind != CUOUT_FRAME_RECORD)
         return 0;
@@ -118,10 +118,10 @@ static size_t read_ahead(struct ring *ring, struct frame *frames, size_t capacit
             ring->ahead++;
             continue;
         }
-        frame->followers = count_followers(ring, frame, SEEN);
-        for (uint32_t i = 0; i <= frame->followers; i++, ring->ahead += frame->cells)
+        frame->run_length += count_rest_of_run(ring, frame, SEEN);
+        for (uint32_t i = 0; i < frame->run_length; i++, ring->ahead += frame->cells)
             cuo_store(commit_at(ring, ring->ahead), TAKEN);
-        ring->taken_ahead += 1 + frame->followers;
+        ring->taken_ahead += frame->run_length;
         count++;
     }
     return count;
@@ -129,21 +129,21 @@ static size_t read_ahead(struct ring *ring, struct frame *frames, size_t capacit
 
 size_t cuo_ring_read(struct ring *ring, struct frame *frames, size_t capacity)
 {
-    size_t count = read_ahead(ring, frames, capacity), followers = 0;
-    while (count < capacity && followers < FOLLOWERS_AT_ONCE && ring->cursor < window_end(ring)) {
+    size_t count = read_ahead(ring, frames, capacity), in_runs = 0;
+    while (count < capacity && in_runs < RUN_FRAMES_AT_ONCE && ring->cursor < window_end(ring)) {
         struct frame *frame = &frames[count];
         unsigned char commit = cuo_load(commit_at(ring, ring->cursor));
         bool taken = commit == TAKEN && ring->taken_ahead;
         if ((commit != CUOUT_COMMITTED && !taken) || !read_header(ring, ring->cursor, frame))
             break;
         prefetch_header(ring, ring->cursor, frame->cells);
-        frame->followers = taken ? 0 : count_followers(ring, frame, CUOUT_COMMITTED);
-        followers += frame->followers;
-        ring->cursor += (uint64_t)frame->cells * (1 + frame->followers);
+        frame->run_length += taken ? 0 : count_rest_of_run(ring, frame, CUOUT_COMMITTED);
+        in_runs += frame->run_length - 1;
+        ring->cursor += (uint64_t)frame->cells * frame->run_length;
         ring->taken_ahead -= taken;
         count += !taken;
     }
-    ring->caught_up = count < capacity && followers < FOLLOWERS_AT_ONCE;
+    ring->caught_up = count < capacity && in_runs < RUN_FRAMES_AT_ONCE;
     return count;
 }
 

@@ -1,4 +1,4 @@
-/* Rows of one size, in order of arrival, with a hash index over the key that each starts with. */
+/* A hash table of fixed-size entries, each of which starts with its key. The entries can be walked by number. */
 #ifndef CUO_UTIL_HASH_TABLE_H
 #define CUO_UTIL_HASH_TABLE_H
 
@@ -6,25 +6,27 @@
 
 #include <stdint.h>
 
-/* A key is whole 64-bit words, with no padding. */
+/* The size of an entry and of its key. A key is whole 64-bit words, with no padding. */
 struct hash_shape {
     size_t bytes, key_bytes;
 };
 
-/* Starts zeroed, and is released by cuo_hash_free. */
+/* Starts zeroed. Free it with cuo_hash_free. */
 struct hash_table {
-    struct buffer all;
+    struct buffer all; /* the entries, in the order that they were added, unless some were removed */
     size_t count;
-    uint32_t *index; /* row numbers plus one */
-    size_t capacity;
+    uint32_t *index; /* open addressing: each place has an entry's number plus one, or zero */
+    size_t capacity; /* of the index; a power of two */
 };
 
-static inline void *cuo_hash_at(const struct hash_table *rows, struct hash_shape shape, size_t number)
+/* Returns the entry with this number, or NULL past the last. */
+static inline void *cuo_hash_at(const struct hash_table *table, struct hash_shape shape, size_t number)
 {
-    return number < rows->count ? rows->all.bytes + number * shape.bytes : NULL;
+    return number < table->count ? table->all.bytes + number * shape.bytes : NULL;
 }
 
-static inline uint32_t *cuo_place_of_key(const struct hash_table *rows, struct hash_shape shape, const void *key)
+/* Returns the place in the index at which the search for `key` starts. */
+static inline size_t cuo_hash_home(const struct hash_table *table, struct hash_shape shape, const void *key)
 {
     uint64_t hash = 0, word;
     for (size_t at = 0; at < shape.key_bytes; at += sizeof word) {
@@ -32,44 +34,74 @@ static inline uint32_t *cuo_place_of_key(const struct hash_table *rows, struct h
         hash = (hash + word) * 0x9e3779b97f4a7c15u;
         hash ^= hash >> 32;
     }
-    for (size_t at = hash * 0x9e3779b97f4a7c15u >> 32;; at++) {
-        uint32_t *place = &rows->index[at & (rows->capacity - 1)];
-        if (!*place || !memcmp(rows->all.bytes + (*place - 1) * shape.bytes, key, shape.key_bytes))
+    return (hash * 0x9e3779b97f4a7c15u >> 32) & (table->capacity - 1);
+}
+
+/* Returns the place in the index that has `key`, or the empty one that it would get. */
+static inline uint32_t *cuo_hash_place(const struct hash_table *table, struct hash_shape shape, const void *key)
+{
+    for (size_t at = cuo_hash_home(table, shape, key);; at++) {
+        uint32_t *place = &table->index[at & (table->capacity - 1)];
+        if (!*place || !memcmp(table->all.bytes + (*place - 1) * shape.bytes, key, shape.key_bytes))
             return place;
     }
 }
 
-static inline void *cuo_hash_find(const struct hash_table *rows, struct hash_shape shape, const void *key)
+/* Returns the entry with this key, or NULL. */
+static inline void *cuo_hash_find(const struct hash_table *table, struct hash_shape shape, const void *key)
 {
-    return rows->count ? cuo_hash_at(rows, shape, (size_t)*cuo_place_of_key(rows, shape, key) - 1) : NULL;
+    return table->count ? cuo_hash_at(table, shape, (size_t)*cuo_hash_place(table, shape, key) - 1) : NULL;
 }
 
-/* For a key that has no row. The row is zeroed after it, and the others can move. NULL where there is no memory. */
-static inline void *cuo_hash_add(struct hash_table *rows, struct hash_shape shape, const void *key)
+/* Adds a zeroed entry for a new key, which can move the others. Returns it, or NULL if there is no memory. */
+static inline void *cuo_hash_add(struct hash_table *table, struct hash_shape shape, const void *key)
 {
-    if (!cuo_buffer_reserve(&rows->all, shape.bytes))
+    if (!cuo_buffer_reserve(&table->all, shape.bytes))
         return NULL;
-    if (2 * rows->count >= rows->capacity) {
-        size_t capacity = rows->capacity ? 2 * rows->capacity : 8;
+    if (2 * table->count >= table->capacity) {
+        size_t capacity = table->capacity ? 2 * table->capacity : 8;
         uint32_t *index = calloc(capacity, sizeof *index);
         if (!index)
             return NULL;
-        free(rows->index);
-        rows->index = index;
-        rows->capacity = capacity;
-        for (uint32_t i = 0; i < rows->count; i++)
-            *cuo_place_of_key(rows, shape, rows->all.bytes + i * shape.bytes) = i + 1;
+        free(table->index);
+        table->index = index;
+        table->capacity = capacity;
+        for (uint32_t i = 0; i < table->count; i++)
+            *cuo_hash_place(table, shape, table->all.bytes + i * shape.bytes) = i + 1;
     }
-    char *row = memcpy(memset(rows->all.bytes + rows->all.size, 0, shape.bytes), key, shape.key_bytes);
-    rows->all.size += shape.bytes;
-    *cuo_place_of_key(rows, shape, key) = (uint32_t)++rows->count;
-    return row;
+    char *entry = memcpy(memset(table->all.bytes + table->all.size, 0, shape.bytes), key, shape.key_bytes);
+    table->all.size += shape.bytes;
+    *cuo_hash_place(table, shape, key) = (uint32_t)++table->count;
+    return entry;
 }
 
-static inline void cuo_hash_free(struct hash_table *rows)
+/* Removes the entry with this key, which must exist. The last entry takes its number. */
+static inline void cuo_hash_remove(struct hash_table *table, struct hash_shape shape, const void *key)
 {
-    cuo_buffer_free(&rows->all);
-    free(rows->index);
+    size_t mask = table->capacity - 1, gap = (size_t)(cuo_hash_place(table, shape, key) - table->index);
+    uint32_t number = table->index[gap] - 1;
+    /* A search stops at an empty place, so each later entry whose search passes the gap moves into it. */
+    for (size_t at = (gap + 1) & mask; table->index[at]; at = (at + 1) & mask) {
+        size_t home = cuo_hash_home(table, shape, table->all.bytes + (table->index[at] - 1) * shape.bytes);
+        if (((at - home) & mask) >= ((at - gap) & mask)) {
+            table->index[gap] = table->index[at];
+            gap = at;
+        }
+    }
+    table->index[gap] = 0;
+    table->all.size -= shape.bytes;
+    if (number == --table->count)
+        return;
+    const char *last = table->all.bytes + table->all.size;
+    *cuo_hash_place(table, shape, last) = number + 1;
+    memcpy(table->all.bytes + number * shape.bytes, last, shape.bytes);
+}
+
+static inline void cuo_hash_free(struct hash_table *table)
+{
+    cuo_buffer_free(&table->all);
+    free(table->index);
+    *table = (struct hash_table){0};
 }
 
 #endif

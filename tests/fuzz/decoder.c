@@ -1,7 +1,10 @@
-/* Runs the parser, reader and renderer as the runtime does, on one thread. Only this file uses their internals. */
+/* Runs the parser, reader and renderer as the library does, on one thread. Only this file uses their internals. */
 #include "decoder.h"
 
 #include "capture/reader.h"
+#include "decode/decoder.h"
+#include "encode/encode.h"
+#include "encode/jsonl.h"
 #include "encode/reorder.h"
 #include "ring/ring.h"
 
@@ -62,11 +65,11 @@ static void reorder_as_json(struct renderer *renderer, const struct message_grou
 {
     static bool has_locale;
     REQUIRE(has_locale || (has_locale = setlocale(LC_CTYPE, "C.UTF-8")));
-    struct style style = {.json = true, .joins = true, .sorts = true, .budget = 2000};
+    struct style style = {.encoder = &cuo_jsonl_encoder, .joins = true, .sorts = true, .budget = 2000};
     struct reorder_stage reorder = {.style = &style, .write = check_json};
     struct rendered_buffer undecorated = {0};
-    cuo_style_begin(&style, false, &undecorated);
-    REQUIRE(cuo_style_add_group(&style, renderer, group, &undecorated));
+    cuo_encode_begin(&style, false, &undecorated);
+    REQUIRE(cuo_encode_group(&style, renderer, group, &undecorated));
     cuo_reorder_add(&reorder, &undecorated);
     cuo_reorder_flush(&reorder, true);
     REQUIRE(reorder.delivered == group->count && !reorder.dropped);
@@ -113,26 +116,30 @@ const char *decode_format(const uint8_t *input, size_t size)
         values[count++] = input + at + 1;
     }
     site.layout = cuout_lay_out(site.wire.types);
-    cuo_find_slots(site.wire.types, site.slots);
-    REQUIRE(cuo_format_parse(&site.format, format, site.slots));
+    cuo_find_columns(site.wire.types, site.columns);
+    REQUIRE(cuo_format_parse(&site.format, format, site.columns));
 
     cuout_chunk chunks[2 * CUOUT_HEADER_CHUNKS + 2 * CUOUT_MAX_ARGUMENTS] = {0}, *row = chunks + CUOUT_HEADER_CHUNKS;
     uint32_t used = CUOUT_HEADER_CHUNKS + site.layout.chunks;
     for (size_t i = 0; i < count; i++) {
-        struct slot slot = site.slots[i];
-        memcpy((char *)&row[slot.chunk] + slot.offset, values[i], cuout_type_bytes(slot.type));
-        if (cuout_is_string(slot.type)) {
+        struct column column = site.columns[i];
+        memcpy((char *)&row[column.chunk] + column.offset, values[i], cuout_type_bytes(column.type));
+        if (cuout_is_string(column.type)) {
             uint32_t length =
-                cuout_is_array(slot.type) ? VALUE_BYTES : (uint32_t)strnlen((const char *)values[i], VALUE_BYTES);
-            row[slot.chunk] = (cuout_chunk){{length || values[i][1], 0, length, used}};
+                cuout_is_array(column.type) ? VALUE_BYTES : (uint32_t)strnlen((const char *)values[i], VALUE_BYTES);
+            row[column.chunk] = (cuout_chunk){{length || values[i][1], 0, length, used}};
             memcpy(&chunks[used++], values[i], VALUE_BYTES);
         }
     }
     uint32_t cells = (used + CUOUT_CELL_CHUNKS - 1) / CUOUT_CELL_CHUNKS;
     cuout_chunk *frame = copy_frame(chunks, cells);
-    uint64_t damaged =
-        render(&(struct renderer){0},
-               &(struct message_group){.chunks = frame, .site = &site, .cells = cells, .lanes = 1, .count = 1});
+    uint64_t damaged = render(&(struct renderer){0}, &(struct message_group){.frame = frame,
+                                                                             .site = &site,
+                                                                             .frame_bytes = cells * CUOUT_CELL_BYTES,
+                                                                             .lanes = 1,
+                                                                             .count = 1,
+                                                                             .level = CUOUT_INFO,
+                                                                             .run_length = 1});
     /* What a producer would send must not look overwritten, and a format with no conversion is itself. */
     REQUIRE(cuout_scan_row(&site.wire, row, site.layout.strings) || !damaged);
     const char *made = kept();
@@ -145,7 +152,7 @@ const char *decode_format(const uint8_t *input, size_t size)
 
 struct reader {
     struct ring ring;
-    struct site_ids ids;
+    struct decoder decoder;
     struct renderer renderer;
     uint64_t now;
 };
@@ -157,25 +164,17 @@ static void take(struct reader *reader, struct frame frame)
     REQUIRE((const void *)(frame.chunks + (size_t)frame.cells * CUOUT_CELL_CHUNKS) <= (const void *)ring->commits);
     cuout_chunk *copy = copy_frame(frame.chunks, frame.cells);
     frame.chunks = copy;
-    if (frame.kind == CUOUT_FRAME_DEFINITION)
-        cuo_site_ids_define(&reader->ids, &frame);
-    const struct site *site = frame.kind == CUOUT_FRAME_MESSAGE || frame.kind == CUOUT_FRAME_RECORD
-                                  ? cuo_site_ids_find(&reader->ids, &frame)
-                                  : NULL;
-    if (site && site != &cuo_newer_site)
-        render(&reader->renderer, &(struct message_group){.chunks = copy,
-                                                          .site = site,
-                                                          .time = frame.time,
-                                                          .cells = frame.cells,
-                                                          .lanes = frame.lanes,
-                                                          .count = cuo_lane_count(frame.lanes),
-                                                          .level = frame.level});
+    frame.run_length = 1;
+    struct decoded decoded;
+    cuo_decode(&reader->decoder, &frame, 1, &decoded);
+    if (decoded.kind == DECODED_MESSAGES)
+        render(&reader->renderer, &decoded.group);
     free(copy);
 }
 
 static void take_run(struct reader *reader, struct frame frame)
 {
-    for (uint32_t i = 0; i <= frame.followers; i++, frame.position += frame.cells) {
+    for (uint32_t i = 0; i < frame.run_length; i++, frame.position += frame.cells) {
         take(reader, frame);
         frame.chunks += (size_t)frame.cells * CUOUT_CELL_CHUNKS;
     }
@@ -189,7 +188,7 @@ static void read_all(struct reader *reader)
             take_run(reader, frames[i]);
 }
 
-static void visit(struct reader *reader, bool looks_ahead)
+static void read_and_free(struct reader *reader, bool looks_ahead)
 {
     read_all(reader);
     if (looks_ahead) {
@@ -226,13 +225,13 @@ const char *decode_frames(const uint8_t *input, size_t size)
         if (control & CELL_CHECKSUM && !(control & CELL_COMMIT))
             hole = &ring->commits[cell];
         if (control & CELL_READ)
-            visit(&reader, control & CELL_LOOK_AHEAD);
+            read_and_free(&reader, control & CELL_LOOK_AHEAD);
     }
-    visit(&reader, true);
-    visit(&reader, true);
+    read_and_free(&reader, true);
+    read_and_free(&reader, true);
     REQUIRE(cuo_ring_count_unfinished(ring) <= ring->cells);
     cuo_renderer_free(&reader.renderer);
-    cuo_site_ids_free(&reader.ids);
+    cuo_decoder_free(&reader.decoder);
     cuo_ring_destroy(ring);
     return kept();
 }
@@ -250,13 +249,13 @@ static void read_capture(const char *bytes, size_t size)
             break;
         if (status || event.kind == EVENT_SYNC)
             continue;
-        REQUIRE((const char *)(event.group.chunks + (size_t)event.group.cells * CUOUT_CELL_CHUNKS) <= capture.end);
-        cuout_chunk *copy = copy_frame(event.group.chunks, event.group.cells);
-        event.group.chunks = copy;
+        REQUIRE((const char *)event.group.frame + event.group.frame_bytes <= capture.end);
+        cuout_chunk *copy = copy_frame(event.group.frame, event.group.frame_bytes / CUOUT_CELL_BYTES);
+        event.group.frame = copy;
         if (event.kind == EVENT_FRAME)
             render(&renderer, &event.group);
         else
-            REQUIRE(event.summary + strlen(event.summary) < capture.end && cuo_origin_of_summary(&event).header.lanes);
+            REQUIRE(event.summary + strlen(event.summary) < capture.end && cuo_origin_of_summary(&event).lanes);
         free(copy);
     }
     close(capture.blocks.fd);

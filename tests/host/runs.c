@@ -1,7 +1,8 @@
 /* Records from warps of many lanes, and the runs that the drain makes of their frames. */
 #include "simulator.h"
 
-#include "runtime/state.h"
+#include "output/lock.h"
+#include "ring/ring.h"
 
 static cuout_handle handle;
 static unsigned rounds;
@@ -45,10 +46,10 @@ static int check_record(void *user, const cuout_message *message)
 /* The drain waits for the lock, and so finds many frames at once. */
 static void run_ahead_of_the_drain(cuout_device_control *control, const uint32_t *masks, size_t count, unsigned block)
 {
-    cuo_lock(&cuo.lock);
+    cuo_lock_outputs();
     for (size_t i = 0; i < count; i++)
         run((struct warp){control, masks[i], write_records, .block = block});
-    cuo_unlock(&cuo.lock);
+    cuo_unlock_outputs();
 }
 
 CASE(each_lanes_record_is_its_own_at_any_size)
@@ -134,7 +135,7 @@ CASE(a_run_ends_at_a_hole_and_at_another_outputs_frame)
     cuout_device_control *control = open_ring(false);
     struct warp stalled = {control, 1, write_block, .block = 'h', .fate = STALLS};
     handle = handles[0];
-    cuo_lock(&cuo.lock);
+    cuo_lock_outputs();
     write_each(control, "abc");
     launch(&stalled);
     EVENTUALLY(LOAD(stalled.stalled));
@@ -143,7 +144,7 @@ CASE(a_run_ends_at_a_hole_and_at_another_outputs_frame)
     write_each(control, "xy");
     handle = handles[0];
     write_each(control, "g");
-    cuo_unlock(&cuo.lock);
+    cuo_unlock_outputs();
     assert_string_equal(text_of(out), "abcdefg");
     STORE(stalled.fate, RUNS);
     join(&stalled);
@@ -169,7 +170,7 @@ CASE(a_run_has_only_sealed_frames_and_a_read_says_whether_there_are_more)
     for (; !ring.caught_up; reads++)
         for (size_t count = cuo_ring_read(&ring, frames, COUNT(frames)), i = 0; i < count; i++, runs++) {
             assert_int_equal(frames[i].position, 2 * total);
-            total += 1 + frames[i].followers;
+            total += frames[i].run_length;
         }
     assert_int_equal(total, UNSEALED);
     assert_true(reads > 1 && runs < 20);

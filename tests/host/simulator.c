@@ -1,30 +1,29 @@
 /* Simulated rings and warps: a thread for each lane, and the calls at which lanes meet. */
 #include "simulator.h"
 
+#include "attach/rules.h"
+#include "drain/drain.h"
 #include "lane.h"
-#include "runtime/drain.h"
-#include "runtime/filters.h"
-#include "runtime/source.h"
 
 cuout_device_control *open_ring(bool watchdog)
 {
     struct source *source;
     OK(cuo_source_create_for_cpu(&source, DEVICE, watchdog));
-    cuo_lock(&cuo.lock);
+    cuo_lock_outputs();
     cuo_source_add(source);
-    cuo_filters_fill(source);
-    cuo_unlock(&cuo.lock);
+    cuo_rules_fill(source);
+    cuo_unlock_outputs();
     return source->control;
 }
 
 void retire_ring(cuout_device_control *control)
 {
-    cuo_lock(&cuo.lock);
-    struct source *source = cuo.sources;
+    cuo_lock_outputs();
+    struct source *source = cuo_sources();
     while (source->control != control)
         source = source->next;
     cuo_drain_retire(source);
-    cuo_unlock(&cuo.lock);
+    cuo_unlock_outputs();
 }
 
 size_t sites_bytes(void)

@@ -26,7 +26,7 @@ CUOUT_DETAIL_BEGIN
 /* CUDA passes a long as 64 bits on Linux, and a long double as a double. */
 CUOUT_DETAIL_PURE char cuout_builtin_type(const cuout_conversion *c)
 {
-    int is_signed = c->letter == 'd' || c->letter == 'i';
+    int is_signed = c->letter == 'd' || c->letter == 'i' || c->letter == 'c';
     if (c->family == CUOUT_FAMILY_INTEGER && c->length && c->length != 'h' && c->length != 'H')
         return is_signed ? CUOUT_DETAIL_TYPE_I64 : CUOUT_DETAIL_TYPE_U64;
     if (c->family == CUOUT_FAMILY_INTEGER || c->family == CUOUT_FAMILY_CHARACTER)

@@ -1,0 +1,137 @@
+/* The calls that libcuout-builtin is built on. <cuout/detail/builtin.h> describes them. */
+#include "api/runtime.h"
+#include "attach/attach.h"
+#include "attach/counters.h"
+#include "attach/rules.h"
+#include "attach/wait.h"
+#include "config/variables.h"
+#include "drain/flush.h"
+#include "output/deliver.h"
+#include "output/diagnostics.h"
+#include "output/life_cycle.h"
+
+int cuout_detail_get_port(cuout_u64 *control)
+{
+    struct context *context;
+    int status = cuo_enter();
+    if (status)
+        return status;
+    if (!(status = cuo_attach_without_units(&context)))
+        *control = context->control;
+    cuo_leave();
+    return status;
+}
+
+int cuout_detail_get_id(cuout_output *out, int uses, cuout_u32 *id)
+{
+    struct output *own;
+    int status = cuo_enter_output(out, &own);
+    if (status)
+        return status;
+    cuo_lock_outputs();
+    *id = own->id;
+    if (uses & CUOUT_USE_WAIT)
+        cuo_output_use_in(own, NULL);
+    if (uses & CUOUT_USE_IGNORE_TAGS)
+        cuo_output_ignore_tags(own);
+    cuo_unlock_outputs();
+    if (uses & CUOUT_USE_RULE)
+        cuo_rules_copy(cuo_slot_of(own->id));
+    cuo_leave_output(own);
+    return CUOUT_OK;
+}
+
+int cuout_detail_is_open(cuout_u32 id)
+{
+    cuo_lock_outputs();
+    bool is_open = cuo_output_of(id);
+    cuo_unlock_outputs();
+    return is_open;
+}
+
+cuout_u32 cuout_detail_count_closed(void)
+{
+    return cuo_count_closed_outputs();
+}
+
+int cuout_detail_open_for_run(cuout_output **out, const char *path)
+{
+    struct parsed_options parsed;
+    struct policy policy;
+    struct sink *sink;
+    struct output *own;
+    int status = cuo_variables_read(&parsed);
+    if (status || (status = cuo_policy_read(&policy, &parsed.options, false, path)) || (status = cuo_enter()))
+        return status;
+    if (!(status = cuo_sink_open_path(&sink, path, policy.appends ? OPEN_KEEPING : OPEN_FOR_RUN)) &&
+        !(status = cuo_output_open(&own, sink, &policy, cuo_settings()->rank)))
+        *out = cuo_name_of(own);
+    cuo_leave();
+    return status;
+}
+
+int cuout_detail_name_kernel(const char *name, cuout_u32 *kernel)
+{
+    *kernel = cuo_add_kernel_name(name);
+    return *kernel ? CUOUT_OK : cuo_out_of_memory();
+}
+
+int cuout_detail_settle(int what)
+{
+    int status = cuo_refuse_in_callback("a wait for the built-in printf");
+    if (status || what == CUOUT_SETTLE_NOTHING || (status = cuo_enter()))
+        return status;
+    bool faulted = cuo_wait_for_contexts(NULL, CUO_NEVER); /* the program's own next call reports a fault */
+    cuo_counters_read();
+    cuo_lock_outputs();
+    status = cuo_flush_deferred(faulted ? AT_END : AT_SYNC, CUO_NEVER);
+    for (struct source *source = cuo_sources(); what == CUOUT_SETTLE_TAGS && source; source = source->next)
+        cuo_decoder_forget_tags(&source->decoder);
+    cuo_unlock_outputs();
+    cuo_leave();
+    return status;
+}
+
+int cuout_detail_after_wait(int wait)
+{
+    bool faulted = wait == CUOUT_HAS_FAULTED;
+    if (cuo_in_sink || cuo_context_depth)
+        return CUOUT_ERR_STATE;
+    if (!cuo_enter_if_running())
+        return CUOUT_OK;
+    if (faulted)
+        cuo_retire_dead_contexts(true);
+    struct sink *sink = cuo_initial_output()->sink;
+    if (sink->stands_in)
+        fflush(cuo_settings()->stream);
+    cuo_add(&sink->waiters, 1);
+    cuo_lock_outputs();
+    int status = wait == CUOUT_MAY_HAVE_WAITED ? cuo_flush(NULL, CUO_NEVER)
+                                               : cuo_flush_deferred(faulted ? AT_END : AT_SYNC, CUO_NEVER);
+    cuo_unlock_outputs();
+    cuo_add(&sink->waiters, -1u);
+    cuo_leave();
+    return status;
+}
+
+int cuout_detail_fail(int status, const char *format, ...)
+{
+    char text[CUO_ERROR_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return cuo_fail(status, "%s", text);
+}
+
+void cuout_detail_notify(int status)
+{
+    if (!cuo_enter_if_running()) {
+        cuo_say_error();
+        return;
+    }
+    cuo_lock_outputs();
+    cuo_notify(status, "%s", cuo_error_text());
+    cuo_unlock_outputs();
+    cuo_leave();
+}

@@ -1,0 +1,118 @@
+/* Calls from host code. A CPU thread is a warp of one lane, and runs the same producer as a GPU does. */
+#include "api/host_send.h"
+
+#include "api/exit.h"
+#include "api/host_lane.h"
+#include "api/host_rings.h"
+#include "api/runtime.h"
+#include "cuda/context.h"
+#include "drain/flush.h"
+#include "output/deliver.h"
+#include "output/overflow.h"
+#include "output/status.h"
+
+#define cuout_lane_index() 0u
+#define cuout_lanes_active() 1u
+#define cuout_lanes_share(lanes, value, from) ((void)(lanes), (void)(from), value)
+#define cuout_lanes_vote(lanes, yes) ((void)(lanes), (cuout_u32)(yes))
+
+#define cuout_lanes_sync(lanes) ((void)0)
+
+static cuout_u32 cuout_lanes_match(cuout_u32 lanes, cuout_u64 value)
+{
+    (void)value;
+    return lanes;
+}
+
+static void cuout_lane_locate(cuout_header *header)
+{
+    static uint32_t threads;
+    static _Thread_local uint32_t number;
+    if (!number)
+        number = cuo_add(&threads, 1) + 1;
+    header->thread = number;
+}
+
+#include "api/host_producer.h"
+
+/* Sets the last error for a status from the producer, and returns that status. */
+static int explain(int status, bool is_record)
+{
+    if (is_record && (status == CUOUT_ERR_LIMIT || status == CUOUT_ERR_INVALID))
+        return cuo_fail(status, "a record needs a pointer, and from 1 to %zu bytes (a quarter of the ring)",
+                        cuo_settings()->ring_bytes / 4 - sizeof(cuout_header));
+    switch (status) {
+    case CUOUT_ERR_HANDLE:
+        return cuo_fail(status,
+                        "the handle's output is closed or finished, or the handle is not from this copy of cuout");
+    case CUOUT_ERR_LOST:
+        return cuo_fail(status, "the output has lost messages; cuout_get_stats counts them");
+    case CUOUT_ERR_LIMIT:
+        return cuo_fail(status,
+                        "a call takes at most 64 arguments, a width or precision of 4096, and strings that fit a "
+                        "quarter of the ring (%zu KiB)",
+                        cuo_settings()->ring_bytes / 4 >> 10);
+    case CUOUT_ERR_INVALID:
+        return cuo_fail(status, "the format is NULL, or an argument has a type that C11 does not (cast it)");
+    default:
+        return status;
+    }
+}
+
+static int send(int ring, cuout_device_control *control, const struct call *call, cuout_chunk *row, int refusal)
+{
+
+    uint32_t output = (uint32_t)call->handle.bits, level = cuout_nearest_level(call->level);
+    uint64_t address = call->handle.bits >> 32 << CUOUT_CONTROL_ALIGNMENT_BITS;
+    if (address && !cuo_contexts_have_control(address))
+        refusal = CUOUT_ERR_HANDLE;
+    int before = cuo_call_status(output);
+    bool is_record = call->site->flags & CUOUT_DETAIL_SITE_RECORD;
+    if (before != CUOUT_ERR_HANDLE && refusal != CUOUT_ERR_HANDLE && !is_record &&
+        !(call->site->flags & CUOUT_DETAIL_SITE_FAILURE) &&
+        !cuout_level_passes(cuo_load(&cuout_rule_of(control, output)->threads), level))
+        return CUOUT_FILTERED;
+    struct site *site = cuo_site_find(call->site, call->function);
+    if (!site)
+        return cuo_out_of_memory();
+    if (cuo_in_sink) {
+        cuo_lock_outputs();
+        cuo_overflow_wait_in_callback(cuo_in_sink, output);
+        cuo_unlock_outputs();
+    }
+    struct cuo_caller caller = {control, output, &site->for_host[ring], call->function};
+    int status = is_record ? cuo_send_record(caller, call->record, call->record_bytes, refusal)
+                           : cuo_send_row(caller, level, row, site->layout, refusal);
+    if (cuo_in_sink)
+        cuo_count_call_from_callback();
+    else if (status != CUOUT_FILTERED && cuo_is_exiting()) /* there may be no later flush */
+        cuo_exit_flush_again();
+    /* The producer's cached status can be a millisecond old, and the host knows better. */
+    bool is_output_status = status == CUOUT_OK || status == CUOUT_ERR_LOST || status == CUOUT_ERR_HANDLE;
+    return explain(is_output_status && !refusal ? before : status, is_record);
+}
+
+int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal)
+{
+    int status = cuo_enter();
+    if (status)
+        return status;
+    int ring = cuo_in_sink ? CUO_CALLBACK_RING : CUO_PROGRAM_RING;
+    cuout_device_control *control;
+    if (!(status = cuo_host_ring(ring, &control)))
+        status = send(ring, control, call, row, refusal);
+    cuo_leave();
+    return status;
+}
+
+int cuout_detail_send(cuout_handle handle, int level, const cuout_detail_site *site, const char *function, void *row)
+{
+    return cuo_host_send(&(struct call){handle, level, site, function, NULL, 0}, row, CUOUT_OK);
+}
+
+int cuout_detail_write(cuout_handle handle, const char *file, int line, const char *function, const void *bytes,
+                       cuout_u64 size)
+{
+    cuout_detail_site site = {.file = file, .line = line, .flags = CUOUT_DETAIL_SITE_RECORD};
+    return cuo_host_send(&(struct call){handle, CUOUT_INFO, &site, function, bytes, size}, NULL, CUOUT_OK);
+}

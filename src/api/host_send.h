@@ -1,0 +1,21 @@
+/* Sends one call from host code. */
+#ifndef CUO_API_HOST_SEND_H
+#define CUO_API_HOST_SEND_H
+
+#include <cuout.h>
+#include <cuout/wire.h>
+
+struct call {
+    cuout_handle handle;
+    int level;
+    const cuout_detail_site *site;
+    const char *function;
+    const void *record; /* only for a site that has CUOUT_DETAIL_SITE_RECORD */
+    cuout_u64 record_bytes;
+};
+
+/* Waits for room in the ring, and returns the call's status. With a `refusal` other than zero, the call is only
+ * counted. */
+int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal);
+
+#endif

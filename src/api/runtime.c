@@ -1,0 +1,332 @@
+/* The runtime's start and stop, and its fresh start in a forked child. */
+#include "api/runtime.h"
+
+#include "api/exit.h"
+#include "api/host_rings.h"
+#include "api/own_outputs.h"
+#include "attach/attach.h"
+#include "attach/counters.h"
+#include "attach/rules.h"
+#include "attach/unattached.h"
+#include "attach/wait.h"
+#include "config/variables.h"
+#include "drain/drain.h"
+#include "drain/first_failure.h"
+#include "drain/flush.h"
+#include "output/deliver.h"
+#include "output/diagnostics.h"
+#include "output/life_cycle.h"
+#include "output/losses.h"
+#include "output/workers.h"
+
+#include <limits.h>
+
+/* Calls could share the lock for ever, so new ones give way to a shutdown. Only briefly, since calls can be nested. */
+#define GIVING_WAY (30 * CUO_MS)
+
+/* Calls share this lock; starting and stopping take it alone. Callbacks need none: the stop waits for their threads. */
+static cuo_rwlock runtime_lock = CUO_RWLOCK_INIT(LOCK_RUNTIME);
+static enum { STOPPED, RUNNING, FORKED /* the outputs are there, and the threads are not */ } state;
+static unsigned inits;    /* atomic. A program that has started cuout without cuout_init counts as one. */
+static unsigned stoppers; /* atomic: shutdowns that wait for the lock */
+
+static struct settings settings;
+
+const struct settings *cuo_settings(void)
+{
+    return &settings;
+}
+
+static void forget_rings(void)
+{
+    cuo_sources_reset(&settings);
+    cuo_host_rings_reset();
+    cuo_first_failure_reset();
+}
+
+static void before_fork(void)
+{
+    cuo_lock_outputs();
+    cuo_lock(&cuo_memory_lock);
+    cuo_lock(&cuo_kernel_names_lock);
+}
+
+static void after_fork_in_parent(void)
+{
+    cuo_unlock(&cuo_kernel_names_lock);
+    cuo_unlock(&cuo_memory_lock);
+    cuo_unlock_outputs();
+}
+
+/* The child keeps the outputs, as it keeps its FILEs. The rings, the queued text and the contexts are the parent's. */
+static void after_fork_in_child(void)
+{
+    after_fork_in_parent();
+    runtime_lock = (cuo_rwlock)CUO_RWLOCK_INIT(LOCK_RUNTIME);
+    stoppers = 0;
+    cuo_progress_after_fork();
+    cuo_queue_moved = (cuo_cond)CUO_COND_INIT;
+    cuo_in_sink = NULL;
+    cuo_timed_calls_after_fork();
+    cuo_contexts_after_fork();
+    cuo_rules_after_fork();
+    if (state == STOPPED)
+        return;
+    state = FORKED;
+    forget_rings();
+    cuo_outputs_after_fork();
+}
+
+/* On Windows, what the dead threads had locked stays locked, so each call checks for them before anything else. */
+static int refuse_after_exit(void)
+{
+    return cuo_fail(CUOUT_ERR_STATE, "a call came after Windows had ended the process's threads, and did nothing; make "
+                                     "it before the exit, not from a DLL's destructor or DllMain");
+}
+
+bool cuo_enter_if_running(void)
+{
+    if (cuo_threads_are_gone())
+        return false;
+    if (cuo_in_sink)
+        return true;
+    if (cuo_load(&stoppers))
+        cuo_sleep(GIVING_WAY);
+    cuo_lock_shared(&runtime_lock);
+    if (state == RUNNING)
+        return true;
+    cuo_unlock_rw(&runtime_lock);
+    return false;
+}
+
+void cuo_leave(void)
+{
+    if (!cuo_in_sink)
+        cuo_unlock_rw(&runtime_lock);
+}
+
+/* Runs after the other exit hooks, to flush what the program's static destructors have launched and synchronised. */
+__attribute__((destructor)) static void at_unload(void)
+{
+    if (cuo_enter_if_running()) {
+        cuo_exit_flush_again();
+        cuo_leave();
+    }
+}
+
+#ifdef _WIN32 /* where a DLL's destructor is too late. The exit handler that is set first runs last. */
+void cuout_detail_meet_runtime(const cuout_detail_runtime *runtime)
+{
+    if (cuo_adopt_runtime(runtime))
+        cuo_at_exit(at_unload);
+}
+#endif
+
+static void at_exit(void)
+{
+    if (cuo_threads_are_gone() || !cuo_exit_begin())
+        return;
+    bool running = cuo_enter_if_running();
+    cuo_exit_report(running);
+    if (running)
+        cuo_leave();
+}
+
+/* By the time of an atexit handler the program's statics can be gone, and CUDA too, with its count of unattached calls.
+ */
+static void before_exit(void *unused)
+{
+    (void)unused;
+    at_exit();
+}
+
+static void hook_once(void)
+{
+    cuo_stay_loaded();
+    cuo_at_fork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+void cuo_hook_into_process(void)
+{
+    static cuo_once_flag once = CUO_ONCE_INIT;
+    cuo_once(hook_once, &once);
+    cuo_before_exit(before_exit);
+    /* This handler is for an exit from another thread. It is set each time, to run before those that were set since. */
+    cuo_at_exit(at_exit);
+}
+
+static int start_threads(void)
+{
+    int status = cuo_workers_start(settings.workers);
+    if (!status && (status = cuo_drain_start()))
+        cuo_workers_stop();
+    return status;
+}
+
+/* Needs runtime_lock exclusively. */
+static int start(const cuout_config *config)
+{
+    if (state == RUNNING)
+        return CUOUT_OK;
+    int status = CUOUT_OK;
+    if (state == STOPPED) {
+        forget_rings();
+        cuo_outputs_reset();
+        if ((status = cuo_settings_read(&settings, config)) || (status = cuo_own_outputs_open(&settings)))
+            return status;
+    }
+    if ((status = start_threads())) {
+        if (state == STOPPED)
+            cuo_outputs_close_all();
+        return status;
+    }
+    cuo_lock_outputs();
+    for (size_t index = 0; state == STOPPED && cuo_find_misspelt_variable(&index);)
+        cuo_notify(CUOUT_ERR_INVALID, "%s", cuo_error_text());
+    state = RUNNING;
+    cuo_unlock_outputs();
+    return CUOUT_OK;
+}
+
+/* A call of cuout_init always counts as a user, and any other call only if it is the first. */
+static int start_for_user(const cuout_config *config, bool is_init)
+{
+    static bool has_failed; /* atomic. After a failure every call tries again, and must not add a handler. */
+    if (!cuo_load(&has_failed))
+        cuo_hook_into_process();
+    cuo_lock_exclusive(&runtime_lock);
+    bool counts = is_init || state == STOPPED;
+    int status = start(config);
+    if (counts && !status)
+        cuo_add(&inits, 1);
+    cuo_store(&has_failed, status != CUOUT_OK);
+    cuo_unlock_rw(&runtime_lock);
+    return status;
+}
+
+int cuo_enter(void)
+{
+    static bool told;
+    while (!cuo_enter_if_running()) {
+        int status = cuo_threads_are_gone() ? refuse_after_exit() : start_for_user(NULL, false);
+        /* This may be a cuout_printf, whose status nobody reads. */
+        if (status && !cuo_exchange(&told, true))
+            cuo_say_error();
+        if (status)
+            return status;
+    }
+    return CUOUT_OK;
+}
+
+int cuo_enter_output(cuout_output *named, struct output **out)
+{
+    if (cuo_threads_are_gone())
+        return refuse_after_exit();
+    bool running = cuo_enter_if_running();
+    int status = running ? CUOUT_OK : cuo_output_ref(named, out); /* a closed output is no reason to start */
+    if (!running && !status) {
+        cuo_output_unref(*out);
+        status = cuo_enter();
+    }
+    if (!status && (status = cuo_output_ref(named, out)))
+        cuo_leave();
+    return status;
+}
+
+void cuo_leave_output(struct output *out)
+{
+    cuo_output_unref(out);
+    cuo_leave();
+}
+
+int cuout_init(const cuout_config *config)
+{
+    int status = cuo_threads_are_gone() ? refuse_after_exit() : cuo_config_check(config);
+    if (status)
+        return status;
+    if (cuo_enter_if_running()) {
+        cuo_add(&inits, 1);
+        cuo_leave();
+        return CUOUT_OK;
+    }
+    return start_for_user(config, true);
+}
+
+/* Flushes until no output has a batch. Only callbacks can still print, so after that nothing can add any more. */
+static int flush_until_empty(void)
+{
+    int status;
+    cuo_lock_outputs();
+    do
+        status = cuo_flush_until_quiet(UINT_MAX);
+    while (!status && !cuo_list_is_empty(cuo_busy_outputs()));
+    cuo_unlock_outputs();
+    return status;
+}
+
+/* Waits for all kernels and sinks, and frees everything. Needs runtime_lock exclusively. */
+static int stop(void)
+{
+    struct saved_error error = {0};
+    cuo_error_keep_first(&error, cuo_wait_for_contexts(NULL, CUO_NEVER));
+    cuo_error_keep_first(&error, cuo_report_unattached());
+    cuo_counters_read();
+    cuo_detach_all();
+    int status = flush_until_empty();
+    if (status)
+        return status; /* a worker is stuck in a sink, so nothing can be freed */
+    cuo_drain_stop();
+    cuo_workers_stop();
+    cuo_error_keep_first(&error, cuo_outputs_close_all());
+    cuo_error_keep_first(&error, cuo_take_flush_error());
+    forget_rings();
+    cuo_outputs_reset();
+    state = STOPPED;
+    return cuo_error_restore(&error);
+}
+
+/* Takes one user away and returns true, unless that is the last. */
+static bool has_other_users(void)
+{
+    unsigned count = cuo_load(&inits);
+    while (count > 1 && !cuo_compare_and_swap(&inits, &count, count - 1))
+        continue;
+    return count > 1;
+}
+
+int cuout_shutdown(void)
+{
+    int status = cuo_threads_are_gone() ? refuse_after_exit() : cuo_refuse_in_callback("cuout_shutdown");
+    if (status)
+        return status;
+    struct saved_error error = {0};
+    bool last = !has_other_users();
+    if (cuo_enter_if_running()) { /* the long waits come first, while timed calls and an exit can still get in */
+        if (last) {
+            cuo_lock_outputs();
+            cuo_wait_for_readers(false);
+            cuo_unlock_outputs();
+            cuo_error_keep_first(&error, cuo_wait_for_contexts(NULL, CUO_NEVER));
+        }
+        cuo_lock_outputs();
+        cuo_flush(NULL, CUO_NEVER);
+        cuo_unlock_outputs();
+        cuo_leave();
+    }
+    if (!last)
+        return CUOUT_OK;
+    cuo_add(&stoppers, 1);
+    cuo_lock_exclusive(&runtime_lock);
+    cuo_add(&stoppers, -1u);
+    if (state != STOPPED && !has_other_users()) {
+        status = start(NULL);
+        cuo_error_keep_first(&error, status ? status : stop());
+        if (state == STOPPED)
+            cuo_store(&inits, 0);
+    }
+    cuo_lock_outputs();
+    cuo_wait_for_readers(true); /* in case it has not stopped after all */
+    cuo_unlock_outputs();
+    cuo_unlock_rw(&runtime_lock);
+    return cuo_error_restore(&error);
+}

@@ -1,0 +1,115 @@
+/* Gives CUDA contexts their rings, and takes them away again. */
+#include "attach/attach.h"
+
+#include "attach/rules.h"
+#include "cuda/units.h"
+#include "drain/drain.h"
+
+static void retire(struct source *source)
+{
+    cuo_lock_outputs();
+    cuo_drain_retire(source);
+    cuo_unlock_outputs();
+}
+
+void cuo_retire_dead_contexts(bool after_error)
+{
+    for (struct context *context = cuo_contexts(); context; context = context->next) {
+        if (!cuo_load(&context->source) ||
+            (cuo_context_exists(context) && !(after_error && cuo_context_has_faulted(context))))
+            continue;
+        cuo_lock(&cuo_cuda_lock);
+        struct source *source = cuo_exchange(&context->source, NULL);
+        cuo_unlock(&cuo_cuda_lock);
+        if (source)
+            retire(source);
+    }
+}
+
+static int give_ring(struct context *context)
+{
+    struct source *source;
+    int status = cuo_source_create(&source, context->device, context->watchdog);
+    if (status)
+        return status;
+    cuo_lock_outputs();
+    cuo_source_add(source); /* first, so that the drain is reading by the time a kernel can write */
+    cuo_unlock_outputs();
+    status = cuo_context_connect_ring(context, &source->ring);
+    if (status) {
+        retire(source);
+        return status;
+    }
+    cuo_store(&context->settled, CUO_NEVER); /* so that another thread's attach waits for this one */
+    cuo_store(&context->source, source);
+    cuo_rules_copy_all();
+    return CUOUT_OK;
+}
+
+static int find_current(CUcontext *handle)
+{
+    if ((*handle = cuo_driver_context()))
+        return CUOUT_OK;
+    int status = cuo_driver_start();
+    if (!status)
+        status = cuo_units_use_device();
+    if (!status && !(*handle = cuo_driver_context()))
+        return cuo_fail(CUOUT_ERR_NO_GPU,
+                        "no CUDA context is current on this thread; call cudaSetDevice or cuCtxSetCurrent first");
+    return status;
+}
+
+static int attach(struct context **context, bool binds_units)
+{
+    *context = cuo_context_find();
+    if (*context && cuo_load(&(*context)->source) && (!binds_units || cuo_units_are_settled(*context)))
+        return CUOUT_OK;
+    CUcontext handle;
+    int status = find_current(&handle);
+    if (status)
+        return status;
+    cuo_retire_dead_contexts(false); /* what an old context said comes before what its successor says */
+
+    cuo_lock(&cuo_cuda_lock);
+    struct context_scope scope = cuo_context_enter(handle);
+    status = cuo_context_find_or_add(context);
+    if (!status && !(*context)->source)
+        status = give_ring(*context);
+    if (!status && binds_units)
+        cuo_units_bind(*context);
+    cuo_context_leave(scope);
+    cuo_unlock(&cuo_cuda_lock);
+    return status;
+}
+
+int cuo_attach(struct context **context)
+{
+    return attach(context, true);
+}
+
+int cuo_attach_without_units(struct context **context)
+{
+    return attach(context, false);
+}
+
+bool cuo_is_attached(struct context *context)
+{
+    return cuo_load(&context->source) && cuo_context_exists(context);
+}
+
+void cuo_detach_all(void)
+{
+    for (struct context *context = cuo_contexts(); context; context = context->next) {
+        cuo_lock(&cuo_cuda_lock);
+        struct source *source = cuo_exchange(&context->source, NULL);
+        cuo_unlock(&cuo_cuda_lock);
+        if (!source)
+            continue;
+        struct context_scope scope = cuo_context_enter(context->handle);
+        cuo_context_disconnect_ring(context);
+        cuo_cu.CtxSynchronize(); /* another thread may have launched since the wait */
+        cuo_context_unpin_ring(&source->ring);
+        cuo_context_leave(scope);
+        retire(source);
+    }
+}

@@ -1,0 +1,8 @@
+/* Reads the counters in which devices count the calls that rate limits have held back. */
+#ifndef CUO_ATTACH_COUNTERS_H
+#define CUO_ATTACH_COUNTERS_H
+
+/* Makes the counts of held-back calls exact, before summaries are written. Waits for a scan, but for no kernel. */
+void cuo_counters_read(void);
+
+#endif

@@ -1,0 +1,10 @@
+/* Binds code that was loaded through the driver, by NVRTC for example, to its context's ring. */
+#ifndef CUO_ATTACH_MODULES_H
+#define CUO_ATTACH_MODULES_H
+
+#include "cuda/context.h"
+
+/* Binds `module` or, if that is NULL, `library`. Returns 0, CUOUT_ERR_VERSION if it needs a later wire, or an error. */
+int cuo_attach_code(struct context *context, CUmodule module, CUlibrary library);
+
+#endif

@@ -1,0 +1,72 @@
+/* Decodes a ring's checked frames into what they mean, with no trace of the wire's frame kinds or versions. */
+#ifndef CUO_DECODE_DECODER_H
+#define CUO_DECODE_DECODER_H
+
+#include "decode/builtin.h"
+#include "decode/group.h"
+#include "decode/launch_tags.h"
+#include "ring/clock.h"
+#include "util/hash_table.h"
+
+enum { CUO_FRAMES_AT_ONCE = 256 };
+
+enum decoded_kind {
+    DECODED_NOTHING,    /* the frame only told the decoder something, such as a site's definition */
+    DECODED_MALFORMED,  /* such a frame was overwritten; it had no calls */
+    DECODED_MESSAGES,   /* text or records */
+    DECODED_UNREADABLE, /* calls whose frame or site was overwritten */
+    DECODED_NEWER,      /* calls that only a later cuout can read */
+    DECODED_REFUSAL,    /* calls that sent nothing but their status */
+    DECODED_HELD_BACK   /* how many calls a rate limit has held back at one site */
+};
+
+/* What a launch tag says about the messages of its launches. */
+struct launch_route {
+    bool is_set;
+    bool discards;
+    bool is_newer;   /* the tag has a flag that only a later cuout knows */
+    uint32_t output; /* where the messages go, or zero to leave them where they were sent */
+};
+
+/* The latest value of one of the counters that producers keep for rate limits. */
+struct held_back_count {
+    uint32_t index, generation;
+    uint64_t held;
+};
+
+struct decoded {
+    enum decoded_kind kind;
+    uint32_t output;            /* the id that the calls were sent to; zero is the default output */
+    uint64_t position;          /* of the frame, in its ring */
+    struct message_group group; /* `count` is the number of calls; `site` is only for messages and counters */
+    struct launch_route route;
+    bool has_no_handle; /* the calls are CUDA's printf, so they go to the default output if theirs is closed */
+    union {
+        struct held_back_count held_back;
+        struct {
+            int status;
+            uint32_t release; /* for CUOUT_ERR_VERSION: the CUOUT_DETAIL_RELEASE of the code that called */
+        } refusal;
+    };
+};
+
+/* What one ring has defined so far. Starts zeroed but for `device`, `rank` and `ring_id`. One thread uses it. */
+struct decoder {
+    int device, rank;
+    uint32_t ring_id;
+    struct hash_table sites; /* by their ids in this ring */
+    struct clock clock;
+    struct builtin_cache builtin;
+    struct launch_tags tags;
+    bool must_forget_tags; /* atomic */
+};
+
+/* Decodes from 1 to CUO_FRAMES_AT_ONCE frames that have just been read, in order. Fills in `decoded` for each. */
+void cuo_decode(struct decoder *decoder, const struct frame *frames, size_t count, struct decoded *decoded);
+
+/* Makes the launch tags so far apply to no later frame. Any thread may call this. */
+void cuo_decoder_forget_tags(struct decoder *decoder);
+
+void cuo_decoder_free(struct decoder *decoder);
+
+#endif

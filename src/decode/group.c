@@ -1,0 +1,42 @@
+/* Reads the frame under a group of messages. */
+#include "decode/group.h"
+
+#include "ring/frame.h"
+
+bool cuo_group_advance(struct message_group *run)
+{
+    if (run->run_length <= 1)
+        return false;
+    const volatile cuout_header *last = run->frame;
+    run->frame = (const char *)run->frame + run->frame_bytes;
+    const volatile cuout_header *next = run->frame;
+    uint32_t lanes = next->lanes; /* the ring's reader has checked it, but a kernel can have overwritten it since */
+    run->lanes = cuo_lane_count(lanes) == run->count ? lanes : run->lanes;
+    run->time += next->time - last->time;
+    run->run_length--;
+    return true;
+}
+
+struct origin cuo_origin_of(const struct message_group *group)
+{
+    cuout_header header;
+    memcpy(&header, group->frame, sizeof header);
+    uint32_t lanes = group->lanes & ~group->skipped;
+    for (uint32_t extra = cuo_lane_count(lanes) - group->count; extra; extra--)
+        lanes &= ~(0x80000000u >> __builtin_clz(lanes));
+    return (struct origin){.site = group->site,
+                           .time = group->time,
+                           .device_time = header.time,
+                           .launch = header.launch,
+                           .lanes = lanes,
+                           .level = group->level,
+                           .first_thread = header.thread,
+                           .block = {header.block_x, header.block_yz & 0xffff, header.block_yz >> 16},
+                           .block_width = header.shape & 0xffff,
+                           .block_height = header.shape >> 16,
+                           .multiprocessor = header.multiprocessor,
+                           .ring_id = group->ring_id,
+                           .device = group->device,
+                           .rank = group->rank,
+                           .line = group->site->wire.line};
+}

@@ -1,0 +1,83 @@
+/*
+ * Decoded messages. The folders above decode/ see messages only through this header and row.h, which hide the layout
+ * of the frame that they came in.
+ */
+#ifndef CUO_DECODE_GROUP_H
+#define CUO_DECODE_GROUP_H
+
+#include "decode/site.h"
+
+#include <cuout.h>
+
+/* The messages of one warp at one site. Their values are not copied: they stay in the ring or the capture file's block.
+ */
+struct message_group {
+    const void *frame; /* only decode/ looks inside */
+    const struct site *site;
+    uint64_t time; /* by the host's clock */
+    uint32_t frame_bytes;
+    uint32_t lanes;        /* a bit for each lane that has a row of values */
+    uint32_t skipped;      /* those of `lanes` that a filter has left out */
+    uint32_t count;        /* how many of the other lanes are messages, from the lowest; a rate limit lowers it */
+    uint32_t level;        /* from CUOUT_TRACE to CUOUT_ERROR */
+    uint32_t record_bytes; /* the size of each record, or zero for text */
+    uint32_t ring_id;      /* for host code: zero, or in a capture file its process */
+    int device;            /* -1 for host code */
+    int rank;              /* of the process, or -1 */
+    uint32_t run_length;   /* above 1, this stands for that many groups of records that lie end to end */
+};
+
+/* Where and when some messages of one group were sent. Unlike the group, it does not need the frame. */
+struct origin {
+    const struct site *site;
+    uint64_t time; /* by the host's clock */
+    uint64_t device_time, launch;
+    uint32_t lanes; /* a bit for each message */
+    uint32_t level;
+    uint32_t first_thread; /* the linear index of lane 0 in its block, or a host thread's number */
+    uint32_t block[3];
+    uint32_t block_width, block_height; /* zero for host code */
+    uint32_t multiprocessor;
+    uint32_t ring_id; /* tells two contexts on one device apart */
+    int device, rank;
+    int line;
+    uint32_t file_bytes; /* in a rendered buffer: the size of the file name that follows, if the call gave one */
+    bool is_summary;     /* the text is cuout's count of what the site held back, and not a call's */
+};
+
+/* Returns the number of messages in a group's whole run. */
+static inline uint64_t cuo_messages_in(const struct message_group *run)
+{
+    return (uint64_t)run->count * run->run_length;
+}
+
+/* Moves on to the next group of a run. Returns false, and does nothing, at the last. */
+bool cuo_group_advance(struct message_group *run);
+
+/* Starts to load a group's values. The GPU wrote them, so no cache of this core has them. */
+static inline void cuo_group_prefetch(const struct message_group *group)
+{
+    enum { CACHE_LINE_BYTES = 64, MAX_BYTES = 16 * CACHE_LINE_BYTES };
+    for (size_t at = 0; at < group->frame_bytes && at < MAX_BYTES; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)group->frame + at);
+}
+
+struct origin cuo_origin_of(const struct message_group *group);
+
+/* Returns a block's three indices as one number, which sorts by z, y and then x. */
+static inline uint64_t cuo_block_number(const struct origin *origin)
+{
+    return (uint64_t)origin->block[2] << 48 | (uint64_t)origin->block[1] << 32 | origin->block[0];
+}
+
+/* Finds the threadIdx of one lane. */
+static inline void cuo_thread_of(const struct origin *origin, uint32_t lane, unsigned index[3])
+{
+    uint32_t thread = origin->first_thread + lane, width = origin->block_width, height = origin->block_height;
+    bool is_shaped = width && height && thread >= width; /* most blocks are one row, and need no division */
+    index[0] = is_shaped ? thread % width : thread;
+    index[1] = is_shaped ? thread / width % height : 0;
+    index[2] = is_shaped ? thread / width / height : 0;
+}
+
+#endif

@@ -1,0 +1,33 @@
+/* Tracks which kernel each launch of a context runs, and where its text goes. detail/builtin.h has the protocol. */
+#ifndef CUO_DECODE_LAUNCH_TAGS_H
+#define CUO_DECODE_LAUNCH_TAGS_H
+
+#include "os/lock.h"
+#include "ring/frame.h"
+
+#include <cuout/detail/builtin.h>
+
+struct known_tag {
+    cuout_launch_tag wire;
+    const char *kernel;
+    uint32_t output;
+};
+
+/* One ring's tags. Starts zeroed. Free it with cuo_launch_tags_clear. */
+struct launch_tags {
+    struct buffer streams, graphs; /* struct known_tag, in order of launch */
+};
+
+/* Takes in a tag's frame. Returns false if it is malformed, or there is no memory. */
+bool cuo_launch_tags_add(struct launch_tags *tags, const struct frame *frame);
+/* Returns the tag of a frame's launch, or NULL. The pointer lasts until the next tag is added. */
+const struct known_tag *cuo_launch_tags_find(const struct launch_tags *tags, const struct frame *frame);
+void cuo_launch_tags_clear(struct launch_tags *tags);
+
+/* Keeps a kernel's name until the process ends. Returns the number that tags use for it, or zero with no memory. */
+uint32_t cuo_add_kernel_name(const char *name);
+
+/* Guards the kernels' names. It is here for a fork, which must hold it. */
+extern cuo_mutex cuo_kernel_names_lock;
+
+#endif

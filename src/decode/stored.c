@@ -1,0 +1,58 @@
+/* Converts between messages and frames as capture files store them, which is as wire 1 sends them. */
+#include "decode/stored.h"
+
+#include "decode/frame_group.h"
+
+_Static_assert(sizeof(cuout_header) == CUO_STORED_HEADER_BYTES, "a header is stored as it is");
+
+/* A stored frame has no way to skip a lane, so the other rows close up. Their strings stay where they are. */
+static void leave_out_skipped(const struct message_group *group, cuout_chunk *rows)
+{
+    const cuout_chunk *row = (const cuout_chunk *)group->frame + CUOUT_HEADER_CHUNKS;
+    for (uint32_t chunk = 0; chunk < group->site->layout.chunks; chunk++)
+        for (uint32_t rest = group->lanes; rest; rest &= rest - 1, row++)
+            if (!(group->skipped & rest & -rest))
+                memcpy(rows++, row, sizeof *row);
+}
+
+void cuo_store_frame(const struct message_group *group, char *to)
+{
+    memcpy(to, group->frame, group->frame_bytes);
+    if (group->skipped)
+        leave_out_skipped(group, (cuout_chunk *)(void *)to + CUOUT_HEADER_CHUNKS);
+    /* The ring can have been overwritten since the lanes and the level were checked. */
+    uint32_t lanes = group->lanes & ~group->skipped, level = group->record_bytes ? group->record_bytes : group->level;
+    memcpy(to + offsetof(cuout_header, lanes), &lanes, sizeof lanes);
+    memcpy(to + offsetof(cuout_header, level), &level, sizeof level);
+}
+
+void cuo_store_header(const struct origin *origin, char *to)
+{
+    cuout_header header = {.lanes = origin->lanes,
+                           .thread = origin->first_thread,
+                           .shape = origin->block_width | origin->block_height << 16,
+                           .time = origin->device_time,
+                           .launch = origin->launch,
+                           .block_x = origin->block[0],
+                           .block_yz = origin->block[1] | origin->block[2] << 16,
+                           .multiprocessor = origin->multiprocessor,
+                           .level = origin->level};
+    memcpy(to, &header, sizeof header);
+}
+
+bool cuo_load_frame(struct span stored, const struct site *site, bool has_rows, struct message_group *group)
+{
+    cuout_header header;
+    if (stored.size < sizeof header)
+        return false;
+    memcpy(&header, stored.bytes, sizeof header);
+    struct frame frame = {.chunks = (const void *)stored.bytes,
+                          .cells = (uint32_t)(stored.size / CUOUT_CELL_BYTES),
+                          .kind = cuo_is_record(site) ? CUOUT_FRAME_RECORD : CUOUT_FRAME_MESSAGE,
+                          .lanes = header.lanes,
+                          .level = header.level,
+                          .run_length = 1};
+    *group = cuo_group_of_frame(&frame);
+    group->site = site;
+    return !has_rows || cuo_frame_fits_site(&frame, site);
+}

@@ -1,0 +1,20 @@
+/* Converts between messages and frames as capture files store them, which docs/capture.md specifies. */
+#ifndef CUO_DECODE_STORED_H
+#define CUO_DECODE_STORED_H
+
+#include "decode/group.h"
+
+enum { CUO_STORED_HEADER_BYTES = 64 };
+
+/* Writes the group's frame, which takes group->frame_bytes. `to` must be aligned to 16 bytes. */
+void cuo_store_frame(const struct message_group *group, char *to);
+/* Writes a frame's header alone. */
+void cuo_store_header(const struct origin *origin, char *to);
+
+/*
+ * Reads a stored frame, or just its header if `has_rows` is false. The group points into `stored`, and lacks its time,
+ * ring, device and rank. Returns false if the frame is too short for `site`.
+ */
+bool cuo_load_frame(struct span stored, const struct site *site, bool has_rows, struct message_group *group);
+
+#endif

@@ -1,0 +1,234 @@
+/* The thread that reads every ring, keeps the runtime's timers, and sets its own pace. */
+#include "drain/drain.h"
+
+#include "drain/dispatch.h"
+#include "drain/held_back.h"
+#include "output/diagnostics.h"
+#include "output/life_cycle.h"
+#include "output/overflow.h"
+#include "output/table.h"
+#include "output/totals.h"
+#include "output/workers.h"
+
+/* A GPU cannot wake a thread, so the drain polls: flat out just after a frame, then ever more seldom. */
+#define SPIN_TIME (250 * CUO_US)
+#define SHORTEST_SLEEP (20 * CUO_US)
+#define LONGEST_SLEEP (3 * CUO_MS)
+#define REVIEW_PERIOD CUO_MS
+#define TRIM_TIME (1000 * CUO_MS)
+#define BLOCKED_TIME (3000 * CUO_MS)
+
+static struct drain {
+    cuo_thread thread;
+    cuo_cond wake;
+    uint64_t scans_wanted; /* atomic */
+    uint64_t scans_done;
+    bool sweep_wanted, sweeping, stopping;
+    bool ahead_of_workers; /* only the drain thread uses it */
+} drain;
+
+/*
+ * Reads and dispatches frames, and returns true if there were any. A scan reads until it has caught up, which is
+ * bounded because no cell is freed meanwhile. Any other pass stops sooner, to free some.
+ */
+static bool read_frames(struct source *source, bool scanning, uint64_t now)
+{
+    struct frame frames[CUO_FRAMES_AT_ONCE];
+    size_t total = 0;
+    do {
+        size_t count = cuo_ring_read(&source->ring, frames, CUO_FRAMES_AT_ONCE);
+        if (count)
+            cuo_dispatch(source, frames, count, now);
+        for (size_t i = 0; i < count; i++)
+            total += frames[i].run_length;
+    } while (!source->ring.caught_up && (scanning || total < (size_t)8 * CUO_FRAMES_AT_ONCE));
+    return total;
+}
+
+/* Returns true if any frame was read, or any cell freed. */
+static bool serve(struct source *source, bool scanning, uint64_t now)
+{
+    bool moved = read_frames(source, scanning, now);
+    if (scanning) {
+        cuo_ring_look_ahead(&source->ring, now);
+        moved |= read_frames(source, scanning, now);
+    }
+    return cuo_ring_free_before(&source->ring, cuo_load(&source->holds.first_position)) || moved;
+}
+
+/* A ring that is dead, or an output that has reached its finish, before a scan begins is complete when it ends. */
+static void begin_scan(void)
+{
+    drain.sweeping = drain.sweep_wanted;
+    drain.sweep_wanted = false;
+    for (struct source *source = cuo_sources(); source; source = source->next)
+        if (source->stage == SOURCE_DEAD)
+            source->stage = SOURCE_SWEEPING;
+    CUO_FOR_EACH (link, cuo_finishing_outputs()) {
+        struct output *out = CUO_OWNER(link, struct output, life.finishing);
+        if (out->life.finish_source->stage != SOURCE_LIVE || cuo_load(out->life.finish_position) != CUO_NEVER)
+            cuo_output_reach_finish(out);
+    }
+}
+
+static void report_unfinished(const struct source *source)
+{
+    unsigned long long count = cuo_ring_count_unfinished(&source->ring);
+    cuo_count_unfinished(count);
+    if (count && source->decoder.device >= 0)
+        cuo_notify(CUOUT_ERR_LOST,
+                   "%llu or more warps on device %d were stopped inside a call, so their last messages are missing",
+                   count, source->decoder.device);
+}
+
+/* Reports a frame that stays unfinished. Its cells cannot be taken back,
+ * since a warp that is only held up would write to them later. */
+static void report_blockage(struct source *source)
+{
+    bool still = source->blocked_at == source->ring.cursor && cuo_ring_is_blocked(&source->ring);
+    source->blocked_at = source->ring.cursor;
+    source->blocked_scans = still ? source->blocked_scans + 1 : 0;
+    if (source->blocked_scans == BLOCKED_TIME / CUO_RING_HOLE_TIMEOUT)
+        cuo_notify(CUOUT_ERR_TIMEOUT,
+                   "a full ring has waited %d s for one call to finish; its kernel has faulted or is stopped in a "
+                   "debugger, or the ring was overwritten",
+                   (int)(BLOCKED_TIME / CUO_MS / 1000));
+}
+
+static void report_damage(struct source *source)
+{
+    if (source->ring.damaged && !source->damage_reported)
+        cuo_notify_and_defer(cuo_fail(
+            CUOUT_ERR_DAMAGED,
+            "the ring of %s was overwritten, so messages may be missing or wrong; look for a write out of bounds",
+            source->holds.is_device ? "a device" : "host code"));
+    cuo_count_damaged(source->ring.damaged - source->damage_reported);
+    source->damage_reported = source->ring.damaged;
+}
+
+static void end_scan(bool flushing)
+{
+    for (struct source *source = cuo_sources(); flushing && source; source = source->next)
+        cuo_held_back_read_host(source);
+    CUO_FOR_EACH (link, cuo_deferring_outputs())
+        cuo_output_after_scan(CUO_OWNER(link, struct output, deferring), flushing);
+    CUO_FOR_EACH (link, cuo_finishing_outputs()) {
+        struct output *out = CUO_OWNER(link, struct output, life.finishing);
+        if (out->life.stage == OUTPUT_DUE || out->life.finish_source->stage >= SOURCE_SWEEPING)
+            cuo_output_end_at_finish(out);
+    }
+    for (struct source *source = cuo_sources(), *next; source; source = next) {
+        next = source->next;
+        report_damage(source);
+        if (!flushing)
+            report_blockage(source);
+        if (source->stage == SOURCE_SWEEPING || (drain.sweeping && source->stage == SOURCE_LIVE))
+            report_unfinished(source);
+        if (source->stage == SOURCE_SWEEPING)
+            source->stage = SOURCE_SWEPT;
+        if (source->stage == SOURCE_SWEPT && cuo_list_is_empty(&source->holds.batches))
+            cuo_source_remove(source);
+    }
+}
+
+static void review(uint64_t now)
+{
+    CUO_FOR_EACH (link, cuo_busy_outputs())
+        cuo_overflow_review(CUO_OWNER(link, struct output, backlog.busy), now);
+    cuo_workers_review(now);
+    cuo_workers_wake(now);
+    drain.ahead_of_workers = cuo_workers_are_behind();
+}
+
+/* Sleeps for longer the longer the rings have been `quiet`. Returns false when it is time to stop. */
+static bool sleep_while_quiet(uint64_t quiet, uint64_t now)
+{
+    uint64_t length = quiet / 8 < SHORTEST_SLEEP  ? SHORTEST_SLEEP
+                      : quiet / 8 > LONGEST_SLEEP ? LONGEST_SLEEP
+                                                  : quiet / 8;
+    cuo_lock_outputs();
+    if (quiet >= TRIM_TIME)
+        cuo_workers_trim();
+    if (drain.scans_wanted == drain.scans_done && !drain.stopping)
+        cuo_wait_until(&drain.wake, &cuo_outputs_lock, now + length);
+    bool stopping = drain.stopping;
+    cuo_unlock_outputs();
+    return !stopping;
+}
+
+static void *run(void *unused)
+{
+    uint64_t active_at = 0, next_review = 0, next_scan = cuo_now() + CUO_RING_HOLE_TIMEOUT;
+    for (bool running = true; running;) {
+        uint64_t now = cuo_now(), wanted = cuo_load(&drain.scans_wanted);
+        bool flushing = wanted != drain.scans_done, scanning = flushing || now >= next_scan, moved = flushing;
+        if (scanning) {
+            cuo_lock_outputs();
+            begin_scan();
+            cuo_unlock_outputs();
+            next_scan = now + CUO_RING_HOLE_TIMEOUT;
+        }
+        for (struct source *source = cuo_sources(); source; source = cuo_load(&source->next))
+            moved |= serve(source, scanning, now);
+        if (scanning || now >= next_review) {
+            cuo_lock_outputs();
+            if (scanning)
+                end_scan(flushing);
+            review(now);
+            drain.scans_done = wanted;
+            if (flushing)
+                cuo_signal_progress();
+            cuo_unlock_outputs();
+            next_review = now + REVIEW_PERIOD;
+        }
+
+        now = cuo_now();
+        active_at = moved ? now : active_at;
+        /* With work piled up, polling would only take a core and the lock from the workers. */
+        if (drain.ahead_of_workers || now - active_at >= SPIN_TIME)
+            running = sleep_while_quiet(now - active_at, now);
+        else if (!moved)
+            cuo_yield();
+    }
+    return unused;
+}
+
+int cuo_drain_start(void)
+{
+    drain = (struct drain){.wake = CUO_COND_INIT};
+    int error = cuo_thread_start(&drain.thread, "cuout-drain", run, NULL);
+    return error ? cuo_fail(CUOUT_ERR_MEMORY, "cannot start a thread: %s", strerror(error)) : CUOUT_OK;
+}
+
+void cuo_drain_stop(void)
+{
+    cuo_lock_outputs();
+    drain.stopping = true;
+    cuo_signal(&drain.wake);
+    cuo_unlock_outputs();
+    cuo_thread_join(drain.thread);
+    cuo_lock_outputs();
+    while (cuo_sources())
+        cuo_source_remove(cuo_sources());
+    cuo_unlock_outputs();
+}
+
+void cuo_drain_scan(void)
+{
+    uint64_t ticket = cuo_add(&drain.scans_wanted, 1) + 1;
+    cuo_signal(&drain.wake);
+    while (drain.scans_done < ticket)
+        cuo_await_progress(CUO_NEVER);
+}
+
+void cuo_drain_retire(struct source *source)
+{
+    source->stage = SOURCE_DEAD;
+    cuo_drain_scan();
+}
+
+void cuo_drain_sweep(void)
+{
+    drain.sweep_wanted = true;
+    cuo_drain_scan();
+}

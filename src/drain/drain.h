@@ -1,0 +1,23 @@
+/*
+ * The thread that reads every ring. It never calls CUDA or the program, and never writes to a sink, so a kernel can
+ * always wait for it. A scan is a pass that also looks behind unfinished frames, and so finds every published one.
+ */
+#ifndef CUO_DRAIN_DRAIN_H
+#define CUO_DRAIN_DRAIN_H
+
+#include "drain/source.h"
+
+/* Starts the thread. Needs no lock. Returns 0 or an error. */
+int cuo_drain_start(void);
+/* Waits for the thread to end, and frees the sources that are left. Takes the lock. */
+void cuo_drain_stop(void);
+
+/* Waits, with the lock let go, until every frame that was published before the call is on its output. */
+void cuo_drain_scan(void);
+/* For a ring that nothing will write to again: waits for a scan, reports unfinished frames, and frees it when it can.
+ */
+void cuo_drain_retire(struct source *source);
+/* As the process ends: waits for a scan, and reports the unfinished frames of every ring. */
+void cuo_drain_sweep(void);
+
+#endif

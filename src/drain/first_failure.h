@@ -1,0 +1,13 @@
+/* Keeps the first failed assert and the first failed check. */
+#ifndef CUO_DRAIN_FIRST_FAILURE_H
+#define CUO_DRAIN_FIRST_FAILURE_H
+
+#include "decode/group.h"
+
+/* Keeps the group's first message, unless there is one of its kind already. */
+void cuo_first_failure_keep(struct message_group group);
+/* Returns the first failed assert, else the first failed check, else NULL. */
+const cuout_message *cuo_first_failure(void);
+void cuo_first_failure_reset(void);
+
+#endif

@@ -1,0 +1,104 @@
+/* Waits for published messages to reach their sinks. */
+#include "drain/flush.h"
+
+#include "drain/drain.h"
+#include "output/backlog.h"
+#include "output/diagnostics.h"
+#include "output/life_cycle.h"
+#include "output/overflow.h"
+#include "output/table.h"
+#include "output/workers.h"
+
+#define STALL_CHECK_PERIOD (10 * CUO_MS)
+
+static uint64_t calls_from_callbacks; /* atomic */
+
+static bool has_earlier_batch(const struct output *out, uint64_t horizon)
+{
+    return out != cuo_in_sink && out->backlog.first && out->backlog.first->number < horizon;
+}
+
+/* Returns an output that still has a batch from before `horizon`, if possible one that has not stalled; or NULL. */
+static const struct output *find_unflushed(const struct output *only, uint64_t horizon)
+{
+    if (only)
+        return has_earlier_batch(only, horizon) ? only : NULL;
+    const struct output *stalled = NULL;
+    CUO_FOR_EACH (link, cuo_busy_outputs()) {
+        const struct output *out = CUO_OWNER(link, struct output, backlog.busy);
+        if (has_earlier_batch(out, horizon) && !cuo_sink_is_stalled(out))
+            return out;
+        stalled = has_earlier_batch(out, horizon) ? out : stalled;
+    }
+    return stalled;
+}
+
+static int await(const struct output *only, uint64_t deadline)
+{
+    uint64_t horizon = cuo_next_batch_number();
+    CUO_FOR_EACH (link, cuo_busy_outputs()) {
+        struct output *out = CUO_OWNER(link, struct output, backlog.busy);
+        if (!only || only == out)
+            cuo_backlog_stop_lingering(out);
+    }
+    cuo_workers_wake(cuo_now());
+    for (;;) {
+        uint64_t now = cuo_now();
+        const struct output *out = find_unflushed(only, horizon);
+        if (!out)
+            return CUOUT_OK;
+        if (now >= deadline || cuo_sink_is_stalled(out))
+            return cuo_fail(CUOUT_ERR_TIMEOUT, "timed out with %llu messages still waiting for %.700s%s",
+                            out->stats.pending, out->sink->name,
+                            now >= deadline ? "" : ", which has stood still for its timeout");
+        cuo_await_progress(deadline - now < STALL_CHECK_PERIOD ? deadline : now + STALL_CHECK_PERIOD);
+    }
+}
+
+int cuo_await_batches(const struct output *only, uint64_t deadline)
+{
+    struct saved_error error = {0};
+    cuo_error_keep_first(&error, await(only, deadline));
+    await(cuo_diagnostics_output(), deadline); /* a blocked stderr is not this output's failure */
+    return cuo_error_restore(&error);
+}
+
+int cuo_flush(const struct output *only, uint64_t deadline)
+{
+    cuo_drain_scan();
+    return cuo_await_batches(only, deadline);
+}
+
+int cuo_flush_deferred(enum flush_reason reason, uint64_t deadline)
+{
+    cuo_drain_scan();
+    CUO_FOR_EACH (link, cuo_deferring_outputs()) {
+        struct output *out = CUO_OWNER(link, struct output, deferring);
+        if (out->life.stage != OUTPUT_FINISHING || reason == AT_END) /* a finishing output's stream is still at work */
+            cuo_output_flush_deferred(out, reason);
+    }
+    return cuo_await_batches(NULL, deadline);
+}
+
+int cuo_flush_until_quiet(unsigned max_rounds)
+{
+    int status;
+    uint64_t calls;
+    do {
+        calls = cuo_load(&calls_from_callbacks);
+        status = cuo_flush_deferred(AT_END, CUO_NEVER);
+    } while (!status && calls != cuo_load(&calls_from_callbacks) && --max_rounds);
+    return status;
+}
+
+void cuo_count_call_from_callback(void)
+{
+    cuo_add(&calls_from_callbacks, 1);
+}
+
+int cuo_refuse_in_callback(const char *call)
+{
+    return cuo_in_sink ? cuo_fail(CUOUT_ERR_STATE,
+                                  "%s cannot be called from a callback, since it would wait for that callback", call)
+                       : CUOUT_OK;
+}

@@ -1,0 +1,27 @@
+/* Waits for published messages to reach their sinks. The lock is let go during each wait. */
+#ifndef CUO_DRAIN_FLUSH_H
+#define CUO_DRAIN_FLUSH_H
+
+#include "output/output.h"
+
+/*
+ * Waits for the batches that one output, or with NULL every output, has now, and then for the diagnostics. Never waits
+ * for the caller's own sink. Returns 0, or CUOUT_ERR_TIMEOUT at the deadline or if a sink has stalled.
+ */
+int cuo_await_batches(const struct output *only, uint64_t deadline);
+
+/* Waits for a scan of the rings, and then does as cuo_await_batches. */
+int cuo_flush(const struct output *only, uint64_t deadline);
+
+/* Flushes every output, with the text that each has deferred. Returns 0 or CUOUT_ERR_TIMEOUT. */
+int cuo_flush_deferred(enum flush_reason reason, uint64_t deadline);
+
+/* Flushes every output as at its end, and repeats while callbacks print more. Returns 0 or CUOUT_ERR_TIMEOUT. */
+int cuo_flush_until_quiet(unsigned max_rounds);
+/* Tells cuo_flush_until_quiet that a callback has published a message. Needs no lock. */
+void cuo_count_call_from_callback(void);
+
+/* Returns CUOUT_ERR_STATE inside a callback, where `call` would wait for itself, and else 0. Needs no lock. */
+int cuo_refuse_in_callback(const char *call);
+
+#endif

@@ -1,0 +1,55 @@
+/* A source is a ring that the drain reads, with what the host knows about its producers. */
+#ifndef CUO_DRAIN_SOURCE_H
+#define CUO_DRAIN_SOURCE_H
+
+#include "config/settings.h"
+#include "decode/decoder.h"
+#include "output/batches.h"
+#include "output/status.h"
+#include "ring/ring.h"
+
+enum source_stage {
+    SOURCE_LIVE,
+    SOURCE_DEAD,     /* nothing will write to the ring again */
+    SOURCE_SWEEPING, /* it was dead when the current scan began */
+    SOURCE_SWEPT     /* all of it has been read; it is freed once no batch holds it */
+};
+
+struct source {
+    struct source *next; /* atomic: the drain walks the list without the lock, and is alone in removing from it */
+    cuout_device_control *control; /* if it is in host memory; a device's is in its struct context */
+    struct ring_holds holds;
+    struct status_copy statuses;
+    uint32_t rule_versions[CUOUT_OUTPUT_SLOTS]; /* attach/rules.c: of the rules that its producers have */
+    struct buffer counters;                     /* held_back.c */
+    enum source_stage stage;                    /* drain.c */
+    bool has_reported_version;                  /* refusals.c: some of its code needs a later wire */
+
+    /* Only the drain thread uses these, apart from the ring's finish positions. */
+    struct ring ring;
+    struct decoder decoder;
+    uint64_t damage_reported;
+    uint64_t blocked_at;    /* the position of an unfinished frame */
+    unsigned blocked_scans; /* for how many scans in a row that frame has blocked the ring */
+};
+
+/* Makes later sources follow these settings, which must last, and forgets the earlier ones. Needs no lock. */
+void cuo_sources_reset(const struct settings *in_force);
+
+/*
+ * Creates a source, for `device` or with -1 for host code. `has_watchdog` is whether the device's kernels are timed.
+ * The second form puts the device control block in host memory. Both need no lock, and return 0 or an error.
+ */
+int cuo_source_create(struct source **source, int device, bool has_watchdog);
+int cuo_source_create_for_cpu(struct source **source, int device, bool has_watchdog);
+/* Frees a source that was never added. Needs no lock. */
+void cuo_source_destroy(struct source *source);
+
+/* Makes the drain read a source, which then belongs to the drain. */
+void cuo_source_add(struct source *source);
+/* For the drain: takes a source off the list, and frees it. */
+void cuo_source_remove(struct source *source);
+/* Returns the head of the list. The drain needs no lock for this. */
+struct source *cuo_sources(void);
+
+#endif

@@ -1,0 +1,181 @@
+/* Links batches into their output's queue and their ring's holds, and keeps count of their memory. */
+#include "output/batches.h"
+
+#include "encode/encode.h"
+
+static struct link busy = {&busy, &busy};
+static uint64_t batches_made;
+static size_t unrendered_count;
+
+static struct batch *holder(struct link *link)
+{
+    return CUO_OWNER(link, struct batch, holding);
+}
+
+static void update_first_position(struct ring_holds *ring)
+{
+    cuo_store(&ring->first_position,
+              cuo_list_is_empty(&ring->batches) ? CUO_NEVER : holder(ring->batches.after)->position);
+}
+
+static void hold(struct ring_holds *ring, struct batch *batch)
+{
+    struct link *place = ring->batches.before;
+    while (place != &ring->batches && holder(place)->position > batch->position)
+        place = place->before;
+    cuo_list_insert_after(place, &batch->holding);
+    batch->ring = ring;
+    update_first_position(ring);
+}
+
+static void end_hold(struct batch *batch)
+{
+    cuo_list_remove(&batch->holding);
+    update_first_position(batch->ring);
+    batch->ring = NULL;
+    cuo_buffer_free(&batch->groups);
+}
+
+static void insert(struct output *out, struct batch *before, struct batch *batch)
+{
+    struct batch **link = before ? &before->next : &out->backlog.first;
+    batch->next = *link;
+    *link = batch;
+    if (!batch->next)
+        out->backlog.last = batch;
+    if (!out->backlog.busy.after)
+        cuo_list_append(&busy, &out->backlog.busy);
+}
+
+struct batch *cuo_batch_queue(struct output *out, struct batch *split, struct ring_holds *ring, uint64_t position,
+                              const struct message_group *groups, size_t count)
+{
+    struct backlog *backlog = &out->backlog;
+    struct batch *batch = calloc(1, sizeof *batch);
+    if (!batch || !cuo_buffer_append(&batch->groups, groups, count * sizeof *groups)) {
+        free(batch);
+        return NULL;
+    }
+    batch->number = split ? split->number : batches_made++;
+    batch->position = position;
+    hold(ring, batch);
+    insert(out, split ? split : backlog->last, batch);
+    unrendered_count++;
+    if (!backlog->unrendered || batch->number <= backlog->unrendered->number)
+        backlog->unrendered = batch;
+    return batch;
+}
+
+struct batch *cuo_batch_take_unrendered(struct output *out)
+{
+    struct backlog *backlog = &out->backlog;
+    struct batch *batch = backlog->unrendered;
+    batch->stage = BATCH_RENDERING;
+    unrendered_count--;
+    while (backlog->unrendered && backlog->unrendered->stage != BATCH_QUEUED)
+        backlog->unrendered = backlog->unrendered->next;
+    return batch;
+}
+
+void cuo_batch_set_rendered(struct output *out, struct batch *batch)
+{
+    end_hold(batch);
+    batch->stage = BATCH_RENDERED;
+    batch->messages = cuo_rendered_count(&batch->rendered);
+    out->backlog.bytes += cuo_rendered_footprint(&batch->rendered);
+    out->stats.format_errors += batch->rendered.format_errors;
+}
+
+struct rendered_buffer cuo_batch_remove_first(struct output *out)
+{
+    struct backlog *backlog = &out->backlog;
+    struct batch *batch = backlog->first;
+    struct rendered_buffer rendered = batch->rendered;
+    backlog->bytes -= cuo_rendered_footprint(&rendered);
+    backlog->first = batch->next;
+    if (!backlog->first) {
+        backlog->last = NULL;
+        cuo_list_remove(&backlog->busy);
+    }
+    free(batch);
+    return rendered;
+}
+
+uint64_t cuo_batches_remove_unrendered(struct output *out)
+{
+    struct backlog *backlog = &out->backlog;
+    uint64_t messages = 0;
+    struct batch *kept = backlog->first;
+    for (struct batch *batch; (batch = kept->next);) {
+        if (batch->stage != BATCH_QUEUED) {
+            kept = batch;
+            continue;
+        }
+        messages += batch->messages;
+        kept->next = batch->next;
+        unrendered_count--;
+        end_hold(batch);
+        free(batch);
+    }
+    backlog->last = kept;
+    backlog->unrendered = backlog->first->stage == BATCH_QUEUED ? backlog->first : NULL;
+    return messages;
+}
+
+/* A worker can be writing the first batch. A diagnostic needs a batch of its own, which carries its status. */
+static bool can_append(const struct output *out, const struct batch *batch)
+{
+    return batch && batch != out->backlog.first && batch->stage == BATCH_RENDERED && !batch->flushes_reorder &&
+           batch->rendered.text.size < CUO_BATCH_BYTES && !cuo_is_diagnostics(out);
+}
+
+struct batch *cuo_batch_begin_append(struct output *out)
+{
+    struct batch *batch = out->backlog.last;
+    if (can_append(out, batch)) {
+        out->backlog.bytes -= cuo_rendered_footprint(&batch->rendered);
+        out->stats.format_errors -= batch->rendered.format_errors;
+    } else if ((batch = malloc(sizeof *batch))) {
+        *batch = (struct batch){.stage = BATCH_RENDERED, .number = batches_made++};
+        cuo_encode_begin(&out->policy.style, out->sink->separate, &batch->rendered);
+        insert(out, out->backlog.last, batch);
+    }
+    return batch;
+}
+
+void cuo_batch_end_append(struct output *out, struct batch *batch)
+{
+    uint64_t added = cuo_rendered_count(&batch->rendered) - batch->messages;
+    out->backlog.bytes += cuo_rendered_footprint(&batch->rendered);
+    out->stats.format_errors += batch->rendered.format_errors;
+    out->stats.accepted += added;
+    out->stats.pending += added;
+    batch->messages += added;
+}
+
+const struct link *cuo_busy_outputs(void)
+{
+    return &busy;
+}
+
+void cuo_busy_output_yield(struct output *out)
+{
+    cuo_list_remove(&out->backlog.busy);
+    cuo_list_append(&busy, &out->backlog.busy);
+}
+
+uint64_t cuo_next_batch_number(void)
+{
+    return batches_made;
+}
+
+size_t cuo_count_unrendered_batches(void)
+{
+    return unrendered_count;
+}
+
+void cuo_batches_reset(void)
+{
+    cuo_list_init(&busy);
+    unrendered_count = 0;
+}

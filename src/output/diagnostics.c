@@ -1,0 +1,57 @@
+/* Queues cuout's own diagnostics, and keeps the error that the next flush or sync will return. */
+#include "output/diagnostics.h"
+
+#include "encode/encode.h"
+#include "output/batches.h"
+
+static struct output diagnostics;
+static struct saved_error deferred;
+
+struct output *cuo_diagnostics_output(void)
+{
+    return &diagnostics;
+}
+
+void cuo_notify(int status, const char *format, ...)
+{
+    char text[CUO_ERROR_BYTES], line[sizeof text + sizeof "cuout: \n"];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    snprintf(line, sizeof line, "cuout: %s%s", text, diagnostics.sink->separate ? "" : "\n");
+    struct batch *batch = cuo_backlog_is_full(&diagnostics) ? NULL : cuo_batch_begin_append(&diagnostics);
+    if (!batch)
+        return;
+    if (cuo_encode_line(&diagnostics.policy.style, line, NULL, &batch->rendered))
+        batch->rendered.status = status;
+    cuo_batch_end_append(&diagnostics, batch);
+}
+
+void cuo_defer_error(int status)
+{
+    cuo_error_keep_first(&deferred, status);
+}
+
+void cuo_notify_and_defer(int status)
+{
+    cuo_defer_error(status);
+    cuo_notify(status, "%s", cuo_error_text());
+}
+
+bool cuo_has_deferred_error(void)
+{
+    return deferred.status;
+}
+
+int cuo_take_deferred_error(void)
+{
+    int status = cuo_error_restore(&deferred);
+    cuo_forget_deferred_error();
+    return status;
+}
+
+void cuo_forget_deferred_error(void)
+{
+    deferred.status = CUOUT_OK;
+}

@@ -1,0 +1,54 @@
+/* Queues an output's start, losses, syncs and end, for an encoding that records them. */
+#include "output/metadata.h"
+
+#include "output/batches.h"
+#include "output/table.h"
+#include "output/totals.h"
+
+static struct loss_counts losses_of(const struct output *out)
+{
+    return (struct loss_counts){out->stats.dropped,       out->stats.refused,    out->stats.held_back,
+                                cuo_totals()->unfinished, cuo_totals()->damaged, out->stats.newer};
+}
+
+/* Returns false if there is no memory. */
+static bool queue(struct output *out, enum metadata_kind kind, const struct loss_counts *losses)
+{
+    const struct style *style = &out->policy.style;
+    struct batch *batch = cuo_batch_begin_append(out);
+    if (!batch)
+        return false;
+    bool added = style->encoder->add_metadata(style, kind, losses, &batch->rendered);
+    cuo_batch_end_append(out, batch);
+    return added;
+}
+
+void cuo_metadata_begin(struct output *out, bool inherited)
+{
+    if (!out->policy.style.encoder->add_metadata)
+        return;
+    out->metadata = (struct metadata){.losses = losses_of(out), .has_ended = inherited};
+    cuo_table_set_deferring(out, true);
+    if (!inherited)
+        queue(out, METADATA_START, &(struct loss_counts){0});
+}
+
+void cuo_metadata_add(struct output *out, enum flush_reason reason)
+{
+    if (!out->policy.style.encoder->add_metadata || out->losses.failure.status)
+        return;
+    struct metadata *written = &out->metadata;
+    struct loss_counts now = losses_of(out), *told = &written->losses;
+    bool has_losses = memcmp(&now, told, sizeof now) != 0, has_messages = out->stats.accepted != written->accepted;
+    enum metadata_kind kind = reason == AT_END                    ? METADATA_END
+                              : reason == AT_SYNC && has_messages ? METADATA_SYNC
+                                                                  : METADATA_LOSSES;
+    if (!has_losses && (kind == METADATA_LOSSES || (kind == METADATA_END && written->has_ended && !has_messages)))
+        return;
+    struct loss_counts added = {now.dropped - told->dropped,     now.refused - told->refused,
+                                now.held_back - told->held_back, now.unfinished - told->unfinished,
+                                now.damaged - told->damaged,     now.newer - told->newer};
+    if (queue(out, kind, &added))
+        *written = (struct metadata){now, kind == METADATA_LOSSES ? written->accepted : out->stats.accepted,
+                                     kind == METADATA_END};
+}

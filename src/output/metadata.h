@@ -1,0 +1,13 @@
+/* Queues an output's start, losses, syncs and end. These do nothing if its encoding has no metadata. */
+#ifndef CUO_OUTPUT_METADATA_H
+#define CUO_OUTPUT_METADATA_H
+
+#include "output/output.h"
+
+/* An output that is `inherited` through a fork says nothing until the child has printed. */
+void cuo_metadata_begin(struct output *out, bool inherited);
+
+/* Queues whatever is new: losses at any time, and a sync or the end if there have been messages since the last. */
+void cuo_metadata_add(struct output *out, enum flush_reason reason);
+
+#endif
