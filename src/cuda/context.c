@@ -1,4 +1,4 @@
-/* Keeps a port in each context, and does what cuout needs there without touching the program's own streams. */
+/* Keeps a device control block in each context, and works there without touching the program's own streams. */
 #include "cuda/context.h"
 
 #include "cuda/faults.h"
@@ -12,7 +12,7 @@
 cuo_mutex cuo_cuda_lock = CUO_MUTEX_INIT(LOCK_CONTEXTS);
 _Thread_local unsigned cuo_context_depth;
 
-static struct context *contexts, *inherited; /* the second list is from before a fork */
+static struct context *contexts, *inherited; /* `inherited` is the parent's list, after a fork */
 
 struct context *cuo_contexts(void)
 {
@@ -38,7 +38,7 @@ void cuo_contexts_after_fork(void)
     cuo_cuda_lock = (cuo_mutex)CUO_MUTEX_INIT(LOCK_CONTEXTS);
 }
 
-/* By id, since a new context can have an old one's handle. */
+/* Searches by id, since a new context can have an old one's handle. */
 struct context *cuo_context_find(void)
 {
     unsigned long long id;
@@ -105,7 +105,7 @@ int cuo_context_find_or_add(struct context **context)
     return CUOUT_OK;
 }
 
-/* Asks after the port, since a destroyed context's handle may dangle. No buffer id is used twice in a process. */
+/* Asks about the control block, since a destroyed context's handle may dangle. No buffer id is ever used twice. */
 bool cuo_context_exists(struct context *context)
 {
     if (cuo_load(&context->gone))
@@ -224,7 +224,7 @@ int cuo_context_finish(const struct context *context, CUstream stream, uint64_t 
             result = cuo_cu.EventRecord(*event, stream);
         if (result)
             cuo_cu.EventDestroy(*event);
-        else if (CUO_WINDOWS) /* which holds work back until it is asked after, and nothing need wait for a finish */
+        else if (CUO_WINDOWS) /* Windows holds work back until it is queried, and nothing has to wait for a finish */
             cuo_cu.StreamQuery(stream);
     }
     return cuo_driver_check(result, "cannot put the finish into the stream");

@@ -1,81 +1,90 @@
-/* The CUDA contexts that cuout has met, and the port that it keeps in each. */
-#ifndef CUO_CONTEXT_H
-#define CUO_CONTEXT_H
+/* The CUDA contexts that cuout has seen, and the device control block that it keeps in each. */
+#ifndef CUO_CUDA_CONTEXT_H
+#define CUO_CUDA_CONTEXT_H
 
 #include "cuda/driver.h"
 #include "os/timed_call.h"
 #include "ring/ring.h"
 
 /*
- * A record is never freed, and its port lasts as long as its context: modules and handles hold the port's address, and
- * after a shutdown they must find it closed, not gone.
+ * This struct is never freed, and the device control block lasts as long as its context. Modules and handles hold that
+ * block's address, so after a shutdown they must find it closed, and not gone.
  */
 struct context {
     struct context *next;
     CUcontext handle;
     unsigned long long id;
     int device;
-    bool watchdog;
-    CUstream stream; /* private and non-blocking, so that it waits for no kernel and spoils no capture */
+    bool watchdog;   /* the device's kernels are timed */
+    CUstream stream; /* private and non-blocking, so that it waits for no kernel and spoils no stream capture */
     CUdeviceptr control;
     unsigned long long control_buffer_id;
     struct timed_call waiter;
-    uint32_t ring_id; /* of its latest ring; written under cuo_cuda_lock, and atomic */
-    char control_start[offsetof(cuout_device_control, head)]; /* as it was written for that ring */
+    char control_start[offsetof(cuout_device_control, head)]; /* as it was written for the latest ring */
 
-    /* Written under cuo_cuda_lock, and atomic. */
-    void *source;     /* the runtime's, while a ring is attached */
-    uint64_t settled; /* see units.c */
-    bool gone;
+    /* These are written under cuo_cuda_lock, and are atomic. */
+    uint32_t ring_id; /* of the latest ring */
+    void *source;     /* the drain's struct source, while a ring is attached */
+    uint64_t settled; /* how many units had been added when all were last bound; see units.c */
+    bool gone;        /* reset or destroyed */
 };
 
-/* Held to change contexts, units and bindings. That can wait on kernels, so the drain never takes it. */
+/* Held to change contexts, units and bindings. Its holder can be waiting for a kernel. */
 extern cuo_mutex cuo_cuda_lock;
 
-/* The newest record. Needs no lock. */
+/* Returns the head of the list of contexts. Needs no lock. */
 struct context *cuo_contexts(void);
 void cuo_contexts_after_fork(void);
-/* Also true of the ports that a forked child's parent had. */
+/* Returns true if a device control block has this address, in this process or in the parent that forked it. */
 bool cuo_contexts_have_control(uint64_t address);
 
-/* The current context's record, or NULL. Needs no lock. */
+/* Returns the current context's struct, or NULL. Needs no lock. */
 struct context *cuo_context_find(void);
-/* The same, making the record if need be. Under cuo_cuda_lock, and a visit. */
+/* Finds that struct or makes it. Needs cuo_cuda_lock, and cuo_context_enter. Returns 0 or an error. */
 int cuo_context_find_or_add(struct context **context);
 
-/* False once it has been reset or destroyed, when its handle must not be used. */
+/* Returns false once the context has been reset or destroyed. Its handle must not be used after that. */
 bool cuo_context_exists(struct context *context);
-/* A fault is for good: nothing more will run in the context. */
+/* Returns true after a fault, when nothing more will run in the context. */
 bool cuo_context_has_faulted(struct context *context);
 
-/* Makes `handle` current, and allows cuout's calls beside a stream capture, until cuo_context_leave. */
 struct context_scope {
     CUstreamCaptureMode mode;
     bool entered;
 };
+
+/* Makes `handle` current, and allows cuout's calls beside a stream capture, until cuo_context_leave. */
 struct context_scope cuo_context_enter(CUcontext handle);
 void cuo_context_leave(struct context_scope scope);
-extern _Thread_local unsigned cuo_context_depth; /* that this thread is inside */
+/* How many such scopes this thread is inside. */
+extern _Thread_local unsigned cuo_context_depth;
 
-/* The rest of these need a visit to the context, but for cuo_context_wait. */
+/* Waits for all of a context's work. Returns 0, CUOUT_ERR_TIMEOUT at the deadline, or CUOUT_ERR_CUDA after a fault. */
+int cuo_context_wait(struct context *context, uint64_t deadline);
+
+/* The functions from here on need cuo_context_enter. */
+
+/* These wait for an event or a stream, and return what cuo_context_wait does. */
+int cuo_context_wait_event(CUevent event, uint64_t deadline);
+int cuo_context_wait_stream(CUstream stream, uint64_t deadline);
+
+/* These copy in the private stream, and wait for the copy. */
 CUresult cuo_context_read(const struct context *context, void *to, CUdeviceptr from, size_t bytes);
 CUresult cuo_context_write(const struct context *context, CUdeviceptr to, const void *from, size_t bytes);
 
-/* Opens the port onto `ring`. Undone by cuo_context_disconnect_ring and, once no kernel can be writing,
- * ..._release_ring. */
+/* Pins `ring`, and points the device control block at it. Returns 0 or an error. */
 int cuo_context_connect_ring(struct context *context, const struct ring *ring);
+/* Makes later calls find no ring. */
 void cuo_context_disconnect_ring(const struct context *context);
+/* Call this once no kernel can be writing to the ring. */
 void cuo_context_unpin_ring(const struct ring *ring);
-/* Under cuo_cuda_lock. True where a kernel had written over what an open port says of its ring. */
+
+/* Restores the device control block if a kernel has written over it, and returns true if so. Needs cuo_cuda_lock. */
 bool cuo_context_repair_control(const struct context *context);
+/* Makes the next call to a slot's output fetch its status from the host. */
 void cuo_context_clear_cached_status(const struct context *context, uint32_t slot);
 
-/* In stream order: copies the port's head to `position`, in the ring, and then completes `*event`. */
+/* In stream order, copies the ring's head to `position` and completes a new `*event`. Returns 0 or an error. */
 int cuo_context_finish(const struct context *context, CUstream stream, uint64_t *position, CUevent *event);
-
-/* Wait for all work, an event or a stream. CUOUT_ERR_TIMEOUT at the deadline, CUOUT_ERR_CUDA after a fault. */
-int cuo_context_wait(struct context *context, uint64_t deadline);
-int cuo_context_wait_event(CUevent event, uint64_t deadline);
-int cuo_context_wait_stream(CUstream stream, uint64_t deadline);
 
 #endif

@@ -1,4 +1,4 @@
-/* The translation units that nvcc compiled with <cuout.h>: binds each in each context, and collects their misses. */
+/* The translation units that nvcc compiled with <cuout.h>: binds each in each context, and counts unattached calls. */
 #include "cuda/units.h"
 
 #include "ring/version.h"
@@ -15,7 +15,7 @@ struct unit {
     bool needs_newer;               /* it needs a wire that this library lacks */
     uint32_t release;               /* of its headers; a copy, since `calls` can be unmapped */
     unsigned callers;               /* atomic */
-    struct buffer bound; /* the tags of the rings for which there is nothing more to do; under cuo_cuda_lock */
+    struct buffer bound; /* the ids of the rings for which there is nothing more to do; under cuo_cuda_lock */
 };
 
 /* Atomic. `additions` counts units ever added; a context is settled when it has caught up with that. */
@@ -25,7 +25,7 @@ static uint64_t additions;
 static uint64_t unattached_calls;
 static int unattached_device;
 
-enum { PATIENCE_MS = 1000 };
+enum { MAX_WAIT_MS = 1000 };
 
 /* The runtime's error numbers are the driver's for these. */
 enum { INVALID_DEVICE = CUDA_ERROR_INVALID_DEVICE, NO_CODE_FOR_THIS_GPU = CUDA_ERROR_NO_BINARY_FOR_GPU };
@@ -92,7 +92,7 @@ static bool is_bound(const struct unit *unit, const struct context *context)
     return false;
 }
 
-/* Under -rdc the runtime knows a unit only once its whole library is registered, so a failure can be for now. */
+/* Under -rdc the runtime knows a unit only once its whole library is registered, so a failure can be temporary. */
 static bool bind_unit(struct unit *unit, const struct context *context)
 {
     if (is_bound(unit, context))
@@ -128,7 +128,7 @@ void cuo_units_add(const cuout_detail_unit *calls)
 {
     struct unit *unit = calloc(1, sizeof *unit);
     if (!unit)
-        return; /* its calls will give CUOUT_ERR_UNATTACHED */
+        return; /* its calls will return CUOUT_ERR_UNATTACHED */
     unit->calls = calls;
     unit->needs_newer = calls->magic > CUOUT_DETAIL_UNIT_MAGIC(CUO_NEWEST_WIRE);
     unit->release = calls->release;
@@ -138,13 +138,13 @@ void cuo_units_add(const cuout_detail_unit *calls)
     cuo_add(&present, 1);
     cuo_add(&present_newer, unit->needs_newer);
     cuo_add(&additions, 1);
-    if (cuo_lock_until(&cuo_cuda_lock, cuo_deadline(PATIENCE_MS))) { /* else the next attach or sync binds it */
+    if (cuo_lock_until(&cuo_cuda_lock, cuo_deadline(MAX_WAIT_MS))) { /* else the next attach or sync binds it */
         bind_where_attached();
         cuo_unlock(&cuo_cuda_lock);
     }
 }
 
-/* Is there a context in which some unit could be printing into nothing? */
+/* Returns true if some unit could be printing into nothing in this context. */
 static bool may_be_unattached(const struct context *context)
 {
     return !context || !cuo_load(&context->source) || !cuo_units_are_settled(context);
@@ -159,7 +159,7 @@ static bool ask_context(CUcontext handle, struct unit *unused)
     return worth_a_look;
 }
 
-/* At one unit or, with NULL, at all. */
+/* Collects the unattached calls of one unit or, with NULL, of all. */
 static bool look_in_context(CUcontext handle, struct unit *only)
 {
     struct context *context;
@@ -177,7 +177,7 @@ static bool look_in_context(CUcontext handle, struct unit *only)
     return false;
 }
 
-/* Calls `each` until it says true. A device with no active context is left alone: starting one costs much memory. */
+/* Calls `each` until it returns true. Skips a device with no active context, since starting one costs much memory. */
 static bool any_context_in_use(CUcontext current, bool (*each)(CUcontext, struct unit *), struct unit *unit)
 {
     int devices = 0;
@@ -204,7 +204,7 @@ static int look_everywhere(void *current)
     return 0;
 }
 
-/* Looking loads each unit's module, and a load can wait for a kernel that never ends: hence the errand. */
+/* Looking loads each unit's module, and a load can wait for a kernel that never ends: hence the timed call. */
 static void look_for_unattached(void)
 {
     static struct timed_call timed_call;
@@ -216,7 +216,7 @@ static void look_for_unattached(void)
     CUcontext current = cuo_driver_context();
     if (any_context_in_use(current, ask_context, NULL))
         cuo_store(&overran,
-                  !cuo_timed_call_run(&timed_call, look_everywhere, current, cuo_deadline(PATIENCE_MS), &ignored));
+                  !cuo_timed_call_run(&timed_call, look_everywhere, current, cuo_deadline(MAX_WAIT_MS), &ignored));
 }
 
 struct unattached cuo_units_collect_unattached(void)
@@ -233,9 +233,9 @@ void cuo_units_remove(const cuout_detail_unit *calls, bool exiting)
         unit = unit->next;
     if (!unit)
         return;
-    /* On this thread: an errand could want the loader's lock, which a dlclose holds. */
+    /* On this thread: a timed call could want the loader's lock, which a dlclose holds. */
     if (!exiting && cuo_driver_is_started() && any_context_in_use(cuo_driver_context(), ask_context, NULL) &&
-        cuo_lock_until(&cuo_cuda_lock, cuo_deadline(PATIENCE_MS))) {
+        cuo_lock_until(&cuo_cuda_lock, cuo_deadline(MAX_WAIT_MS))) {
         any_context_in_use(cuo_driver_context(), look_in_context, unit);
         cuo_unlock(&cuo_cuda_lock);
     }
@@ -246,7 +246,7 @@ void cuo_units_remove(const cuout_detail_unit *calls, bool exiting)
         cuo_sleep(CUO_MS);
 }
 
-/* The oldest unit is the program's own where it has one, and so has the runtime that the program steers. */
+/* The oldest unit is the program's own if it has one, and so has the runtime that the program steers. */
 int cuo_units_use_device(void)
 {
     struct unit *oldest = NULL;

@@ -1,6 +1,9 @@
-/* Points modules at their context's port, and finds out where they printed without one. */
-#ifndef CUO_UNITS_H
-#define CUO_UNITS_H
+/*
+ * A unit is a source file that nvcc compiled with <cuout.h>, which registers itself as it loads. To bind a unit or a
+ * module is to write the address of its context's device control block into it.
+ */
+#ifndef CUO_CUDA_UNITS_H
+#define CUO_CUDA_UNITS_H
 
 #include "cuda/context.h"
 
@@ -12,26 +15,27 @@ struct unattached {
     int device; /* of the first */
 };
 
-/* A new unit is bound at once in every attached context, so that a library can print as soon as it is loaded. */
+/* Adds a unit, and binds it in every attached context, so that a library can print as soon as it is loaded. */
 void cuo_units_add(const cuout_detail_unit *unit);
+/* Removes a unit. Unless `exiting`, first collects its unattached calls, and waits for calls into its code. */
 void cuo_units_remove(const cuout_detail_unit *unit, bool exiting);
 
-/* Makes current the context that a launch would use, as far as a unit's CUDA runtime knows one. */
-int cuo_units_use_device(void);
 bool cuo_units_exist(void);
+/* Makes current the context that a launch would use, if a unit's CUDA runtime knows one. Returns 0 or an error. */
+int cuo_units_use_device(void);
 /* Returns CUOUT_ERR_VERSION while a unit needs a wire that this library lacks. Needs no lock. */
 int cuo_units_check_versions(void);
-/* Does a unit's runtime hold an error that says the program chose a device that is not there? */
+/* Returns true if a unit's CUDA runtime has cudaErrorInvalidDevice pending. */
 bool cuo_units_chose_no_device(void);
 
-/* Is every unit bound in this context? Needs no lock. */
+/* Returns true if every unit is bound in this context. Needs no lock. */
 bool cuo_units_are_settled(const struct context *context);
 
-/* Both need cuo_cuda_lock and a visit. A unit that cannot be bound yet is tried again next time. */
+/* These need cuo_cuda_lock and cuo_context_enter. A unit that cannot be bound yet is tried again next time. */
 void cuo_units_bind(struct context *context);
 int cuo_bind_module(const struct context *context, CUdeviceptr binding);
 
-/* Gives each miss once. Looks in the primary contexts that are in use, and the current one. Takes a second at most. */
+/* Returns the unattached calls since the last time, in the current and the active primary contexts. Waits up to 1 s. */
 struct unattached cuo_units_collect_unattached(void);
 
 #endif

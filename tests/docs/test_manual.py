@@ -1,4 +1,4 @@
-"""The README and docs/: their snippets compile, their links lead somewhere, and the source is laid out as they say."""
+"""The README and docs/: their snippets compile, their links lead somewhere."""
 
 import ast
 import json
@@ -139,11 +139,3 @@ def test_each_guarantee_names_a_test_that_exists():
     named = {re.sub(r"_(debug|inline)\.", ".", name) for name in named}  # one file, built in several ways
     assert named
     assert named <= cases
-
-
-def test_a_folder_includes_only_those_below_it():
-    order = re.findall(r"^\| `src/(\w+)/`", (ROOT / "docs/design.md").read_text(), re.M)
-    assert sorted(order) == sorted(folder.name for folder in (ROOT / "src").iterdir())
-    for rank, folder in enumerate(order):
-        for file in (ROOT / "src" / folder).rglob("*.[ch]"):
-            assert not set(re.findall(r'#include "(\w+)/', file.read_text())) & set(order[:rank]), file

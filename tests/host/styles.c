@@ -137,6 +137,20 @@ CASE(json_takes_any_number)
                         "[0.1,16777216.0,3.4028235e+38,\"-inf\"]]}\n");
 }
 
+static void print_by_format(cuout_handle handle, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    OK(cuout_vfprintf_at(handle, "caller.c", 1, format, arguments));
+    va_end(arguments);
+}
+
+CASE(json_takes_a_va_lists_types_from_its_conversions)
+{
+    print_by_format(fresh_json(), "%d %u %lx %llu %c", -1, 4000000000u, 0xfffffffful, ~0ull, -61);
+    assert_string_equal(JSON_FROM("args"), "\"args\":[-1,4000000000,4294967295,18446744073709551615,-61]}\n");
+}
+
 CASE(json_takes_any_bytes)
 {
     cuout_fprintf(fresh_json(), "%c\"\\\t\x1f é€😀 \xff \xc0\x80 \xed\xa0\x80 \xf4\x90\x80\x80 %s", 0, "\xe2\x82");
