@@ -35,7 +35,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(warnings -Wall -Wextra -Wshadow $<$<BOOL:${CUOUT_WERROR}>:-Werror>)
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${warnings};-Wpedantic>")
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>) # which also gives MinGW its C99 printf
-add_compile_definitions($<$<BOOL:${CUOUT_CHECK_LOCKS}>:CUOUT_CHECK_LOCKS>)
+add_compile_definitions($<$<AND:$<COMPILE_LANGUAGE:C>,$<BOOL:${CUOUT_CHECK_LOCKS}>>:CUOUT_CHECK_LOCKS>)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.c src/*/${system}/*.c)
 add_library(cuout_objects OBJECT ${sources})

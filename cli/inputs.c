@@ -103,7 +103,7 @@ void open_inputs(struct inputs *inputs, const struct request *request)
         blocks->fd = cuo_stream_fd(stdin);
         int error = is_stdin ? 0 : cuo_file_open(blocks->name, &blocks->fd);
         if (error) {
-            cuo_set_error("cannot open %.700s: %s", blocks->name, cuo_error_words(error));
+            cuo_set_error("cannot open %.700s: %s", blocks->name, cuo_strerror(error));
             report(inputs);
             continue;
         }

@@ -81,7 +81,7 @@ int cuout_detail_settle(int what)
     int status = cuo_refuse_in_callback("a wait for the built-in printf");
     if (status || what == CUOUT_SETTLE_NOTHING || (status = cuo_enter()))
         return status;
-    bool faulted = cuo_wait_for_contexts(NULL, CUO_NEVER); /* the program's own next call reports a fault */
+    bool faulted = cuo_wait_for_launched_work(NULL, CUO_NEVER); /* the program's own next call reports a fault */
     cuo_counters_read();
     cuo_lock_outputs();
     status = cuo_flush_deferred(faulted ? AT_END : AT_SYNC, CUO_NEVER);
@@ -102,7 +102,7 @@ int cuout_detail_after_wait(int wait)
     if (faulted)
         cuo_retire_dead_contexts(true);
     struct sink *sink = cuo_initial_output()->sink;
-    if (sink->stands_in)
+    if (sink->replaces_driver)
         fflush(cuo_settings()->stream);
     cuo_add(&sink->waiters, 1);
     cuo_lock_outputs();
@@ -127,7 +127,7 @@ int cuout_detail_fail(int status, const char *format, ...)
 void cuout_detail_notify(int status)
 {
     if (!cuo_enter_if_running()) {
-        cuo_say_error();
+        cuo_print_error();
         return;
     }
     cuo_lock_outputs();

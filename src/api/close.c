@@ -20,7 +20,7 @@ static int wait_for_kernels(struct output *out, uint64_t deadline)
     if (life.finish.event)
         return cuo_wait_for_finish(life.finish, deadline);
     bool is_reachable = (life.in_any_context || life.context) && life.stage == OUTPUT_OPEN;
-    return is_reachable ? cuo_wait_for_contexts(life.in_any_context ? NULL : life.context, deadline) : CUOUT_OK;
+    return is_reachable ? cuo_wait_for_launched_work(life.in_any_context ? NULL : life.context, deadline) : CUOUT_OK;
 }
 
 /* Waits until the output has no batches and takes no more. Needs the outputs' lock. Returns 0 or CUOUT_ERR_TIMEOUT. */

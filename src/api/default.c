@@ -25,7 +25,8 @@ int cuout_set_default(cuout_output *out)
     if (status || (status = cuo_enter()))
         return status;
     if (!(status = cuo_output_ref(out ? out : cuo_name_of(cuo_initial_output()), &own))) {
-        cuo_wait_for_contexts(NULL, CUO_NEVER); /* a fault is no reason not to switch, and the next sync reports it */
+        cuo_wait_for_launched_work(NULL,
+                                   CUO_NEVER); /* a fault is no reason not to switch, and the next sync reports it */
         cuo_lock_outputs();
         cuo_drain_scan();
         if (!(status = own == cuo_initial_output() ? CUOUT_OK : cuo_output_check_open(own)))

@@ -46,7 +46,7 @@ void cuo_exit_report(bool running)
     if (!running) { /* a program that forgot cuout_attach may never have called cuout at all */
         struct unattached unattached = cuo_units_collect_unattached();
         if (unattached.count ? cuo_describe_unattached(unattached) : cuo_suspect_unattached())
-            cuo_say_error();
+            cuo_print_error();
         return;
     }
     static struct timed_call

@@ -46,7 +46,7 @@ void cuout_detail_abort(void)
         const cuout_message *failure = cuo_first_failure();
         cuo_unlock_outputs();
         if (unseen && failure)
-            cuo_say(failure->bytes);
+            cuo_write_stderr(failure->bytes);
     }
     abort();
 }

@@ -33,7 +33,7 @@ static int open_initial_output(const struct settings *settings)
     }
     if (!settings->stream && !settings->to_debugger && !was_opened(settings->path))
         cuo_buffer_append(&opened, settings->path, strlen(settings->path) + 1);
-    sink->stands_in = settings->stream && cuo_run_start();
+    sink->replaces_driver = settings->stream && cuo_run_start();
     struct output *initial;
     if (!(status = cuo_output_open(&initial, sink, &settings->policy, settings->rank)))
         cuo_output_make_default(initial);

@@ -65,7 +65,7 @@ static void after_fork_in_child(void)
     runtime_lock = (cuo_rwlock)CUO_RWLOCK_INIT(LOCK_RUNTIME);
     stoppers = 0;
     cuo_progress_after_fork();
-    cuo_queue_moved = (cuo_cond)CUO_COND_INIT;
+    cuo_queue_changed = (cuo_cond)CUO_COND_INIT;
     cuo_in_sink = NULL;
     cuo_timed_calls_after_fork();
     cuo_contexts_after_fork();
@@ -211,7 +211,7 @@ int cuo_enter(void)
         int status = cuo_threads_are_gone() ? refuse_after_exit() : start_for_user(NULL, false);
         /* This may be a cuout_printf, whose status nobody reads. */
         if (status && !cuo_exchange(&told, true))
-            cuo_say_error();
+            cuo_print_error();
         if (status)
             return status;
     }
@@ -268,7 +268,7 @@ static int flush_until_empty(void)
 static int stop(void)
 {
     struct saved_error error = {0};
-    cuo_error_keep_first(&error, cuo_wait_for_contexts(NULL, CUO_NEVER));
+    cuo_error_keep_first(&error, cuo_wait_for_launched_work(NULL, CUO_NEVER));
     cuo_error_keep_first(&error, cuo_report_unattached());
     cuo_counters_read();
     cuo_detach_all();
@@ -306,7 +306,7 @@ int cuout_shutdown(void)
             cuo_lock_outputs();
             cuo_wait_for_readers(false);
             cuo_unlock_outputs();
-            cuo_error_keep_first(&error, cuo_wait_for_contexts(NULL, CUO_NEVER));
+            cuo_error_keep_first(&error, cuo_wait_for_launched_work(NULL, CUO_NEVER));
         }
         cuo_lock_outputs();
         cuo_flush(NULL, CUO_NEVER);

@@ -26,7 +26,7 @@ static void check_control(struct context *context)
     cuo_unlock_outputs();
 }
 
-int cuo_wait_for_contexts(struct context *only, uint64_t deadline)
+int cuo_wait_for_launched_work(struct context *only, uint64_t deadline)
 {
     struct saved_error error = {0};
     struct context *current = only ? NULL : cuo_context_find();

@@ -6,7 +6,7 @@
 #include "output/output.h"
 
 /* Waits for all work in one context or, with NULL, in the current one and every attached one. */
-int cuo_wait_for_contexts(struct context *only, uint64_t deadline);
+int cuo_wait_for_launched_work(struct context *only, uint64_t deadline);
 
 /* Waits for a stream of the context `handle`. With a NULL `handle`, waits for that default stream in each attached one.
  */

@@ -34,7 +34,7 @@ int cuout_reader_open(cuout_reader **reader, const char *path)
     fresh->capture.blocks.name = memcpy(fresh->path, path, strlen(path) + 1);
     int error = cuo_file_open(path, &fresh->capture.blocks.fd);
     int status =
-        error ? cuo_fail(CUOUT_ERR_IO, "cannot open %.700s: %s", path, cuo_error_words(error)) : render_next(fresh);
+        error ? cuo_fail(CUOUT_ERR_IO, "cannot open %.700s: %s", path, cuo_strerror(error)) : render_next(fresh);
     if (status && status != CUOUT_ERR_DAMAGED && status != CUOUT_ERR_VERSION && status != CUOUT_END) {
         cuout_reader_close(fresh);
         *reader = NULL;

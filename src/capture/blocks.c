@@ -42,7 +42,7 @@ static int fill(struct blocks *blocks, size_t wanted)
             return cuo_out_of_memory();
         int error = cuo_file_read_some(blocks->fd, window->bytes + window->size, READ_BYTES, &size);
         if (error)
-            return cuo_fail(CUOUT_ERR_IO, "cannot read %.700s: %s", blocks->name, cuo_error_words(error));
+            return cuo_fail(CUOUT_ERR_IO, "cannot read %.700s: %s", blocks->name, cuo_strerror(error));
         if (!size)
             return blocks->follows ? CUOUT_ERR_TIMEOUT : CUOUT_END;
         window->size += size;
@@ -128,7 +128,7 @@ int cuo_blocks_next(struct blocks *blocks, struct block_header *header, const ch
             continue;
         }
         blocks->found_any = true;
-        status = header->size > CUO_MOST_BLOCK_BYTES ? CUOUT_END : fill(blocks, sizeof *header + header->size);
+        status = header->size > CUO_MAX_BLOCK_BYTES ? CUOUT_END : fill(blocks, sizeof *header + header->size);
         if (status && status != CUOUT_END)
             return status;
         if (status) {

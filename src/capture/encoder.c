@@ -25,7 +25,7 @@ static void fill_header(struct buffer *text, size_t start, enum block_kind kind,
     struct block_header header = {.version = CUO_CAPTURE_VERSION,
                                   .kind = (uint16_t)kind,
                                   .size = (uint32_t)(text->size - start - sizeof header),
-                                  .process = cuo_process(),
+                                  .process = cuo_process_id(),
                                   .rank = rank};
     memcpy(header.magic, CUO_CAPTURE_MAGIC, sizeof header.magic);
     header.body_crc = cuo_crc(text->bytes + start + sizeof header, header.size);
@@ -153,7 +153,7 @@ static bool add_metadata(const struct style *style, enum metadata_kind kind, con
     char body[1024] = {0}, host[CUO_HOST_BYTES];
     size_t size = sizeof(struct capture_counts), start = rendered->text.size;
     if (kind == METADATA_START) {
-        cuo_host(host);
+        cuo_host_name(host);
         size = padded(1 + (size_t)snprintf(body, sizeof body,
                                            "host=%s%cprogram=%.512s%cclock=realtime%cstart_ns=%llu%ccuout=%d.%d.%d",
                                            host, 0, cuo_program(), 0, 0, (unsigned long long)cuo_wall_time(), 0,

@@ -10,7 +10,7 @@
 
 enum {
     CUO_CAPTURE_VERSION = 1,
-    CUO_MOST_BLOCK_BYTES = 516 << 20, /* the largest frame, the largest definition, and the entries before them */
+    CUO_MAX_BLOCK_BYTES = 516 << 20, /* the largest frame, the largest definition, and the entries before them */
     CUO_BLOCK_SITES = 256,
     CUO_ENTRY_ALIGNMENT = 16
 };

@@ -8,8 +8,8 @@
 #include "util/error.h"
 
 /* Sites are never freed, and a file can define any number. */
-#define MOST_SITE_BYTES ((size_t)256 << 20)
-enum { MOST_DEFINITION_BYTES = 8 << 20, MOST_WRITERS = 4096 };
+#define MAX_SITE_BYTES ((size_t)256 << 20)
+enum { MAX_DEFINITION_BYTES = 8 << 20, MAX_WRITERS = 4096 };
 
 struct writer {
     uint32_t process;
@@ -26,7 +26,7 @@ static void track_writer(struct capture *capture, bool ends)
     if (ends && at < list->size) {
         list->size -= sizeof writer;
         memmove(list->bytes + at, list->bytes + list->size, sizeof writer);
-    } else if (!ends && at == list->size && at < MOST_WRITERS * sizeof writer) {
+    } else if (!ends && at == list->size && at < MAX_WRITERS * sizeof writer) {
         cuo_buffer_append(list, &writer, sizeof writer);
     }
     capture->has_ended = ends && !list->size;
@@ -123,7 +123,7 @@ static int read_block(struct capture *capture, bool *syncs)
         return CUOUT_OK;
     }
     bool counts = header->kind >= BLOCK_COUNTS && header->size >= sizeof(struct capture_counts);
-    if (!header->version || header->rank < -1 || header->rank > CUO_MOST_RANK ||
+    if (!header->version || header->rank < -1 || header->rank > CUO_MAX_RANK ||
         !(counts || header->kind == BLOCK_START || header->kind == BLOCK_MESSAGES))
         return malformed(capture);
     track_writer(capture, header->kind == BLOCK_END);
@@ -146,7 +146,7 @@ static int read_site(struct capture *capture, const struct entry_header *entry, 
 {
     const char *strings[CUOUT_DEFINE_NUMBERS], *end = at + entry->size;
     struct site_numbers numbers;
-    if (entry->size > MOST_DEFINITION_BYTES || cuo_sites_bytes() > MOST_SITE_BYTES)
+    if (entry->size > MAX_DEFINITION_BYTES || cuo_sites_bytes() > MAX_SITE_BYTES)
         return cuo_fail(CUOUT_ERR_LIMIT, "%.700s defines a call site of over 8 MiB, or over 256 MiB of them",
                         capture->blocks.name);
     memcpy(&numbers, at, sizeof numbers);
@@ -230,7 +230,7 @@ bool cuo_capture_is_orphaned(const struct capture *capture)
     for (size_t i = 0; i < capture->writers.size / sizeof *writers; i++)
         if (cuo_process_exists(writers[i].process))
             return false;
-    cuo_host(host);
+    cuo_host_name(host);
     return capture->writers.size && !strcmp(host, capture->host);
 }
 

@@ -41,7 +41,7 @@ static const struct unit_word seconds[] = {{"s", 1}, {"sec", 1}, {"second", 1}, 
 struct variable {
     const char *name, *accepts;
     bool (*read)(const struct variable *variable, struct span text, void *field);
-    size_t field; /* in struct wishes */
+    size_t field; /* in struct parsed_options */
     const struct unit_word *words;
     uint64_t least, most;
 };

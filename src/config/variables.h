@@ -11,7 +11,7 @@ struct parsed_options {
     bool to_debugger;
     FILE *stream; /* NULL if the output is `path` */
     char path[CUO_PATH_BYTES];
-    char prefix[CUO_MOST_PREFIX_BYTES + 1];
+    char prefix[CUO_MAX_PREFIX_BYTES + 1];
 };
 
 /* Parses every CUOUT_ variable that is set. Returns 0, or CUOUT_ERR_INVALID for the first wrong one. */

@@ -38,9 +38,9 @@ static int refuse_field(struct span name, const char *source)
 
 int cuo_prefix_parse(struct prefix *prefix, struct span pattern, const char *source)
 {
-    if (pattern.size > CUO_MOST_PREFIX_BYTES)
+    if (pattern.size > CUO_MAX_PREFIX_BYTES)
         return cuo_fail(CUOUT_ERR_INVALID, "%s is %zu bytes long; it takes up to %d", source, pattern.size,
-                        CUO_MOST_PREFIX_BYTES);
+                        CUO_MAX_PREFIX_BYTES);
     prefix->size = 0;
     for (const char *at = pattern.bytes, *end = at + pattern.size; at < end;) {
         bool doubled = (*at == '{' || *at == '}') && at + 1 < end && at[1] == *at;
@@ -107,7 +107,7 @@ static char *put_triple(char *out, const unsigned *numbers)
     return out - 1;
 }
 
-enum { MOST_NUMBERS_BYTES = 40 };
+enum { MAX_NUMBERS_BYTES = 40 };
 
 static char *put_numbers(char *out, enum field field, const cuout_message *m)
 {
@@ -137,7 +137,7 @@ bool cuo_prefix_put(const struct prefix *prefix, const struct entry *entry, stru
 {
     cuout_message message = cuo_message_of(entry);
     for (size_t i = 0; i < prefix->size;) {
-        if (!cuo_buffer_reserve(to, prefix->size + MOST_NUMBERS_BYTES + CUO_SLACK))
+        if (!cuo_buffer_reserve(to, prefix->size + MAX_NUMBERS_BYTES + CUO_SLACK))
             return false;
         char *out = to->bytes + to->size;
         while (i < prefix->size && prefix->code[i])

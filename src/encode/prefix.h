@@ -4,11 +4,11 @@
 
 #include "render/rendered.h"
 
-enum { CUO_MOST_PREFIX_BYTES = 255 };
+enum { CUO_MAX_PREFIX_BYTES = 255 };
 
 /* A parsed pattern, with each field as a NUL and then its number. It owns no memory. */
 struct prefix {
-    char code[CUO_MOST_PREFIX_BYTES];
+    char code[CUO_MAX_PREFIX_BYTES];
     uint8_t size;
     bool coloured;
 };

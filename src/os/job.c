@@ -23,7 +23,7 @@ static int find_rank(const char **unreadable)
         const char *text = cuo_variable(*name);
         struct span value = cuo_trim(text ? text : "");
         uint64_t rank;
-        if (value.size && cuo_read_amount(value, plain, &rank) && rank <= CUO_MOST_RANK)
+        if (value.size && cuo_read_amount(value, plain, &rank) && rank <= CUO_MAX_RANK)
             return (int)rank;
         *unreadable = value.size && !*unreadable ? *name : *unreadable;
     }
@@ -54,11 +54,11 @@ int cuo_expand_path(const char *pattern, struct buffer *path, bool *own)
         if (field == 'r' && rank < 0 && unreadable)
             return cuo_fail(CUOUT_ERR_INVALID,
                             "%.700s needs the rank, and %s is \"%.50s\"; it takes a number from 0 to %d", pattern,
-                            unreadable, cuo_variable(unreadable), CUO_MOST_RANK);
+                            unreadable, cuo_variable(unreadable), CUO_MAX_RANK);
         if (field == 'h')
-            cuo_host(text);
+            cuo_host_name(text);
         if (field == 'r' || field == 'p') {
-            snprintf(text, sizeof text, "%u", field == 'p' ? cuo_process() : rank < 0 ? 0 : (unsigned)rank);
+            snprintf(text, sizeof text, "%u", field == 'p' ? cuo_process_id() : rank < 0 ? 0 : (unsigned)rank);
             *own = true;
         }
         if (!cuo_buffer_append_text(path, text))

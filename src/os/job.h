@@ -6,19 +6,19 @@
 
 #include <stdint.h>
 
-enum { CUO_HOST_BYTES = 256, CUO_MOST_RANK = (1 << 24) - 2 };
+enum { CUO_HOST_BYTES = 256, CUO_MAX_RANK = (1 << 24) - 2 };
 
 /* Returns this process's rank, from its launcher's variables, or -1 if it has none. */
 int cuo_rank(void);
 
 /* Returns this process's id. */
-unsigned cuo_process(void);
+unsigned cuo_process_id(void);
 
 /* Returns true if a process with this id exists on this host. */
 bool cuo_process_exists(unsigned process);
 
 /* Copies this host's name into `name`, with a NUL. */
-void cuo_host(char name[CUO_HOST_BYTES]);
+void cuo_host_name(char name[CUO_HOST_BYTES]);
 
 /* Returns the program's name or path. */
 const char *cuo_program(void);
@@ -49,7 +49,7 @@ enum ownership {
 /*
  * Empties a file that has just been opened, unless another process of the job shares it. `own_path` is from
  * cuo_expand_path, and `run_start` is from cuo_run_start, or zero. Waits up to about 5 s for another process that is
- * emptying the file. Returns 0, or an error number for cuo_error_words.
+ * emptying the file. Returns 0, or an error number for cuo_strerror.
  */
 int cuo_file_take_ownership(int fd, bool own_path, uint64_t run_start, enum ownership *ownership);
 

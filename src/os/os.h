@@ -38,7 +38,7 @@ typedef pthread_once_t cuo_once_flag;
 #define CUO_NATIVE_RWLOCK_INIT PTHREAD_RWLOCK_INITIALIZER
 #define CUO_ONCE_INIT PTHREAD_ONCE_INIT
 #define cuo_threads_are_gone() false /* see os/windows/types.h */
-#define cuo_error_words(error) strerror(error)
+#define cuo_strerror(error) strerror(error)
 #endif
 
 /* The system's own locks. Use them only through os/lock.h, which describes them and checks their order. */
@@ -105,7 +105,7 @@ void cuo_unmap(void *mapping, size_t bytes);
 
 /*
  * Files. On Windows a descriptor is a HANDLE, which always fits an int. An "error number" is an argument for
- * cuo_error_words: an errno, or on Windows also a negated system error.
+ * cuo_strerror: an errno, or on Windows also a negated system error.
  */
 
 /* Opens or creates a file for appending, and empties it unless `keep_contents`. Returns 0 or an error number. */
@@ -145,10 +145,10 @@ void cuo_eventfd_set(int fd, bool readable);
 int cuo_stream_fd(FILE *stream);
 
 /* Writes `text` to stderr from the calling thread, so it works without cuout's threads. */
-void cuo_say(const char *text);
+void cuo_write_stderr(const char *text);
 
-/* Writes the calling thread's last error to stderr as a line, through cuo_say. */
-void cuo_say_error(void);
+/* Writes the calling thread's last error to stderr as a line, through cuo_write_stderr. */
+void cuo_print_error(void);
 
 /*
  * Loads a library, and returns the address of `symbol` in it. Returns NULL, with the reason in `problem`, on failure.

@@ -50,7 +50,7 @@ static bool queue(struct output *out, struct ring_holds *ring, const struct mess
             return false;
         batch->made_at = now;
         batch->is_bulk = out->policy.style.encoder->is_binary || group->record_bytes;
-        if (out->sink->stands_in && ring->is_device && batch == out->backlog.first)
+        if (out->sink->replaces_driver && ring->is_device && batch == out->backlog.first)
             out->backlog.lingers_until = now + LINGERING_TIME;
     }
     uint64_t messages = cuo_messages_in(group);

@@ -184,9 +184,9 @@ void cuo_output_end(struct output *out)
 
 void cuo_output_wait_for_reader(struct output *out, bool waits)
 {
-    if (!out->sink->give_up)
+    if (!out->sink->set_closing)
         return;
-    out->sink->give_up(out->sink, !waits);
+    out->sink->set_closing(out->sink, !waits);
     if (!waits) /* the sink is about to move, and must not be taken for stalled */
         cuo_overflow_restart_timeout(out, cuo_now());
 }

@@ -63,7 +63,7 @@ int cuo_output_outcome(const struct output *out)
         return cuo_fail(CUOUT_ERR_LOST,
                         "%llu calls for %.700s were refused, being past a limit or having no format or record",
                         stats->refused, out->sink->name);
-    return cuo_queue_outcome(out->sink);
+    return cuo_queue_check_unread(out->sink);
 }
 
 int cuo_take_flush_error(void)

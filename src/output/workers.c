@@ -25,7 +25,7 @@ struct worker {
 
 static struct pool {
     cuo_cond wake;
-    int most_working; /* not counting those that are stuck in a sink */
+    int max_working; /* not counting those that are stuck in a sink */
     int count, idle, stuck;
     bool spinning, stopping;
     uint64_t offers;    /* goes up when there is work; atomic, for the spinning worker */
@@ -95,7 +95,7 @@ static void deliver(struct output *out, const struct batch *batch, struct worker
 static struct output *find_job(uint64_t now)
 {
     int working = pool.count - pool.idle - pool.stuck;
-    if (working >= pool.most_working)
+    if (working >= pool.max_working)
         return NULL;
     CUO_FOR_EACH (link, cuo_busy_outputs()) {
         struct output *out = CUO_OWNER(link, struct output, backlog.busy);
@@ -193,15 +193,15 @@ void cuo_workers_review(uint64_t now)
 
 bool cuo_workers_are_behind(void)
 {
-    return cuo_count_unrendered_batches() > 2 * (size_t)pool.most_working;
+    return cuo_count_unrendered_batches() > 2 * (size_t)pool.max_working;
 }
 
-int cuo_workers_start(int most_working)
+int cuo_workers_start(int max_working)
 {
     cuo_lock_outputs();
     memset(&pool, 0, offsetof(struct pool, spare)); /* after a fork this forgets the parent's */
     pool.wake = (cuo_cond)CUO_COND_INIT;
-    pool.most_working = most_working;
+    pool.max_working = max_working;
     int error = add_worker();
     cuo_unlock_outputs();
     return error ? cuo_fail(CUOUT_ERR_MEMORY, "cannot start a thread: %s", strerror(error)) : CUOUT_OK;

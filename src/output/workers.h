@@ -4,8 +4,8 @@
 
 #include "output/output.h"
 
-/* Starts the pool, in which up to `most_working` threads work at once. Takes the lock. Returns 0 or an error. */
-int cuo_workers_start(int most_working);
+/* Starts the pool, in which up to `max_working` threads work at once. Takes the lock. Returns 0 or an error. */
+int cuo_workers_start(int max_working);
 /* Waits for every worker to end, even one that is in a sink. Takes the lock. */
 void cuo_workers_stop(void);
 

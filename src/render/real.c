@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_FIXED = 19, MOST_SIGNIFICANT = 18, MOST_SCALE = 27 /* 5^27 fits 64 bits */, BODY_BYTES = 48 + CUO_SLACK };
+enum { MAX_FIXED = 19, MAX_SIGNIFICANT = 18, MAX_SCALE = 27 /* 5^27 fits 64 bits */, BODY_BYTES = 48 + CUO_SLACK };
 
 /* A finite double's magnitude is mantissa * 2^exponent. */
 struct binary {
@@ -32,7 +32,7 @@ static inline cuo_u128 shift_rounding(cuo_u128 value, int shift, uint64_t parity
 
 static inline char *put_fixed_magnitude(char *out, struct binary x, int precision)
 {
-    if (x.exponent > 10 || precision > MOST_FIXED)
+    if (x.exponent > 10 || precision > MAX_FIXED)
         return NULL;
     uint64_t whole = 0, fraction = 0, unit = cuo_powers_of_ten[precision];
     if (x.exponent >= 0) {
@@ -93,23 +93,23 @@ static void scale_by_five(struct leading *x, int n, bool divides)
 /* For any scale, in at most 13 steps. Returns false if what they have dropped could move the result past a half. */
 static bool scale_closely(struct binary x, int scale, uint64_t *result)
 {
-    enum { MOST_DROPPED = 13 * 16 };
+    enum { MAX_DROPPED = 13 * 16 };
     struct leading y = {(cuo_u128)x.mantissa << 75, x.exponent - 75 + scale};
-    for (int left = abs(scale); left > 0; left -= MOST_SCALE)
-        scale_by_five(&y, left < MOST_SCALE ? left : MOST_SCALE, scale < 0);
+    for (int left = abs(scale); left > 0; left -= MAX_SCALE)
+        scale_by_five(&y, left < MAX_SCALE ? left : MAX_SCALE, scale < 0);
     int shift = -y.exponent;
     if (shift < 64 || shift > 127)
         return false;
     cuo_u128 half = (cuo_u128)1 << (shift - 1), fraction = y.bits & (2 * half - 1);
     *result = (uint64_t)(y.bits >> shift) + (fraction > half);
-    return fraction > half || fraction + MOST_DROPPED < half;
+    return fraction > half || fraction + MAX_DROPPED < half;
 }
 
 /* x * 10^scale, rounded to even, which the caller knows to be under 10^19. Returns false if 128 bits cannot tell. */
 static bool scale_exactly(struct binary x, int scale, uint64_t *result)
 {
     int twos = x.exponent + scale;
-    if (abs(scale) > MOST_SCALE || (scale < 0 && (twos > 73 || twos < -62)))
+    if (abs(scale) > MAX_SCALE || (scale < 0 && (twos > 73 || twos < -62)))
         return scale_closely(x, scale, result);
     if (scale >= 0) {
         cuo_u128 product = (cuo_u128)x.mantissa * power_of_five(scale);
@@ -128,7 +128,7 @@ static bool round_to_digits(struct binary x, int count, uint64_t *digits, int *p
 {
     *digits = 0;
     *power = 0;
-    if (count > MOST_SIGNIFICANT)
+    if (count > MAX_SIGNIFICANT)
         return false;
     if (!(x.mantissa >> 52)) /* a subnormal is left to snprintf */
         return !x.mantissa;
@@ -146,7 +146,7 @@ enum answer cuo_digits_suffice(double value, int count, bool is_float)
     struct binary x = split(value);
     uint64_t digits;
     int power;
-    if (!round_to_digits(x, count, &digits, &power) || power >= count || count - 1 - power > MOST_SCALE)
+    if (!round_to_digits(x, count, &digits, &power) || power >= count || count - 1 - power > MAX_SCALE)
         return CUO_UNSURE;
     int scale = count - 1 - power, shift = -(x.exponent + scale);
     if (!digits || shift <= 0)

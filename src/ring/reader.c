@@ -14,7 +14,7 @@ enum {
     WORD = sizeof(uint64_t),
     STRIDE = 8 * WORD,
     PREFETCH_FRAMES = 128,
-    MOST_RUN_CELLS = 1024,
+    MAX_RUN_CELLS = 1024,
     RUN_FRAMES_AT_ONCE = 2048
 };
 
@@ -91,7 +91,7 @@ static uint32_t count_rest_of_run(const struct ring *shared_ring, const struct f
                       .level = first->level};
     uint64_t last = window_end(&ring) - h.cells, before_wrap = first->position | (ring.cells - 1);
     last = last < before_wrap ? last : before_wrap;
-    last = last < first->position + MOST_RUN_CELLS ? last : first->position + MOST_RUN_CELLS - 1;
+    last = last < first->position + MAX_RUN_CELLS ? last : first->position + MAX_RUN_CELLS - 1;
     uint32_t count = 0, lanes = first->lanes;
     for (uint64_t at = first->position + h.cells; at <= last && cuo_load(commit_at(&ring, at)) == wanted;
          at += h.cells, count++) {

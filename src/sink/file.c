@@ -27,13 +27,13 @@ static int write_rendered(struct sink *sink, const struct rendered_buffer *rende
     size_t done = 0;
     int error = file->put(file, &rendered->text, &done);
     *taken = error ? cuo_rendered_count_within(rendered, done) : cuo_rendered_count(rendered);
-    return error ? cuo_fail(CUOUT_ERR_IO, "cannot write to %.700s: %s", sink->name, cuo_error_words(error)) : CUOUT_OK;
+    return error ? cuo_fail(CUOUT_ERR_IO, "cannot write to %.700s: %s", sink->name, cuo_strerror(error)) : CUOUT_OK;
 }
 
 int cuo_file_sink_close(struct sink *sink)
 {
     int error = cuo_file_close(((struct file_sink *)sink)->fd);
-    return error ? cuo_fail(CUOUT_ERR_IO, "cannot close %.700s: %s", sink->name, cuo_error_words(error)) : CUOUT_OK;
+    return error ? cuo_fail(CUOUT_ERR_IO, "cannot close %.700s: %s", sink->name, cuo_strerror(error)) : CUOUT_OK;
 }
 
 int cuo_file_sink_create(struct sink **sink, const char *name, struct file_sink model)
@@ -58,7 +58,7 @@ static int open_file(struct sink **sink, const char *path, enum opening opening,
     int fd, error = cuo_file_create(path, opening == OPEN_KEEPING || takes_ownership, &fd);
     if (!error && takes_ownership)
         error = cuo_file_take_ownership(fd, own, opening == OPEN_FOR_RUN ? cuo_run_start() : 0, &ownership);
-    int status = error ? cuo_fail(CUOUT_ERR_IO, "cannot open %.700s: %s", path, cuo_error_words(error))
+    int status = error ? cuo_fail(CUOUT_ERR_IO, "cannot open %.700s: %s", path, cuo_strerror(error))
                        : cuo_file_sink_create(sink, path,
                                               (struct file_sink){{.close = cuo_file_sink_close, .ownership = ownership},
                                                                  cuo_file_sink_put,

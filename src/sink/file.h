@@ -6,7 +6,7 @@
 
 struct file_sink {
     struct sink sink;
-    /* Writes `text` from offset `*done` on, and advances `*done`. Returns 0, or an error number for cuo_error_words. */
+    /* Writes `text` from offset `*done` on, and advances `*done`. Returns 0, or an error number for cuo_strerror. */
     int (*put)(struct file_sink *file, const struct buffer *text, size_t *done);
     int fd; /* negative for a stream that has no descriptor */
 #ifdef _WIN32

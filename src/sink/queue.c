@@ -3,7 +3,7 @@
  */
 #include "sink/sink.h"
 
-cuo_cond cuo_queue_moved = CUO_COND_INIT;
+cuo_cond cuo_queue_changed = CUO_COND_INIT;
 
 struct half {
     struct buffer bytes;
@@ -76,13 +76,13 @@ static int write_rendered(struct sink *sink, const struct rendered_buffer *rende
         if (!count && queue->given_up) {
             status = cuo_fail(CUOUT_ERR_LIMIT, "it is being closed while it is full");
         } else if (!count) {
-            cuo_wait_until(&cuo_queue_moved, &cuo_memory_lock, CUO_NEVER);
+            cuo_wait_until(&cuo_queue_changed, &cuo_memory_lock, CUO_NEVER);
         } else if (!append_records(queue, rendered, *taken, count)) {
             status = cuo_fail(CUOUT_ERR_LIMIT, "the system has no more memory for it");
         } else {
             *taken += count;
             update_poll_fd(queue);
-            cuo_broadcast(&cuo_queue_moved);
+            cuo_broadcast(&cuo_queue_changed);
         }
     }
     cuo_unlock(&cuo_memory_lock);
@@ -94,7 +94,7 @@ static void set_flag(struct queue *queue, bool *flag, bool value)
     cuo_lock(&cuo_memory_lock);
     *flag = value;
     update_poll_fd(queue);
-    cuo_broadcast(&cuo_queue_moved);
+    cuo_broadcast(&cuo_queue_changed);
     cuo_unlock(&cuo_memory_lock);
 }
 
@@ -103,7 +103,7 @@ static void end(struct sink *sink)
     set_flag((struct queue *)sink, &((struct queue *)sink)->ended, true);
 }
 
-static void give_up(struct sink *sink, bool does)
+static void set_closing(struct sink *sink, bool does)
 {
     set_flag((struct queue *)sink, &((struct queue *)sink)->given_up, does);
 }
@@ -132,7 +132,7 @@ void cuo_queue_after_fork(struct sink *sink)
         close_queue(sink); /* the records and the descriptor are the parent's */
 }
 
-int cuo_queue_outcome(struct sink *sink)
+int cuo_queue_check_unread(struct sink *sink)
 {
     if (sink->write != write_rendered)
         return CUOUT_OK;
@@ -148,11 +148,14 @@ int cuo_sink_open_queue(struct sink **sink, size_t max_bytes, size_t record_byte
     struct queue *queue = malloc(sizeof *queue);
     if (!queue)
         return cuo_out_of_memory();
-    *queue = (struct queue){
-        .sink = {.write = write_rendered, .close = close_queue, .end = end, .give_up = give_up, .name = "a queue"},
-        .max_bytes = max_bytes,
-        .record_bytes = record_bytes,
-        .poll_fd = -1};
+    *queue = (struct queue){.sink = {.write = write_rendered,
+                                     .close = close_queue,
+                                     .end = end,
+                                     .set_closing = set_closing,
+                                     .name = "a queue"},
+                            .max_bytes = max_bytes,
+                            .record_bytes = record_bytes,
+                            .poll_fd = -1};
     *sink = &queue->sink;
     return CUOUT_OK;
 }
@@ -190,7 +193,7 @@ static size_t take(struct queue *queue, char *buffer, size_t capacity)
     if (queue->read_count == queue->front.count) {
         clear(&queue->front);
         queue->read_count = queue->read_bytes = 0;
-        cuo_broadcast(&cuo_queue_moved);
+        cuo_broadcast(&cuo_queue_changed);
     }
     return count * size;
 }
@@ -201,7 +204,7 @@ int cuo_queue_read(struct sink *sink, void *buffer, size_t capacity, size_t *siz
     int status = CUOUT_OK;
     cuo_lock(&cuo_memory_lock);
     while (!unread(queue) && !queue->ended && cuo_now() < deadline)
-        cuo_wait_until(&cuo_queue_moved, &cuo_memory_lock, deadline);
+        cuo_wait_until(&cuo_queue_changed, &cuo_memory_lock, deadline);
     if (!unread(queue)) {
         status = queue->ended ? cuo_fail(CUOUT_END, "the queue is finished, and all of it has been read")
                               : CUOUT_ERR_TIMEOUT;
@@ -228,6 +231,5 @@ int cuo_queue_get_fd(struct sink *sink, int *fd)
     update_poll_fd(queue);
     *fd = queue->poll_fd;
     cuo_unlock(&cuo_memory_lock);
-    return error ? cuo_fail(CUOUT_ERR_IO, "cannot make a descriptor for the queue: %s", cuo_error_words(error))
-                 : CUOUT_OK;
+    return error ? cuo_fail(CUOUT_ERR_IO, "cannot make a descriptor for the queue: %s", cuo_strerror(error)) : CUOUT_OK;
 }

@@ -22,13 +22,13 @@ struct sink {
      * Sets whether a write to a full sink fails instead of waiting for the program to read, as it should while the
      * output is being closed. Must not block. May be NULL.
      */
-    void (*give_up)(struct sink *sink, bool does);
+    void (*set_closing)(struct sink *sink, bool does);
 
     const char *name;         /* what error messages call the sink */
     bool separate;            /* the sink needs rendered buffers that have `separate` set */
     bool terminal;            /* the sink writes to a terminal */
-    bool stands_in;           /* the sink writes to stdout or stderr in the driver's place, under `cuout run` */
-    unsigned waiters;         /* atomic: threads that wait for a `stands_in` sink, and may hold its FILE's lock */
+    bool replaces_driver;     /* the sink writes to stdout or stderr in the driver's place, under `cuout run` */
+    unsigned waiters;         /* atomic: threads that wait for a `replaces_driver` sink, and may hold its FILE's lock */
     bool only_text;           /* the sink would corrupt binary data */
     enum ownership ownership; /* what opening the sink's file found */
     bool timed;               /* a timeout watches `progress`, so the sink should advance it often */
@@ -111,7 +111,7 @@ int cuo_queue_read(struct sink *sink, void *buffer, size_t capacity, size_t *siz
 int cuo_queue_get_fd(struct sink *sink, int *fd);
 
 /* Returns CUOUT_ERR_LOST if `sink` is a queue that has unread records. Returns CUOUT_OK for any other sink. */
-int cuo_queue_outcome(struct sink *sink);
+int cuo_queue_check_unread(struct sink *sink);
 
 /* In a forked child, discards a queue's records and descriptor. Does nothing if `sink` is not a queue. */
 void cuo_queue_after_fork(struct sink *sink);
@@ -119,7 +119,8 @@ void cuo_queue_after_fork(struct sink *sink);
 /* Guards every memory sink and queue. There is only one lock, so that a fork can hold them all still. */
 extern cuo_mutex cuo_memory_lock;
 
-/* Broadcast whenever any queue gains records or room, ends, or has `give_up` called. It goes with cuo_memory_lock. */
-extern cuo_cond cuo_queue_moved;
+/* Broadcast whenever any queue gains records or room, ends, or has `set_closing` called. It goes with cuo_memory_lock.
+ */
+extern cuo_cond cuo_queue_changed;
 
 #endif

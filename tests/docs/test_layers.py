@@ -100,7 +100,9 @@ def test_the_drain_never_calls_cuda(objects, uses):
 def test_only_the_decoder_and_the_ring_know_a_frames_layout():
     hidden = re.compile(r"\bcuout_header\b|CUOUT_FRAME_|CUOUT_HEADER_CHUNKS")
     above = set(files_from("src/drain")) - set(files_from("src/decode"))
-    assert [file for file in FILES if (file in above or file.is_relative_to("cli")) and hidden.search(code_of(file))] == []
+    assert [
+        file for file in FILES if (file in above or file.is_relative_to("cli")) and hidden.search(code_of(file))
+    ] == []
 
 
 def test_one_file_changes_an_outputs_life_cycle():

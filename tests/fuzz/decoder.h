@@ -13,10 +13,10 @@ const char *decode_format(const uint8_t *input, size_t size);
 /* The ring's position as a uint32_t, and then each cell from there on: a byte of these bits, and the cell's own. */
 enum {
     CELL_COMMIT = 7,      /* its commit byte */
-    CELL_CHECKSUM = 8,    /* mends its seal, which no mutation would find */
+    CELL_CHECKSUM = 8,    /* mends its checksum, which no mutation would find */
     CELL_READ = 16,       /* the reader then runs, */
     CELL_LOOK_AHEAD = 32, /* looks past holes, */
-    CELL_FILL_HOLE = 64   /* and before that, the last sealed cell that was left uncommitted is committed */
+    CELL_FILL_HOLE = 64   /* and before that, the last checksummed cell that was left uncommitted is committed */
 };
 const char *decode_frames(const uint8_t *input, size_t size);
 

@@ -89,7 +89,7 @@ CASE(a_flood_of_chunk_sized_records_wraps_a_small_ring_in_order)
     }
 }
 
-CASE(records_that_pass_a_frames_limit_together_go_lane_by_lane)
+CASE(records_that_are_too_large_for_one_frame_go_lane_by_lane)
 {
     struct seen seen = {0};
     start(SMALL_RING, 2, 0);
@@ -101,7 +101,7 @@ CASE(records_that_pass_a_frames_limit_together_go_lane_by_lane)
     assert_true(!seen.wrong && totals().delivered == 3ULL * LANES);
 }
 
-CASE(a_run_that_is_turned_away_is_counted_in_full)
+CASE(a_run_that_is_dropped_is_counted_in_full)
 {
     start(MIB, 2, 0);
     cuout_output *out = OPEN_WITH(.record_bytes = 4);
@@ -154,7 +154,7 @@ CASE(a_run_ends_at_a_hole_and_at_another_outputs_frame)
 }
 
 /* This ring is read by the test alone. */
-CASE(a_run_has_only_sealed_frames_and_a_read_says_whether_there_are_more)
+CASE(a_run_has_only_checked_frames_and_a_read_says_whether_there_are_more)
 {
     enum { FRAMES = 5000, UNSEALED = 4321 };
     struct ring ring;

@@ -98,7 +98,7 @@ int cuo_stream_fd(FILE *stream)
     return fileno(stream);
 }
 
-void cuo_say(const char *text)
+void cuo_write_stderr(const char *text)
 {
     fputs(text, stderr);
 }

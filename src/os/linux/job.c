@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-unsigned cuo_process(void)
+unsigned cuo_process_id(void)
 {
     return (unsigned)getpid();
 }
@@ -15,7 +15,7 @@ bool cuo_process_exists(unsigned process)
     return !kill((pid_t)process, 0) || errno != ESRCH;
 }
 
-void cuo_host(char name[CUO_HOST_BYTES])
+void cuo_host_name(char name[CUO_HOST_BYTES])
 {
     memset(name, 0, CUO_HOST_BYTES);
     gethostname(name, CUO_HOST_BYTES - 1);

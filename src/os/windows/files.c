@@ -156,7 +156,7 @@ void cuo_tell_debugger(struct span text, uint64_t *progress)
     }
 }
 
-void cuo_say(const char *text)
+void cuo_write_stderr(const char *text)
 {
     cuout_detail_stream_of stream = cuo_standard_stream(stderr);
     /* A thread that Windows has ended may have had the stream locked. */

@@ -1,7 +1,7 @@
 /* The identity of this process and its host, on Windows. */
 #include "os/windows/win32.h"
 
-unsigned cuo_process(void)
+unsigned cuo_process_id(void)
 {
     return GetCurrentProcessId();
 }
@@ -16,7 +16,7 @@ bool cuo_process_exists(unsigned process)
     return runs;
 }
 
-void cuo_host(char name[CUO_HOST_BYTES])
+void cuo_host_name(char name[CUO_HOST_BYTES])
 {
     wchar_t wide[CUO_HOST_BYTES];
     DWORD count = CUO_HOST_BYTES;

@@ -27,7 +27,7 @@ void *cuo_library_symbol(const char *library, const char *symbol, char *problem,
     HMODULE loaded = LoadLibraryExA(library, NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
     FARPROC address = loaded ? GetProcAddress(loaded, symbol) : NULL;
     if (!loaded)
-        snprintf(problem, capacity, "%s: %s", library, cuo_error_words(cuo_system_error()));
+        snprintf(problem, capacity, "%s: %s", library, cuo_strerror(cuo_system_error()));
     else if (!address)
         snprintf(problem, capacity, "%s has no %s", library, symbol);
     return (void *)(uintptr_t)address;

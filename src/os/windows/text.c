@@ -73,7 +73,7 @@ int cuo_system_error(void)
     }
 }
 
-const char *cuo_error_words(int error)
+const char *cuo_strerror(int error)
 {
     static _Thread_local char words[800];
     wchar_t wide[256];

@@ -37,6 +37,6 @@ struct cuout_detail_runtime;
 bool cuo_adopt_runtime(const struct cuout_detail_runtime *runtime);
 
 /* Returns the text for an errno, or for a negated Windows error. The text is valid until the thread's next call. */
-const char *cuo_error_words(int error);
+const char *cuo_strerror(int error);
 
 #endif

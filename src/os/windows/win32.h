@@ -29,7 +29,7 @@ static inline HANDLE cuo_handle_of(int fd)
 /* Converts a FILETIME to nanoseconds since 1970. */
 uint64_t cuo_time_of(FILETIME time);
 
-/* Returns GetLastError's value as an error number for cuo_error_words. */
+/* Returns GetLastError's value as an error number for cuo_strerror. */
 int cuo_system_error(void);
 
 /*
@@ -50,7 +50,7 @@ enum { CUO_PIECE_BYTES = 4000 };
  */
 size_t cuo_widen_piece(struct span text, wchar_t piece[CUO_PIECE_BYTES + 1]);
 
-/* Opens a UTF-8 path with CreateFileW's `access` and `creation`. Returns 0, or an error number for cuo_error_words. */
+/* Opens a UTF-8 path with CreateFileW's `access` and `creation`. Returns 0, or an error number for cuo_strerror. */
 int cuo_file_open_with(const char *path, DWORD access, DWORD creation, int *fd);
 
 /* Gets the identity of a regular file. Returns false for anything else. */

@@ -10,7 +10,7 @@
 static bool lock_stream(struct file_sink *file)
 {
     enum { MAX_SLEEPS = 200 };
-    if (!file->sink.stands_in || file->fd < 0) {
+    if (!file->sink.replaces_driver || file->fd < 0) {
         flockfile(file->stream);
         return true;
     }

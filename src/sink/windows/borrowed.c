@@ -43,7 +43,7 @@ int cuo_sink_open_handle(struct sink **sink, void *handle, const char *name)
     if (cuo_file_check(cuo_fd_of(handle)))
         return cuo_fail(CUOUT_ERR_INVALID, "%s is not open for writing", name);
     if (!DuplicateHandle(self, handle, self, &copy, 0, FALSE, DUPLICATE_SAME_ACCESS))
-        return cuo_fail(CUOUT_ERR_IO, "cannot borrow %s: %s", name, cuo_error_words(cuo_system_error()));
+        return cuo_fail(CUOUT_ERR_IO, "cannot borrow %s: %s", name, cuo_strerror(cuo_system_error()));
     int status = cuo_file_sink_create(
         sink, name, (struct file_sink){{.close = cuo_file_sink_close}, cuo_file_sink_put, .fd = cuo_fd_of(copy)});
     if (status)

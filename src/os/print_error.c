@@ -2,9 +2,9 @@
 #include "os/os.h"
 #include "util/error.h"
 
-void cuo_say_error(void)
+void cuo_print_error(void)
 {
     char line[sizeof "cuout: \n" + CUO_ERROR_BYTES];
     snprintf(line, sizeof line, "%s\n", cuout_last_error());
-    cuo_say(line);
+    cuo_write_stderr(line);
 }
