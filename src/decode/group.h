@@ -9,8 +9,7 @@
 
 #include <cuout.h>
 
-/* The messages of one warp at one site. Their values are not copied: they stay in the ring or the capture file's block.
- */
+/* The messages of one warp at one site. Their values stay in the ring, or in the capture file's block. */
 struct message_group {
     const void *frame; /* only decode/ looks inside */
     const struct site *site;

@@ -1,4 +1,4 @@
-/* The thread that reads every ring, keeps the runtime's timers, and sets its own pace. */
+/* The thread that reads every ring, watches the sinks' timeouts, and sets its own pace. */
 #include "drain/drain.h"
 
 #include "drain/dispatch.h"
@@ -29,7 +29,7 @@ static struct drain {
 
 /*
  * Reads and dispatches frames, and returns true if there were any. A scan reads until it has caught up, which is
- * bounded because no cell is freed meanwhile. Any other pass stops sooner, to free some.
+ * bounded because no cell is freed meanwhile. Any other pass stops sooner, so that serve() can free cells.
  */
 static bool read_frames(struct source *source, bool scanning, uint64_t now)
 {
@@ -56,7 +56,10 @@ static bool serve(struct source *source, bool scanning, uint64_t now)
     return cuo_ring_free_before(&source->ring, cuo_load(&source->holds.first_position)) || moved;
 }
 
-/* A ring that is dead, or an output that has reached its finish, before a scan begins is complete when it ends. */
+/*
+ * Notes which rings are dead, and which outputs have reached their finish. All their frames are published already, so
+ * this scan will read the last of them, and end_scan can end them.
+ */
 static void begin_scan(void)
 {
     drain.sweeping = drain.sweep_wanted;
@@ -81,8 +84,10 @@ static void report_unfinished(const struct source *source)
                    count, source->decoder.device);
 }
 
-/* Reports a frame that stays unfinished. Its cells cannot be taken back,
- * since a warp that is only held up would write to them later. */
+/*
+ * Reports a frame that stays unfinished. Its cells cannot be taken back, since a warp that is only held up would write
+ * to them later.
+ */
 static void report_blockage(struct source *source)
 {
     bool still = source->blocked_at == source->ring.cursor && cuo_ring_is_blocked(&source->ring);

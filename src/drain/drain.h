@@ -1,6 +1,7 @@
 /*
  * The thread that reads every ring. It never calls CUDA or the program, and never writes to a sink, so a kernel can
  * always wait for it. A scan is a pass that also looks behind unfinished frames, and so finds every published one.
+ * "The lock" is the one in output/lock.h.
  */
 #ifndef CUO_DRAIN_DRAIN_H
 #define CUO_DRAIN_DRAIN_H
@@ -12,9 +13,11 @@ int cuo_drain_start(void);
 /* Waits for the thread to end, and frees the sources that are left. Takes the lock. */
 void cuo_drain_stop(void);
 
-/* Waits, with the lock let go, until every frame that was published before the call is on its output. */
+/* Waits, with the lock let go, until every frame that was published before the call has been dispatched. */
 void cuo_drain_scan(void);
-/* For a ring that nothing will write to again: waits for a scan, reports unfinished frames, and frees it when it can.
+/*
+ * For a ring that nothing will write to again: waits for a scan, which reports its unfinished frames. The drain frees
+ * the ring once no batch holds it.
  */
 void cuo_drain_retire(struct source *source);
 /* As the process ends: waits for a scan, and reports the unfinished frames of every ring. */

@@ -3,6 +3,7 @@
 
 #include "render/json.h"
 
+/* Text is always a run of one group. With no prefix, it takes the last branch. */
 static void add_run(const struct encoding *encoding, struct message_group run)
 {
     const struct style *style = encoding->style;

@@ -19,13 +19,14 @@ enum { BULK_BATCH_BYTES = 512 << 10, LEAST_BATCHES_IN_RING = 16 };
 #define LINGERING_TIME (50 * CUO_MS)
 enum { LINGERING_BYTES = 1 << 20 };
 
-/* `batch` is not rendered yet. */
+/* Returns true if an unrendered batch should take no more groups. */
 static bool is_full(const struct batch *batch)
 {
     return batch->is_closed || batch->frame_bytes >= (batch->is_bulk ? BULK_BATCH_BYTES : CUO_BATCH_BYTES) ||
            batch->frame_bytes * LEAST_BATCHES_IN_RING >= batch->ring->ring_bytes;
 }
 
+/* Renders a group on the drain, for the callbacks' ring, whose cells must never wait for a worker. */
 static bool render_now(struct output *out, const struct message_group *group)
 {
     struct batch *batch = cuo_batch_begin_append(out);

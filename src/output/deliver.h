@@ -4,7 +4,7 @@
 
 #include "output/batches.h"
 
-/* What became of a batch's calls. With a reorder stage, some can stay in it, and earlier ones can come out. */
+/* What became of a batch's messages. With a reorder stage, some can stay in it, and earlier ones can come out. */
 struct delivery {
     uint64_t delivered, dropped, bytes;
     bool overflowed; /* the reorder stage ran out of its budget */

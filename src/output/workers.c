@@ -58,6 +58,7 @@ void cuo_workers_trim(void)
             cuo_rendered_free(&pool.spare[bulk][--pool.spare_count[bulk]]);
 }
 
+/* Is called with the lock, and lets it go while it renders. So does deliver(), while it writes. */
 static void render(struct output *out, struct batch *batch, struct renderer *renderer)
 {
     struct rendered_buffer rendered = take_spare(batch);

@@ -176,9 +176,8 @@ static void skip_damage(struct ring *ring, uint64_t now)
 }
 
 /*
- * The scan goes from the far end back to the cursor. A call that happened before another has the lower position, and
- * was published first. So if the scan sees a frame, it also sees every frame that must precede it, later in the same
- * pass.
+ * A look-ahead goes from the far end back to the cursor. A call that happened before another has the lower position,
+ * and was published first. So if it sees a frame, it goes on to see every frame that must precede that one.
  */
 void cuo_ring_look_ahead(struct ring *ring, uint64_t now)
 {

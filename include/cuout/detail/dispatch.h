@@ -17,8 +17,9 @@ CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call);
 
 /*
  * Sends a call to `output` together with the other `lanes`, which all call this. Waits for room in the ring, and
- * returns the call's status. `site_state` is the `state` of the call's site. `has_control` is false if `control` is
- * NULL. It is a parameter because testing the pointer here changes the sender's register allocation (measured).
+ * returns the call's status. `site_state` is the site's `state`, which site_layout.h lays out. `has_control` is false
+ * if `control` is NULL. It is a parameter because testing the pointer here changes the sender's register allocation
+ * (measured).
  *
  * The caller has set call->site, and has put the address and `size` of the row or record in call->draft.
  */

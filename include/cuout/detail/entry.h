@@ -1,4 +1,7 @@
-/* The library's entry points for the code that the headers generate. Programs do not call these themselves. */
+/*
+ * The macros that the printing calls expand to, and the library's entry points for that code. Programs do not use these
+ * themselves.
+ */
 #ifndef CUOUT_DETAIL_ENTRY_H
 #define CUOUT_DETAIL_ENTRY_H
 

@@ -13,7 +13,8 @@
 CUOUT_DETAIL_BEGIN
 
 /*
- * Returns true if this lane's call is a usual one. `site_state` is the site's `state`, which then holds the site's id.
+ * Returns true if this lane's call is a usual one. If so, `site_state` (the site's `state`) has its id in this ring.
+ * `is_closed` is about the ring, not the output: there is none, or its library is release 0.1.
  * `is_unknown` is cuout_known_id's test, written out because sharing it changes the sender's code (measured).
  */
 CUOUT_DETAIL_INLINE int cuout_is_usual(const cuout_device_control *control, cuout_u64 site_state, cuout_u32 output,
