@@ -26,11 +26,13 @@ install: all
 	cmake --install build/library --prefix '$(PREFIX)'
 
 # The reference: $(DOCS)/html/index.html, and man pages in $(DOCS)/man.
+# Doxygen gives the class cuout::output the man page that the C type cuout_output should have.
 docs:
 	@scripts/need-packages doxygen:doxygen sphinx-build:python3-sphinx
 	rm -rf '$(DOCS)/html' '$(DOCS)/man' '$(DOCS)/xml'
 	mkdir -p '$(DOCS)'
 	DOCS='$(DOCS)' doxygen docs/api/Doxyfile
+	cd '$(DOCS)/man/man3' && mv cuout_output.3 cuout::output.3 && echo .so man3/cuout-outputs.3 >cuout_output.3
 	sphinx-build -q -E -W --keep-going -d '$(DOCS)/doctrees' docs/api '$(DOCS)/html/python'
 
 # Doxygen also makes man pages with names such as `size` and `printf`, which must not hide the system's.

@@ -91,7 +91,7 @@ namespace cuout
 
 /**
  * Owns one output, and closes it when destroyed. An open function such as cuout::open_path() returns one. It can be
- * moved but not copied. The C type that it owns, `cuout_output`, is under @ref cuout-outputs.
+ * moved but not copied.
  *
  * @ingroup cuout-cpp
  */

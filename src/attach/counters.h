@@ -2,7 +2,10 @@
 #ifndef CUO_ATTACH_COUNTERS_H
 #define CUO_ATTACH_COUNTERS_H
 
-/* Makes the counts of held-back calls exact, before summaries are written. Waits for a scan, but for no kernel. */
+/*
+ * Makes the counts of held-back calls exact, before summaries are written. Waits for a scan and for a copy. The copy
+ * can stall behind another thread's CUDA call that is waiting for a kernel.
+ */
 void cuo_counters_read(void);
 
 #endif

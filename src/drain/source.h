@@ -25,7 +25,10 @@ struct source {
     enum source_stage stage;                    /* drain.c */
     bool has_reported_version;                  /* refusals.c: some of its code needs a later wire */
 
-    /* Only the drain thread uses these, apart from the ring's finish positions and cuo_decoder_forget_tags. */
+    /*
+     * The drain thread's. Other threads only pin the ring, write its statuses and finish positions, and call
+     * cuo_decoder_forget_tags.
+     */
     struct ring ring;
     struct decoder decoder;
     uint64_t damage_reported;

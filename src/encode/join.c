@@ -1,8 +1,12 @@
-/* Keeps the unfinished line of each thread. A line has the origin of its first piece. */
+/*
+ * Keeps the unfinished line of each thread, which has the origin of its first piece. The lines have a table of their
+ * own, in which a warp's lanes are neighbours. With a struct hash_table, joining a full grid's lines took three times
+ * as long (measured).
+ */
 #include "encode/join.h"
 
 struct line {
-
+    struct line *next; /* in its bucket */
     struct link age;
     struct origin origin;
     uint32_t lane;
@@ -12,48 +16,68 @@ struct line {
     char file[];  /* if the call gave its own */
 };
 
-struct thread_key {
-    uint64_t launch, block, thread_and_ring, rank;
-};
-
-struct thread_line {
-    struct thread_key key;
-    struct line *line;
-};
-#define BY_THREAD ((struct hash_shape){sizeof(struct thread_line), sizeof(struct thread_key)})
-
-static struct thread_key key_of(const struct origin *origin, uint32_t lane)
+static bool is_same_thread(const struct line *line, const struct entry *entry)
 {
-    return (struct thread_key){origin->launch, cuo_block_number(origin),
-                               (uint64_t)(origin->first_thread + lane) << 32 | origin->ring_id, (uint64_t)origin->rank};
+    const struct origin *a = &line->origin, *b = entry->origin;
+    return a->first_thread + line->lane == b->first_thread + entry->lane &&
+           !memcmp(a->block, b->block, sizeof a->block) && a->launch == b->launch && a->ring_id == b->ring_id &&
+           a->rank == b->rank;
+}
+
+static struct line **bucket_of(const struct joiner *joiner, const struct origin *origin, uint32_t lane)
+{
+    uint64_t hash = origin->launch;
+    hash = (hash * 0x9e3779b97f4a7c15u + cuo_block_number(origin)) * 0x9e3779b97f4a7c15u;
+    return &joiner->buckets[((hash >> 32) + origin->first_thread + lane) & (joiner->capacity - 1)];
+}
+
+static void insert(struct joiner *joiner, struct line *line)
+{
+    struct line **bucket = bucket_of(joiner, &line->origin, line->lane);
+    line->next = *bucket;
+    *bucket = line;
+}
+
+static bool make_room(struct joiner *joiner)
+{
+    if (joiner->count < joiner->capacity)
+        return true;
+    size_t capacity = joiner->capacity ? 2 * joiner->capacity : 64;
+    struct line **buckets = calloc(capacity, sizeof(void *));
+    if (!buckets)
+        return false;
+    if (!joiner->capacity)
+        cuo_list_init(&joiner->lines);
+    free(joiner->buckets);
+    joiner->buckets = buckets;
+    joiner->capacity = capacity;
+    CUO_FOR_EACH (link, &joiner->lines)
+        insert(joiner, CUO_OWNER(link, struct line, age));
+    return true;
 }
 
 /* Returns the unfinished line of the entry's thread, or NULL. */
 static struct line *find(const struct joiner *joiner, const struct entry *entry)
 {
-    struct thread_key key = key_of(entry->origin, entry->lane);
-    const struct thread_line *found = cuo_hash_find(&joiner->by_thread, BY_THREAD, &key);
-    return found ? found->line : NULL;
+    struct line *line = joiner->count ? *bucket_of(joiner, entry->origin, entry->lane) : NULL;
+    while (line && !is_same_thread(line, entry))
+        line = line->next;
+    return line;
 }
 
 /* Starts an empty line for the entry's thread. Returns NULL if there is no memory. */
 static struct line *begin(struct joiner *joiner, const struct entry *entry)
 {
     const char *file = entry->origin->file_bytes ? entry->file : "";
-    struct thread_key key = key_of(entry->origin, entry->lane);
-    struct line *line = calloc(1, sizeof *line + strlen(file) + 1);
-    struct thread_line *place = line ? cuo_hash_add(&joiner->by_thread, BY_THREAD, &key) : NULL;
-    if (!place) {
-        free(line);
+    struct line *line = make_room(joiner) ? calloc(1, sizeof *line + strlen(file) + 1) : NULL;
+    if (!line)
         return NULL;
-    }
-    place->line = line;
     line->origin = *entry->origin;
     line->lane = entry->lane;
     memcpy(line->file, file, strlen(file) + 1);
-    if (!joiner->lines.after)
-        cuo_list_init(&joiner->lines);
+    insert(joiner, line);
     cuo_list_append(&joiner->lines, &line->age);
+    joiner->count++;
     return line;
 }
 
@@ -68,8 +92,8 @@ static bool extend(struct joiner *joiner, struct line *line, const struct entry 
     cuo_buffer_append(&line->arguments, piece->arguments.bytes, piece->arguments.size);
     line->calls += piece->calls;
     joiner->bytes -= line->bytes;
-    line->bytes = sizeof *line + sizeof(struct thread_line) + 3 * sizeof(void *) + line->origin.file_bytes +
-                  line->text.capacity + line->arguments.capacity;
+    line->bytes =
+        sizeof *line + 4 * sizeof(void *) + line->origin.file_bytes + line->text.capacity + line->arguments.capacity;
     joiner->bytes += line->bytes;
     return true;
 }
@@ -81,10 +105,12 @@ static void finish(struct joiner *joiner, struct line *line, struct outlet *outl
     outlet->take(outlet, &(struct entry){&line->origin, line->lane,
                                          line->origin.file_bytes ? line->file : line->origin.site->wire.file,
                                          cuo_span_of(&line->text), cuo_span_of(&line->arguments), line->calls});
-    struct thread_key key = key_of(&line->origin, line->lane);
-    cuo_hash_remove(&joiner->by_thread, BY_THREAD, &key);
+    struct line **place = bucket_of(joiner, &line->origin, line->lane);
+    while (*place != line)
+        place = &(*place)->next;
+    *place = line->next;
     cuo_list_remove(&line->age);
-
+    joiner->count--;
     joiner->bytes -= line->bytes;
     cuo_buffer_free(&line->text);
     cuo_buffer_free(&line->arguments);
@@ -125,9 +151,9 @@ bool cuo_joiner_add(struct joiner *joiner, const struct entry *entry, struct out
 
 void cuo_joiner_flush(struct joiner *joiner, struct outlet *outlet)
 {
-    if (joiner->by_thread.count)
+    if (joiner->count)
         CUO_FOR_EACH (link, &joiner->lines)
             finish(joiner, CUO_OWNER(link, struct line, age), outlet);
-    cuo_hash_free(&joiner->by_thread);
+    free(joiner->buckets);
     *joiner = (struct joiner){0};
 }

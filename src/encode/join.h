@@ -3,14 +3,15 @@
 #define CUO_ENCODE_JOIN_H
 
 #include "render/rendered.h"
-#include "util/hash_table.h"
+
 #include "util/list.h"
 
 /* Starts zeroed. It holds no memory after cuo_joiner_flush. */
 struct joiner {
-    struct hash_table by_thread; /* the unfinished lines */
-    struct link lines;           /* the unfinished lines again, oldest first */
-    size_t bytes;                /* the memory that they take */
+    struct line **buckets; /* the unfinished lines, by thread */
+    size_t capacity, count;
+    struct link lines; /* the unfinished lines again, oldest first */
+    size_t bytes;      /* the memory that they take */
 };
 
 /* Passes on each line that `entry` finishes. If there is no memory, passes the rest on unjoined and returns false. */

@@ -13,6 +13,9 @@
  *   under an exclusive LOCK_RUNTIME, while another thread holds LOCK_ROUTES to open a file for `cuout run -o %k`.
  * - Under `cuout run`, cuInit takes LOCK_BUILTIN_PLAN, and libcuout can call cuInit under a shared LOCK_RUNTIME. That
  *   deadlocks if another thread holds LOCK_BUILTIN_PLAN and is waiting to start the runtime.
+ *
+ * cuda/units.c loads modules under LOCK_CONTEXTS without LOCK_RUNTIME. If the driver printed during such a load, the
+ * tap would take LOCK_RUNTIME out of order too, and libcuout's checker would abort.
  */
 #ifndef CUO_OS_LOCK_ORDER_H
 #define CUO_OS_LOCK_ORDER_H

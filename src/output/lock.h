@@ -1,6 +1,7 @@
 /*
- * The lock of output/ and drain/. Their functions need it held unless they say otherwise. Nobody holds it while in a
- * sink's write, in CUDA or in the program's code, or to render more than one call.
+ * The lock of output/ and drain/. Their functions need it held unless they say otherwise, or cuout is starting or
+ * stopping and has no threads. Nobody holds it while in a sink's write, in CUDA or in the program's code, or to render
+ * more than one call.
  */
 #ifndef CUO_OUTPUT_LOCK_H
 #define CUO_OUTPUT_LOCK_H

@@ -7,7 +7,7 @@
 /* An output that is `inherited` through a fork says nothing until the child has printed. */
 void cuo_metadata_begin(struct output *out, bool inherited);
 
-/* Queues whatever is new: losses at any time, and a sync or the end if there have been messages since the last. */
+/* Queues whatever is new: losses at any time, the first end, and a sync or a later end after new messages. */
 void cuo_metadata_add(struct output *out, enum flush_reason reason);
 
 #endif

@@ -1,5 +1,6 @@
 /*
- * One output. Each part of it belongs to the file that its comment names, and other files only read it.
+ * One output. Each part of it is kept by the files that its comment names. life_cycle.c sets the parts up and frees
+ * them.
  *
  * The drain queues groups of messages on their output, in batches. Workers render batches in parallel, which frees the
  * ring, and write each output's batches in order, one worker at a time. Rendered batches that wait for a slow sink are
@@ -12,6 +13,7 @@
 #include "encode/reorder.h"
 #include "output/lock.h"
 #include "sink/sink.h"
+#include "util/hash_table.h"
 
 /* These belong to the folders above, and output/ only stores pointers to them. */
 struct source;
@@ -96,7 +98,7 @@ struct output {
     unsigned users;                /* table.c: calls that are using the output without the lock */
     struct link deferring;         /* table.c: in cuo_deferring_outputs() */
     uint32_t rule_version;         /* filter.c: zero while the rule passes everything */
-    struct hash_table limiters;    /* summaries.c */
+    struct hash_table limiters;    /* summaries.c; drain/held_back.c adds to their counts */
     struct reorder_stage *reorder; /* deliver.c: NULL unless the output joins or sorts */
     bool is_reordering;            /* deliver.c: its writer is busy outside the sink; atomic */
 };

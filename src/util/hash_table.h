@@ -13,7 +13,7 @@ struct hash_shape {
 
 /* Starts zeroed. Free it with cuo_hash_free. */
 struct hash_table {
-    struct buffer all; /* the entries, in the order that they were added, unless some were removed */
+    struct buffer all; /* the entries, in the order that they were added */
     size_t count;
     uint32_t *index; /* open addressing: each place has an entry's number plus one, or zero */
     size_t capacity; /* of the index; a power of two */
@@ -25,8 +25,8 @@ static inline void *cuo_hash_at(const struct hash_table *table, struct hash_shap
     return number < table->count ? table->all.bytes + number * shape.bytes : NULL;
 }
 
-/* Returns the place in the index at which the search for `key` starts. */
-static inline size_t cuo_hash_home(const struct hash_table *table, struct hash_shape shape, const void *key)
+/* Returns the place in the index that has `key`, or the empty one that it would get. */
+static inline uint32_t *cuo_hash_place(const struct hash_table *table, struct hash_shape shape, const void *key)
 {
     uint64_t hash = 0, word;
     for (size_t at = 0; at < shape.key_bytes; at += sizeof word) {
@@ -34,13 +34,7 @@ static inline size_t cuo_hash_home(const struct hash_table *table, struct hash_s
         hash = (hash + word) * 0x9e3779b97f4a7c15u;
         hash ^= hash >> 32;
     }
-    return (hash * 0x9e3779b97f4a7c15u >> 32) & (table->capacity - 1);
-}
-
-/* Returns the place in the index that has `key`, or the empty one that it would get. */
-static inline uint32_t *cuo_hash_place(const struct hash_table *table, struct hash_shape shape, const void *key)
-{
-    for (size_t at = cuo_hash_home(table, shape, key);; at++) {
+    for (size_t at = hash * 0x9e3779b97f4a7c15u >> 32;; at++) {
         uint32_t *place = &table->index[at & (table->capacity - 1)];
         if (!*place || !memcmp(table->all.bytes + (*place - 1) * shape.bytes, key, shape.key_bytes))
             return place;
@@ -73,28 +67,6 @@ static inline void *cuo_hash_add(struct hash_table *table, struct hash_shape sha
     table->all.size += shape.bytes;
     *cuo_hash_place(table, shape, key) = (uint32_t)++table->count;
     return entry;
-}
-
-/* Removes the entry with this key, which must exist. The last entry takes its number. */
-static inline void cuo_hash_remove(struct hash_table *table, struct hash_shape shape, const void *key)
-{
-    size_t mask = table->capacity - 1, gap = (size_t)(cuo_hash_place(table, shape, key) - table->index);
-    uint32_t number = table->index[gap] - 1;
-    /* A search stops at an empty place, so each later entry whose search passes the gap moves into it. */
-    for (size_t at = (gap + 1) & mask; table->index[at]; at = (at + 1) & mask) {
-        size_t home = cuo_hash_home(table, shape, table->all.bytes + (table->index[at] - 1) * shape.bytes);
-        if (((at - home) & mask) >= ((at - gap) & mask)) {
-            table->index[gap] = table->index[at];
-            gap = at;
-        }
-    }
-    table->index[gap] = 0;
-    table->all.size -= shape.bytes;
-    if (number == --table->count)
-        return;
-    const char *last = table->all.bytes + table->all.size;
-    *cuo_hash_place(table, shape, last) = number + 1;
-    memcpy(table->all.bytes + number * shape.bytes, last, shape.bytes);
 }
 
 static inline void cuo_hash_free(struct hash_table *table)

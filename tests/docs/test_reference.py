@@ -109,6 +109,7 @@ def test_each_exported_symbol_has_an_installed_man_page(built, exported):
         target = re.fullmatch(r"\.so (\S+)\s*", (manual / f"man3/{name}.3").read_text())[1]
         assert name in (manual / target).read_text()
     assert not (manual / "man3/printf.3").exists()
+    assert (manual / "man3/cuout_output.3").read_text() == (manual / "man3/cuout_close.3").read_text()
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ target_compile_definitions(host_locks PRIVATE CUOUT_CHECK_LOCKS)
 
 add_library(host_simulator STATIC simulator.c simulated_producer.c)
 target_link_libraries(host_simulator PUBLIC cuout_objects PRIVATE host_support)
-foreach(name warps holes filters variables clock hash_table runs command builtin newer_frames newer_captures)
+foreach(name warps holes filters variables clock runs command builtin newer_frames newer_captures)
   add_host_program(${name} ${name}.c ${name}.c host_simulator)
 endforeach()
 

@@ -14,17 +14,17 @@ CUOUT_DETAIL_BEGIN
 
 /*
  * Returns true if this lane's call is a usual one. If so, `site_state` (the site's `state`) has its id in this ring.
- * `is_closed` is about the ring, not the output: there is none, or its library is release 0.1.
+ * `has_no_ring` is about the ring, not the output: there is none, or its library is release 0.1.
  * `is_unknown` is cuout_known_id's test, written out because sharing it changes the sender's code (measured).
  */
 CUOUT_DETAIL_INLINE int cuout_is_usual(const cuout_device_control *control, cuout_u64 site_state, cuout_u32 output,
                                        cuout_u32 traits)
 {
     cuout_u64 threads = cuout_lane_peek(&cuout_rule_of(control, output)->threads);
-    cuout_u32 is_closed = (control->magic ^ CUOUT_WIRE_MAGIC) | (~control->wires & 1);
+    cuout_u32 has_no_ring = (control->magic ^ CUOUT_WIRE_MAGIC) | (~control->wires & 1);
     cuout_u32 is_unknown = (control->ring_id ^ (cuout_u32)(site_state >> 32)) | (~(cuout_u32)site_state & 1);
     cuout_u32 is_special = (traits & CUOUT_TRAIT_UNUSUAL) | (cuout_u32)((threads & CUOUT_DETAIL_NARROWED) >> 32);
-    return ((is_closed | is_unknown | is_special) == 0) &
+    return ((has_no_ring | is_unknown | is_special) == 0) &
            cuout_level_passes(threads, traits >> CUOUT_TRAIT_LEVEL_SHIFT);
 }
 
