@@ -3,17 +3,17 @@
 
 #include "decode/frame_group.h"
 
-struct site_id {
-    uint64_t id;
-    const struct site *site;
-};
 #define SITE_IDS ((struct hash_shape){sizeof(struct site_id), sizeof(uint64_t)})
 
 /* Returns the site that the ring has defined under the frame's id, or NULL. It can be &cuo_newer_site. */
-static const struct site *find_site(const struct decoder *decoder, const struct frame *frame)
+static inline const struct site *find_site(struct decoder *decoder, const struct frame *frame)
 {
-    const struct site_id *entry = cuo_hash_find(&decoder->sites, SITE_IDS, &(uint64_t){frame->site});
-    return entry ? entry->site : NULL;
+    uint64_t id = frame->site;
+    if (decoder->last_site.id != id || !decoder->last_site.site) {
+        const struct site_id *entry = cuo_hash_find(&decoder->sites, SITE_IDS, &id);
+        decoder->last_site = (struct site_id){id, entry ? entry->site : NULL};
+    }
+    return decoder->last_site.site;
 }
 
 /* Returns NULL if the definition is malformed, or there is no memory. */
@@ -144,7 +144,8 @@ void cuo_decode(struct decoder *decoder, const struct frame *frames, size_t coun
         const struct frame *frame = &frames[i];
         decoded->output = frame->output;
         decoded->position = frame->position;
-        decoded->group = cuo_group_of_frame(frame);
+        cuo_group_from_frame(&decoded->group, frame);
+        decoded->group.site = NULL;
         decoded->group.time = times[i];
         decoded->group.ring_id = decoder->ring_id;
         decoded->group.device = decoder->device;

@@ -50,11 +50,17 @@ struct decoded {
     };
 };
 
+struct site_id {
+    uint64_t id;
+    const struct site *site;
+};
+
 /* What one ring has defined so far. Starts zeroed but for `device`, `rank` and `ring_id`. One thread uses it. */
 struct decoder {
     int device, rank;
     uint32_t ring_id;
-    struct hash_table sites; /* by their ids in this ring */
+    struct hash_table sites;  /* struct site_id, for the ids of this ring */
+    struct site_id last_site; /* the last that was looked up, which the next frame nearly always has too */
     struct clock clock;
     struct builtin_cache builtin;
     struct launch_tags tags;

@@ -96,10 +96,8 @@ bool cuo_launch_tags_add(struct launch_tags *tags, const struct frame *frame)
     return insert(&tags->streams, &tag);
 }
 
-const struct known_tag *cuo_launch_tags_find(const struct launch_tags *tags, const struct frame *frame)
+const struct known_tag *cuo_launch_tags_search(const struct launch_tags *tags, const struct frame *frame)
 {
-    if (!tags->graphs.size && !tags->streams.size)
-        return NULL;
     uint64_t launch = ((const volatile cuout_header *)frame->chunks)->launch;
     size_t before = count_up_to(&tags->graphs, launch);
     const struct known_tag *tag = before ? list_of(&tags->graphs) + before - 1 : NULL;

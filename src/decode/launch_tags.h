@@ -20,9 +20,16 @@ struct launch_tags {
 
 /* Takes in a tag's frame. Returns false if it is malformed, or there is no memory. */
 bool cuo_launch_tags_add(struct launch_tags *tags, const struct frame *frame);
-/* Returns the tag of a frame's launch, or NULL. The pointer lasts until the next tag is added. */
-const struct known_tag *cuo_launch_tags_find(const struct launch_tags *tags, const struct frame *frame);
 void cuo_launch_tags_clear(struct launch_tags *tags);
+
+/* The part of cuo_launch_tags_find that only a ring with tags needs. */
+const struct known_tag *cuo_launch_tags_search(const struct launch_tags *tags, const struct frame *frame);
+
+/* Returns the tag of a frame's launch, or NULL. The pointer lasts until the next tag is added. */
+static inline const struct known_tag *cuo_launch_tags_find(const struct launch_tags *tags, const struct frame *frame)
+{
+    return tags->graphs.size || tags->streams.size ? cuo_launch_tags_search(tags, frame) : NULL;
+}
 
 /* Keeps a kernel's name until the process ends. Returns the number that tags use for it, or zero with no memory. */
 uint32_t cuo_add_kernel_name(const char *name);

@@ -52,7 +52,7 @@ bool cuo_load_frame(struct span stored, const struct site *site, bool has_rows, 
                           .lanes = header.lanes,
                           .level = header.level,
                           .run_length = 1};
-    *group = cuo_group_of_frame(&frame);
+    cuo_group_from_frame(group, &frame);
     group->site = site;
     return !has_rows || cuo_frame_fits_site(&frame, site);
 }
