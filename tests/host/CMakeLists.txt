@@ -60,8 +60,16 @@ target_compile_definitions(host_locks PRIVATE CUOUT_CHECK_LOCKS)
 
 add_library(host_simulator STATIC simulator.c simulated_producer.c)
 target_link_libraries(host_simulator PUBLIC cuout_objects PRIVATE host_support)
-foreach(name warps holes filters variables clock runs command builtin newer_frames newer_captures)
-  add_host_program(${name} ${name}.c ${name}.c host_simulator)
+
+# Any other file with cases gets the simulator, and can call the library's internal functions.
+set(linux_only run images contexts routes newer_modules)
+file(GLOB others CONFIGURE_DEPENDS *.c)
+foreach(file ${others})
+  get_filename_component(name ${file} NAME_WE)
+  find_cases(cases "(LINUX_)?CASE" ${file})
+  if(cases AND NOT TARGET host_${name} AND NOT name IN_LIST linux_only)
+    add_host_program(${name} ${name}.c ${name}.c host_simulator)
+  endif()
 endforeach()
 
 target_compile_definitions(host_command PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -69,7 +77,7 @@ target_link_libraries(host_captures PRIVATE ZLIB::ZLIB)
 
 if(WIN32)
   skip_cases(renderer CASE renderer.cpp) # its oracle is glibc
-  foreach(name run images contexts routes newer_modules)
+  foreach(name ${linux_only})
     skip_cases(${name} CASE ${name}.c)
   endforeach()
   return()
