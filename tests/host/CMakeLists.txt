@@ -72,6 +72,16 @@ foreach(file ${others})
   endif()
 endforeach()
 
+# Sends the library's calls of the named functions to the test's own. See wrap.h.
+function(wrap target)
+  list(TRANSFORM ARGN PREPEND LINKER:--wrap=)
+  target_link_options(${target} PRIVATE ${ARGN})
+endfunction()
+
+target_sources(host_timing PRIVATE simulated_clock.c)
+wrap(host_timing cuo_now cuo_sleep cuo_yield cuo_native_wait_until cuo_signal cuo_broadcast cuo_thread_start
+     cuo_file_write_some)
+
 target_compile_definitions(host_command PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(host_captures PRIVATE ZLIB::ZLIB)
 

@@ -82,16 +82,6 @@ CASE(a_sink_that_timed_out_loses_nothing_once_it_moves_again)
     assert_int_equal(said(CUOUT_ERR_LOST, "stood still"), 1);
 }
 
-CASE(a_slow_sink_that_keeps_moving_never_times_out)
-{
-    start(SMALL_RING, 0, 0);
-    gate = (struct gate){.open = 1, .delay_ms = 1};
-    cuout_output *out = open_gate(&gate, CUOUT_WAIT, 700);
-    print_lines(handle_of(out), 0, 1200);
-    OK(cuout_close(out));
-    assert_int_equal(gate.passed, 1200);
-}
-
 /* The gates stay shut throughout, so this would never end if a stuck sink held the others past its timeout. */
 static void flood_beside_stuck_sinks(int workers, int stuck, int overflow)
 {

@@ -84,28 +84,6 @@ CASE(loss_on_an_unclosed_output_is_said_on_stderr)
     assert_string_equal(child.out, "");
 }
 
-CHILD(print_and_be_killed)
-{
-    cuout_output *out;
-    OK(cuout_open_path(&out, scratch_path(), NULL));
-    sleep_ms(200); /* the drain is at its slowest when it has been idle */
-    print_lines(handle_of(out), 0, 100);
-    sleep_ms(100);
-    be_killed();
-}
-
-/* A busy machine can keep any thread waiting for 100 ms, so there is more than one try. A buffer would fail all. */
-CASE(a_killed_job_has_written_what_it_printed_100_ms_before)
-{
-    for (int tries = 0; tries < 50; tries++) {
-        assert_int_equal(run_child("print_and_be_killed").status, KILLED);
-        const char *text = read_file(scratch_path());
-        if (strlen(text) == (size_t)100 * LINE_BYTES && count_lines(text) == 100)
-            return;
-    }
-    fail_msg("%s", "the file was short every time");
-}
-
 #ifdef __linux__ /* signals and fork */
 LINUX_CASE(no_signal_is_handled_or_blocked_for_the_program)
 {

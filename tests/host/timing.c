@@ -1,0 +1,162 @@
+/* The promises that have a time in them. They run on the clock of simulated_clock.c. */
+#include "support.h"
+#include "wrap.h"
+
+#include "os/os.h"
+
+/* A sink takes LINE_TIME for each line, so it needs several timeouts for one batch, and its backlog is always full. */
+enum { LINES = 2000, BACKLOG = 16 * KIB, TIMEOUT_MS = 50 };
+#define LINE_TIME (CUO_MS / 2)
+
+static int taken; /* lines; atomic */
+
+static cuout_options start_slow_sink(void)
+{
+    start(0, 0, 0);
+    cuout_options options = options_of(CUOUT_WAIT, TIMEOUT_MS, BACKLOG);
+    options.memory_bytes = (size_t)8 * LINE_BYTES;
+    return options;
+}
+
+static void flood_loses_nothing(cuout_output *out)
+{
+    uint64_t began = cuo_now();
+    print_lines(handle_of(out), 0, LINES);
+    OK(cuout_flush());
+    EVENTUALLY((cuo_sleep(CUO_MS), LOAD(taken) == LINES));
+    assert_true(cuo_now() - began >= LINES * LINE_TIME);
+    assert_int_equal(stats_of(out).delivered, LINES);
+    assert_int_equal(said(CUOUT_ERR_LOST, ""), 0);
+}
+
+static int take_slowly(void *unused, const cuout_message *message)
+{
+    (void)unused, (void)message;
+    cuo_sleep(LINE_TIME);
+    ADD(taken, 1);
+    return 0;
+}
+
+CASE(a_slow_sink_that_keeps_moving_never_times_out)
+{
+    cuout_options options = start_slow_sink();
+    flood_loses_nothing(open_callback(take_slowly, NULL, &options));
+}
+
+static void *read_slowly(void *queue)
+{
+    char line[LINE_BYTES];
+    for (size_t size; LOAD(taken) < LINES && !cuout_read(queue, line, sizeof line, &size, CUOUT_FOREVER);)
+        take_slowly(NULL, NULL);
+    return NULL;
+}
+
+CASE(a_queue_that_is_read_slowly_never_times_out)
+{
+    cuout_output *out;
+    cuo_thread reader;
+    cuout_options options = start_slow_sink();
+    OK(cuout_open_queue(&out, &options));
+    assert_int_equal(cuo_thread_start(&reader, "reader", read_slowly, out), 0);
+    cuo_thread_detach(reader);
+    flood_loses_nothing(out);
+}
+
+static int take_a_batch_just_in_time(void *unused, const cuout_batch *batch)
+{
+    (void)unused;
+    cuo_sleep((TIMEOUT_MS - 1) * CUO_MS);
+    ADD(taken, (int)batch->count);
+    return 0;
+}
+
+CASE(a_batch_callback_has_its_whole_timeout_for_each_batch)
+{
+    cuout_output *out;
+    cuout_options options = start_slow_sink();
+    OK(cuout_open_batch_callback(&out, take_a_batch_just_in_time, NULL, &options));
+    print_lines(handle_of(out), 0, 10 * LINES);
+    OK(cuout_close(out));
+    assert_int_equal(taken, 10 * LINES);
+}
+
+static bool has_slow_reader;
+
+/* As a write to a full pipe does, returns once the reader has taken all of the bytes. */
+WRAPS(cuo_file_write_some);
+int WRAPPER(cuo_file_write_some)(int fd, const char *bytes, size_t size, size_t *written)
+{
+    if (!has_slow_reader)
+        return REAL(cuo_file_write_some)(fd, bytes, size, written);
+    cuo_sleep(size * LINE_TIME / LINE_BYTES);
+    for (*written = 0; *written < size; ++*written)
+        ADD(taken, bytes[*written] == '\n');
+    return 0;
+}
+
+CASE(a_pipe_that_is_read_slowly_never_times_out)
+{
+    int ends[2];
+    cuout_output *out;
+    has_slow_reader = true;
+    cuout_options options = start_slow_sink();
+    assert_int_equal(pipe(ends), 0);
+    OK(cuout_open_fd(&out, ends[1], &options));
+    flood_loses_nothing(out);
+}
+
+static int stand_still(void *unused, const cuout_message *message)
+{
+    (void)unused, (void)message;
+    cuo_sleep(3600000 * CUO_MS);
+    return 0;
+}
+
+/* Floods an output whose sink takes nothing, and checks when it starts to drop. */
+static void times_out_after_ten_seconds(cuout_output *out)
+{
+    print_lines(handle_of(out), 0, LINES);
+    cuo_sleep(9900 * CUO_MS);
+    assert_int_equal(stats_of(out).dropped, 0);
+    cuo_sleep(200 * CUO_MS);
+    assert_true(stats_of(out).dropped > 0);
+    assert_int_equal(said(CUOUT_ERR_LOST, "stood still"), 1);
+    FAILS(cuout_flush(), CUOUT_ERR_TIMEOUT, "stood still");
+}
+
+CASE(a_callback_times_out_after_10_s_by_default)
+{
+    cuout_options options = start_slow_sink();
+    options.timeout_ms = 0;
+    times_out_after_ten_seconds(open_callback(stand_still, NULL, &options));
+}
+
+CASE(a_queue_times_out_after_10_s_by_default)
+{
+    cuout_output *out;
+    cuout_options options = start_slow_sink();
+    options.timeout_ms = 0;
+    OK(cuout_open_queue(&out, &options));
+    times_out_after_ten_seconds(out);
+}
+
+/* The drain sleeps longer the longer it has been idle, so the lines come after pauses from 1 ms to 16 s. */
+CHILD(print_after_pauses_and_be_killed)
+{
+    cuout_output *out;
+    OK(cuout_open_path(&out, scratch_path(), NULL));
+    for (int line = 0; line < 15; line++) {
+        cuo_sleep(CUO_MS << line);
+        print_lines(handle_of(out), line, 1);
+        cuo_sleep(100 * CUO_MS);
+        if (count_lines(read_file(scratch_path())) <= line)
+            break;
+    }
+    be_killed();
+}
+
+CASE(a_killed_job_has_written_what_it_printed_100_ms_before)
+{
+    assert_int_equal(run_child("print_after_pauses_and_be_killed").status, KILLED);
+    assert_int_equal(count_lines(read_file(scratch_path())), 15);
+}
