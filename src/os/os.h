@@ -126,6 +126,13 @@ int cuo_file_read_some(int fd, char *bytes, size_t capacity, size_t *size);
 /* Waits until a read of `fd` would not block. Returns false if the timeout or a signal came first. */
 bool cuo_file_wait(int fd, int timeout_ms);
 
+/* Waits until a small write to `fd` would not block, or would fail. Returns false at the timeout. Windows never waits.
+ */
+bool cuo_file_wait_for_room(int fd, int timeout_ms);
+
+/* Returns true for a pipe, a socket or a terminal, where a reader can hold up a write. */
+bool cuo_file_has_reader(int fd);
+
 /* Gets the size of a regular file. Returns false, with a size of zero, for anything else. */
 bool cuo_file_size(int fd, uint64_t *size);
 

@@ -3,10 +3,15 @@
 
 size_t cuo_rendered_count_within(const struct rendered_buffer *rendered, size_t bytes)
 {
-    size_t count = cuo_rendered_count(rendered);
-    while (cuo_rendered_end(rendered, count) > bytes)
-        count--;
-    return count;
+    size_t within = 0, most = cuo_rendered_count(rendered);
+    while (within < most) {
+        size_t middle = most - (most - within) / 2;
+        if (cuo_rendered_end(rendered, middle) > bytes)
+            most = middle - 1;
+        else
+            within = middle;
+    }
+    return within;
 }
 
 size_t cuo_rendered_footprint(const struct rendered_buffer *rendered)

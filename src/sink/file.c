@@ -4,15 +4,29 @@
  */
 #include "sink/file.h"
 
-enum { TIMED_WRITE_BYTES = 4096 }; /* a longer write to a slow pipe would look like no progress */
+/*
+ * A write that can block is kept small, so that a slow sink is seen to move. It ends between two messages, so that
+ * other writers of the file cannot come inside one. Linux keeps a write to a pipe whole up to PIPE_BUF, and past the
+ * pipe's capacity it has to split the write anyway.
+ */
+enum { PIPE_BUF_BYTES = 4096, PIPE_CAPACITY = 64 << 10 };
 
-int cuo_file_sink_put(struct file_sink *file, const struct buffer *text, size_t *done)
+/* Returns where the next write ends: after as many messages as fit PIPE_BUF, or else after one. */
+static size_t end_of_piece(const struct rendered_buffer *rendered, size_t done)
 {
-    while (*done < text->size) {
-        size_t size = text->size - *done, written;
-        int error =
-            cuo_file_write_some(file->fd, text->bytes + *done,
-                                file->sink.timed && size > TIMED_WRITE_BYTES ? TIMED_WRITE_BYTES : size, &written);
+    if (rendered->text.size - done <= PIPE_BUF_BYTES)
+        return rendered->text.size;
+    size_t count = cuo_rendered_count_within(rendered, done + PIPE_BUF_BYTES);
+    if (cuo_rendered_end(rendered, count) > done)
+        return cuo_rendered_end(rendered, count);
+    return count < cuo_rendered_count(rendered) ? cuo_rendered_end(rendered, count + 1) : rendered->text.size;
+}
+
+static int write_until(struct file_sink *file, const char *text, size_t end, size_t longest_write, size_t *done)
+{
+    while (*done < end) {
+        size_t size = end - *done < longest_write ? end - *done : longest_write, written;
+        int error = cuo_file_write_some(file->fd, text + *done, size, &written);
         if (error)
             return error;
         *done += written;
@@ -21,11 +35,27 @@ int cuo_file_sink_put(struct file_sink *file, const struct buffer *text, size_t 
     return 0;
 }
 
+int cuo_file_sink_put(struct file_sink *file, const struct rendered_buffer *rendered, size_t *done)
+{
+    size_t size = rendered->text.size;
+    bool has_reader = size - *done > PIPE_BUF_BYTES && cuo_file_has_reader(file->fd);
+    size_t longest_write = !has_reader ? SIZE_MAX : file->sink.timed ? PIPE_BUF_BYTES : PIPE_CAPACITY;
+    int error;
+    do {
+        size_t end = has_reader || file->sink.timed ? end_of_piece(rendered, *done) : size;
+        error = write_until(file, rendered->text.bytes, end, longest_write, done);
+    } while (!error && *done < size && (!file->holds_stream || cuo_file_wait_for_room(file->fd, 0)));
+    return error;
+}
+
 static int write_rendered(struct sink *sink, const struct rendered_buffer *rendered, size_t *taken)
 {
     struct file_sink *file = (struct file_sink *)sink;
     size_t done = 0;
-    int error = file->put(file, &rendered->text, &done);
+    int error;
+    do
+        error = file->put(file, rendered, &done);
+    while (!error && done < rendered->text.size);
     *taken = error ? cuo_rendered_count_within(rendered, done) : cuo_rendered_count(rendered);
     return error ? cuo_fail(CUOUT_ERR_IO, "cannot write to %.700s: %s", sink->name, cuo_strerror(error)) : CUOUT_OK;
 }

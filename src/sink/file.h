@@ -6,9 +6,13 @@
 
 struct file_sink {
     struct sink sink;
-    /* Writes `text` from offset `*done` on, and advances `*done`. Returns 0, or an error number for cuo_strerror. */
-    int (*put)(struct file_sink *file, const struct buffer *text, size_t *done);
-    int fd; /* negative for a stream that has no descriptor */
+    /*
+     * Writes some or all of the messages from offset `*done` on, and advances `*done`. Returns 0, or an error number
+     * for cuo_strerror.
+     */
+    int (*put)(struct file_sink *file, const struct rendered_buffer *rendered, size_t *done);
+    int fd;            /* negative for a stream that has no descriptor */
+    bool holds_stream; /* `put` locks a FILE, so cuo_file_sink_put returns in place of waiting between messages */
 #ifdef _WIN32
     cuout_detail_stream_of stream;
 #else
@@ -20,7 +24,7 @@ struct file_sink {
 int cuo_file_sink_create(struct sink **sink, const char *name, struct file_sink model);
 
 /* The `put` function that writes straight to `fd`. */
-int cuo_file_sink_put(struct file_sink *file, const struct buffer *text, size_t *done);
+int cuo_file_sink_put(struct file_sink *file, const struct rendered_buffer *rendered, size_t *done);
 
 /* The `close` function of a sink that owns its `fd`. */
 int cuo_file_sink_close(struct sink *sink);

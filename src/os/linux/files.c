@@ -23,6 +23,18 @@ int cuo_file_check(int fd)
     return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? EBADF : 0;
 }
 
+bool cuo_file_wait_for_room(int fd, int timeout_ms)
+{
+    return poll(&(struct pollfd){fd, POLLOUT, 0}, 1, timeout_ms) != 0;
+}
+
+bool cuo_file_has_reader(int fd)
+{
+    struct stat file;
+    return !fstat(fd, &file) &&
+           (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode) || (S_ISCHR(file.st_mode) && isatty(fd)));
+}
+
 int cuo_file_write_some(int fd, const char *bytes, size_t size, size_t *written)
 {
     for (;;) {
@@ -34,7 +46,7 @@ int cuo_file_write_some(int fd, const char *bytes, size_t size, size_t *written)
         if (count == 0)
             return ENOSPC;
         if (errno == EAGAIN)
-            poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1);
+            cuo_file_wait_for_room(fd, -1);
         else if (errno != EINTR)
             return errno;
     }

@@ -92,6 +92,18 @@ int cuo_file_read_some(int fd, char *bytes, size_t capacity, size_t *size)
     return error == EPIPE ? 0 : error; /* Windows reports the end of a pipe as a broken pipe */
 }
 
+bool cuo_file_wait_for_room(int fd, int timeout_ms)
+{
+    (void)fd;
+    (void)timeout_ms;
+    return true;
+}
+
+bool cuo_file_has_reader(int fd)
+{
+    return GetFileType(cuo_handle_of(fd)) == FILE_TYPE_PIPE || GetConsoleMode(cuo_handle_of(fd), &(DWORD){0});
+}
+
 bool cuo_file_size(int fd, uint64_t *size)
 {
     LARGE_INTEGER bytes;

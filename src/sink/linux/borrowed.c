@@ -20,20 +20,28 @@ static bool lock_stream(struct file_sink *file)
     return true;
 }
 
-/* Flushes the program's own text, and then writes to the descriptor, since stdio loses text on EINTR and EAGAIN. */
-static int write_to_stream(struct file_sink *file, const struct buffer *text, size_t *done)
+/*
+ * Flushes the program's own text, and then writes to the descriptor, since stdio loses text on EINTR and EAGAIN. Waits
+ * for a slow reader without the stream's lock, which the program needs for fflush(NULL) and for its exit.
+ */
+static int write_to_stream(struct file_sink *file, const struct rendered_buffer *rendered, size_t *done)
 {
+    const struct buffer *text = &rendered->text;
     int error = 0;
+    if (file->fd >= 0 && !cuo_file_wait_for_room(file->fd, 0) && !cuo_file_check(file->fd))
+        cuo_file_wait_for_room(file->fd, -1);
     if (!lock_stream(file))
-        return cuo_file_sink_put(file, text, done);
+        return cuo_file_sink_put(file, rendered, done);
     errno = 0;
     if (file->fd >= 0 && fileno(file->stream) < 0) {
         error = EBADF; /* stdout has been closed, and its descriptor may be another file's by now */
     } else if (file->fd >= 0) {
         fflush(file->stream);
-        error = cuo_file_sink_put(file, text, done);
+        error = cuo_file_sink_put(file, rendered, done);
     } else if ((text->size && fwrite(text->bytes, 1, text->size, file->stream) < text->size) || fflush(file->stream)) {
         error = errno ? errno : EIO;
+    } else {
+        *done = text->size;
     }
     funlockfile(file->stream);
     return error;
@@ -56,11 +64,12 @@ int cuo_sink_open_stdio(struct sink **sink, FILE *stream)
     bool standard = stream == stdout || stream == stderr; /* a program that never prints may have closed them */
     if (fd >= 0 && !standard && cuo_file_check(fd))
         return cuo_fail(CUOUT_ERR_INVALID, "the FILE is not open for writing");
-    return cuo_file_sink_create(sink,
-                                stream == stdout   ? "stdout"
-                                : stream == stderr ? "stderr"
-                                                   : "a stdio stream",
-                                (struct file_sink){.put = write_to_stream, .fd = fd, .stream = stream});
+    return cuo_file_sink_create(
+        sink,
+        stream == stdout   ? "stdout"
+        : stream == stderr ? "stderr"
+                           : "a stdio stream",
+        (struct file_sink){.put = write_to_stream, .fd = fd, .holds_stream = true, .stream = stream});
 }
 
 int cuo_sink_open_standard(struct sink **sink, FILE *stream)

@@ -6,10 +6,10 @@
  * Flushes the program's own text, and then writes. Gets the HANDLE each time, since freopen and _dup2 close the old
  * one.
  */
-static int write_to_stream(struct file_sink *file, const struct buffer *text, size_t *done)
+static int write_to_stream(struct file_sink *file, const struct rendered_buffer *rendered, size_t *done)
 {
     file->fd = cuo_fd_of(file->stream.hold(file->stream.file));
-    int error = cuo_file_sink_put(file, text, done);
+    int error = cuo_file_sink_put(file, rendered, done);
     file->stream.release(file->stream.file);
     return error;
 }
