@@ -2,6 +2,7 @@
 #include "doctor.h"
 
 #include "complain.h"
+#include "config/misspelt.h"
 #include "config/variables.h"
 #include "cuda/driver.h"
 #include "show.h"

@@ -9,7 +9,7 @@
 #include "attach/rules.h"
 #include "attach/unattached.h"
 #include "attach/wait.h"
-#include "config/variables.h"
+#include "config/misspelt.h"
 #include "drain/drain.h"
 #include "drain/first_failure.h"
 #include "drain/flush.h"

@@ -1,4 +1,4 @@
-/* Reads each CUOUT_ variable, in any case and with spaces around. An empty one counts as unset. */
+/* Reads each CUOUT_ variable, in any case and with spaces or quotes around. An empty one counts as unset. */
 #include "config/variables.h"
 
 #include "config/encodings.h"
@@ -122,6 +122,31 @@ static bool read_limit(const struct variable *variable, struct span text, void *
     return good;
 }
 
+/* Returns true if a file's name is more likely a setting or a typo. */
+static bool is_doubtful_name(struct span name)
+{
+    static const struct unit_word settings[] = {{"null", 0},    {"nil", 0},      {"disabled", 0}, {"default", 0},
+                                                {"console", 0}, {"terminal", 0}, {"debugger", 0}, {"2", 0},
+                                                {"&1", 0},      {"&2", 0},       {NULL, 0}};
+    return find_word(switches, name, &(int){0}) || find_word(settings, name, &(int){0}) ||
+           (!memchr(name.bytes, '.', name.size) &&
+            (cuo_count_typos(name, "stdout") < CUO_MANY_TYPOS || cuo_count_typos(name, "stderr") < CUO_MANY_TYPOS ||
+             (CUO_WINDOWS && cuo_count_typos(name, "debugger") < CUO_MANY_TYPOS)));
+}
+
+/* Returns true if `path` is probably a mistake. A "./" just before the file's name says that it is not. */
+static bool is_doubtful_path(const char *path)
+{
+    struct span whole = {path, strlen(path)};
+    const char *name = path + whole.size;
+    while (name > path && !strchr(CUO_WINDOWS ? "/\\:" : "/", name[-1]))
+        name--;
+    if (name - path >= 2 && name[-2] == '.')
+        return cuo_has_quote_at_an_end((struct span){path, (size_t)(name - path)});
+    bool has_comment = strstr(name, " # ") || strstr(name, "\t#") || strstr(name, " ; ");
+    return has_comment || cuo_has_quote_at_an_end(whole) || (name == path && is_doubtful_name(whole));
+}
+
 static bool read_output(const struct variable *variable, struct span text, void *field)
 {
     struct parsed_options *parsed = field;
@@ -130,13 +155,11 @@ static bool read_output(const struct variable *variable, struct span text, void 
     parsed->stream = cuo_is_word(text, "stdout") || cuo_is_word(text, "/dev/stdout") || cuo_is_word(text, "-") ? stdout
                      : cuo_is_word(text, "stderr") || cuo_is_word(text, "/dev/stderr")                         ? stderr
                                                                                                                : NULL;
-    parsed->to_debugger = CUO_WINDOWS && cuo_is_word(text, "debugger"); /* elsewhere it is a path like any other */
+    parsed->to_debugger = CUO_WINDOWS && cuo_is_word(text, "debugger");
     if (parsed->stream || parsed->to_debugger || text.size >= sizeof parsed->path)
         return parsed->stream || parsed->to_debugger;
     snprintf(parsed->path, sizeof parsed->path, "%.*s", (int)text.size, text.bytes);
-    return strpbrk(parsed->path, CUO_WINDOWS ? "./\\:" : "./") ||
-           !(cuo_is_near(text, "stdout") || cuo_is_near(text, "stderr") ||
-             (CUO_WINDOWS && cuo_is_near(text, "debugger")));
+    return !is_doubtful_path(parsed->path);
 }
 
 #define IN(member) offsetof(struct parsed_options, member)
@@ -144,8 +167,10 @@ static bool read_output(const struct variable *variable, struct span text, void 
 #define PLACES(most) "up to three indices or ranges, such as 3,1,0 or 0-31 or *,2, within " most
 #ifdef _WIN32
 #define OUTPUT_WORDS "debugger, stdout, stderr"
+#define NULL_DEVICE "NUL"
 #else
 #define OUTPUT_WORDS "stdout, stderr"
+#define NULL_DEVICE "/dev/null"
 #endif
 #define A_SWITCH "1, on, yes or true; or 0, off, no or false"
 
@@ -155,8 +180,10 @@ static const struct variable variables[] = {
     {"CUOUT_WORKERS", "a number from 1 to 256", read_int, IN(config.workers), plain, 1, CUO_MAX_WORKERS},
     {"CUOUT_WATCHDOG_WAIT", A_TIME, read_int, IN(config.watchdog_wait_ms), times, 1, INT_MAX},
     {"CUOUT_OUTPUT",
-     OUTPUT_WORDS " or a path of under 4096 bytes (a file with a name so like those needs ./ before it)", read_output,
-     0, NULL, 0, 0},
+     OUTPUT_WORDS
+     " or a path of under 4096 bytes, such as " NULL_DEVICE
+     " for no output. Put ./ before a file's name that looks like a setting, or has a comment or a stray quote",
+     read_output, 0, NULL, 0, 0},
     {"CUOUT_APPEND", A_SWITCH, read_word, IN(options.append), switches, 0, 0},
     {"CUOUT_OVERFLOW", "wait or drop", read_word, IN(options.overflow), overflows, 0, 0},
     {"CUOUT_TIMEOUT", A_TIME, read_int, IN(options.timeout_ms), times, 1, INT_MAX},
@@ -176,6 +203,14 @@ static const struct variable variables[] = {
      CUO_MAX_SORT_BYTES},
     {NULL, NULL, NULL, 0, NULL, 0, 0}};
 
+/* Returns true for a pattern such as `defualt`, `default.` or `default # why`, which would be printed as it is. */
+static bool is_nearly_default(struct span pattern)
+{
+    struct span rest = pattern, first = cuo_split(&rest, " ");
+    return !memchr(pattern.bytes, '{', pattern.size) && pattern.size && pattern.bytes[pattern.size - 1] != ' ' &&
+           cuo_count_typos(first, "default") < (rest.bytes ? CUO_MANY_TYPOS : 2);
+}
+
 /* A pattern keeps its spaces, since it usually ends in one. A newline at its end came from a file, and is dropped. */
 static int read_prefix(struct parsed_options *parsed, const char *text, const char *source)
 {
@@ -183,10 +218,15 @@ static int read_prefix(struct parsed_options *parsed, const char *text, const ch
     int wanted = 1;
     while (pattern.size && (text[pattern.size - 1] == '\r' || text[pattern.size - 1] == '\n'))
         pattern.size--;
+    cuo_unquote(&pattern);
     if (cuo_is_word(cuo_trim(text), "default") || find_word(switches, cuo_trim(text), &wanted))
         pattern = (struct span){CUOUT_DEFAULT_PREFIX, wanted ? strlen(CUOUT_DEFAULT_PREFIX) : 0};
     snprintf(parsed->prefix, sizeof parsed->prefix, "%.*s", (int)pattern.size, pattern.bytes);
     parsed->options.prefix = parsed->prefix;
+    if (is_nearly_default(pattern))
+        return cuo_fail(CUOUT_ERR_INVALID,
+                        "%s is \"%s\"; it takes default, none or a pattern. To print that text, end it with a space",
+                        source, parsed->prefix);
     return cuo_prefix_parse(&(struct prefix){0}, pattern, source);
 }
 
@@ -223,24 +263,7 @@ void cuo_variables_clear(void)
         cuo_variable_remove(variable->name);
 }
 
-bool cuo_find_misspelt_variable(size_t *index)
+const char *cuo_variable_name(size_t index)
 {
-    for (char **environment = cuo_environment(); environment && environment[*index];) {
-        const char *entry = environment[(*index)++], *meant = NULL;
-        struct span name = {entry, strcspn(entry, "=")};
-        if (cuo_is_word(name, "CUOUT_ROOT")) /* CMake's, for finding the package */
-            continue;
-        for (const struct variable *variable = variables; variable->name; variable++) {
-            if (strlen(variable->name) == name.size && !memcmp(variable->name, entry, name.size)) {
-                meant = NULL;
-                break;
-            }
-            meant = cuo_is_near(name, variable->name) ? variable->name : meant;
-        }
-        if (meant) {
-            cuo_set_error("%.*s is set, and means nothing to cuout; did you mean %s?", (int)name.size, entry, meant);
-            return true;
-        }
-    }
-    return false;
+    return variables[index].name;
 }

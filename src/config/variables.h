@@ -22,7 +22,7 @@ void cuo_variables_clear(void);
 /* Parses `text` as the value of `variable`. Returns 0, or CUOUT_ERR_INVALID with an error that names `source`. */
 int cuo_parse_option(struct parsed_options *parsed, const char *variable, const char *text, const char *source);
 
-/* Finds the next variable from *index on that looks like a typo for one of cuout's. Returns true and sets the error. */
-bool cuo_find_misspelt_variable(size_t *index);
+/* Returns the name of each variable that cuo_variables_read parses, from index 0 on, and NULL just after the last. */
+const char *cuo_variable_name(size_t index);
 
 #endif

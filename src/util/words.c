@@ -23,9 +23,42 @@ static struct span trim(const char *start, const char *end)
     return (struct span){start, (size_t)(end - start)};
 }
 
+/* The quotes of shells, and those that word processors put in their place. */
+static const char *const quotes[][2] = {{"\"", "\""}, {"'", "'"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}};
+enum { QUOTE_KINDS = sizeof quotes / sizeof *quotes };
+
+static bool has_at(struct span text, size_t place, const char *word)
+{
+    return place <= text.size && text.size - place >= strlen(word) && !memcmp(text.bytes + place, word, strlen(word));
+}
+
+void cuo_unquote(struct span *text)
+{
+    struct span whole = trim(text->bytes, text->bytes + text->size);
+    for (int kind = 0; kind < QUOTE_KINDS; kind++) {
+        size_t size = strlen(quotes[kind][0]), end = size;
+        while (end < whole.size && !has_at(whole, end, quotes[kind][1]))
+            end++;
+        if (has_at(whole, 0, quotes[kind][0]) && end + size == whole.size) {
+            *text = (struct span){whole.bytes + size, end - size};
+            return;
+        }
+    }
+}
+
+bool cuo_has_quote_at_an_end(struct span text)
+{
+    for (int kind = 0; kind < QUOTE_KINDS; kind++)
+        if (has_at(text, 0, quotes[kind][0]) || has_at(text, text.size - strlen(quotes[kind][1]), quotes[kind][1]))
+            return true;
+    return false;
+}
+
 struct span cuo_trim(const char *text)
 {
-    return trim(text, text + strlen(text));
+    struct span value = {text, strlen(text)};
+    cuo_unquote(&value);
+    return trim(value.bytes, value.bytes + value.size);
 }
 
 struct span cuo_split(struct span *rest, const char *separator)
@@ -42,7 +75,7 @@ struct span cuo_split(struct span *rest, const char *separator)
     return trim(start, end);
 }
 
-/* Returns true if the text is `word` with at most `typos` letters added, left out or changed. */
+/* Returns true if the text is `word` with at most `typos` letters added, left out, changed or swapped with the next. */
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than `typos` */
 static bool within(const char *text, const char *end, const char *word, int typos)
 {
@@ -50,8 +83,10 @@ static bool within(const char *text, const char *end, const char *word, int typo
         text++;
     if (text == end || !*word)
         return (size_t)(end - text) + strlen(word) <= (size_t)typos;
-    return typos && (within(text + 1, end, word + 1, typos - 1) || within(text + 1, end, word, typos - 1) ||
-                     within(text, end, word + 1, typos - 1));
+    bool is_swap = end - text > 1 && word[1] && lower(text[0]) == lower(word[1]) && lower(text[1]) == lower(word[0]);
+    return typos &&
+           ((is_swap && within(text + 2, end, word + 2, typos - 1)) || within(text + 1, end, word + 1, typos - 1) ||
+            within(text + 1, end, word, typos - 1) || within(text, end, word + 1, typos - 1));
 }
 
 bool cuo_is_word(struct span text, const char *word)
@@ -59,9 +94,25 @@ bool cuo_is_word(struct span text, const char *word)
     return within(text.bytes, text.bytes + text.size, word, 0);
 }
 
-bool cuo_is_near(struct span text, const char *word)
+bool cuo_is_off(struct span text)
 {
-    return within(text.bytes, text.bytes + text.size, word, 2);
+    return cuo_is_word(text, "0") || cuo_is_word(text, "off") || cuo_is_word(text, "no") ||
+           cuo_is_word(text, "false") || cuo_is_word(text, "none");
+}
+
+bool cuo_is_same_text(const char *a, const char *b, size_t size)
+{
+    while (size && lower(a[size - 1]) == lower(b[size - 1]))
+        size--;
+    return !size;
+}
+
+int cuo_count_typos(struct span text, const char *word)
+{
+    int typos = 0;
+    while (typos < CUO_MANY_TYPOS && !within(text.bytes, text.bytes + text.size, word, typos))
+        typos++;
+    return typos;
 }
 
 bool cuo_read_amount(struct span text, const struct unit_word *units, uint64_t *amount)

@@ -123,6 +123,33 @@ CASE(the_default_output_moves_without_a_rebuild)
     }
 }
 
+CASE(quotes_from_an_env_file_are_no_part_of_a_value)
+{
+    greeting_is("\"stderr\"\r", "", "hello\n");
+    greeting_is("''", "hello\n", "");
+    greeting_is("\"run.jsonl\"", "", "");
+    CONTAINS(read_file("run.jsonl"), "\"text\":\"hello\\n\"");
+    CONTAINS(greet_with("CUOUT_PREFIX", "\"default\"").out, " INFO environment.c:");
+    assert_string_equal(greet_with("CUOUT_PREFIX", " '{level}> '\r").out, "INFO> hello\n");
+    setenv("RANK", "\"3\"", 1);
+    greeting_is("'rank.%r'", "", "");
+    assert_string_equal(read_file("rank.3"), "hello\n");
+}
+
+CASE(an_output_that_looks_like_a_mistake_is_refused_and_makes_no_file)
+{
+    for (const char *const *value = LIST("none", "OFF", "null", "0", "1", "true", "default", "&2", "'run.txt",
+                                         "run.txt'", "run.txt # for now", "'run.txt' # for now");
+         *value; value++) {
+        char path[100];
+        refused("CUOUT_OUTPUT", *value, "for no output. Put ./ before");
+        assert_int_not_equal(access(*value, F_OK), 0);
+        snprintf(path, sizeof path, "./%s", *value);
+        greeting_is(path, "", "");
+        assert_string_equal(read_file(path), "hello\n");
+    }
+}
+
 CASE(a_program_that_reads_no_status_hears_of_a_bad_value_on_stderr)
 {
     static char long_path[5000];
@@ -139,10 +166,26 @@ CASE(a_program_that_reads_no_status_hears_of_a_bad_value_on_stderr)
 
 CASE(a_misspelt_name_gets_a_hint_and_stops_nothing)
 {
-    const char *const typos[][2] = {{"CUOUT_OUPUT", "CUOUT_OUTPUT?"},     {"cuout_output", "CUOUT_OUTPUT?"},
-                                    {"COUT_OUTPUT", "CUOUT_OUTPUT?"},     {"CUOUT_RINGSIZE", "CUOUT_RING_SIZE?"},
-                                    {"CUOUT_WORKER", "CUOUT_WORKERS?"},   {"CUOUT_TIME_OUT", "CUOUT_TIMEOUT?"},
-                                    {"CUOUT_OVERFLWO", "CUOUT_OVERFLOW?"}};
+    const char *const typos[][2] = {{"CUOUT_OUPUT", "CUOUT_OUTPUT?"},
+                                    {"cuout_output", "CUOUT_OUTPUT?"},
+                                    {"COUT_OUTPUT", "CUOUT_OUTPUT?"},
+                                    {"CUOUT_RINGSIZE", "CUOUT_RING_SIZE?"},
+                                    {"CUOUT_WORKER", "CUOUT_WORKERS?"},
+                                    {"CUOUT_TIME_OUT", "CUOUT_TIMEOUT?"},
+                                    {"CUOUT_OVERFLWO", "CUOUT_OVERFLOW?"},
+                                    {"CUOUT_OUT", "CUOUT_OUTPUT?"},
+                                    {"CUOUT_OUTPUT_FILE", "CUOUT_OUTPUT?"},
+                                    {"CUOUT_FILE", "CUOUT_OUTPUT?"},
+                                    {"CUOUT_SROT", "CUOUT_SORT?"},
+                                    {"CUOUT_SORTED", "CUOUT_SORT?"},
+                                    {"CUOUT_SORT_MEM", "CUOUT_SORT_MEMORY?"},
+                                    {"CUOUT_SORT_BYTES", "CUOUT_SORT_MEMORY?"},
+                                    {"CUOUT_TIMEOUT_MS", "CUOUT_TIMEOUT?"},
+                                    {"CUOUT_LOGLEVEL", "CUOUT_LEVEL?"},
+                                    {"CUOUT_LINE", "CUOUT_LINES?"},
+                                    {"CUOUT_CUPTY", "CUOUT_CUPTI?"},
+                                    {"CUOUT_LEVEL ", "CUOUT_LEVEL?"},
+                                    {"EXPORT CUOUT_LEVEL", "CUOUT_LEVEL?"}};
     for (size_t i = 0; i < COUNT(typos); i++) {
         if (ON_WINDOWS && !strcmp(typos[i][0], "cuout_output")) /* which is the right name there */
             continue;
@@ -151,8 +194,13 @@ CASE(a_misspelt_name_gets_a_hint_and_stops_nothing)
         CONTAINS(child.err, typos[i][0]);
         CONTAINS(child.err, typos[i][1]);
     }
-    assert_string_equal(greet_with("CUOUT_INSTALL_PREFIX", "1").err, "");
-    assert_string_equal(greet_with("CUOUT_ROOT", "1").err, "");
+    if (!ON_WINDOWS)
+        CONTAINS(greet_with("\ufeffCUOUT_LEVEL", "1").err,
+                 "a byte order mark comes before it; did you mean CUOUT_LEVEL?");
+    for (const char *const *name = LIST("CUOUT_INSTALL_PREFIX", "CUOUT_ROOT", "CUOUT_LIBS", "CUOUT_DIR", "CUOUT",
+                                        "CUOUT_CUPTI", "CUOUT_SORT", "CUOUT_SORT_MEMORY");
+         *name; name++)
+        assert_string_equal(greet_with(*name, "1").err, "");
 }
 
 CASE(a_second_start_adds_to_the_first_ones_file_and_empties_any_other)

@@ -11,6 +11,10 @@ static const char *typed(const char *variable, const char *text)
     if (cuo_parse_option(&parsed, variable, text, variable))
         return strstr(cuout_last_error(), variable) && strstr(cuout_last_error(), "; it takes ") ? "refused"
                                                                                                  : "unexplained";
+    if (!strcmp(variable, "CUOUT_PREFIX"))
+        return parsed.prefix;
+    if (!strcmp(variable, "CUOUT_OUTPUT"))
+        return parsed.path;
     const cuout_options *o = &parsed.options;
     const cuout_range *r = strstr(variable, "BLOCK") ? o->block : o->thread;
     const struct {
@@ -90,5 +94,42 @@ CASE(times_sizes_and_counts_are_too)
                                            {"CUOUT_BACKLOG", "1024G", "1099511627776"},
                                            {"CUOUT_OVERFLOW", "wait", "0"},
                                            {"CUOUT_OVERFLOW", " Drop\r", "1"}};
+    check(cases, COUNT(cases));
+}
+
+CASE(one_pair_of_quotes_around_a_value_is_dropped)
+{
+    static const char *const cases[][3] = {{"CUOUT_WORKERS", "\"4\"", "4"},
+                                           {"CUOUT_TIMEOUT", " ' 2s '\r", "2000"},
+                                           {"CUOUT_LEVEL", "\u201cwarn\u201d", "4"},
+                                           {"CUOUT_LEVEL", "\"warn'", "refused"},
+                                           {"CUOUT_LEVEL", "\"", "refused"},
+                                           {"CUOUT_BLOCK", "\"(3,1)\"", "3+1 1+1 0+1"},
+                                           {"CUOUT_BLOCK", "\"\"", "0+0 0+0 0+0"},
+                                           {"CUOUT_OUTPUT", "\"my run.cuout\"", "my run.cuout"},
+                                           {"CUOUT_OUTPUT", "\"it's.txt\"", "it's.txt"},
+                                           {"CUOUT_OUTPUT", "logs/none", "logs/none"},
+                                           {"CUOUT_OUTPUT", "run #1.txt", "run #1.txt"},
+                                           {"CUOUT_OUTPUT", "\"none\"", "refused"},
+                                           {"CUOUT_OUTPUT", "'\"a.txt\"'", "refused"},
+                                           {"CUOUT_OUTPUT", "\"./a.txt", "refused"},
+                                           {"CUOUT_PREFIX", "'default'", CUOUT_DEFAULT_PREFIX},
+                                           {"CUOUT_PREFIX", "\"none\"", ""},
+                                           {"CUOUT_PREFIX", "\" {line}: \" ", " {line}: "},
+                                           {"CUOUT_PREFIX", "'\"{file}\" '", "\"{file}\" "},
+                                           {"CUOUT_PREFIX", "\"{file}\",\"{line}\"", "\"{file}\",\"{line}\""}};
+    check(cases, COUNT(cases));
+}
+
+CASE(a_prefix_that_is_nearly_default_is_not_printed_as_text)
+{
+    static const char *const cases[][3] = {{"CUOUT_PREFIX", "defualt", "refused"},
+                                           {"CUOUT_PREFIX", "Default.", "refused"},
+                                           {"CUOUT_PREFIX", "\"default", "refused"},
+                                           {"CUOUT_PREFIX", "default # for now", "refused"},
+                                           {"CUOUT_PREFIX", "\"default\" # for now", "refused"},
+                                           {"CUOUT_PREFIX", "default: ", "default: "},
+                                           {"CUOUT_PREFIX", "default {line}:", "default {line}:"},
+                                           {"CUOUT_PREFIX", "fault:", "fault:"}};
     check(cases, COUNT(cases));
 }

@@ -3,6 +3,7 @@
 #include "builtin/base/report.h"
 #include "builtin/base/symbols.h"
 #include "builtin/route/routes.h"
+#include "util/words.h"
 
 #include <stdlib.h>
 
@@ -30,14 +31,14 @@ CUOUT_API int InitializeInjection(void);
 int InitializeInjection(void)
 {
     static const char *path, *globs; /* copies, since the program can change its environment */
-    const char *profiler = getenv(CUOUT_RUN_PROFILER);
+    const char *profiler = getenv(CUOUT_RUN_PROFILER), *output = getenv("CUOUT_OUTPUT");
     path = keep_variable(CUOUT_RUN_PATH);
     globs = keep_variable(CUOUT_RUN_KERNELS);
     if (profiler)
         start_profiler(profiler);
     cuo_routes_for_run(path, globs);
     atexit(cuo_routes_report_unmatched);
-    int status = cuo_capture_builtin_for_run(path || getenv("CUOUT_OUTPUT"), !profiler);
+    int status = cuo_capture_builtin_for_run(path || (output && cuo_trim(output).size), !profiler);
     if (status)
         cuout_detail_notify(status);
     return 1;

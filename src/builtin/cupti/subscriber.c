@@ -7,8 +7,8 @@
 #include "builtin/base/driver.h"
 #include "builtin/base/report.h"
 #include "builtin/base/symbols.h"
+#include "util/words.h"
 
-#include <ctype.h>
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
@@ -80,25 +80,16 @@ static void *open_any(void)
     return found;
 }
 
-/* Copies CUOUT_CUPTI without the white space around it. */
-static void read_choice(char choice[PATH_MAX])
-{
-    const char *text = getenv("CUOUT_CUPTI");
-    while (text && isspace((unsigned char)*text))
-        text++;
-    snprintf(choice, PATH_MAX, "%s", text ? text : "");
-    for (size_t size = strlen(choice); size && isspace((unsigned char)choice[size - 1]);)
-        choice[--size] = '\0';
-}
-
 const char *cuo_subscribe(CUpti_CallbackFunc callback)
 {
     static char why[400];
     char choice[PATH_MAX];
     if (cupti.handle)
         return NULL;
-    read_choice(choice);
-    if (!strcasecmp(choice, "none") || !strcasecmp(choice, "off") || !strcmp(choice, "0"))
+    const char *text = getenv("CUOUT_CUPTI");
+    struct span value = cuo_trim(text ? text : "");
+    snprintf(choice, sizeof choice, "%.*s", (int)value.size, value.bytes);
+    if (cuo_is_off(value))
         return "CUOUT_CUPTI is none";
     void *library = *choice ? dlopen(choice, RTLD_NOW) : open_any();
     if (!library && !*choice)
@@ -107,7 +98,8 @@ const char *cuo_subscribe(CUpti_CallbackFunc callback)
         !cuo_find_function(library, &cupti.enable, "cuptiEnableCallback") ||
         !cuo_find_function(library, &cupti.get_name, "cuptiGetCallbackName") ||
         !cuo_find_function(library, &cupti.describe, "cuptiGetResultString")) {
-        snprintf(why, sizeof why, "CUPTI cannot be loaded: %s", dlerror());
+        snprintf(why, sizeof why,
+                 "CUPTI cannot be loaded: %.250s; CUOUT_CUPTI takes the path of a libcupti.so, or none", dlerror());
         return why;
     }
     const char *words = "an unknown error";
