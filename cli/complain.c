@@ -2,19 +2,26 @@
 #include "complain.h"
 
 #include "progress.h"
+#include "util/escape.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+static void print_line(const char *format, va_list arguments)
+{
+    char text[8192], escaped[sizeof text]; /* room for the longest path and the words around it */
+    vsnprintf(text, sizeof text, format, arguments);
+    cuo_escape(escaped, sizeof escaped, text);
+    clear_progress();
+    fprintf(stderr, "cuout: %s\n", escaped);
+}
+
 void complain(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    clear_progress();
-    fputs("cuout: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    print_line(format, arguments);
     va_end(arguments);
 }
 
@@ -28,9 +35,8 @@ void refuse_usage(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    fputs("cuout: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputs("\nSee cuout --help.\n", stderr);
+    print_line(format, arguments);
+    fputs("See cuout --help.\n", stderr);
     va_end(arguments);
     exit(EXIT_USAGE);
 }

@@ -9,7 +9,7 @@ enum {
     EXIT_USAGE = 2    /* the command line or a variable is wrong */
 };
 
-/* Prints a line on stderr, after "cuout: ". */
+/* Prints a line on stderr, after "cuout: " and with its control characters escaped. */
 void complain(const char *format, ...) CUOUT_DETAIL_LIKE_PRINTF(1);
 
 /* Prints a line on stderr and a pointer to --help, and exits with EXIT_USAGE. */

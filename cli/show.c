@@ -45,7 +45,7 @@ static void check_output(bool written)
     bool quietly = reader_has_gone();
     clear_progress();
     if (!quietly)
-        fprintf(stderr, "cuout: cannot write to %s: %s\n", output_name, strerror(error));
+        complain("cannot write to %s: %s", output_name, strerror(error));
     _Exit(EXIT_MISSING);
 }
 

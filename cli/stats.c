@@ -6,6 +6,7 @@
 #include "render/level.h"
 #include "show.h"
 #include "table.h"
+#include "util/escape.h"
 
 enum { MAX_ROWS = 1 << 21, FORMAT_SHOWN = 60 };
 
@@ -100,7 +101,9 @@ static void show_file(const struct capture *capture)
     if (!info->start_ns)
         return;
     cuo_local_time(info->start_ns / (1000 * CUO_MS), when);
-    show("%s: ", capture->blocks.name);
+    char name[CUO_PATH_BYTES];
+    cuo_escape(name, sizeof name, capture->blocks.name);
+    show("%s: ", name);
     show_name(info->program);
     show(info->rank < 0 ? ", process %u on " : ", process %u, rank %d on ", info->process, info->rank);
     show_name(info->host);

@@ -134,13 +134,15 @@ static bool is_doubtful_name(struct span name)
              (CUO_WINDOWS && cuo_count_typos(name, "debugger") < CUO_MANY_TYPOS)));
 }
 
-/* Returns true if `path` is probably a mistake. A "./" just before the file's name says that it is not. */
+/* Returns true if `path` is probably a mistake. A "./" just before the file's name vouches for that name. */
 static bool is_doubtful_path(const char *path)
 {
     struct span whole = {path, strlen(path)};
     const char *name = path + whole.size;
     while (name > path && !strchr(CUO_WINDOWS ? "/\\:" : "/", name[-1]))
         name--;
+    if (strpbrk(path, "\r\n")) /* the next lines of an env file */
+        return true;
     if (name - path >= 2 && name[-2] == '.')
         return cuo_has_quote_at_an_end((struct span){path, (size_t)(name - path)});
     bool has_comment = strstr(name, " # ") || strstr(name, "\t#") || strstr(name, " ; ");
@@ -181,7 +183,7 @@ static const struct variable variables[] = {
     {"CUOUT_WATCHDOG_WAIT", A_TIME, read_int, IN(config.watchdog_wait_ms), times, 1, INT_MAX},
     {"CUOUT_OUTPUT",
      OUTPUT_WORDS
-     " or a path of under 4096 bytes, such as " NULL_DEVICE
+     " or a path of under 4096 bytes on one line, such as " NULL_DEVICE
      " for no output. Put ./ before a file's name that looks like a setting, or has a comment or a stray quote",
      read_output, 0, NULL, 0, 0},
     {"CUOUT_APPEND", A_SWITCH, read_word, IN(options.append), switches, 0, 0},

@@ -5,6 +5,7 @@
 #include "render/digits.h"
 #include "render/level.h"
 #include "util/error.h"
+#include "util/escape.h"
 #include "util/words.h"
 
 enum field {
@@ -145,10 +146,10 @@ bool cuo_prefix_put(const struct prefix *prefix, const struct entry *entry, stru
         const char *text = NULL;
         if (i < prefix->size && !(text = text_of((enum field)prefix->code[i + 1], &message, prefix->coloured)))
             out = put_numbers(out, (enum field)prefix->code[i + 1], &message);
-        i += 2;
         to->size = (size_t)(out - to->bytes);
-        if (text && !cuo_buffer_append_text(to, text))
+        if (text && !(prefix->code[i + 1] == LEVEL ? cuo_buffer_append_text(to, text) : cuo_append_escaped(to, text)))
             return false;
+        i += 2;
     }
     return true;
 }

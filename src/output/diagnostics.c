@@ -3,6 +3,7 @@
 
 #include "encode/encode.h"
 #include "output/batches.h"
+#include "util/escape.h"
 
 static struct output diagnostics;
 static struct saved_error deferred;
@@ -14,12 +15,13 @@ struct output *cuo_diagnostics_output(void)
 
 void cuo_notify(int status, const char *format, ...)
 {
-    char text[CUO_ERROR_BYTES], line[sizeof text + sizeof "cuout: \n"];
+    char text[CUO_ERROR_BYTES], escaped[sizeof text], line[sizeof text + sizeof "cuout: \n"];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    snprintf(line, sizeof line, "cuout: %s%s", text, diagnostics.sink->separate ? "" : "\n");
+    cuo_escape(escaped, sizeof escaped, text);
+    snprintf(line, sizeof line, "cuout: %s%s", escaped, diagnostics.sink->separate ? "" : "\n");
     struct batch *batch = cuo_backlog_is_full(&diagnostics) ? NULL : cuo_batch_begin_append(&diagnostics);
     if (!batch)
         return;

@@ -3,44 +3,32 @@
 
 #include "os/os.h"
 #include "render/field.h"
+#include "util/escape.h"
 
 #include <float.h>
 #include <math.h>
 
-/* Returns the length of the multi-byte sequence at `at`, or zero if Unicode's table of well-formed UTF-8 lacks it. */
-static size_t sequence_length(const unsigned char *at, size_t left)
-{
-    size_t length = *at < 0xc2 ? 0 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : *at < 0xf5 ? 4 : 0;
-    if (!length || length > left)
-        return 0;
-    unsigned least = *at == 0xe0   ? 0xa0
-                     : *at == 0xf0 ? 0x90
-                                   : 0x80,
-             most = *at == 0xed   ? 0x9f
-                    : *at == 0xf4 ? 0x8f
-                                  : 0xbf;
-    for (size_t i = 1; i < length; i++, least = 0x80, most = 0xbf)
-        if (at[i] < least || at[i] > most)
-            return 0;
-    return length;
-}
+enum { REPLACEMENT_CHARACTER = 0xfffd };
 
-static char *put_escape(char *out, unsigned char c)
+static char *put_escape(char *out, uint32_t c)
 {
     *out++ = '\\';
     if (c == '"' || c == '\\' || c == '\n' || c == '\t' || c == '\r') {
         *out = (char)(c == '\n' ? 'n' : c == '\t' ? 't' : c == '\r' ? 'r' : c);
         return out + 1;
     }
-    return out + snprintf(out, sizeof "ufffd", "u%04x", c < 0x80 ? c : 0xfffdu);
+    return out + snprintf(out, sizeof "ufffd", "u%04x", (uint16_t)c);
 }
 
-/* Returns true if eight bytes are all ASCII that needs no escape. A subtraction sets the top bit of a byte  that is
- * less. */
+/*
+ * Returns true if eight bytes are all ASCII that needs no escape. A subtraction sets the top bit of a byte that is
+ * less, and adding one sets that of DEL.
+ */
 static bool is_plain(uint64_t bytes)
 {
     const uint64_t ones = 0x0101010101010101u;
-    return !((bytes | (bytes - ones * ' ') | ((bytes ^ ones * '"') - ones) | ((bytes ^ ones * '\\') - ones)) &
+    return !((bytes | (bytes + ones) | (bytes - ones * ' ') | ((bytes ^ ones * '"') - ones) |
+              ((bytes ^ ones * '\\') - ones)) &
              ones << 7);
 }
 
@@ -61,15 +49,16 @@ bool cuo_json_string(struct buffer *to, struct span text)
             at += 8;
             continue;
         }
-        unsigned char c = *at; /* read once: an argument is still in its ring, where a kernel can change it */
-        unsigned char copy[4] = {c};
-        size_t length = c >= ' ' && c != '"' && c != '\\', left = end - at < 4 ? (size_t)(end - at) : 4;
-        if (c >= 0x80) {
+        uint32_t code = *at; /* read once: an argument is still in its ring, where a kernel can change it */
+        char copy[4] = {(char)code};
+        size_t length = 1, left = end - at < 4 ? (size_t)(end - at) : 4;
+        if (code >= 0x80) {
             memcpy(copy + 1, at + 1, left - 1);
-            length = sequence_length(copy, left);
+            length = cuo_decode_utf8((struct span){copy, left}, &code);
         }
         memcpy(out, copy, sizeof copy);
-        out = length ? out + length : put_escape(out, c);
+        bool is_kept = length && !cuo_is_control(code) && code != '"' && code != '\\';
+        out = is_kept ? out + length : put_escape(out, length ? code : REPLACEMENT_CHARACTER);
         at += length ? length : 1;
     }
     *out++ = '"';

@@ -1,6 +1,8 @@
 /* The calling thread's last error. */
 #include "util/error.h"
 
+#include "util/escape.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -15,7 +17,8 @@ void cuo_set_error(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    snprintf(last_error, sizeof last_error, PREFIX "%s", text);
+    memcpy(last_error, PREFIX, sizeof PREFIX);
+    cuo_escape(last_error + sizeof PREFIX - 1, CUO_ERROR_BYTES, text);
 }
 
 const char *cuout_last_error(void)

@@ -6,7 +6,10 @@
 
 enum { CUO_ERROR_BYTES = 1024 };
 
-/* Sets the last error to "cuout: " and the formatted text. The arguments may point into the current last error. */
+/*
+ * Sets the last error to "cuout: " and the formatted text, with its control characters escaped. The arguments may point
+ * into the current last error.
+ */
 void cuo_set_error(const char *format, ...) CUOUT_DETAIL_LIKE_PRINTF(1);
 
 /* Sets the last error, and evaluates to `status`. */

@@ -161,7 +161,8 @@ CASE(json_takes_any_bytes)
 
 CASE(json_finds_an_escape_at_any_place_in_plain_text)
 {
-    static const char *const escapes[] = {"\"\\\"", "\\\\\\", "\x1f\\u001f", "\x80\\ufffd", "\xff\\ufffd", "\x7f\x7f"};
+    static const char *const escapes[] = {"\"\\\"",      "\\\\\\",      "\x1f\\u001f",
+                                          "\x80\\ufffd", "\xff\\ufffd", "\x7f\\u007f"};
     for (int at = 0; at < 20; at++) {
         for (int i = 0; i < 6; i++) {
             char expected[100];

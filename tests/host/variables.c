@@ -108,6 +108,7 @@ CASE(one_pair_of_quotes_around_a_value_is_dropped)
                                            {"CUOUT_BLOCK", "\"\"", "0+0 0+0 0+0"},
                                            {"CUOUT_OUTPUT", "\"my run.cuout\"", "my run.cuout"},
                                            {"CUOUT_OUTPUT", "\"it's.txt\"", "it's.txt"},
+                                           {"CUOUT_OUTPUT", "a.txt\rCUOUT_SORT=1", "refused"},
                                            {"CUOUT_OUTPUT", "logs/none", "logs/none"},
                                            {"CUOUT_OUTPUT", "run #1.txt", "run #1.txt"},
                                            {"CUOUT_OUTPUT", "\"none\"", "refused"},

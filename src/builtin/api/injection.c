@@ -3,6 +3,7 @@
 #include "builtin/base/report.h"
 #include "builtin/base/symbols.h"
 #include "builtin/route/routes.h"
+#include "util/escape.h"
 #include "util/words.h"
 
 #include <stdlib.h>
@@ -20,10 +21,13 @@ static void start_profiler(const char *path)
 {
     void *library = dlopen(path, RTLD_NOW);
     int (*start)(void);
-    if (library && cuo_find_function(library, &start, "InitializeInjection"))
+    if (library && cuo_find_function(library, &start, "InitializeInjection")) {
         start();
-    else
-        fprintf(stderr, "cuout: cannot start what CUDA_INJECTION64_PATH named: %s\n", dlerror());
+        return;
+    }
+    char why[1024];
+    cuo_escape(why, sizeof why, dlerror());
+    fprintf(stderr, "cuout: cannot start what CUDA_INJECTION64_PATH named: %s\n", why);
 }
 
 /* The driver calls this from cuInit. It starts no thread and opens no file: a process that never prints needs none. */
