@@ -80,7 +80,7 @@ endfunction()
 
 target_sources(host_timing PRIVATE simulated_clock.c)
 wrap(host_timing cuo_now cuo_sleep cuo_yield cuo_native_wait_until cuo_signal cuo_broadcast cuo_thread_start
-     cuo_file_write_some)
+     cuo_thread_join cuo_file_write_some)
 
 target_compile_definitions(host_command PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(host_captures PRIVATE ZLIB::ZLIB)

@@ -1,15 +1,17 @@
 /*
  * A clock that moves only while every thread sleeps or waits, and then jumps to the earliest deadline. Work takes no
- * time on it, so a test of a timeout has the same result on a busy machine as on an idle one.
+ * time on it, and one thread runs at a time, until it next waits. So a test takes the same course on every run, however
+ * busy the machine is.
  *
  * It replaces the clock and the waits of os/os.h. It knows the main thread and the threads from cuo_thread_start, and a
- * test passes time with cuo_sleep. A thread that is blocked in any other way stops the clock.
+ * test passes time with cuo_sleep. A thread that blocks in any other way stops all the others.
  */
 #include "wrap.h"
 
 #include "os/os.h"
 #include "util/list.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -20,129 +22,155 @@ WRAPS(cuo_native_wait_until);
 WRAPS(cuo_signal);
 WRAPS(cuo_broadcast);
 WRAPS(cuo_thread_start);
+WRAPS(cuo_thread_join);
+
+/* The drain wakes for ever, so a hang shows as a clock that runs on. */
+#define END_OF_TIME (300000 * CUO_MS)
 
 struct waiter {
     struct link link;
-    const cuo_cond *cond; /* NULL for a sleep */
+    const void *awaited; /* NULL for a sleep, and once it is signalled */
     uint64_t deadline;
-    bool is_woken;
-    pthread_cond_t woken;
+    bool has_turn;
+    pthread_cond_t turn;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct link waiters = {&waiters, &waiters};
-static uint64_t now = 1000 * CUO_MS; /* atomic */
-static int running = 1;              /* threads that are not waiters */
+struct thread {
+    struct link link; /* in `threads`, until it has returned */
+    cuo_thread id;
+    struct waiter first_turn;
+    void *(*run)(void *);
+    void *argument;
+};
 
-static void wake(struct waiter *waiter)
+/* Only the thread that has the turn uses these. The lock is for handing the turn over. */
+static struct link waiters = {&waiters, &waiters}, threads = {&threads, &threads};
+static uint64_t now = 1000 * CUO_MS;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void enqueue(struct waiter *waiter, const void *awaited, uint64_t deadline)
 {
-    cuo_list_remove(&waiter->link);
-    waiter->is_woken = true;
-    running++;
-    pthread_cond_signal(&waiter->woken);
+    *waiter = (struct waiter){.awaited = awaited, .deadline = deadline < now ? now : deadline};
+    pthread_cond_init(&waiter->turn, NULL);
+    cuo_list_append(&waiters, &waiter->link);
 }
 
-/* Counts one thread fewer as running. If that was the last, moves the clock and wakes the first waiter that is due. */
-static void stop_running(void)
+/* Moves the clock to the earliest deadline, and lets that waiter run. */
+static void pass_turn(void)
 {
-    if (--running)
-        return;
     struct waiter *first = NULL;
     CUO_FOR_EACH (link, &waiters) {
         struct waiter *waiter = CUO_OWNER(link, struct waiter, link);
         first = !first || waiter->deadline < first->deadline ? waiter : first;
     }
-    if (!first || first->deadline == CUO_NEVER) {
-        fputs("every thread waits for ever\n", stderr);
+    if (!first || first->deadline > END_OF_TIME) {
+        fputs("the program hangs\n", stderr);
         abort();
     }
-    if (first->deadline > now)
-        cuo_store(&now, first->deadline);
-    wake(first);
+    now = first->deadline;
+    cuo_list_remove(&first->link);
+    pthread_mutex_lock(&lock);
+    first->has_turn = true;
+    pthread_cond_signal(&first->turn);
+    pthread_mutex_unlock(&lock);
 }
 
-void WRAPPER(cuo_native_wait_until)(cuo_cond *cond, cuo_native_mutex *mutex, uint64_t deadline)
+static void await_turn(struct waiter *self)
 {
-    struct waiter self = {.cond = cond, .deadline = deadline};
-    pthread_cond_init(&self.woken, NULL);
     pthread_mutex_lock(&lock);
-    if (mutex)
-        cuo_native_unlock(mutex);
-    cuo_list_append(&waiters, &self.link);
-    stop_running();
-    while (!self.is_woken)
-        pthread_cond_wait(&self.woken, &lock);
+    while (!self->has_turn)
+        pthread_cond_wait(&self->turn, &lock);
     pthread_mutex_unlock(&lock);
-    pthread_cond_destroy(&self.woken);
-    if (mutex)
-        cuo_native_lock(mutex);
+    pthread_cond_destroy(&self->turn);
+}
+
+static void wait_on(const void *awaited, uint64_t deadline)
+{
+    struct waiter self;
+    enqueue(&self, awaited, deadline);
+    pass_turn();
+    await_turn(&self);
+}
+
+static void wake(const void *awaited, size_t most)
+{
+    CUO_FOR_EACH (link, &waiters) {
+        struct waiter *waiter = CUO_OWNER(link, struct waiter, link);
+        if (waiter->awaited == awaited && most) {
+            waiter->awaited = NULL;
+            waiter->deadline = now;
+            most--;
+        }
+    }
 }
 
 uint64_t WRAPPER(cuo_now)(void)
 {
-    return cuo_load(&now);
+    return now;
 }
 
 void WRAPPER(cuo_sleep)(uint64_t duration)
 {
-    WRAPPER(cuo_native_wait_until)(NULL, NULL, cuo_load(&now) + duration);
+    wait_on(NULL, now + duration);
 }
 
 /* A thread that spins must let time pass too. */
 void WRAPPER(cuo_yield)(void)
 {
-    WRAPPER(cuo_sleep)(100 * CUO_US);
+    wait_on(NULL, now + 100 * CUO_US);
 }
 
-static void wake_waiters(const cuo_cond *cond, size_t most)
+void WRAPPER(cuo_native_wait_until)(cuo_cond *cond, cuo_native_mutex *mutex, uint64_t deadline)
 {
-    pthread_mutex_lock(&lock);
-    CUO_FOR_EACH (link, &waiters) {
-        struct waiter *waiter = CUO_OWNER(link, struct waiter, link);
-        if (waiter->cond == cond && most) {
-            wake(waiter);
-            most--;
-        }
-    }
-    pthread_mutex_unlock(&lock);
+    cuo_native_unlock(mutex);
+    wait_on(cond, deadline);
+    cuo_native_lock(mutex);
 }
 
 void WRAPPER(cuo_signal)(cuo_cond *cond)
 {
-    wake_waiters(cond, 1);
+    wake(cond, 1);
 }
 
 void WRAPPER(cuo_broadcast)(cuo_cond *cond)
 {
-    wake_waiters(cond, SIZE_MAX);
+    wake(cond, SIZE_MAX);
 }
 
-struct start {
-    void *(*run)(void *);
-    void *argument;
-};
-
-static void *run_counted(void *allocated)
+static void *run_in_turn(void *argument)
 {
-    struct start start = *(struct start *)allocated;
-    free(allocated);
-    void *result = start.run(start.argument);
-    pthread_mutex_lock(&lock);
-    stop_running();
-    pthread_mutex_unlock(&lock);
+    struct thread *self = argument;
+    await_turn(&self->first_turn);
+    void *result = self->run(self->argument);
+    cuo_list_remove(&self->link);
+    wake(self, 1);
+    free(self);
+    pass_turn();
     return result;
 }
 
 int WRAPPER(cuo_thread_start)(cuo_thread *thread, const char *name, void *(*run)(void *), void *argument)
 {
-    struct start *start = malloc(sizeof *start);
-    if (!start)
+    struct thread *fresh = malloc(sizeof *fresh);
+    if (!fresh)
+        return EAGAIN;
+    *fresh = (struct thread){.run = run, .argument = argument};
+    enqueue(&fresh->first_turn, NULL, now);
+    if (REAL(cuo_thread_start)(thread, name, run_in_turn, fresh))
         abort();
-    *start = (struct start){run, argument};
-    pthread_mutex_lock(&lock);
-    running++;
-    pthread_mutex_unlock(&lock);
-    if (REAL(cuo_thread_start)(thread, name, run_counted, start))
-        abort();
+    fresh->id = *thread;
+    cuo_list_append(&threads, &fresh->link);
     return 0;
+}
+
+void WRAPPER(cuo_thread_join)(cuo_thread thread)
+{
+    CUO_FOR_EACH (link, &threads) {
+        struct thread *running = CUO_OWNER(link, struct thread, link);
+        if (running->id == thread) {
+            wait_on(running, CUO_NEVER);
+            break;
+        }
+    }
+    REAL(cuo_thread_join)(thread);
 }
