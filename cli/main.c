@@ -14,14 +14,12 @@
 
 static enum command command_of(const char *word)
 {
-    static const struct unit_word commands[] = {{"cat", CAT},       {"stats", STATS}, {"trace", TRACE},
-                                                {"doctor", DOCTOR}, {"run", RUN},     {NULL, 0}};
     struct span name = cuo_trim(word);
     if (cuo_is_word(name, "--help") || cuo_is_word(name, "-h") || cuo_is_word(name, "help"))
         show_help();
     if (cuo_is_word(name, "--version"))
         show_version();
-    for (const struct unit_word *command = commands; command->name; command++)
+    for (const struct unit_word *command = command_names; command->name; command++)
         if (cuo_is_word(name, command->name))
             return (enum command)command->factor;
     refuse_usage("\"%s\" is not a command; they are run, cat, stats, trace and doctor", word);

@@ -10,6 +10,9 @@
 
 enum { READERS = CAT | STATS | TRACE, FILTERS = READERS | RUN, PRINTERS = CAT | RUN, ALL = FILTERS | DOCTOR };
 
+const struct unit_word command_names[] = {{"run", RUN},     {"cat", CAT},       {"stats", STATS},
+                                          {"trace", TRACE}, {"doctor", DOCTOR}, {NULL, 0}};
+
 /*
  * Under run, an option that has a `variable` is passed to the program in that variable. Otherwise `letter` selects a
  * case in apply_option, and an option with no letter is parsed as its variable would be.
@@ -44,8 +47,9 @@ static uint64_t read_number(const char *name, const char *text)
 {
     static const struct unit_word plain[] = {{"", 1}, {NULL, 0}};
     uint64_t number = CUO_NEVER;
-    if (!cuo_is_word(cuo_trim(text), "all") && !cuo_read_amount(cuo_trim(text), plain, &number))
-        refuse_usage("--%s is \"%s\"; it takes a whole number, or all", name, text);
+    if (!cuo_is_word(cuo_trim(text), "all") && (!cuo_read_amount(cuo_trim(text), plain, &number) || number > INT64_MAX))
+        refuse_usage("--%s is \"%s\"; it takes a whole number, or all; the most is %lld", name, text,
+                     (long long)INT64_MAX);
     return number;
 }
 
@@ -141,6 +145,15 @@ static const struct option_spec *find_option(int code, const char *word)
     refuse_usage(optopt ? "%s takes no value" : "%s is not an option, or is short for several", word);
 }
 
+static _Noreturn void refuse_misplaced(const struct option_spec *spec, const char *command)
+{
+    char takers[64] = "";
+    for (const struct unit_word *taker = command_names; taker->name; taker++)
+        if ((uint64_t)spec->commands & taker->factor)
+            snprintf(takers + strlen(takers), sizeof takers - strlen(takers), "%s%s", *takers ? ", " : "", taker->name);
+    refuse_usage("%s does not take --%s; it is for %s", command, spec->name, takers);
+}
+
 void read_request(struct request *request, enum command command, int count, char **words)
 {
     struct option options[OPTION_COUNT + 1] = {{0}};
@@ -150,7 +163,7 @@ void read_request(struct request *request, enum command command, int count, char
     for (int code; (code = getopt_long(count, words, command == RUN ? "+:o:fh" : ":o:fh", options, NULL)) != -1;) {
         const struct option_spec *spec = find_option(code, words[optind - 1]);
         if (!(spec->commands & (int)command))
-            refuse_usage("%s does not take --%s", words[0], spec->name);
+            refuse_misplaced(spec, words[0]);
         const char *value = spec->has_value == no_argument ? NULL : optarg;
         if (spec->letter == 'o' && (!cuo_trim(optarg).size || !strcmp(optarg, "--")))
             refuse_usage("--output is empty; it takes a path, stdout or stderr");
@@ -163,14 +176,16 @@ void read_request(struct request *request, enum command command, int count, char
     request->file_count = (size_t)(count - optind);
     if (command == RUN) {
         if (!request->file_count)
-            refuse_usage("run needs a program");
+            refuse_usage("run needs a program, as in cuout run ./app");
         if (request->tap_only && request->kernels.size)
-            refuse_usage("--kernel needs rebinding: under --tap-only no text has a kernel");
+            refuse_usage("--kernel needs rebinding: under --tap-only no text has a kernel; leave one of them out");
         return;
     }
-    if ((command == DOCTOR) != !request->file_count)
-        refuse_usage(command == DOCTOR ? "%s takes no files" : "%s needs a capture file, or - for the standard input",
-                     words[0]);
+    if (command == DOCTOR && request->file_count)
+        refuse_usage("%s takes no files, and was given %s; cuout stats checks a capture file", words[0],
+                     request->files[0]);
+    if (command != DOCTOR && !request->file_count)
+        refuse_usage("%s needs a capture file, or - for the standard input", words[0]);
     if (!cuo_policy_read(&request->policy, NULL, false, request->output) && request->policy.style.encoder->is_binary)
         refuse_usage("-o %s has a capture file's name, and this writes none; is the output's name missing?",
                      request->output);

@@ -3,9 +3,13 @@
 #define CLI_REQUEST_H
 
 #include "config/variables.h"
+#include "util/words.h"
 
 /* Each command is a bit, so that an option can name the set of commands that take it. */
 enum command { CAT = 1, STATS = 2, TRACE = 4, DOCTOR = 8, RUN = 16 };
+
+/* Each command's name and its `enum command`. A NULL name ends the table. */
+extern const struct unit_word command_names[];
 
 struct request {
     char **files; /* the capture files; for run, the program and its arguments */

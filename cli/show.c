@@ -15,7 +15,7 @@ void choose_output(const char *path, char *const *inputs, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (is_same_file(path, inputs[i]))
-            refuse_usage("-o %s would overwrite an input", path);
+            refuse_usage("-o %s would overwrite an input; choose another name", path);
     if (!redirect_output(output_name = path)) {
         complain("cannot open %s: %s", path, strerror(errno));
         exit(EXIT_MISSING);

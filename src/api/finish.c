@@ -43,7 +43,8 @@ int cuout_finish(cuout_output *out, struct CUstream_st *stream)
     if (status)
         return status;
     if (own == cuo_initial_output())
-        status = cuo_fail(CUOUT_ERR_INVALID, "the initial default output lasts until shutdown, and cannot be finished");
+        status = cuo_fail(CUOUT_ERR_INVALID, "the initial default output lasts until shutdown, and cannot be finished; "
+                                             "call cuout_sync, or open an output of your own");
     else
         status = cuo_find_streams_context(stream, "cuout_finish", &handle);
     if (!status && !handle)

@@ -92,9 +92,13 @@ int cuo_find_streams_context(CUstream stream, const char *call, CUcontext *handl
         if (!*handle)
             return CUOUT_OK;
     } else if (!cuo_driver_is_started()) {
-        return cuo_fail(CUOUT_ERR_INVALID, "%s was given a stream, and CUDA is not running in this process", call);
+        return cuo_fail(CUOUT_ERR_INVALID,
+                        "%s was given the stream %p, and CUDA is not running in this process; pass NULL", call,
+                        (void *)stream);
     } else if (cuo_cu.StreamGetCtx(stream, handle) == CUDA_ERROR_INVALID_HANDLE) {
-        return cuo_fail(CUOUT_ERR_INVALID, "%s was given something that is not a stream", call);
+        return cuo_fail(CUOUT_ERR_INVALID,
+                        "%s was given %p, which is not a stream; pass one that is not destroyed, or NULL", call,
+                        (void *)stream);
     }
     if (cuo_cu.StreamIsCapturing(stream, &capture) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT || capture)
         return cuo_fail(CUOUT_ERR_STATE,

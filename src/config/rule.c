@@ -16,8 +16,9 @@ static int read_box(struct box *box, const cuout_range *ranges, const unsigned *
     for (int i = 0; i < 3; i++) {
         unsigned first = ranges[i].first, count = ranges[i].count;
         if (first > most[i])
-            return cuo_fail(CUOUT_ERR_INVALID, "%s[%d] starts at %u, and CUDA has no index there past %u", name, i,
-                            first, most[i]);
+            return cuo_fail(CUOUT_ERR_INVALID,
+                            "%s[%d] starts at %u; it takes a first index from 0 to %u, which is CUDA's last there",
+                            name, i, first, most[i]);
         box->first[i] = first;
         box->last[i] = !count || count > most[i] - first ? most[i] : first + count - 1;
     }
@@ -46,7 +47,10 @@ int cuo_rule_make(cuout_rule *rule, const cuout_options *options)
     if (status || (status = read_box(&threads, options->thread, cuo_last_thread, "thread")))
         return status;
     if (options->limit_per_second && !options->limit)
-        return cuo_fail(CUOUT_ERR_INVALID, "limit_per_second is set and limit is not; the number goes in limit");
+        return cuo_fail(
+            CUOUT_ERR_INVALID,
+            "limit_per_second is %d and limit is 0; the number goes in limit, and limit_per_second is a switch",
+            options->limit_per_second);
     cuout_u32 last_x = blocks.last[0] == cuo_last_block[0] ? ~0u : blocks.last[0];
     *rule = (cuout_rule){.threads = pack_box(&threads, cuout_pack_thread, cuo_last_thread),
                          .near_blocks = pack_box(&blocks, cuout_pack_block, cuo_last_block),

@@ -165,7 +165,7 @@ static bool read_output(const struct variable *variable, struct span text, void 
 }
 
 #define IN(member) offsetof(struct parsed_options, member)
-#define A_TIME "a time with its unit, such as 500ms or 10s, or forever"
+#define A_TIME "a time from 1ms to 2147483s, in whole numbers and with its unit, such as 500ms or 10s, or forever"
 #define PLACES(most) "up to three indices or ranges, such as 3,1,0 or 0-31 or *,2, within " most
 #ifdef _WIN32
 #define OUTPUT_WORDS "debugger, stdout, stderr"
@@ -177,7 +177,7 @@ static bool read_output(const struct variable *variable, struct span text, void 
 #define A_SWITCH "1, on, yes or true; or 0, off, no or false"
 
 static const struct variable variables[] = {
-    {"CUOUT_RING_SIZE", "a size from 64K to 1G, such as 64M", read_size, IN(config.ring_bytes), sizes,
+    {"CUOUT_RING_SIZE", "a size from 64K to 1G, in whole numbers, such as 64M", read_size, IN(config.ring_bytes), sizes,
      CUO_RING_MIN_BYTES, CUO_RING_MAX_BYTES},
     {"CUOUT_WORKERS", "a number from 1 to 256", read_int, IN(config.workers), plain, 1, CUO_MAX_WORKERS},
     {"CUOUT_WATCHDOG_WAIT", A_TIME, read_int, IN(config.watchdog_wait_ms), times, 1, INT_MAX},
@@ -189,8 +189,8 @@ static const struct variable variables[] = {
     {"CUOUT_APPEND", A_SWITCH, read_word, IN(options.append), switches, 0, 0},
     {"CUOUT_OVERFLOW", "wait or drop", read_word, IN(options.overflow), overflows, 0, 0},
     {"CUOUT_TIMEOUT", A_TIME, read_int, IN(options.timeout_ms), times, 1, INT_MAX},
-    {"CUOUT_BACKLOG", "a size from 1 to 1024G, such as 256M", read_size, IN(options.backlog_bytes), sizes, 1,
-     1024 * GIB},
+    {"CUOUT_BACKLOG", "a size from 1 to 1024G, in whole numbers, such as 256M", read_size, IN(options.backlog_bytes),
+     sizes, 1, 1024 * GIB},
     {"CUOUT_LEVEL", "trace, debug, info, warn, error or off", read_word, IN(options.level), levels, 0, 0},
     {"CUOUT_BLOCK", PLACES("2147483647,65535,65535"), read_places, IN(options.block), NULL, 0, INT_MAX},
     {"CUOUT_THREAD", PLACES("1023,1023,63"), read_places, IN(options.thread), NULL, 0, 1023},
@@ -201,8 +201,8 @@ static const struct variable variables[] = {
     {"CUOUT_COLOR", "auto, never or always", read_word, IN(options.color), colours, 0, 0},
     {"CUOUT_LINES", A_SWITCH, read_word, IN(options.whole_lines), switches, 0, 0},
     {"CUOUT_SORT", A_SWITCH, read_word, IN(options.sorted), switches, 0, 0},
-    {"CUOUT_SORT_MEMORY", "a size from 1 to 512G, such as 4G", read_size, IN(options.sort_bytes), sizes, 1,
-     CUO_MAX_SORT_BYTES},
+    {"CUOUT_SORT_MEMORY", "a size from 1 to 512G, in whole numbers, such as 4G", read_size, IN(options.sort_bytes),
+     sizes, 1, CUO_MAX_SORT_BYTES},
     {NULL, NULL, NULL, 0, NULL, 0, 0}};
 
 /* Returns true for a pattern such as `defualt`, `default.` or `default # why`, which would be printed as it is. */
@@ -234,6 +234,7 @@ static int read_prefix(struct parsed_options *parsed, const char *text, const ch
 
 int cuo_parse_option(struct parsed_options *parsed, const char *name, const char *text, const char *source)
 {
+    enum { LONGEST_SHOWN = 150 };
     const struct variable *variable = variables;
     while (strcmp(variable->name, name) != 0)
         variable++;
@@ -244,8 +245,11 @@ int cuo_parse_option(struct parsed_options *parsed, const char *name, const char
         return read_prefix(parsed, text, source);
     if (variable->read(variable, value, (char *)parsed + variable->field))
         return CUOUT_OK;
-    return cuo_fail(CUOUT_ERR_INVALID, "%s is \"%.*s\"; it takes %s", source, value.size < 200 ? (int)value.size : 200,
-                    value.bytes, variable->accepts);
+    if (value.size > LONGEST_SHOWN)
+        return cuo_fail(CUOUT_ERR_INVALID, "%s is \"%.*s...\", of %zu bytes; it takes %s", source, LONGEST_SHOWN,
+                        value.bytes, value.size, variable->accepts);
+    return cuo_fail(CUOUT_ERR_INVALID, "%s is \"%.*s\"; it takes %s", source, (int)value.size, value.bytes,
+                    variable->accepts);
 }
 
 int cuo_variables_read(struct parsed_options *parsed)

@@ -88,9 +88,11 @@ int cuo_output_ref(cuout_output *named, struct output **out)
     cuo_unlock_outputs();
     if (*out)
         return CUOUT_OK;
-    return cuo_fail(CUOUT_ERR_HANDLE, "%s",
-                    was_ours ? "the output is closed"
-                             : "the output did not come from a cuout_open call of this copy of cuout");
+    return cuo_fail(
+        CUOUT_ERR_HANDLE, "the output %#llx %s", (unsigned long long)id,
+        was_ours
+            ? "is closed; open a new one"
+            : "did not come from a cuout_open call of this copy of cuout; pass the pointer that such a call stored");
 }
 
 void cuo_output_unref(struct output *out)

@@ -28,8 +28,8 @@ int cuo_ring_create(struct ring *ring, size_t bytes, bool for_device)
     size_t total = (finishes_at + CUOUT_OUTPUT_SLOTS * sizeof *ring->finishes + page - 1) / page * page;
     char *mapping = cuo_map(total, for_device);
     if (!mapping)
-        return cuo_fail(CUOUT_ERR_MEMORY, "cannot map a ring of %zu KiB: %s; ask for a smaller one", bytes >> 10,
-                        strerror(errno));
+        return cuo_fail(CUOUT_ERR_MEMORY, "cannot map a ring of %zu KiB: %s; lower ring_bytes or CUOUT_RING_SIZE",
+                        bytes >> 10, strerror(errno));
     *ring = (struct ring){.mapping = mapping,
                           .mapping_bytes = total,
                           .cells = (uint32_t)cells,

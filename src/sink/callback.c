@@ -11,7 +11,8 @@ struct callback_sink {
 
 static int fail_with_result(int result)
 {
-    return cuo_fail(CUOUT_ERR_CALLBACK, "an output's callback returned %d, and is called no more", result);
+    return cuo_fail(CUOUT_ERR_CALLBACK,
+                    "an output's callback returned %d, and is called no more; it must return 0 to go on", result);
 }
 
 static int write_messages(struct sink *sink, const struct rendered_buffer *rendered, size_t *taken)

@@ -74,7 +74,10 @@ static int write_rendered(struct sink *sink, const struct rendered_buffer *rende
     for (*taken = 0; !status && *taken < cuo_rendered_count(rendered);) {
         size_t count = count_that_fit(queue, rendered, *taken);
         if (!count && queue->given_up) {
-            status = cuo_fail(CUOUT_ERR_LIMIT, "it is being closed while it is full");
+            status = cuo_fail(
+                CUOUT_ERR_LIMIT,
+                "it is being closed while it is full at %zu bytes; read it to its end first, or raise memory_bytes",
+                queue->max_bytes);
         } else if (!count) {
             cuo_wait_until(&cuo_queue_changed, &cuo_memory_lock, CUO_NEVER);
         } else if (!append_records(queue, rendered, *taken, count)) {
@@ -139,7 +142,9 @@ int cuo_queue_check_unread(struct sink *sink)
     cuo_lock(&cuo_memory_lock);
     size_t left = unread((struct queue *)sink);
     cuo_unlock(&cuo_memory_lock);
-    return left ? cuo_fail(CUOUT_ERR_LOST, "a queue was left with %zu record%s unread", left, left == 1 ? "" : "s")
+    return left ? cuo_fail(CUOUT_ERR_LOST,
+                           "a queue was left with %zu record%s unread; call cuout_finish, and read until CUOUT_END",
+                           left, left == 1 ? "" : "s")
                 : CUOUT_OK;
 }
 
@@ -210,7 +215,9 @@ int cuo_queue_read(struct sink *sink, void *buffer, size_t capacity, size_t *siz
                               : CUOUT_ERR_TIMEOUT;
     } else if (next_size(queue) > capacity) {
         *size = next_size(queue);
-        status = cuo_fail(CUOUT_ERR_LIMIT, "the next record has %zu bytes, and the buffer holds %zu", *size, capacity);
+        status = cuo_fail(CUOUT_ERR_LIMIT,
+                          "the next record has %zu bytes, and the buffer holds %zu; read it again into a larger one",
+                          *size, capacity);
     } else {
         *size = 0;
         do

@@ -160,7 +160,9 @@ LINUX_CASE(unread_records_are_the_parents_alone_and_are_named_at_exit)
     skip_if_sanitized();
     struct outcome child = run_child("leaves_a_record_and_forks");
     assert_int_equal(child.status, 0);
-    assert_string_equal(child.err, "cuout: at exit: a queue was left with 1 record unread\n");
+    assert_string_equal(
+        child.err,
+        "cuout: at exit: a queue was left with 1 record unread; call cuout_finish, and read until CUOUT_END\n");
 }
 #endif
 

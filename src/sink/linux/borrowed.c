@@ -52,7 +52,7 @@ int cuo_sink_open_fd(struct sink **sink, int fd)
     char name[32];
     snprintf(name, sizeof name, "descriptor %d", fd);
     return cuo_file_check(fd)
-               ? cuo_fail(CUOUT_ERR_INVALID, "%s is not open for writing", name)
+               ? cuo_fail(CUOUT_ERR_INVALID, "%s is not open for writing; open it with O_WRONLY or O_RDWR", name)
                : cuo_file_sink_create(sink, name, (struct file_sink){.put = cuo_file_sink_put, .fd = fd});
 }
 
@@ -63,7 +63,8 @@ int cuo_sink_open_stdio(struct sink **sink, FILE *stream)
     int fd = cuo_stream_fd(stream);
     bool standard = stream == stdout || stream == stderr; /* a program that never prints may have closed them */
     if (fd >= 0 && !standard && cuo_file_check(fd))
-        return cuo_fail(CUOUT_ERR_INVALID, "the FILE is not open for writing");
+        return cuo_fail(CUOUT_ERR_INVALID,
+                        "the FILE on descriptor %d is not open for writing; open it with \"w\" or \"a\"", fd);
     return cuo_file_sink_create(
         sink,
         stream == stdout   ? "stdout"

@@ -41,7 +41,7 @@ int cuo_sink_open_handle(struct sink **sink, void *handle, const char *name)
 {
     HANDLE self = GetCurrentProcess(), copy;
     if (cuo_file_check(cuo_fd_of(handle)))
-        return cuo_fail(CUOUT_ERR_INVALID, "%s is not open for writing", name);
+        return cuo_fail(CUOUT_ERR_INVALID, "%s is not open for writing; open it with write access", name);
     if (!DuplicateHandle(self, handle, self, &copy, 0, FALSE, DUPLICATE_SAME_ACCESS))
         return cuo_fail(CUOUT_ERR_IO, "cannot borrow %s: %s", name, cuo_strerror(cuo_system_error()));
     int status = cuo_file_sink_create(
