@@ -81,7 +81,8 @@
  *
  * The report has the expression, file, line, function, block and thread. No filter applies, and NDEBUG does not remove
  * the assert. A site shows its first 8 failures after each flush or sync, and a count of the rest. In host code it
- * flushes every output and then aborts, so an output that is stuck and has no timeout delays the abort for ever.
+ * flushes every output and then aborts. That flush gives up on a sink that stands still for 2 s, and on all after 20 s,
+ * and the report then goes to stderr.
  */
 #define cuout_assert(condition, ...)      \
     (!CUOUT_DETAIL_ENABLED || (condition) \
@@ -262,8 +263,8 @@ typedef struct cuout_options {
     int overflow;
     /**
      * How long the sink may make no progress before a full backlog drops messages and a flush gives up. A slow sink
-     * that keeps moving never times out. Default 10,000 for a callback or queue, else #CUOUT_FOREVER. With a timeout, a
-     * file is written 4,096 bytes at a time, so processes that share the file can tear each other's messages.
+     * that keeps moving never times out. Default 10,000 for a callback or queue. By default a file, pipe or terminal is
+     * waited for without end, until the process exits, and then for 10 s. #CUOUT_FOREVER makes an exit wait too.
      */
     int timeout_ms;
     /** The size of the backlog: rendered text that waits for the sink. Default 32 MiB. */
@@ -536,6 +537,12 @@ CUOUT_API int cuout_flush(void);
 CUOUT_API int cuout_flush_timeout(int timeout_ms);
 
 /**
+ * Flushes one output as cuout_flush_timeout() does. Another output's stuck or failed sink neither delays it nor makes
+ * it fail, so this is the flush for a library to use. Also returns #CUOUT_ERR_HANDLE if `out` is closed.
+ */
+CUOUT_API int cuout_flush_output(cuout_output *out, int timeout_ms);
+
+/**
  * Waits for the work in `stream`, and then flushes every output, even if a kernel faulted.
  *
  * It also writes sorted text and the summaries of limits. Returns what cuout_flush() does, or:
@@ -554,6 +561,15 @@ CUOUT_API int cuout_sync(struct CUstream_st *stream);
  * behind another thread's, such as a `cudaFree` that waits for a hung kernel.
  */
 CUOUT_API int cuout_sync_timeout(struct CUstream_st *stream, int timeout_ms);
+
+/**
+ * Waits for the work in `stream` as cuout_sync_timeout() does, and then flushes one output as cuout_flush_output()
+ * does.
+ *
+ * The kernels of a context share one ring, which another output's stuck sink can fill. This call does not wait for that
+ * without end: after 10 to 20 s it returns #CUOUT_ERR_TIMEOUT, with that output's name in cuout_last_error().
+ */
+CUOUT_API int cuout_sync_output(cuout_output *out, struct CUstream_st *stream, int timeout_ms);
 /** @} */
 
 /**
@@ -859,6 +875,7 @@ static inline struct CUstream_st *cuout_detail_stream(struct CUstream_st *stream
 }
 #define cuout_sync(stream) cuout_sync(cuout_detail_stream(stream))
 #define cuout_sync_timeout(stream, timeout_ms) cuout_sync_timeout(cuout_detail_stream(stream), timeout_ms)
+#define cuout_sync_output(out, stream, timeout_ms) cuout_sync_output(out, cuout_detail_stream(stream), timeout_ms)
 #define cuout_finish(out, stream) cuout_finish(out, cuout_detail_stream(stream))
 #endif
 

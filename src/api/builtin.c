@@ -25,7 +25,7 @@ int cuout_detail_get_port(cuout_u64 *control)
 int cuout_detail_get_id(cuout_output *out, int uses, cuout_u32 *id)
 {
     struct output *own;
-    int status = cuo_enter_output(out, &own);
+    int status = cuo_enter_output_to_print(out, &own);
     if (status)
         return status;
     cuo_lock_outputs();
@@ -61,7 +61,7 @@ int cuout_detail_open_for_run(cuout_output **out, const char *path)
     struct sink *sink;
     struct output *own;
     int status = cuo_variables_read(&parsed);
-    if (status || (status = cuo_policy_read(&policy, &parsed.options, false, path)) || (status = cuo_enter()))
+    if (status || (status = cuo_policy_read(&policy, &parsed.options, false, path)) || (status = cuo_enter_to_print()))
         return status;
     if (!(status = cuo_sink_open_path(&sink, path, policy.appends ? OPEN_KEEPING : OPEN_FOR_RUN)) &&
         !(status = cuo_output_open(&own, sink, &policy, cuo_settings()->rank)))

@@ -10,6 +10,7 @@
 #include "output/filter.h"
 #include "output/life_cycle.h"
 #include "output/losses.h"
+#include "output/overflow.h"
 #include "output/table.h"
 
 enum { MAX_ROUNDS = 100 }; /* a running kernel could feed a printing callback for ever */
@@ -18,6 +19,7 @@ static bool exiting; /* atomic */
 
 bool cuo_exit_begin(void)
 {
+    cuo_overflow_begin_ending(EXITING);
     return !cuo_exchange(&exiting, true);
 }
 
@@ -59,8 +61,10 @@ void cuo_exit_report(bool running)
         cuo_notify(suspected, "%s", cuo_error_text());
     cuo_wait_for_readers(false);
     cuo_drain_sweep();
-    if (cuo_flush_until_quiet(MAX_ROUNDS))
-        cuo_notify(CUOUT_ERR_LOST, "at exit: %s", cuo_error_text());
+    cuo_flush_until_quiet(MAX_ROUNDS);
+    for (struct output *out = NULL; (out = cuo_next_output(out));)
+        if (out != cuo_in_sink && cuo_sink_is_stalled(out) && cuo_describe_unflushed(out))
+            cuo_notify(CUOUT_ERR_LOST, "at exit: %s", cuo_error_text());
     if (cuo_in_sink && cuo_in_sink->stats.pending > 1)
         cuo_notify(CUOUT_ERR_LOST, "at exit: up to %llu messages are lost for %.700s, which has called exit",
                    cuo_in_sink->stats.pending - 1, cuo_in_sink->sink->name);

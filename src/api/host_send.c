@@ -17,6 +17,8 @@
 #define cuout_lanes_vote(lanes, yes) ((void)(lanes), (cuout_u32)(yes))
 
 #define cuout_lanes_sync(lanes) ((void)0)
+#undef cuout_lane_sleep
+#define cuout_lane_sleep(nanoseconds) cuo_host_ring_sleep(nanoseconds)
 
 static cuout_u32 cuout_lanes_match(cuout_u32 lanes, cuout_u64 value)
 {
@@ -59,6 +61,24 @@ static int explain(int status, bool is_record)
     }
 }
 
+/* Waits until a call can go into its ring. Returns false if it has to try again, after a wait for a full backlog. */
+static bool wait_to_send(uint32_t output, const cuout_detail_site *site)
+{
+    bool must_wait = false;
+    bool is_assert = site->flags & CUOUT_DETAIL_SITE_ASSERT; /* no sink may keep an assert from its abort */
+    if (!is_assert && (cuo_in_sink || cuo_overflow_may_hold_callers())) {
+        cuo_lock_outputs();
+        if (cuo_in_sink)
+            cuo_overflow_wait_in_callback(cuo_in_sink, output);
+        else
+            must_wait = cuo_overflow_wait_briefly(output);
+        cuo_unlock_outputs();
+    }
+    if (!must_wait && !cuo_in_sink)
+        cuo_host_ring_await_turn();
+    return !must_wait;
+}
+
 static int send(int ring, cuout_device_control *control, const struct call *call, cuout_chunk *row, int refusal)
 {
 
@@ -75,14 +95,12 @@ static int send(int ring, cuout_device_control *control, const struct call *call
     struct site *site = cuo_site_find(call->site, call->function);
     if (!site)
         return cuo_out_of_memory();
-    if (cuo_in_sink) {
-        cuo_lock_outputs();
-        cuo_overflow_wait_in_callback(cuo_in_sink, output);
-        cuo_unlock_outputs();
-    }
+    if (!wait_to_send(output, call->site))
+        return CUO_STILL_WAITING;
     struct cuo_caller caller = {control, output, &site->for_host[ring], call->function};
     int status = is_record ? cuo_send_record(caller, call->record, call->record_bytes, refusal)
                            : cuo_send_row(caller, level, row, site->layout, refusal);
+    cuo_host_ring_end_call();
     if (cuo_in_sink)
         cuo_count_call_from_callback();
     else if (status != CUOUT_FILTERED && cuo_is_exiting()) /* there may be no later flush */
@@ -92,9 +110,9 @@ static int send(int ring, cuout_device_control *control, const struct call *call
     return explain(is_output_status && !refusal ? before : status, is_record);
 }
 
-int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal)
+static int try_to_send(const struct call *call, cuout_chunk *row, int refusal)
 {
-    int status = cuo_enter();
+    int status = cuo_enter_to_print();
     if (status)
         return status;
     int ring = cuo_in_sink ? CUO_CALLBACK_RING : CUO_PROGRAM_RING;
@@ -102,6 +120,14 @@ int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal)
     if (!(status = cuo_host_ring(ring, &control)))
         status = send(ring, control, call, row, refusal);
     cuo_leave();
+    return status;
+}
+
+int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal)
+{
+    int status;
+    while ((status = try_to_send(call, row, refusal)) == CUO_STILL_WAITING)
+        cuo_test_cancel();
     return status;
 }
 

@@ -1,7 +1,6 @@
 /* Opens the two outputs that cuout makes for itself: the initial default, and the one for its diagnostics. */
 #include "api/own_outputs.h"
 
-#include "attach/finish.h"
 #include "output/life_cycle.h"
 #include "output/table.h"
 
@@ -58,10 +57,8 @@ int cuo_outputs_close_all(void)
     struct saved_error error = {0};
     cuo_outputs_clear_default();
     for (struct output *out = cuo_next_output(NULL), *next; out; out = next) {
-        struct finish_event finish;
         next = cuo_next_output(out);
-        cuo_error_keep_first(&error, cuo_output_destroy(out, &finish));
-        cuo_finish_event_destroy(finish);
+        cuo_error_keep_first(&error, cuo_output_destroy(out, &(struct finish_event){0}));
     }
     cuo_diagnostics_close();
     return cuo_error_restore(&error);

@@ -73,6 +73,7 @@ int cuout_read(cuout_output *out, void *buffer, size_t capacity, size_t *size, i
             return status;
         if (cuo_now() >= deadline)
             return cuo_fail(status, "nothing came to the queue in %d ms", timeout_ms);
+        cuo_test_cancel();
         cuo_yield();
     }
 }

@@ -6,10 +6,12 @@
 #include "api/own_outputs.h"
 #include "attach/attach.h"
 #include "attach/counters.h"
+#include "attach/finish.h"
 #include "attach/rules.h"
 #include "attach/unattached.h"
 #include "attach/wait.h"
 #include "config/misspelt.h"
+#include "cuda/units.h"
 #include "drain/drain.h"
 #include "drain/first_failure.h"
 #include "drain/flush.h"
@@ -24,9 +26,20 @@
 /* Calls could share the lock for ever, so new ones give way to a shutdown. Only briefly, since calls can be nested. */
 #define GIVING_WAY (30 * CUO_MS)
 
-/* Calls share this lock; starting and stopping take it alone. Callbacks need none: the stop waits for their threads. */
+/* Calls share this lock, and a change of state takes it alone. Callbacks need none: the stop waits for their threads.
+ */
 static cuo_rwlock runtime_lock = CUO_RWLOCK_INIT(LOCK_RUNTIME);
-static enum { STOPPED, RUNNING, FORKED /* the outputs are there, and the threads are not */ } state;
+static cuo_mutex transition = CUO_MUTEX_INIT(LOCK_TRANSITION);
+
+/* Changes under both locks. */
+static enum {
+    STOPPED,
+    RUNNING,
+    STOPPING, /* a shutdown is taking the rings from CUDA, and only calls that print get in */
+    FORKED    /* the outputs are there, and the threads are not */
+} state;
+static _Thread_local bool is_stopper; /* this thread's shutdown has made the state STOPPING */
+
 static unsigned inits;    /* atomic. A program that has started cuout without cuout_init counts as one. */
 static unsigned stoppers; /* atomic: shutdowns that wait for the lock */
 
@@ -44,18 +57,24 @@ static void forget_rings(void)
     cuo_first_failure_reset();
 }
 
+/* A child must not find cuout half started or half freed, nor anything that it keeps half changed. */
 static void before_fork(void)
 {
+    if (!cuo_in_sink)
+        cuo_lock_shared(&runtime_lock);
     cuo_lock_outputs();
     cuo_lock(&cuo_memory_lock);
     cuo_lock(&cuo_kernel_names_lock);
+    cuo_lock(&cuo_own_files_lock);
 }
 
 static void after_fork_in_parent(void)
 {
+    cuo_unlock(&cuo_own_files_lock);
     cuo_unlock(&cuo_kernel_names_lock);
     cuo_unlock(&cuo_memory_lock);
     cuo_unlock_outputs();
+    cuo_leave();
 }
 
 /* The child keeps the outputs, as it keeps its FILEs. The rings, the queued text and the contexts are the parent's. */
@@ -63,13 +82,16 @@ static void after_fork_in_child(void)
 {
     after_fork_in_parent();
     runtime_lock = (cuo_rwlock)CUO_RWLOCK_INIT(LOCK_RUNTIME);
+    transition = (cuo_mutex)CUO_MUTEX_INIT(LOCK_TRANSITION);
     stoppers = 0;
     cuo_progress_after_fork();
     cuo_queue_changed = (cuo_cond)CUO_COND_INIT;
     cuo_in_sink = NULL;
     cuo_timed_calls_after_fork();
     cuo_contexts_after_fork();
+    cuo_units_after_fork();
     cuo_rules_after_fork();
+    cuo_allow_attach();
     if (state == STOPPED)
         return;
     state = FORKED;
@@ -84,7 +106,7 @@ static int refuse_after_exit(void)
                                      "it before the exit, not from a DLL's destructor or DllMain");
 }
 
-bool cuo_enter_if_running(void)
+static bool try_to_enter(bool to_print)
 {
     if (cuo_threads_are_gone())
         return false;
@@ -93,16 +115,28 @@ bool cuo_enter_if_running(void)
     if (cuo_load(&stoppers))
         cuo_sleep(GIVING_WAY);
     cuo_lock_shared(&runtime_lock);
-    if (state == RUNNING)
+    if (state == RUNNING || (state == STOPPING && (to_print || is_stopper)))
         return true;
     cuo_unlock_rw(&runtime_lock);
     return false;
+}
+
+bool cuo_enter_if_running(void)
+{
+    return try_to_enter(true);
 }
 
 void cuo_leave(void)
 {
     if (!cuo_in_sink)
         cuo_unlock_rw(&runtime_lock);
+}
+
+void cuo_allow_cancel(void)
+{
+    cuo_unlock_rw(&runtime_lock);
+    cuo_test_cancel();
+    cuo_lock_shared(&runtime_lock);
 }
 
 /* Runs after the other exit hooks, to flush what the program's static destructors have launched and synchronised. */
@@ -163,7 +197,7 @@ static int start_threads(void)
     return status;
 }
 
-/* Needs runtime_lock exclusively. */
+/* Needs both locks. */
 static int start(const cuout_config *config)
 {
     if (state == RUNNING)
@@ -188,27 +222,37 @@ static int start(const cuout_config *config)
     return CUOUT_OK;
 }
 
-/* A call of cuout_init always counts as a user, and any other call only if it is the first. */
-static int start_for_user(const cuout_config *config, bool is_init)
+/*
+ * Starts cuout unless it is running. Returns 0 with nothing done if another start or stop outlasts the deadline. A call
+ * of cuout_init always counts as a user, and any other call only if it is the first.
+ */
+static int start_for_user(const cuout_config *config, bool is_init, uint64_t deadline)
 {
     static bool has_failed; /* atomic. After a failure every call tries again, and must not add a handler. */
     if (!cuo_load(&has_failed))
         cuo_hook_into_process();
-    cuo_lock_exclusive(&runtime_lock);
+    if (!cuo_lock_until(&transition, deadline))
+        return CUOUT_OK;
     bool counts = is_init || state == STOPPED;
-    int status = start(config);
+    int status = CUOUT_OK;
+    if (state != RUNNING) {
+        cuo_lock_exclusive(&runtime_lock);
+        status = start(config);
+        cuo_unlock_rw(&runtime_lock);
+    }
     if (counts && !status)
         cuo_add(&inits, 1);
     cuo_store(&has_failed, status != CUOUT_OK);
-    cuo_unlock_rw(&runtime_lock);
+    cuo_unlock(&transition);
     return status;
 }
 
-int cuo_enter(void)
+static int enter(bool to_print)
 {
     static bool told;
-    while (!cuo_enter_if_running()) {
-        int status = cuo_threads_are_gone() ? refuse_after_exit() : start_for_user(NULL, false);
+    while (!try_to_enter(to_print)) {
+        int status = cuo_threads_are_gone() ? refuse_after_exit()
+                                            : start_for_user(NULL, false, to_print ? cuo_deadline(10) : CUO_NEVER);
         /* This may be a cuout_printf, whose status nobody reads. */
         if (status && !cuo_exchange(&told, true))
             cuo_print_error();
@@ -218,19 +262,39 @@ int cuo_enter(void)
     return CUOUT_OK;
 }
 
-int cuo_enter_output(cuout_output *named, struct output **out)
+int cuo_enter(void)
+{
+    return enter(false);
+}
+
+int cuo_enter_to_print(void)
+{
+    return enter(true);
+}
+
+static int enter_output(cuout_output *named, struct output **out, bool to_print)
 {
     if (cuo_threads_are_gone())
         return refuse_after_exit();
-    bool running = cuo_enter_if_running();
+    bool running = try_to_enter(to_print);
     int status = running ? CUOUT_OK : cuo_output_ref(named, out); /* a closed output is no reason to start */
     if (!running && !status) {
         cuo_output_unref(*out);
-        status = cuo_enter();
+        status = enter(to_print);
     }
     if (!status && (status = cuo_output_ref(named, out)))
         cuo_leave();
     return status;
+}
+
+int cuo_enter_output(cuout_output *named, struct output **out)
+{
+    return enter_output(named, out, false);
+}
+
+int cuo_enter_output_to_print(cuout_output *named, struct output **out)
+{
+    return enter_output(named, out, true);
 }
 
 void cuo_leave_output(struct output *out)
@@ -244,12 +308,12 @@ int cuout_init(const cuout_config *config)
     int status = cuo_threads_are_gone() ? refuse_after_exit() : cuo_config_check(config);
     if (status)
         return status;
-    if (cuo_enter_if_running()) {
+    if (try_to_enter(false)) {
         cuo_add(&inits, 1);
         cuo_leave();
         return CUOUT_OK;
     }
-    return start_for_user(config, true);
+    return start_for_user(config, true, CUO_NEVER);
 }
 
 /* Flushes until no output has a batch. Only callbacks can still print, so after that nothing can add any more. */
@@ -264,25 +328,57 @@ static int flush_until_empty(void)
     return status;
 }
 
-/* Waits for all kernels and sinks, and frees everything. Needs runtime_lock exclusively. */
-static int stop(void)
+/* Waits for all kernels, and then frees what cuout has in CUDA. Needs the state STOPPING. */
+static int leave_cuda(void)
 {
     struct saved_error error = {0};
     cuo_error_keep_first(&error, cuo_wait_for_launched_work(NULL, CUO_NEVER));
     cuo_error_keep_first(&error, cuo_report_unattached());
     cuo_counters_read();
     cuo_detach_all();
-    int status = flush_until_empty();
-    if (status)
-        return status; /* a worker is stuck in a sink, so nothing can be freed */
+    cuo_finish_events_destroy_all();
+    return cuo_error_restore(&error);
+}
+
+/* Stops the threads, and frees everything. Needs both locks, and outputs that have no batches. */
+static int free_everything(void)
+{
+    struct saved_error error = {0};
     cuo_drain_stop();
     cuo_workers_stop();
     cuo_error_keep_first(&error, cuo_outputs_close_all());
     cuo_error_keep_first(&error, cuo_take_flush_error());
     forget_rings();
     cuo_outputs_reset();
-    state = STOPPED;
+    cuo_store(&inits, 0);
     return cuo_error_restore(&error);
+}
+
+static void keep_calls_out(void)
+{
+    cuo_add(&stoppers, 1);
+    cuo_lock_exclusive(&runtime_lock);
+    cuo_add(&stoppers, -1u);
+}
+
+/* Goes from STOPPING to STOPPED or, if a worker is stuck in a sink, back to RUNNING. Needs `transition`. */
+static int stop(void)
+{
+    struct saved_error error = {0};
+    is_stopper = true;
+    cuo_lock_shared(&runtime_lock);
+    cuo_error_keep_first(&error, leave_cuda());
+    cuo_unlock_rw(&runtime_lock);
+    is_stopper = false;
+
+    keep_calls_out();
+    int status = flush_until_empty();
+    if (!status)
+        cuo_error_keep_first(&error, free_everything());
+    state = status ? RUNNING : STOPPED;
+    cuo_allow_attach();
+    cuo_unlock_rw(&runtime_lock);
+    return status ? status : cuo_error_restore(&error);
 }
 
 /* Takes one user away and returns true, unless that is the last. */
@@ -301,7 +397,7 @@ int cuout_shutdown(void)
         return status;
     struct saved_error error = {0};
     bool last = !has_other_users();
-    if (cuo_enter_if_running()) { /* the long waits come first, while timed calls and an exit can still get in */
+    if (try_to_enter(false)) { /* the long waits come first, while timed calls can still get in */
         if (last) {
             cuo_lock_outputs();
             cuo_wait_for_readers(false);
@@ -315,18 +411,15 @@ int cuout_shutdown(void)
     }
     if (!last)
         return CUOUT_OK;
-    cuo_add(&stoppers, 1);
-    cuo_lock_exclusive(&runtime_lock);
-    cuo_add(&stoppers, -1u);
-    if (state != STOPPED && !has_other_users()) {
-        status = start(NULL);
-        cuo_error_keep_first(&error, status ? status : stop());
-        if (state == STOPPED)
-            cuo_store(&inits, 0);
-    }
+    cuo_lock(&transition);
+    keep_calls_out();
+    if (state != STOPPED && !has_other_users() && !(status = start(NULL)))
+        state = STOPPING;
+    cuo_unlock_rw(&runtime_lock);
+    cuo_error_keep_first(&error, state == STOPPING ? stop() : status);
     cuo_lock_outputs();
     cuo_wait_for_readers(true); /* in case it has not stopped after all */
     cuo_unlock_outputs();
-    cuo_unlock_rw(&runtime_lock);
+    cuo_unlock(&transition);
     return cuo_error_restore(&error);
 }

@@ -5,6 +5,8 @@
 #include "cuda/units.h"
 #include "drain/drain.h"
 
+static bool is_detaching; /* atomic: from cuo_detach_all to cuo_allow_attach */
+
 static void retire(struct source *source)
 {
     cuo_lock_outputs();
@@ -28,6 +30,8 @@ void cuo_retire_dead_contexts(bool after_error)
 
 static int give_ring(struct context *context)
 {
+    if (cuo_load(&is_detaching)) /* other calls wait for the shutdown */
+        return cuo_fail(CUOUT_ERR_STATE, "a callback cannot attach a device while cuout is shutting down");
     struct source *source;
     int status = cuo_source_create(&source, context->device, context->watchdog);
     if (status)
@@ -97,8 +101,14 @@ bool cuo_is_attached(struct context *context)
     return cuo_load(&context->source) && cuo_context_exists(context);
 }
 
+void cuo_allow_attach(void)
+{
+    cuo_store(&is_detaching, false);
+}
+
 void cuo_detach_all(void)
 {
+    cuo_store(&is_detaching, true);
     for (struct context *context = cuo_contexts(); context; context = context->next) {
         cuo_lock(&cuo_cuda_lock);
         struct source *source = cuo_exchange(&context->source, NULL);

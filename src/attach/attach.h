@@ -17,5 +17,7 @@ void cuo_retire_dead_contexts(bool after_error);
 
 /* Waits for each context's kernels, and leaves no context attached. */
 void cuo_detach_all(void);
+/* Ends the refusal of attaches that cuo_detach_all began. */
+void cuo_allow_attach(void);
 
 #endif

@@ -45,3 +45,19 @@ void cuo_finish_event_destroy(struct finish_event finish)
     if (finish.event && cuo_context_exists(finish.context))
         cuo_cu.EventDestroy(finish.event);
 }
+
+void cuo_finish_events_destroy_all(void)
+{
+    cuo_lock_outputs();
+    for (uint32_t slot = 1; slot < CUOUT_OUTPUT_SLOTS; slot++) {
+        struct output *out = cuo_output_in_slot(slot);
+        if (!out || !out->life.finish.event)
+            continue;
+        struct finish_event finish = out->life.finish;
+        cuo_output_confirm_finish(out, (struct finish_event){0});
+        cuo_unlock_outputs();
+        cuo_finish_event_destroy(finish);
+        cuo_lock_outputs();
+    }
+    cuo_unlock_outputs();
+}

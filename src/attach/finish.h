@@ -10,5 +10,7 @@ int cuo_finish_in_stream(struct output *out, CUcontext handle, CUstream stream);
 
 /* Frees the event that an output's finish has left, if any. */
 void cuo_finish_event_destroy(struct finish_event finish);
+/* Destroys the event of every open output, at a shutdown. */
+void cuo_finish_events_destroy_all(void);
 
 #endif

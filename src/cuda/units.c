@@ -263,3 +263,9 @@ bool cuo_units_chose_no_device(void)
         chose |= ask(unit, PEEK_ERROR, NULL) == INVALID_DEVICE;
     return chose;
 }
+
+void cuo_units_after_fork(void)
+{
+    for (struct unit *unit = units; unit; unit = unit->next)
+        unit->callers = 0;
+}

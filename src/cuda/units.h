@@ -38,4 +38,7 @@ int cuo_bind_module(const struct context *context, CUdeviceptr binding);
 /* Returns the unattached calls since the last time, in the current and the active primary contexts. Waits up to 1 s. */
 struct unattached cuo_units_collect_unattached(void);
 
+/* In a forked child: forgets the parent's threads that were calling a unit. */
+void cuo_units_after_fork(void);
+
 #endif

@@ -36,7 +36,7 @@ static void add_group(struct source *source, struct output *out, struct message_
                       uint64_t now)
 {
     if (cuo_is_failure(group->site))
-        cuo_first_failure_keep(*group);
+        cuo_first_failure_keep(*group, out->id);
     if (cuo_is_past_the_end(out, source, position)) {
         cuo_drop_incoming(out, group->count, "they came after its cuout_finish");
     } else if (has_wrong_size(out, group)) {

@@ -124,6 +124,7 @@ static void end_scan(bool flushing)
     }
     for (struct source *source = cuo_sources(), *next; source; source = next) {
         next = source->next;
+        source->holds.is_full = cuo_ring_is_full(&source->ring);
         report_damage(source);
         if (!flushing)
             report_blockage(source);

@@ -6,9 +6,10 @@
 static struct first {
     struct rendered_buffer rendered;
     cuout_message message;
+    uint32_t output;
 } first_assert, first_check;
 
-void cuo_first_failure_keep(struct message_group group)
+void cuo_first_failure_keep(struct message_group group, uint32_t output)
 {
     struct first *first = group.site->wire.flags & CUOUT_DETAIL_SITE_ASSERT ? &first_assert : &first_check;
     if (first->message.bytes)
@@ -17,6 +18,7 @@ void cuo_first_failure_keep(struct message_group group)
     struct rendered_cursor cursor = {0};
     struct entry entry;
     group.count = 1;
+    first->output = output;
     first->rendered.separate = true;
     if (cuo_render(&renderer, &group, &first->rendered) && cuo_rendered_next(&first->rendered, &cursor, &entry))
         first->message = cuo_message_of(&entry);
@@ -26,6 +28,11 @@ void cuo_first_failure_keep(struct message_group group)
 const cuout_message *cuo_first_failure(void)
 {
     return first_assert.message.bytes ? &first_assert.message : first_check.message.bytes ? &first_check.message : NULL;
+}
+
+uint32_t cuo_first_failures_output(void)
+{
+    return first_assert.message.bytes ? first_assert.output : first_check.output;
 }
 
 void cuo_first_failure_reset(void)

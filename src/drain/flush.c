@@ -33,34 +33,58 @@ static const struct output *find_unflushed(const struct output *only, uint64_t h
     return stalled;
 }
 
-static int await(const struct output *only, uint64_t deadline)
+uint64_t cuo_hurry_batches(const struct output *only)
 {
-    uint64_t horizon = cuo_next_batch_number();
     CUO_FOR_EACH (link, cuo_busy_outputs()) {
         struct output *out = CUO_OWNER(link, struct output, backlog.busy);
         if (!only || only == out)
             cuo_backlog_stop_lingering(out);
     }
     cuo_workers_wake(cuo_now());
-    for (;;) {
-        uint64_t now = cuo_now();
-        const struct output *out = find_unflushed(only, horizon);
-        if (!out)
-            return CUOUT_OK;
-        if (now >= deadline || cuo_sink_is_stalled(out))
-            return cuo_fail(CUOUT_ERR_TIMEOUT, "timed out with %llu messages still waiting for %.700s%s",
-                            out->stats.pending, out->sink->name,
-                            now >= deadline ? "" : ", which has stood still for its timeout");
-        cuo_await_progress(deadline - now < STALL_CHECK_PERIOD ? deadline : now + STALL_CHECK_PERIOD);
-    }
+    return cuo_next_batch_number();
+}
+
+int cuo_describe_unflushed(const struct output *out)
+{
+    return cuo_fail(CUOUT_ERR_TIMEOUT, "timed out with %llu messages still waiting for %.700s%s", out->stats.pending,
+                    out->sink->name,
+                    cuo_sink_is_stalled(out)
+                        ? ", which has stood still for its timeout; raise timeout_ms or CUOUT_TIMEOUT to wait longer"
+                        : "");
+}
+
+int cuo_await_batches_briefly(const struct output *only, uint64_t horizon, uint64_t deadline)
+{
+    uint64_t now = cuo_now();
+    const struct output *out = find_unflushed(only, horizon);
+    if (!out)
+        return CUOUT_OK;
+    if (now >= deadline || cuo_sink_is_stalled(out))
+        return cuo_describe_unflushed(out);
+    cuo_await_progress(deadline - now < STALL_CHECK_PERIOD ? deadline : now + STALL_CHECK_PERIOD);
+    return CUO_STILL_WAITING;
+}
+
+static int await(const struct output *only, uint64_t deadline)
+{
+    uint64_t horizon = cuo_hurry_batches(only);
+    int status;
+    while ((status = cuo_await_batches_briefly(only, horizon, deadline)) == CUO_STILL_WAITING)
+        continue;
+    return status;
+}
+
+int cuo_await_diagnostics(int status, uint64_t deadline)
+{
+    struct saved_error error = {0};
+    cuo_error_keep_first(&error, status);
+    await(cuo_diagnostics_output(), deadline); /* a blocked stderr is not another output's failure */
+    return cuo_error_restore(&error);
 }
 
 int cuo_await_batches(const struct output *only, uint64_t deadline)
 {
-    struct saved_error error = {0};
-    cuo_error_keep_first(&error, await(only, deadline));
-    await(cuo_diagnostics_output(), deadline); /* a blocked stderr is not this output's failure */
-    return cuo_error_restore(&error);
+    return cuo_await_diagnostics(await(only, deadline), deadline);
 }
 
 int cuo_flush(const struct output *only, uint64_t deadline)
@@ -69,14 +93,20 @@ int cuo_flush(const struct output *only, uint64_t deadline)
     return cuo_await_batches(only, deadline);
 }
 
+void cuo_queue_deferred(const struct output *only, enum flush_reason reason)
+{
+    CUO_FOR_EACH (link, cuo_deferring_outputs()) {
+        struct output *out = CUO_OWNER(link, struct output, deferring);
+        bool is_at_work = out->life.stage == OUTPUT_FINISHING && reason != AT_END; /* its stream has not finished */
+        if ((!only || only == out) && !is_at_work)
+            cuo_output_flush_deferred(out, reason);
+    }
+}
+
 int cuo_flush_deferred(enum flush_reason reason, uint64_t deadline)
 {
     cuo_drain_scan();
-    CUO_FOR_EACH (link, cuo_deferring_outputs()) {
-        struct output *out = CUO_OWNER(link, struct output, deferring);
-        if (out->life.stage != OUTPUT_FINISHING || reason == AT_END) /* a finishing output's stream is still at work */
-            cuo_output_flush_deferred(out, reason);
-    }
+    cuo_queue_deferred(NULL, reason);
     return cuo_await_batches(NULL, deadline);
 }
 

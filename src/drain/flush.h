@@ -10,8 +10,24 @@
  */
 int cuo_await_batches(const struct output *only, uint64_t deadline);
 
+/*
+ * The steps of cuo_await_batches, for a caller that lets go of its locks between waits. The first returns the horizon
+ * for the second, which waits for at most 10 ms, and returns CUO_STILL_WAITING until it has a status. The third returns
+ * `status`, and keeps the last error.
+ */
+enum { CUO_STILL_WAITING = 100 };
+uint64_t cuo_hurry_batches(const struct output *only);
+int cuo_await_batches_briefly(const struct output *only, uint64_t horizon, uint64_t deadline);
+int cuo_await_diagnostics(int status, uint64_t deadline);
+
+/* Sets the last error for an output that a wait has given up on, and returns CUOUT_ERR_TIMEOUT. */
+int cuo_describe_unflushed(const struct output *out);
+
 /* Waits for a scan of the rings, and then does as cuo_await_batches. */
 int cuo_flush(const struct output *only, uint64_t deadline);
+
+/* Queues the text that one output, or with NULL every output, has deferred. Does not wait. */
+void cuo_queue_deferred(const struct output *only, enum flush_reason reason);
 
 /* Flushes every output, with the text that each has deferred. Returns 0 or CUOUT_ERR_TIMEOUT. */
 int cuo_flush_deferred(enum flush_reason reason, uint64_t deadline);

@@ -72,16 +72,17 @@ static int compare(const void *a, const void *b)
     return memcmp(a, b, sizeof(struct identity));
 }
 
+cuo_mutex cuo_own_files_lock = CUO_MUTEX_INIT(LOCK_OWN_FILES);
+
 bool cuo_file_is_own(struct identity wanted, bool adds)
 {
-    static cuo_mutex lock = CUO_MUTEX_INIT(LOCK_OWN_FILES);
     static void *tree;
     struct identity *kept;
-    cuo_lock(&lock);
+    cuo_lock(&cuo_own_files_lock);
     bool found = tfind(&wanted, &tree, compare);
     if (!found && adds && (kept = malloc(sizeof *kept)) &&
         !tsearch(memcpy(kept, &wanted, sizeof wanted), &tree, compare))
         free(kept);
-    cuo_unlock(&lock);
+    cuo_unlock(&cuo_own_files_lock);
     return found;
 }

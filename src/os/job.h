@@ -2,6 +2,7 @@
 #ifndef CUO_JOB_H
 #define CUO_JOB_H
 
+#include "os/lock.h"
 #include "util/buffer.h"
 
 #include <stdint.h>
@@ -63,5 +64,8 @@ struct identity {
  * it now has.
  */
 bool cuo_file_is_own(struct identity wanted, bool adds);
+
+/* The lock that cuo_file_is_own takes, for a fork to hold. */
+extern cuo_mutex cuo_own_files_lock;
 
 #endif

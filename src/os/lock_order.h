@@ -8,14 +8,11 @@
  * call, even one that libcuout makes under its own locks. Only the callbacks for launches and graphs take a hook's
  * locks, and libcuout makes no such calls.
  *
- * The driver can also call libcuout-builtin against the order, in two ways that neither checker sees:
- * - The tap takes LOCK_ROUTES inside any call that waits for a kernel. That deadlocks if the call is cuout_shutdown's,
- *   under an exclusive LOCK_RUNTIME, while another thread holds LOCK_ROUTES to open a file for `cuout run -o %k`.
- * - Under `cuout run`, cuInit takes LOCK_BUILTIN_PLAN, and libcuout can call cuInit under a shared LOCK_RUNTIME. That
- *   deadlocks if another thread holds LOCK_BUILTIN_PLAN and is waiting to start the runtime.
- *
- * cuda/units.c loads modules under LOCK_CONTEXTS without LOCK_RUNTIME. If the driver printed during such a load, the
- * tap would take LOCK_RUNTIME out of order too, and libcuout's checker would abort.
+ * The tap runs inside any driver call that waits for a kernel, so it can take LOCK_ROUTES and print under
+ * LOCK_TRANSITION, a shared LOCK_RUNTIME and LOCK_CONTEXTS. Under `cuout run`, cuInit takes LOCK_BUILTIN_PLAN there
+ * too. That is against the order, and is safe because of two rules: nobody calls CUDA under an exclusive LOCK_RUNTIME,
+ * and the calls that print, find an output or open one for `cuout run` wait for neither LOCK_TRANSITION nor
+ * LOCK_CONTEXTS.
  */
 #ifndef CUO_OS_LOCK_ORDER_H
 #define CUO_OS_LOCK_ORDER_H
@@ -26,9 +23,11 @@
     X(LOCK_HOOK_LAUNCHES)  /* builtin/hook/hooks.h: held from a launch tag to the end of the program's launch */ \
     X(LOCK_HOOK)           /* builtin/hook/hooks.h: one context's hook. Its holder can be waiting for a kernel. */ \
     X(LOCK_ROUTES)         /* builtin/route/routes.c: routes and labels; held across the opening of a kernel's file */ \
-    X(LOCK_RUNTIME)        /* api/runtime.c: shared by public calls, and exclusive for a start or a stop */ \
+    X(LOCK_TRANSITION)     /* api/runtime.c: held through a whole start or stop, and its waits for kernels */ \
+    X(LOCK_RUNTIME)        /* api/runtime.c: shared by public calls, and exclusive to change the runtime's state */ \
     X(LOCK_CONTEXTS)       /* cuda/context.h: contexts, units and bindings. Its holder can be waiting for a kernel. */ \
     X(LOCK_RULE_COPIES)    /* attach/rules.c: held across the copy of a filter rule to a device */ \
+    X(LOCK_HOST_TURNS)     /* api/host_rings.c: held while the next call waits for room in host code's ring */ \
     X(LOCK_OUTPUTS)        /* output/lock.h: outputs, their backlogs, the workers and the list of rings */ \
     X(LOCK_MEMORY_SINKS)   /* sink/sink.h: every memory sink and queue */ \
     X(LOCK_KERNEL_NAMES)   /* decode/launch_tags.h: the names that launch tags refer to */ \

@@ -50,6 +50,12 @@ void cuo_native_lock_shared(cuo_native_rwlock *lock);
 void cuo_native_lock_exclusive(cuo_native_rwlock *lock);
 void cuo_native_unlock_rw(cuo_native_rwlock *lock);
 
+/*
+ * Ends the calling thread if pthread_cancel has asked for that. Nothing can cancel a thread while it holds any of
+ * cuout's locks. Does nothing on Windows.
+ */
+void cuo_test_cancel(void);
+
 /* Wakes one thread that waits on `cond`. */
 void cuo_signal(cuo_cond *cond);
 

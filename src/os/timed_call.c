@@ -3,6 +3,14 @@
 
 static cuo_mutex lock = CUO_MUTEX_INIT(LOCK_TIMED_CALLS);
 static cuo_cond ended = CUO_COND_INIT;
+static unsigned forks; /* between the first process and this one */
+
+/* A call that was running at a fork will never end in the child. */
+static void forget_parents_call(struct timed_call *timed_call)
+{
+    if (timed_call->forks != forks)
+        *timed_call = (struct timed_call){.forks = forks};
+}
 
 static void *run(void *argument)
 {
@@ -20,6 +28,7 @@ bool cuo_timed_call_run(struct timed_call *timed_call, int (*call)(void *), void
                         int *result)
 {
     cuo_lock(&lock);
+    forget_parents_call(timed_call);
     /* A call that is already running began before this request, so its result would be stale. */
     uint64_t wanted = timed_call->started + 1;
     while (timed_call->ended < wanted) {
@@ -45,6 +54,7 @@ bool cuo_timed_call_run(struct timed_call *timed_call, int (*call)(void *), void
 bool cuo_timed_call_is_running(struct timed_call *timed_call)
 {
     cuo_lock(&lock);
+    forget_parents_call(timed_call);
     bool is_running = timed_call->started != timed_call->ended;
     cuo_unlock(&lock);
     return is_running;
@@ -54,4 +64,5 @@ void cuo_timed_calls_after_fork(void)
 {
     lock = (cuo_mutex)CUO_MUTEX_INIT(LOCK_TIMED_CALLS);
     ended = (cuo_cond)CUO_COND_INIT;
+    forks++;
 }

@@ -10,6 +10,7 @@ struct timed_call {
     void *argument;
     uint64_t started, ended; /* the numbers of calls that have started and ended */
     int result;
+    unsigned forks;
 };
 
 /*

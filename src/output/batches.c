@@ -24,12 +24,14 @@ static void hold(struct ring_holds *ring, struct batch *batch)
     while (place != &ring->batches && holder(place)->position > batch->position)
         place = place->before;
     cuo_list_insert_after(place, &batch->holding);
-    batch->ring = ring;
     update_first_position(ring);
 }
 
-static void end_hold(struct batch *batch)
+static void end_hold(struct output *out, struct batch *batch)
 {
+    out->backlog.copies -= batch->copy != NULL;
+    free(batch->copy);
+    batch->copy = NULL;
     cuo_list_remove(&batch->holding);
     update_first_position(batch->ring);
     batch->ring = NULL;
@@ -58,12 +60,48 @@ struct batch *cuo_batch_queue(struct output *out, struct batch *split, struct ri
     }
     batch->number = split ? split->number : batches_made++;
     batch->position = position;
-    hold(ring, batch);
+    batch->ring = ring;
+    if (split && split->copy) {
+        batch->copy = split->copy;
+        split->copy = NULL;
+    } else {
+        hold(ring, batch);
+    }
     insert(out, split ? split : backlog->last, batch);
     unrendered_count++;
     if (!backlog->unrendered || batch->number <= backlog->unrendered->number)
         backlog->unrendered = batch;
     return batch;
+}
+
+static size_t bytes_of_frames(const struct message_group *group)
+{
+    return (size_t)group->frame_bytes * group->run_length;
+}
+
+/* If there is no memory, the batch goes on holding its ring. */
+static void copy_frames(struct output *out, struct batch *batch)
+{
+    struct message_group *groups = (void *)batch->groups.bytes;
+    size_t count = cuo_batch_group_count(batch), bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += bytes_of_frames(&groups[i]);
+    char *to = batch->copy = bytes ? malloc(bytes) : NULL;
+    if (!to)
+        return;
+    for (size_t i = 0; i < count; to += bytes_of_frames(&groups[i++]))
+        groups[i].frame = memcpy(to, groups[i].frame, bytes_of_frames(&groups[i]));
+    batch->is_closed = true;
+    out->backlog.copies++;
+    cuo_list_remove(&batch->holding);
+    update_first_position(batch->ring);
+}
+
+void cuo_batches_copy_host_frames(struct output *out)
+{
+    for (struct batch *batch = out->backlog.unrendered; batch; batch = batch->next)
+        if (batch->stage == BATCH_QUEUED && !batch->ring->is_device && !batch->copy)
+            copy_frames(out, batch);
 }
 
 struct batch *cuo_batch_take_unrendered(struct output *out)
@@ -79,7 +117,7 @@ struct batch *cuo_batch_take_unrendered(struct output *out)
 
 void cuo_batch_set_rendered(struct output *out, struct batch *batch)
 {
-    end_hold(batch);
+    end_hold(out, batch);
     batch->stage = BATCH_RENDERED;
     batch->messages = cuo_rendered_count(&batch->rendered);
     out->backlog.bytes += cuo_rendered_footprint(&batch->rendered);
@@ -114,7 +152,7 @@ uint64_t cuo_batches_remove_unrendered(struct output *out)
         messages += batch->messages;
         kept->next = batch->next;
         unrendered_count--;
-        end_hold(batch);
+        end_hold(out, batch);
         free(batch);
     }
     backlog->last = kept;

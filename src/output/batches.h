@@ -14,6 +14,7 @@ struct ring_holds {
     size_t ring_bytes;
     uint64_t watchdog_wait; /* how long its kernels may wait for a sink, or CUO_NEVER */
     bool is_device;
+    bool is_full;       /* at the last scan, a producer was waiting for cells that a batch holds */
     bool must_not_hold; /* it is the callbacks' ring, whose messages are rendered at once */
 };
 
@@ -29,6 +30,7 @@ struct batch {
     struct link holding;  /* in ring->batches */
     uint64_t position;    /* of its first frame */
     struct buffer groups; /* struct message_group */
+    void *copy;           /* of its frames, once it has let go of the ring; or NULL */
     size_t frame_bytes;
     bool is_bulk;   /* its frames are only copied, so it takes more of them */
     bool is_closed; /* it takes no more groups */
@@ -48,6 +50,9 @@ static inline size_t cuo_batch_group_count(const struct batch *batch)
  */
 struct batch *cuo_batch_queue(struct output *out, struct batch *split, struct ring_holds *ring, uint64_t position,
                               const struct message_group *groups, size_t count);
+
+/* Copies the frames of the output's waiting batches from host code, so that they no longer hold their ring. */
+void cuo_batches_copy_host_frames(struct output *out);
 
 /* Takes the output's next unrendered batch for a worker. */
 struct batch *cuo_batch_take_unrendered(struct output *out);

@@ -236,6 +236,7 @@ void cuo_outputs_reset(void)
     cuo_table_reset();
     cuo_status_reset();
     cuo_batches_reset();
+    cuo_overflow_reset();
     cuo_summaries_reset();
     cuo_losses_reset();
     cuo_totals_reset();

@@ -4,7 +4,7 @@
  *
  * The drain queues groups of messages on their output, in batches. Workers render batches in parallel, which frees the
  * ring, and write each output's batches in order, one worker at a time. Rendered batches that wait for a slow sink are
- * the output's backlog. When that is full, further batches stay unrendered and hold the ring, or are dropped.
+ * the output's backlog. When that is full, further batches stay unrendered and hold a device's ring, or are dropped.
  */
 #ifndef CUO_OUTPUT_OUTPUT_H
 #define CUO_OUTPUT_OUTPUT_H
@@ -54,6 +54,7 @@ struct backlog {
     struct batch *unrendered; /* the first batch that no worker has taken */
     struct link busy;         /* in cuo_busy_outputs() */
     size_t bytes;             /* the memory of its rendered batches */
+    unsigned copies;          /* how many batches have a copy of their frames */
     bool is_writing;
     uint64_t lingers_until; /* a little text is not written before this time */
     bool has_told_end;      /* the sink knows that no more will come */
@@ -68,6 +69,8 @@ struct overflow {
     uint64_t watched_at;        /* the time of the last look */
     uint64_t watchdog_deadline; /* when a kernel under a watchdog must stop waiting for this backlog, or 0 */
     struct output *awaited;     /* the output whose full backlog this output's callback is waiting for */
+    uint64_t copied_at;         /* when its batches' frames were last copied out of host code's ring */
+    bool holds_callers;         /* host code must wait before it prints to this output */
 };
 
 /* losses.c */

@@ -11,9 +11,28 @@
  */
 #define LONGEST_GAP (25 * CUO_MS)
 
+#define ABORT_TIMEOUT (2000 * CUO_MS)
+#define COPY_PERIOD (10 * CUO_MS)
+
+static enum ending ending;     /* atomic */
+static unsigned holding_count; /* atomic: outputs that have `holds_callers` set */
+
+void cuo_overflow_begin_ending(enum ending how)
+{
+    for (enum ending before = NOT_ENDING; before < how && !cuo_compare_and_swap(&ending, &before, how);)
+        continue;
+}
+
+static uint64_t timeout_of(const struct output *out)
+{
+    enum ending how = cuo_load(&ending);
+    uint64_t timeout = how == NOT_ENDING ? out->policy.timeout : out->policy.exit_timeout;
+    return how == ABORTING && timeout > ABORT_TIMEOUT ? ABORT_TIMEOUT : timeout;
+}
+
 bool cuo_sink_is_stalled(const struct output *out)
 {
-    return out->backlog.is_writing && out->overflow.stalled_for >= out->policy.timeout;
+    return out->backlog.is_writing && out->overflow.stalled_for >= timeout_of(out);
 }
 
 void cuo_overflow_restart_timeout(struct output *out, uint64_t now)
@@ -64,6 +83,46 @@ void cuo_overflow_review(struct output *out, uint64_t now)
     out->overflow.drop_reason = why;
     if (why && out->backlog.unrendered)
         cuo_drop_pending(out, cuo_batches_remove_unrendered(out), why);
+    else if (cuo_backlog_is_full(out) && now >= out->overflow.copied_at + COPY_PERIOD) {
+        cuo_batches_copy_host_frames(out);
+        out->overflow.copied_at = now;
+    }
+    /* Callers wait for the copies too, or a slow sink could gather any number of them. */
+    bool holds_callers = !why && (cuo_backlog_is_full(out) || out->backlog.copies);
+    if (holds_callers != out->overflow.holds_callers)
+        cuo_add(&holding_count, holds_callers ? 1 : -1u);
+    out->overflow.holds_callers = holds_callers;
+}
+
+bool cuo_overflow_may_hold_callers(void)
+{
+    return cuo_load(&holding_count);
+}
+
+bool cuo_overflow_wait_briefly(uint32_t id)
+{
+    struct output *out = cuo_output_of(id);
+    if (!out || !out->overflow.holds_callers)
+        return false;
+    cuo_await_progress(cuo_now() + 10 * CUO_MS);
+    return true;
+}
+
+const struct output *cuo_find_output_that_blocks_kernels(uint64_t stalled_for)
+{
+    CUO_FOR_EACH (link, cuo_busy_outputs()) {
+        const struct output *out = CUO_OWNER(link, struct output, backlog.busy);
+        bool is_stuck = out->backlog.is_writing && out->overflow.stalled_for >= stalled_for;
+        for (const struct batch *batch = out->backlog.unrendered; is_stuck && batch; batch = batch->next)
+            if (batch->stage == BATCH_QUEUED && batch->ring->is_device && batch->ring->is_full)
+                return out;
+    }
+    return NULL;
+}
+
+void cuo_overflow_reset(void)
+{
+    cuo_store(&holding_count, 0);
 }
 
 static bool waits_for(const struct output *out, const struct output *other)

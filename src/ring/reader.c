@@ -241,3 +241,8 @@ bool cuo_ring_is_blocked(const struct ring *ring)
 {
     return ring->freed == ring->cursor && cuo_load(&ring->host_control->waiting) > ring->cursor;
 }
+
+bool cuo_ring_is_full(const struct ring *ring)
+{
+    return ring->freed < ring->cursor && cuo_load(&ring->host_control->waiting) >= ring->cursor;
+}

@@ -60,6 +60,9 @@ bool cuo_ring_free_before(struct ring *ring, uint64_t position);
 /* Returns true if a producer waits for room that only an unfinished frame holds. Call it after a read. */
 bool cuo_ring_is_blocked(const struct ring *ring);
 
+/* Returns true if a producer waits for cells that have been read and not yet handed back. Call it after a read. */
+bool cuo_ring_is_full(const struct ring *ring);
+
 /* Returns a lower bound on the frames that were begun and not finished. Call it after a look-ahead has been read. */
 uint64_t cuo_ring_count_unfinished(const struct ring *ring);
 

@@ -19,19 +19,46 @@ static struct timespec to_timespec(uint64_t time)
     return (struct timespec){(time_t)(time / SECOND), (long)(time % SECOND)};
 }
 
+/* A thread that holds a lock cannot be cancelled, since it would die with the lock. The request stays pending. */
+static _Thread_local struct {
+    unsigned count;
+    int cancel_state; /* from before the first */
+} held;
+
+static void count_lock(void)
+{
+    if (!held.count++)
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &held.cancel_state);
+}
+
+static void count_unlock(void)
+{
+    if (!--held.count)
+        pthread_setcancelstate(held.cancel_state, &(int){0});
+}
+
+void cuo_test_cancel(void)
+{
+    pthread_testcancel();
+}
+
 void cuo_native_lock(cuo_native_mutex *mutex)
 {
+    count_lock();
     pthread_mutex_lock(mutex);
 }
 
 /* Polls, because Clang 14's ThreadSanitizer does not see that pthread_mutex_clocklock has taken a lock. */
 bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline)
 {
+    count_lock();
     if (deadline == CUO_NEVER)
         return !pthread_mutex_lock(mutex);
     while (pthread_mutex_trylock(mutex)) {
-        if (cuo_now() >= deadline)
+        if (cuo_now() >= deadline) {
+            count_unlock();
             return false;
+        }
         cuo_sleep(CUO_MS / 10);
     }
     return true;
@@ -40,6 +67,7 @@ bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline)
 void cuo_native_unlock(cuo_native_mutex *mutex)
 {
     pthread_mutex_unlock(mutex);
+    count_unlock();
 }
 
 void cuo_native_wait_until(cuo_cond *cond, cuo_native_mutex *mutex, uint64_t deadline)
@@ -63,17 +91,20 @@ void cuo_broadcast(cuo_cond *cond)
 
 void cuo_native_lock_shared(cuo_native_rwlock *lock)
 {
+    count_lock();
     pthread_rwlock_rdlock(lock);
 }
 
 void cuo_native_lock_exclusive(cuo_native_rwlock *lock)
 {
+    count_lock();
     pthread_rwlock_wrlock(lock);
 }
 
 void cuo_native_unlock_rw(cuo_native_rwlock *lock)
 {
     pthread_rwlock_unlock(lock);
+    count_unlock();
 }
 
 void cuo_once(void (*call)(void), cuo_once_flag *once)
