@@ -90,14 +90,16 @@ LINUX_CASE(no_signal_is_handled_or_blocked_for_the_program)
     static struct sigaction before[NSIG], after;
     sigset_t mask_before, mask_after;
     pthread_sigmask(SIG_SETMASK, NULL, &mask_before);
-    for (int number = 1; number < SIGSYS; number++)
+    for (int number = 1; number < NSIG; number++)
         sigaction(number, NULL, &before[number]);
     cuout_output *out;
     OK(cuout_open_path(&out, scratch_path(), NULL));
     print_lines(handle_of(out), 0, 10);
     OK(cuout_flush());
     pthread_sigmask(SIG_SETMASK, NULL, &mask_after);
-    for (int number = 1; number < SIGSYS; number++) {
+    for (int number = 1; number < NSIG; number++) {
+        if (number > SIGSYS && number < SIGRTMIN) /* the C library's own */
+            continue;
         assert_int_equal(sigaction(number, NULL, &after), 0);
         assert_true(after.sa_handler == before[number].sa_handler);
         assert_int_equal(sigismember(&mask_after, number), sigismember(&mask_before, number));

@@ -110,6 +110,7 @@ CASE(a_full_queue_holds_the_writer_and_loses_nothing)
     EVENTUALLY(stats_of(queue).accepted > 100);
     sleep_ms(200);
     assert_true(LOAD(written) < MANY / 10);
+    assert_true(stats_of(queue).delivered <= 800 / 8);
     size_t size;
     int status;
     while (!(status = cuout_read(queue, numbers, sizeof numbers, &size, PATIENCE_MS)))

@@ -1,5 +1,5 @@
 /* The promises that have a time in them. They run on the clock of simulated_clock.c. */
-#include "support.h"
+#include "simulator.h"
 #include "wrap.h"
 
 #include "os/os.h"
@@ -138,6 +138,30 @@ CASE(a_queue_times_out_after_10_s_by_default)
     options.timeout_ms = 0;
     OK(cuout_open_queue(&out, &options));
     times_out_after_ten_seconds(out);
+}
+
+static cuout_handle watched;
+
+static void flood_from_a_kernel(unsigned block, unsigned lane)
+{
+    static cuout_detail_site site = SITE("%99d\n", "i");
+    (void)block, (void)lane;
+    for (int i = 0; i < 2 * LINES; i++)
+        lane_print(watched, &site, i);
+}
+
+/* The warp has one lane, which takes the main thread's turns on the clock while that thread waits for it. */
+CASE(a_display_watchdog_lets_a_kernel_wait_500_ms_for_a_slow_sink)
+{
+    start(SMALL_RING, 0, 0);
+    cuout_options options = options_of(CUOUT_WAIT, CUOUT_FOREVER, BACKLOG);
+    cuout_output *out = open_callback(take_slowly, NULL, &options);
+    watched = handle_of(out);
+    uint64_t began = cuo_now();
+    run((struct warp){open_ring(true), 1, flood_from_a_kernel, .block = 0});
+    assert_in_range((cuo_now() - began) / CUO_MS, 500, 520);
+    FAILS(cuout_close(out), CUOUT_ERR_LOST, "of 4000 messages");
+    assert_int_equal(said(CUOUT_ERR_LOST, "watchdog"), 1);
 }
 
 /* The drain sleeps longer the longer it has been idle, so the lines come after pauses from 1 ms to 16 s. */
