@@ -1,6 +1,7 @@
 /* Opens the two outputs that cuout makes for itself: the initial default, and the one for its diagnostics. */
 #include "api/own_outputs.h"
 
+#include "output/diagnostics.h"
 #include "output/life_cycle.h"
 #include "output/table.h"
 
@@ -42,6 +43,8 @@ static int open_initial_output(const struct settings *settings)
 int cuo_own_outputs_open(const struct settings *settings)
 {
     struct sink *sink;
+    if (!cuo_diagnostics_prepare())
+        return cuo_out_of_memory();
     int status = settings->on_error ? cuo_sink_open_error_callback(&sink, settings->on_error, settings->on_error_user)
                                     : cuo_sink_open_standard(&sink, stderr);
     if (status)

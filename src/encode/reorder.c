@@ -37,7 +37,7 @@ static void take_joined(struct outlet *outlet, const struct entry *entry)
     } else if (!reorder->style->sorts) {
         take_sorted(&reorder->sorted, entry);
     } else if (!cuo_sorter_add(&reorder->sorter, entry)) {
-        reorder->overflowed = true;
+        reorder->overflowed = REORDER_OUT_OF_MEMORY;
         cuo_sorter_flush(&reorder->sorter, &reorder->sorted);
         take_sorted(&reorder->sorted, entry);
     }
@@ -49,7 +49,7 @@ static void keep_to_budget(struct reorder_stage *reorder)
     size_t budget = reorder->style->budget;
     if (reorder->joiner.bytes + cuo_sorter_bytes(&reorder->sorter) <= budget)
         return;
-    reorder->overflowed = true;
+    reorder->overflowed = REORDER_OVER_BUDGET;
     cuo_sorter_flush(&reorder->sorter, &reorder->sorted);
     if (reorder->joiner.bytes > budget - budget / 8)
         cuo_joiner_flush(&reorder->joiner, &reorder->joined);
@@ -61,10 +61,10 @@ void cuo_reorder_add(struct reorder_stage *reorder, const struct rendered_buffer
     reorder->joined.take = take_joined;
     reorder->sorted.take = take_sorted;
     for (struct entry entry; cuo_rendered_next(undecorated, &cursor, &entry); keep_to_budget(reorder)) {
-        if (reorder->style->joins)
-            reorder->overflowed |= !cuo_joiner_add(&reorder->joiner, &entry, &reorder->joined);
-        else
+        if (!reorder->style->joins)
             take_joined(&reorder->joined, &entry);
+        else if (!cuo_joiner_add(&reorder->joiner, &entry, &reorder->joined))
+            reorder->overflowed = REORDER_OUT_OF_MEMORY;
     }
     write_rendered(reorder);
 }

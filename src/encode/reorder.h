@@ -6,6 +6,9 @@
 #include "encode/join.h"
 #include "encode/sort.h"
 
+/* What the stage has run out of, if it had to write text early. */
+enum reorder_overflow { REORDER_HAD_ROOM, REORDER_OVER_BUDGET, REORDER_OUT_OF_MEMORY };
+
 /* Starts zeroed but for `style`, `separate`, `write` and `user`. One thread uses it at a time. */
 struct reorder_stage {
     const struct style *style;
@@ -16,7 +19,7 @@ struct reorder_stage {
 
     /* Results, which the caller reads and clears. */
     uint64_t delivered, dropped; /* calls */
-    bool overflowed;             /* the budget ran out, so text was written early */
+    enum reorder_overflow overflowed;
 
     struct joiner joiner;
     struct sorter sorter;

@@ -156,13 +156,18 @@ const struct batch *cuo_backlog_start_write(struct output *out, uint64_t now)
     return out->backlog.first;
 }
 
-static void report_sort_overflow(struct output *out)
+static void report_sort_overflow(struct output *out, enum reorder_overflow overflow)
 {
-    if (!out->backlog.has_reported_sort_overflow)
+    const char *effect = out->policy.style.sorts ? "it is written in sorted runs" : "some lines are cut";
+    if (out->backlog.has_reported_sort_overflow)
+        return;
+    if (overflow == REORDER_OUT_OF_MEMORY)
+        cuo_notify(CUOUT_ERR_MEMORY, "the system has no more memory to sort and join %.700s, so %s", out->sink->name,
+                   effect);
+    else
         cuo_notify(CUOUT_ERR_LIMIT,
                    "%.700s has used its %zu KiB for sorting and joining, so %s; raise sort_bytes or CUOUT_SORT_MEMORY",
-                   out->sink->name, out->policy.style.budget >> 10,
-                   out->policy.style.sorts ? "it is written in sorted runs" : "some lines are cut");
+                   out->sink->name, out->policy.style.budget >> 10, effect);
     out->backlog.has_reported_sort_overflow = true;
 }
 
@@ -176,7 +181,7 @@ struct rendered_buffer cuo_backlog_end_write(struct output *out, const struct de
     out->stats.bytes += delivery->bytes;
     cuo_drop_pending(out, delivery->dropped, status ? delivery->error.text : CUO_NO_MEMORY);
     if (delivery->overflowed)
-        report_sort_overflow(out);
+        report_sort_overflow(out, delivery->overflowed);
 
     out->backlog.is_writing = false;
     struct rendered_buffer rendered = cuo_batch_remove_first(out);

@@ -160,11 +160,19 @@ uint64_t cuo_batches_remove_unrendered(struct output *out)
     return messages;
 }
 
-/* A worker can be writing the first batch. A diagnostic needs a batch of its own, which carries its status. */
+/* A worker can be writing the first batch. */
 static bool can_append(const struct output *out, const struct batch *batch)
 {
     return batch && batch != out->backlog.first && batch->stage == BATCH_RENDERED && !batch->flushes_reorder &&
-           batch->rendered.text.size < CUO_BATCH_BYTES && !cuo_is_diagnostics(out);
+           batch->rendered.text.size < CUO_BATCH_BYTES;
+}
+
+void cuo_batch_adopt(struct output *out, struct batch *batch)
+{
+    batch->stage = BATCH_RENDERED;
+    batch->number = batches_made++;
+    cuo_encode_begin(&out->policy.style, out->sink->separate, &batch->rendered);
+    insert(out, out->backlog.last, batch);
 }
 
 struct batch *cuo_batch_begin_append(struct output *out)
@@ -173,10 +181,8 @@ struct batch *cuo_batch_begin_append(struct output *out)
     if (can_append(out, batch)) {
         out->backlog.bytes -= cuo_rendered_footprint(&batch->rendered);
         out->stats.format_errors -= batch->rendered.format_errors;
-    } else if ((batch = malloc(sizeof *batch))) {
-        *batch = (struct batch){.stage = BATCH_RENDERED, .number = batches_made++};
-        cuo_encode_begin(&out->policy.style, out->sink->separate, &batch->rendered);
-        insert(out, out->backlog.last, batch);
+    } else if ((batch = calloc(1, sizeof *batch))) {
+        cuo_batch_adopt(out, batch);
     }
     return batch;
 }

@@ -69,6 +69,8 @@ uint64_t cuo_batches_remove_unrendered(struct output *out);
  */
 struct batch *cuo_batch_begin_append(struct output *out);
 void cuo_batch_end_append(struct output *out, struct batch *batch);
+/* Does what cuo_batch_begin_append does, with an empty batch that the caller has allocated. */
+void cuo_batch_adopt(struct output *out, struct batch *batch);
 
 /* Returns the list of outputs that have batches. */
 const struct link *cuo_busy_outputs(void);

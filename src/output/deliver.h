@@ -7,7 +7,7 @@
 /* What became of a batch's messages. With a reorder stage, some can stay in it, and earlier ones can come out. */
 struct delivery {
     uint64_t delivered, dropped, bytes;
-    bool overflowed; /* the reorder stage ran out of its budget */
+    enum reorder_overflow overflowed;
     struct saved_error error;
 };
 

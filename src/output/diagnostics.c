@@ -8,6 +8,17 @@
 static struct output diagnostics;
 static struct saved_error deferred;
 
+enum { LINE_BYTES = CUO_ERROR_BYTES + sizeof "cuout: \n" };
+
+/* Each diagnostic has a batch of its own, which carries its status. The next one's is ready before memory runs out. */
+static struct batch *spare;
+
+bool cuo_diagnostics_prepare(void)
+{
+    return (spare || (spare = calloc(1, sizeof *spare))) && cuo_buffer_reserve(&spare->rendered.text, LINE_BYTES) &&
+           cuo_buffer_reserve(&spare->rendered.ends, sizeof(uint32_t));
+}
+
 struct output *cuo_diagnostics_output(void)
 {
     return &diagnostics;
@@ -15,19 +26,21 @@ struct output *cuo_diagnostics_output(void)
 
 void cuo_notify(int status, const char *format, ...)
 {
-    char text[CUO_ERROR_BYTES], escaped[sizeof text], line[sizeof text + sizeof "cuout: \n"];
+    char text[CUO_ERROR_BYTES], escaped[sizeof text], line[LINE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     cuo_escape(escaped, sizeof escaped, text);
     snprintf(line, sizeof line, "cuout: %s%s", escaped, diagnostics.sink->separate ? "" : "\n");
-    struct batch *batch = cuo_backlog_is_full(&diagnostics) ? NULL : cuo_batch_begin_append(&diagnostics);
-    if (!batch)
+    if (cuo_backlog_is_full(&diagnostics) || !cuo_diagnostics_prepare())
         return;
-    if (cuo_encode_line(&diagnostics.policy.style, line, NULL, &batch->rendered))
-        batch->rendered.status = status;
-    cuo_batch_end_append(&diagnostics, batch);
+    cuo_batch_adopt(&diagnostics, spare);
+    cuo_encode_line(&diagnostics.policy.style, line, NULL, &spare->rendered);
+    spare->rendered.status = status;
+    cuo_batch_end_append(&diagnostics, spare);
+    spare = NULL;
+    cuo_diagnostics_prepare();
 }
 
 void cuo_defer_error(int status)

@@ -10,6 +10,9 @@
 /* Returns that output, which is not in the table. life_cycle.c opens and closes it. */
 struct output *cuo_diagnostics_output(void);
 
+/* Sets memory aside for the next diagnostic. Returns false if there is none. */
+bool cuo_diagnostics_prepare(void);
+
 /* Queues a diagnostic. The caller must see to it that the same one is not queued over and over. */
 void cuo_notify(int status, const char *format, ...) CUOUT_DETAIL_LIKE_PRINTF(2);
 
