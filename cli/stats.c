@@ -116,6 +116,10 @@ static void show_files(const struct inputs *inputs, unsigned long long total)
     for (size_t i = 0; i < inputs->request->file_count; i++) {
         const cuout_capture_info *info = &inputs->all[i].capture.info;
         show_file(&inputs->all[i].capture);
+        if (info->oldest_version == 1) {
+            show_name(inputs->all[i].capture.blocks.name);
+            show(" has blocks of capture format 1, which cannot prove that they are complete\n");
+        }
         sum.dropped += info->dropped;
         sum.refused += info->refused;
         sum.held_back += info->held_back;
@@ -123,10 +127,13 @@ static void show_files(const struct inputs *inputs, unsigned long long total)
         sum.damaged += info->damaged;
         sum.newer += info->newer;
         sum.newer_parts += info->newer_parts;
+        sum.missing += info->missing;
     }
     show("\n%12llu  messages\n%12llu  held back by a limit\n%12llu  dropped\n%12llu  refused\n"
          "%12llu  cut short by a fault or exit\n%12llu  overwritten in a ring\n",
          total, sum.held_back, sum.dropped, sum.refused, sum.unfinished, sum.damaged);
+    if (sum.missing)
+        show("%12llu  missing from the middle or the beginning of a file\n", sum.missing);
     if (sum.newer)
         show("%12llu  of the dropped needed a newer cuout than the job ran with\n", sum.newer);
     if (sum.newer_parts)
@@ -158,7 +165,7 @@ int run_stats(const struct request *request)
             count(&stats, &event->group);
     bool has_any = stats.total || !inputs.status;
     for (size_t i = 0; i < request->file_count; i++)
-        has_any |= inputs.all[i].capture.starts || inputs.all[i].capture.info.newer_parts;
+        has_any |= inputs.all[i].capture.info.oldest_version || inputs.all[i].capture.info.newer_parts;
     if (has_any)
         show_files(&inputs, stats.total);
     if (stats.total)

@@ -821,6 +821,10 @@ typedef struct cuout_capture_info {
     unsigned long long newer;      /**< The sum of cuout_stats::newer over the file's runs. Since 0.2. */
     /** Blocks and entries that this reader skipped because they need a newer cuout. Since 0.2. */
     unsigned long long newer_parts;
+    /** Messages in blocks that the file lacks. Those after a writer's last block cannot be counted. Since 0.2. */
+    unsigned long long missing;
+    /** The oldest format version among the blocks read, or 0. Version 1 cannot show a missing block. Since 0.2. */
+    unsigned oldest_version;
 } cuout_capture_info;
 
 /**
@@ -837,8 +841,8 @@ CUOUT_API int cuout_reader_open(cuout_reader **reader, const char *path);
  * It does not wait for a file that is still growing. Returns 0, or one of these with NULL in `*message`:
  *
  * - #CUOUT_END after the last message.
- * - #CUOUT_ERR_DAMAGED for a part that is damaged, or a file that its writer never closed. Reading can go on. A whole
- *   block that was removed, repeated or moved is not detected.
+ * - #CUOUT_ERR_DAMAGED for a part that is damaged, missing, repeated or out of order, and for a job that was killed or
+ *   has not closed the file. Reading can go on. A repeated part is read only once.
  * - #CUOUT_ERR_VERSION once, before #CUOUT_END, if parts were skipped because they need a newer cuout.
  * - #CUOUT_ERR_IO, #CUOUT_ERR_LIMIT or #CUOUT_ERR_MEMORY, after which the file cannot be read further.
  */

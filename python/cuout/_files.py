@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 def read(path: str | os.PathLike[str]) -> Iterator[Message]:
     """Yields a `Message` for each message and record of a capture file.
 
-    It skips any part that is damaged or needs a newer cuout, with a `LossWarning`. At the end it also warns if the job
-    that wrote the file lost messages. The first iteration raises `Error` if the file cannot be read or is not a capture
-    file.
+    It skips any part that is damaged or needs a newer cuout, with a `LossWarning`. It gives the same warning where
+    blocks are missing, repeated or out of order, and at the end if a job never closed the file or lost messages. The
+    first iteration raises `Error` if the file cannot be read or is not a capture file.
     """
     reader, raw, info = c_void_p(), POINTER(RawMessage)(), POINTER(CaptureInfo)()
     call("reader_open", byref(reader), encode_path(path))

@@ -91,7 +91,8 @@ class CaptureInfo(ctypes.Structure):
         ("process", c_uint),
         ("rank", c_int),
         *((name, c_ulonglong) for name in ("start_ns", "dropped", "refused", "held_back", "unfinished", "damaged")),
-        *((name, c_ulonglong) for name in ("newer", "newer_parts")),
+        *((name, c_ulonglong) for name in ("newer", "newer_parts", "missing")),
+        ("oldest_version", c_uint),
     )
 
 

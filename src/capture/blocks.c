@@ -79,6 +79,7 @@ static int report_damage(struct blocks *blocks, int status)
     if (status)
         pass_damage(blocks, held(blocks));
     blocks->in_damage = false;
+    blocks->has_next = !status;
     if (status)
         return cuo_fail(CUOUT_ERR_DAMAGED,
                         "%.700s is cut short or damaged at offset %llu; its last %llu bytes are no whole block",
@@ -112,7 +113,7 @@ static void pass_body(struct blocks *blocks, size_t size)
     pass_damage(blocks, sizeof(struct block_header) + (affordable ? 0 : size));
 }
 
-int cuo_blocks_next(struct blocks *blocks, struct block_header *header, const char **body)
+int cuo_blocks_next(struct blocks *blocks, struct block_header *header, char **body)
 {
     for (;;) {
         int status = fill(blocks, sizeof *header);

@@ -17,12 +17,13 @@ struct blocks {
     uint64_t offset;
     uint64_t bad_from, wasted; /* where the present damage began, and the bytes checksummed in vain */
     bool in_damage, found_any;
+    bool has_next; /* the damage that was reported last has a whole block after it, which the next call returns */
 };
 
 /*
  * Reads the next whole block, whose body is aligned and lasts until the next call. Returns 0 or CUOUT_END. Reading can
  * go on after CUOUT_ERR_DAMAGED or CUOUT_ERR_TIMEOUT; any other failure is final.
  */
-int cuo_blocks_next(struct blocks *blocks, struct block_header *header, const char **body);
+int cuo_blocks_next(struct blocks *blocks, struct block_header *header, char **body);
 
 #endif

@@ -2,9 +2,10 @@
 #include "capture/encoder.h"
 
 #include "capture/layout.h"
+#include "capture/long_double.h"
+#include "capture/metadata.h"
+#include "capture/numbering.h"
 #include "decode/stored.h"
-#include "os/job.h"
-#include "os/os.h"
 
 /* A block of messages that is being filled. It defines its own sites, so it needs no other block. */
 struct block {
@@ -13,25 +14,6 @@ struct block {
     uint32_t definitions;
     const struct site *sites[CUO_BLOCK_SITES];
 };
-
-static size_t padded(size_t size)
-{
-    return (size + CUO_ENTRY_ALIGNMENT - 1) / CUO_ENTRY_ALIGNMENT * CUO_ENTRY_ALIGNMENT;
-}
-
-/* Fills in the header of the block that runs from `start` to the end of `text`. */
-static void fill_header(struct buffer *text, size_t start, enum block_kind kind, int rank)
-{
-    struct block_header header = {.version = CUO_CAPTURE_VERSION,
-                                  .kind = (uint16_t)kind,
-                                  .size = (uint32_t)(text->size - start - sizeof header),
-                                  .process = cuo_process_id(),
-                                  .rank = rank};
-    memcpy(header.magic, CUO_CAPTURE_MAGIC, sizeof header.magic);
-    header.body_crc = cuo_crc(text->bytes + start + sizeof header, header.size);
-    header.header_crc = cuo_header_crc(&header);
-    memcpy(text->bytes + start, &header, sizeof header);
-}
 
 static void begin_block(struct block *block, struct rendered_buffer *rendered)
 {
@@ -45,8 +27,8 @@ static char *begin_entry(struct block *block, struct entry_header header, size_t
 {
     struct buffer *text = &block->rendered->text;
     size_t before = text->size == block->start ? sizeof(struct block_header) : 0;
-    header.size = (uint32_t)padded(size);
-    if (!cuo_buffer_reserve(text, before + sizeof header + header.size) ||
+    header.size = (uint32_t)cuo_padded(size, CUO_ENTRY_ALIGNMENT);
+    if (!cuo_buffer_reserve(text, before + sizeof header + header.size + sizeof(struct block_trailer)) ||
         !cuo_buffer_reserve(&block->rendered->ends, (block->messages + header.count) * sizeof(uint32_t)))
         return NULL;
     char *place = (char *)memcpy(text->bytes + text->size + before, &header, sizeof header) + sizeof header;
@@ -91,8 +73,10 @@ static void add_frame(struct block *block, const struct message_group *group)
     struct entry_header header = {ENTRY_FRAME,  0, (uint32_t)number, group->count, group->time, group->ring_id,
                                   group->device};
     char *place = number < 0 ? NULL : begin_entry(block, header, group->frame_bytes);
-    if (place)
-        cuo_store_frame(group, place);
+    if (!place)
+        return;
+    cuo_store_frame(group, place);
+    cuo_long_doubles_to_file(place, group->site, group->lanes & ~group->skipped);
 }
 
 /* Each message ends where the block does, since it is in the file only once all of its block is. */
@@ -103,7 +87,7 @@ static void end_block(struct block *block, int rank)
         rendered->text.size = block->start;
         return;
     }
-    fill_header(&rendered->text, block->start, BLOCK_MESSAGES, rank);
+    cuo_block_end(&rendered->text, block->start, BLOCK_MESSAGES, rank, block->messages);
     uint32_t *ends = (void *)(rendered->ends.bytes + rendered->ends.size), end = (uint32_t)rendered->text.size;
     for (size_t i = 0, count = block->messages; i < count; i++)
         ends[i] = end;
@@ -143,37 +127,10 @@ static bool add_summary(const struct style *style, const struct entry *entry, st
     return place;
 }
 
-static bool add_metadata(const struct style *style, enum metadata_kind kind, const struct loss_counts *losses,
-                         struct rendered_buffer *rendered)
-{
-    static const enum block_kind block_kinds[] = {[METADATA_START] = BLOCK_START,
-                                                  [METADATA_LOSSES] = BLOCK_COUNTS,
-                                                  [METADATA_SYNC] = BLOCK_SYNC,
-                                                  [METADATA_END] = BLOCK_END};
-    char body[1024] = {0}, host[CUO_HOST_BYTES];
-    size_t size = sizeof(struct capture_counts), start = rendered->text.size;
-    if (kind == METADATA_START) {
-        cuo_host_name(host);
-        size = padded(1 + (size_t)snprintf(body, sizeof body,
-                                           "host=%s%cprogram=%.512s%cclock=realtime%cstart_ns=%llu%ccuout=%d.%d.%d",
-                                           host, 0, cuo_program(), 0, 0, (unsigned long long)cuo_wall_time(), 0,
-                                           CUOUT_VERSION_MAJOR, CUOUT_VERSION_MINOR, CUOUT_VERSION_PATCH));
-    } else {
-        struct capture_counts counts = {losses->dropped,    losses->refused, losses->held_back,
-                                        losses->unfinished, losses->damaged, losses->newer};
-        memcpy(body, &counts, size);
-    }
-    if (!cuo_buffer_reserve(&rendered->text, sizeof(struct block_header) + size))
-        return false;
-    rendered->text.size += sizeof(struct block_header);
-    cuo_buffer_append(&rendered->text, body, size);
-    fill_header(&rendered->text, start, block_kinds[kind], style->rank);
-    return true;
-}
-
 const struct encoder cuo_capture_encoder = {.name = "a capture file",
                                             .add_groups = add_groups,
                                             .add_entry = add_summary,
-                                            .add_metadata = add_metadata,
+                                            .add_metadata = cuo_capture_add_metadata,
+                                            .number_blocks = cuo_number_blocks,
                                             .takes_raw_records = true,
                                             .is_binary = true};

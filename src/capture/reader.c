@@ -1,6 +1,8 @@
 /* Turns a capture file's blocks into frames with their sites, and follows its writers' beginnings and ends. */
 #include "capture/reader.h"
 
+#include "capture/fields.h"
+#include "capture/long_double.h"
 #include "decode/stored.h"
 #include "encode/encode.h"
 #include "encode/text.h"
@@ -9,34 +11,31 @@
 
 /* Sites are never freed, and a file can define any number. */
 #define MAX_SITE_BYTES ((size_t)256 << 20)
-enum { MAX_DEFINITION_BYTES = 8 << 20, MAX_WRITERS = 4096 };
+enum { MAX_DEFINITION_BYTES = 8 << 20, MAX_PROCESSES = 4096 };
 
-struct writer {
-    uint32_t process;
+/* A writer of a version other than 2. */
+struct process {
+    uint32_t id;
     int32_t rank;
 };
 
-static void track_writer(struct capture *capture, bool ends)
+static void track_process(struct capture *capture, bool ends)
 {
-    struct buffer *list = &capture->writers;
-    struct writer writer = {capture->header.process, capture->header.rank};
+    struct buffer *list = &capture->processes;
+    struct process process = {capture->header.process, capture->header.rank};
     size_t at = 0;
-    while (at < list->size && memcmp(list->bytes + at, &writer, sizeof writer) != 0)
-        at += sizeof writer;
+    while (at < list->size && memcmp(list->bytes + at, &process, sizeof process) != 0)
+        at += sizeof process;
     if (ends && at < list->size) {
-        list->size -= sizeof writer;
-        memmove(list->bytes + at, list->bytes + list->size, sizeof writer);
-    } else if (!ends && at == list->size && at < MAX_WRITERS * sizeof writer) {
-        cuo_buffer_append(list, &writer, sizeof writer);
+        list->size -= sizeof process;
+        memmove(list->bytes + at, list->bytes + list->size, sizeof process);
+    } else if (!ends && at == list->size && at < MAX_PROCESSES * sizeof process) {
+        cuo_buffer_append(list, &process, sizeof process);
     }
-    capture->has_ended = ends && !list->size;
 }
 
-static void read_start(struct capture *capture, const char *at, const char *end)
+static void read_version_1_start(struct capture *capture, const char *at, const char *end)
 {
-    capture->starts++;
-    capture->info.process = capture->header.process;
-    capture->info.rank = capture->header.rank;
     for (const char *stop; (stop = memchr(at, 0, (size_t)(end - at))); at = stop + 1) {
         if (!strncmp(at, "host=", 5))
             snprintf(capture->host, sizeof capture->host, "%s", at + 5);
@@ -47,7 +46,7 @@ static void read_start(struct capture *capture, const char *at, const char *end)
     }
 }
 
-static void read_counts(cuout_capture_info *info, const char *body)
+static void read_version_1_counts(cuout_capture_info *info, const char *body)
 {
     struct capture_counts counts;
     memcpy(&counts, body, sizeof counts);
@@ -93,53 +92,173 @@ static int malformed(struct capture *capture)
 
 static int report_end(struct capture *capture)
 {
-    if (capture->told_cut || !capture->writers.size)
-        return cuo_fail(CUOUT_END, "%.700s has no more messages", capture->blocks.name);
-    struct writer writer;
-    memcpy(&writer, capture->writers.bytes, sizeof writer);
-    capture->told_cut = true;
-    return cuo_fail(CUOUT_ERR_DAMAGED,
-                    "%.700s ends at offset %llu before process %u had closed it: the job is still running or was "
-                    "killed, or the file is cut short",
-                    capture->blocks.name, (unsigned long long)capture->blocks.offset, writer.process);
+    const char *name = capture->blocks.name;
+    if (!capture->told_cut && !capture->told_processes && capture->processes.size) {
+        capture->told_processes = true;
+        return cuo_fail(CUOUT_ERR_DAMAGED,
+                        "%.700s ends at offset %llu before process %u had closed it: the job is still running or was "
+                        "killed, or the file is cut short",
+                        name, (unsigned long long)capture->blocks.offset,
+                        ((const struct process *)(const void *)capture->processes.bytes)->id);
+    }
+    int status = cuo_sequence_end(&capture->sequence, name, capture->told_cut ? capture->blocks.bad_from : UINT64_MAX);
+    return status ? status : cuo_fail(CUOUT_END, "%.700s has no more messages", name);
 }
 
-/* Reads the next block. Sets `*syncs` if it records a sync or an end. */
-static int read_block(struct capture *capture, bool *syncs)
+/* Checks the present block's place in its writer's sequence, and takes its trailer off. Drops a repeated block. */
+static int check_sequence(struct capture *capture)
 {
-    const char *body;
-    struct block_header *header = &capture->header;
+    struct numbered_block block = {.header = &capture->header, .offset = block_offset(capture)};
+    if (capture->header.size < sizeof block.trailer || capture->header.size % CUO_ENTRY_ALIGNMENT) {
+        capture->body = NULL;
+        return malformed(capture);
+    }
+    capture->rest = capture->end -= sizeof block.trailer;
+    memcpy(&block.trailer, capture->end, sizeof block.trailer);
+    int status = cuo_sequence_check(&capture->sequence, capture->blocks.name, &block, &capture->writer);
+    capture->info.missing = capture->sequence.missing_messages;
+    if (!capture->writer)
+        capture->body = NULL;
+    return status;
+}
+
+/* Finds the next block, and leaves it in capture->body. There can be one even if this returns CUOUT_ERR_DAMAGED. */
+static int find_block(struct capture *capture)
+{
+    struct saved_error damage;
+    char *body;
     capture->blocks.follows = capture->follows && !capture->has_ended;
-    int status = cuo_blocks_next(&capture->blocks, header, &body);
+    int status = cuo_blocks_next(&capture->blocks, &capture->header, &body);
     if (status == CUOUT_END)
         return report_end(capture);
-    capture->told_cut = status == CUOUT_ERR_DAMAGED; /* so that a cut at the end is not reported twice */
+    damage.status = CUOUT_OK;
+    if (status == CUOUT_ERR_DAMAGED && capture->blocks.has_next) { /* that block can tell what the damage has cost */
+        cuo_error_keep_first(&damage, status);
+        status = cuo_blocks_next(&capture->blocks, &capture->header, &body);
+    }
+    capture->told_cut = status == CUOUT_ERR_DAMAGED;
+    capture->told_processes = false;
     if (status)
         return status;
-    if (header->version > CUO_CAPTURE_VERSION || (header->version && header->kind > BLOCK_END)) {
+    capture->body = body;
+    capture->rest = capture->end = body + capture->header.size;
+    capture->writer = NULL;
+    status = capture->header.version == 2 ? check_sequence(capture) : CUOUT_OK;
+    if (status == CUOUT_ERR_DAMAGED && damage.status)
+        return cuo_fail(status, "%s; %s", damage.text, cuo_error_text());
+    return status ? status : cuo_error_restore(&damage);
+}
+
+/* Returns where the reader keeps the sum of a field, or NULL if the field is not a count. */
+static unsigned long long *sum_of(cuout_capture_info *info, uint32_t tag)
+{
+    unsigned long long *sums[] = {
+        [FIELD_DROPPED] = &info->dropped,       [FIELD_REFUSED] = &info->refused, [FIELD_HELD_BACK] = &info->held_back,
+        [FIELD_UNFINISHED] = &info->unfinished, [FIELD_DAMAGED] = &info->damaged, [FIELD_NEWER] = &info->newer};
+    return tag < sizeof sums / sizeof *sums ? sums[tag] : NULL;
+}
+
+/* Reads the body of a version 2 block that has fields. */
+static int read_fields(struct capture *capture, struct span rest)
+{
+    struct field field;
+    uint64_t killed_by = 0;
+    while (cuo_field_next(&rest, &field)) {
+        unsigned long long *sum = sum_of(&capture->info, field.tag);
+        if ((sum || field.tag == FIELD_KILLED_BY) && field.value.size != sizeof field.number)
+            return malformed(capture);
+        if (sum)
+            *sum += field.number;
+        else if (field.tag == FIELD_KILLED_BY)
+            killed_by = field.number;
+        else if (field.tag == FIELD_HOST)
+            snprintf(capture->host, sizeof capture->host, "%.*s", (int)field.value.size, field.value.bytes);
+        else if (field.tag == FIELD_PROGRAM)
+            snprintf(capture->program, sizeof capture->program, "%.*s", (int)field.value.size, field.value.bytes);
+        else if (field.tag == FIELD_START_NS)
+            capture->info.start_ns = field.number;
+        else if (field.tag == FIELD_PROCESS_START)
+            capture->writer->process_start = field.number;
+        else if (!(field.tag & CUO_OPTIONAL))
+            count_newer(capture);
+    }
+    if (rest.size)
+        return malformed(capture);
+    return killed_by ? cuo_fail(CUOUT_ERR_DAMAGED,
+                                "%.700s has a run that was killed by signal %llu, at offset %llu; its last messages "
+                                "can be missing",
+                                capture->blocks.name, (unsigned long long)killed_by,
+                                (unsigned long long)block_offset(capture))
+                     : CUOUT_OK;
+}
+
+static void read_version_1_metadata(struct capture *capture, struct span body)
+{
+    if (capture->header.kind == BLOCK_START) {
+        read_version_1_start(capture, body.bytes, body.bytes + body.size);
+        return;
+    }
+    read_version_1_counts(&capture->info, body.bytes);
+    if (body.size > sizeof(struct capture_counts))
         count_newer(capture);
-        if (header->kind == BLOCK_END) /* BLOCK_END has this number in every version */
-            track_writer(capture, true);
+}
+
+static void note_end(struct capture *capture, bool ends)
+{
+    if (!capture->writer)
+        track_process(capture, ends);
+    capture->has_ended = (ends || capture->writer) && !capture->processes.size && !capture->sequence.open_count;
+}
+
+/* Uses the block that find_block found. Sets `*syncs` if it records a sync or an end. */
+static int use_block(struct capture *capture, bool *syncs)
+{
+    const struct block_header *header = &capture->header;
+    char *body = capture->body;
+    struct span contents = {body, (size_t)(capture->end - body)};
+    bool is_first_version = header->version == 1;
+    capture->body = NULL;
+    if (header->version > CUO_CAPTURE_VERSION ||
+        (header->version && header->kind > (is_first_version ? BLOCK_END : BLOCK_RUN))) {
+        if (!capture->writer || !(header->kind & CUO_OPTIONAL))
+            count_newer(capture);
+        if (capture->writer || header->kind == BLOCK_END) /* BLOCK_END has this number in every version */
+            note_end(capture, header->kind == BLOCK_END);
         return CUOUT_OK;
     }
-    bool counts = header->kind >= BLOCK_COUNTS && header->size >= sizeof(struct capture_counts);
-    if (!header->version || header->rank < -1 || header->rank > CUO_MAX_RANK ||
-        !(counts || header->kind == BLOCK_START || header->kind == BLOCK_MESSAGES))
+    if (!header->version || !header->kind || header->rank < -1 || header->rank > CUO_MAX_RANK ||
+        (is_first_version && header->kind >= BLOCK_COUNTS && header->size < sizeof(struct capture_counts)))
         return malformed(capture);
-    track_writer(capture, header->kind == BLOCK_END);
-    if (counts) {
-        read_counts(&capture->info, body);
-        if (header->size > sizeof(struct capture_counts))
-            count_newer(capture);
-        *syncs = header->kind != BLOCK_COUNTS;
-    } else if (header->kind == BLOCK_START) {
-        read_start(capture, body, body + header->size);
-    } else {
+    note_end(capture, header->kind == BLOCK_END);
+    if (!capture->info.oldest_version || header->version < capture->info.oldest_version)
+        capture->info.oldest_version = header->version;
+    if (header->kind == BLOCK_START || header->kind == BLOCK_RUN) {
+        capture->starts += header->kind == BLOCK_START;
+        capture->info.process = header->process;
+        capture->info.rank = header->rank;
+    }
+    *syncs = header->kind == BLOCK_SYNC || header->kind == BLOCK_END;
+    int status = CUOUT_OK;
+    if (header->kind == BLOCK_MESSAGES) {
         memset(capture->sites, 0, sizeof capture->sites);
         capture->rest = body;
-        capture->end = body + header->size;
+    } else if (is_first_version) {
+        read_version_1_metadata(capture, contents);
+    } else {
+        status = read_fields(capture, contents);
     }
-    return CUOUT_OK;
+    if (capture->writer && !capture->writer->host_crc) /* a forked child has no start, and follows its parent's */
+        capture->writer->host_crc = cuo_crc(capture->host, strlen(capture->host));
+    return status;
+}
+
+/* Returns true if the fields after a site's strings are well formed. Sets `*is_newer` if one of them cannot be skipped.
+ */
+static bool read_site_fields(struct span rest, bool *is_newer)
+{
+    for (struct field field; cuo_field_next(&rest, &field);)
+        *is_newer |= !(field.tag & CUO_OPTIONAL);
+    return !rest.size;
 }
 
 static int read_site(struct capture *capture, const struct entry_header *entry, const char *at)
@@ -154,11 +273,15 @@ static int read_site(struct capture *capture, const struct entry_header *entry, 
     for (int i = 0; i < CUOUT_DEFINE_NUMBERS; i++, at++)
         if (!(at = memchr(strings[i] = at, 0, (size_t)(end - at))))
             return malformed(capture);
-    capture->sites[entry->site] = cuo_site_define(strings, numbers.line, numbers.flags);
+    size_t field_bytes = (size_t)(end - at) / CUO_FIELD_ALIGNMENT * CUO_FIELD_ALIGNMENT;
+    bool is_newer = false;
+    if (capture->writer && !read_site_fields((struct span){end - field_bytes, field_bytes}, &is_newer))
+        return malformed(capture);
+    capture->sites[entry->site] = is_newer ? &cuo_newer_site : cuo_site_define(strings, numbers.line, numbers.flags);
     return capture->sites[entry->site] ? CUOUT_OK : malformed(capture);
 }
 
-static int read_frame(struct capture *capture, const struct entry_header *entry, const char *at, struct event *event)
+static int read_frame(struct capture *capture, const struct entry_header *entry, char *at, struct event *event)
 {
     const struct site *site = capture->sites[entry->site];
     struct message_group group;
@@ -169,6 +292,8 @@ static int read_frame(struct capture *capture, const struct entry_header *entry,
     const char *summary = at + CUO_STORED_HEADER_BYTES;
     if (!is_frame && (entry->count != 1 || !memchr(summary, 0, entry->size - CUO_STORED_HEADER_BYTES)))
         return malformed(capture);
+    if (is_frame && capture->writer)
+        cuo_long_doubles_from_file(at, site, group.lanes);
     group.time = entry->time;
     group.count = entry->count;
     group.ring_id = entry->device < 0 ? capture->header.process : entry->context;
@@ -184,7 +309,7 @@ static int read_event(struct capture *capture, struct event *event)
         bool syncs = false;
         if (capture->rest == capture->end) {
             event->kind = EVENT_SYNC;
-            if ((status = read_block(capture, &syncs)) || syncs)
+            if ((status = capture->body ? use_block(capture, &syncs) : find_block(capture)) || syncs)
                 return status;
             continue;
         }
@@ -197,8 +322,10 @@ static int read_event(struct capture *capture, struct event *event)
         if (!entry.kind || entry.size > left - sizeof entry || entry.size % CUO_ENTRY_ALIGNMENT ||
             (!is_newer && (!entry.size || entry.site >= CUO_BLOCK_SITES)))
             return malformed(capture);
-        const char *at = capture->rest + sizeof entry;
+        char *at = capture->rest + sizeof entry;
         capture->rest = at + entry.size;
+        if (capture->writer && entry.kind & CUO_OPTIONAL)
+            continue;
         if (is_newer || (entry.kind != ENTRY_SITE && capture->sites[entry.site] == &cuo_newer_site))
             count_newer(capture);
         else if (entry.kind != ENTRY_SITE)
@@ -226,18 +353,20 @@ int cuo_capture_next(struct capture *capture, struct event *event)
 bool cuo_capture_is_orphaned(const struct capture *capture)
 {
     char host[CUO_HOST_BYTES];
-    const struct writer *writers = (const void *)capture->writers.bytes;
-    for (size_t i = 0; i < capture->writers.size / sizeof *writers; i++)
-        if (cuo_process_exists(writers[i].process))
+    const struct process *processes = (const void *)capture->processes.bytes;
+    for (size_t i = 0; i < capture->processes.size / sizeof *processes; i++)
+        if (cuo_process_exists(processes[i].id))
             return false;
     cuo_host_name(host);
-    return capture->writers.size && !strcmp(host, capture->host);
+    return (capture->processes.size ? !strcmp(host, capture->host) : capture->sequence.open_count != 0) &&
+           !cuo_sequence_may_grow(&capture->sequence, cuo_crc(host, strlen(host)));
 }
 
 void cuo_capture_free(struct capture *capture)
 {
     cuo_buffer_free(&capture->blocks.window);
-    cuo_buffer_free(&capture->writers);
+    cuo_buffer_free(&capture->processes);
+    cuo_sequence_free(&capture->sequence);
 }
 
 struct origin cuo_origin_of_summary(const struct event *event)

@@ -3,6 +3,7 @@
 #define CUO_CAPTURE_READER_H
 
 #include "capture/blocks.h"
+#include "capture/sequence.h"
 #include "os/job.h"
 #include "render/render.h"
 
@@ -18,11 +19,14 @@ struct capture {
     struct blocks blocks;
     cuout_capture_info info;
     char host[CUO_HOST_BYTES], program[513];
-    unsigned starts; /* how many writers have started; `info` describes the last */
+    unsigned starts; /* how many outputs have opened the file; `info` describes the last, or a later `cuout run` */
 
-    bool follows;          /* waits for more, as CUOUT_ERR_TIMEOUT, until every writer has ended */
-    struct buffer writers; /* that have not ended */
-    bool has_ended, told_cut;
+    bool follows;             /* waits for more, as CUOUT_ERR_TIMEOUT, until every writer has ended */
+    struct sequence sequence; /* the writers of version 2 */
+    struct buffer processes;  /* the writers of any other version that have not ended */
+    bool has_ended;           /* the last block was an end, and no writer is left */
+    bool told_cut;            /* the end of the file has been reported as damaged, which explains one missing end */
+    bool told_processes;      /* `processes` has been reported at the end of the file */
     int failure;
 
     uint64_t newer_offset;  /* of the first block in which a part was skipped */
@@ -30,14 +34,16 @@ struct capture {
     uint64_t newer_told;    /* `info.newer_parts` when it was last reported */
 
     struct block_header header;
-    const char *rest, *end; /* of the present block */
+    char *body;            /* of a block that has been checked and not yet used, or NULL */
+    struct writer *writer; /* of the present block, if that is of version 2 */
+    char *rest, *end;      /* the entries that are left in the present block */
     const struct site *sites[CUO_BLOCK_SITES];
 };
 
 /*
- * Reads the next event. Returns 0, or what cuo_blocks_next does, or CUOUT_ERR_VERSION to report parts that were skipped
- * because they need a newer cuout. That comes just before CUOUT_END, and before the first wait after a skip. Reading
- * can go on after it.
+ * Reads the next event. Returns 0, or what cuo_blocks_next does, with CUOUT_ERR_DAMAGED also for blocks that are
+ * missing, repeated or out of order. Returns CUOUT_ERR_VERSION to report parts that were skipped because they need a
+ * newer cuout. That comes just before CUOUT_END, and before the first wait after a skip. Reading can go on after it.
  */
 int cuo_capture_next(struct capture *capture, struct event *event);
 /* Returns true if the file was written on this host, by processes that have all gone without ending it. */

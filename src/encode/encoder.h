@@ -35,6 +35,12 @@ struct loss_counts {
     uint64_t dropped, refused, held_back, unfinished, damaged, newer;
 };
 
+/* What an output has written so far, for an encoding that numbers its blocks. Starts zeroed, in a forked child too. */
+struct numbering {
+    uint64_t writer; /* tells this output's blocks from any others in its file */
+    uint64_t blocks, messages;
+};
+
 struct encoder {
     const char *name; /* for error messages */
 
@@ -50,6 +56,9 @@ struct encoder {
     /* Appends metadata. Returns false, with nothing added, if there is no memory. NULL if the encoding has none. */
     bool (*add_metadata)(const struct style *style, enum metadata_kind kind, const struct loss_counts *losses,
                          struct rendered_buffer *rendered);
+
+    /* Finishes encoded bytes in place, just before the sink gets them, and so in order. NULL if they need nothing. */
+    void (*number_blocks)(struct numbering *numbering, const struct buffer *text);
 
     bool needs_arguments;   /* add_entry uses entry->arguments */
     bool takes_raw_records; /* record_bytes may be set: a reader gets each record's own bytes back */

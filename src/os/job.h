@@ -18,6 +18,15 @@ unsigned cuo_process_id(void);
 /* Returns true if a process with this id exists on this host. */
 bool cuo_process_exists(unsigned process);
 
+/*
+ * Returns when a process on this host started, which tells it from a later one with the same id, or zero if that is
+ * unknown. On Linux it is in clock ticks since boot, and on Windows in nanoseconds since 1970.
+ */
+uint64_t cuo_process_start(unsigned process);
+
+/* Returns a random number from the system, which a forked child does not repeat, or zero if the system has none. */
+uint64_t cuo_random(void);
+
 /* Copies this host's name into `name`, with a NUL. */
 void cuo_host_name(char name[CUO_HOST_BYTES]);
 

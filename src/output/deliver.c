@@ -13,10 +13,13 @@ static size_t write_rendered(void *user, const struct rendered_buffer *rendered)
 {
     struct trip *trip = user;
     struct sink *sink = trip->out->sink;
+    const struct encoder *encoder = trip->out->policy.style.encoder;
     size_t taken = 0;
     if (trip->failed)
         return 0;
     cuo_store(&trip->out->is_reordering, false);
+    if (encoder->number_blocks)
+        encoder->number_blocks(&trip->out->numbering, &rendered->text);
     cuo_in_sink = trip->out;
     int status = sink->write(sink, rendered, &taken);
     cuo_in_sink = NULL;

@@ -103,6 +103,7 @@ struct output {
     uint32_t rule_version;         /* filter.c: zero while the rule passes everything */
     struct hash_table limiters;    /* summaries.c; drain/held_back.c adds to their counts */
     struct reorder_stage *reorder; /* deliver.c: NULL unless the output joins or sorts */
+    struct numbering numbering;    /* deliver.c */
     bool is_reordering;            /* deliver.c: its writer is busy outside the sink; atomic */
 };
 

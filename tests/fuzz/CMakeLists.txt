@@ -15,7 +15,7 @@ target_link_libraries(fuzz_decoder PUBLIC ${sanitizers} -fsanitize=fuzzer-no-lin
 
 add_executable(fuzz_seeds seeds.c)
 target_link_libraries(fuzz_seeds PRIVATE fuzz_decoder)
-target_compile_definitions(fuzz_seeds PRIVATE KEPT_CAPTURE="${PROJECT_SOURCE_DIR}/tests/captures/v1.cuout")
+target_compile_definitions(fuzz_seeds PRIVATE KEPT_CAPTURES="${PROJECT_SOURCE_DIR}/tests/captures")
 add_test(NAME fuzz.clear_corpus COMMAND ${CMAKE_COMMAND} -E rm -rf corpus_format corpus_frames corpus_capture corpus_image)
 add_test(NAME fuzz.make_image_corpus COMMAND ${CMAKE_COMMAND} -E copy_directory seeds_image corpus_image)
 add_test(NAME fuzz.seeds_render_as_meant COMMAND fuzz_seeds)

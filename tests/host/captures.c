@@ -172,7 +172,7 @@ CASE(a_run_appended_after_half_a_block_is_read)
         OK(cuout_close(out));
         read_capture();
         assert_string_equal(got.text, "01 again");
-        assert_int_equal(got.damages, 1);
+        assert_int_equal(got.damages, 2); /* the half block, and the first run's missing end */
     }
 }
 
@@ -180,11 +180,12 @@ CASE(a_newer_version_or_another_kind_of_file_is_named)
 {
     cuout_reader *reader;
     make_file();
-    change_header(0, 8, 2, 2);
-    save(file.size);
+    memcpy(file.bytes + file.size, file.bytes, file.ends[0]);
+    change_header(file.size, 8, 200, 2);
+    save(file.size + file.ends[0]);
     read_capture();
     assert_true(got.status == CUOUT_ERR_VERSION && !got.damages && !strcmp(got.text, "0123"));
-    CONTAINS(cuout_last_error(), "capture format version 2");
+    CONTAINS(cuout_last_error(), "capture format version 200");
     for (size_t size = 3; size < sizeof file.bytes; size *= 7) {
         memset(file.bytes, 'x', size);
         save(size);

@@ -100,7 +100,10 @@ CASE(a_reader_takes_its_outputs_name_as_run_does)
         fail_with("cuout cat -o debugger run.cuout", 2, "write ./debugger");
 }
 
-/* Each of these came from a GPU, with the text that a live output of that release gave. They are never rewritten. */
+/*
+ * Each file is kept with the text that a live output of its release gave, and is never rewritten. Version 1's came from
+ * a GPU, and version 2's from simulated warps under `cuout run`.
+ */
 CASE(a_kept_file_of_each_version_reads_whole)
 {
     setenv("KEPT", SOURCE_DIR "/tests/captures", 1);
@@ -108,6 +111,24 @@ CASE(a_kept_file_of_each_version_reads_whole)
             "{device} {launch} {block} {thread} ' "
             "\"$file\" | cmp - \"${file%.cuout}.txt\" || exit; done");
     CONTAINS(succeed("cuout stats \"$KEPT\"/v1.cuout"), ", rank 3 on example, from 2026-");
+}
+
+CASE(stats_says_that_version_1_cannot_prove_itself_complete)
+{
+    setenv("KEPT", SOURCE_DIR "/tests/captures", 1);
+    CONTAINS(succeed("cuout stats \"$KEPT\"/v1.cuout"), "v1.cuout has blocks of capture format 1, which cannot prove");
+    assert_null(strstr(succeed("cuout stats \"$KEPT\"/v2.cuout"), "cannot prove"));
+    succeed("cd \"$KEPT\"; cat v1.cuout v1.cuout | cuout cat - | cmp - <(cuout cat v1.cuout; cuout cat v1.cuout)");
+}
+
+CASE(version_2_appended_to_version_1_reads_whole)
+{
+    succeed("cat '" SOURCE_DIR "/tests/captures/v1.cuout' >run.cuout; cuout cat run.cuout >text; echo more >>text");
+    cuout_output *out = open_file("run.cuout", (cuout_options){.append = 1});
+    cuout_fprintf(handle, "more\n");
+    OK(cuout_close(out));
+    succeed("timeout 30 cuout cat --follow run.cuout >all && cmp all text");
+    CONTAINS(succeed("cuout stats run.cuout"), "cannot prove");
 }
 
 CASE(files_merge_by_time_and_each_keeps_its_order)

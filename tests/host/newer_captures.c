@@ -23,6 +23,9 @@ static void put(const void *bytes, size_t size)
 /* Makes a block of what has been put since the last one. */
 static void end_block(uint16_t version, uint16_t kind)
 {
+    static uint64_t number;
+    if (version == 2)
+        put(&(struct block_trailer){.number = number++}, sizeof(struct block_trailer));
     struct block_header header = {{0}, version, kind, (uint32_t)body.size, 1, -1, cuo_crc(body.bytes, body.size), 0};
     memcpy(header.magic, CUO_CAPTURE_MAGIC, sizeof header.magic);
     header.header_crc = cuo_header_crc(&header);
@@ -162,6 +165,57 @@ CASE(later_entries_sites_and_counts_cost_only_themselves)
     assert_int_equal(got.info.dropped, 5);
     snprintf(noise, sizeof noise, "from offset %zu on", offset);
     CONTAINS(got.last_error, noise);
+}
+
+static void put_field(uint32_t tag, uint32_t size, uint64_t value)
+{
+    put(&(struct field_header){tag, size}, sizeof(struct field_header));
+    put(&value, sizeof value);
+}
+
+/* Makes a file with a later field, block, entry and field of a site, whose kind or tag is `later`. */
+static void make_version_2_file(uint16_t later)
+{
+    struct {
+        struct site_numbers numbers;
+        char strings[8];
+        struct field_header field;
+        uint64_t value;
+    } site = {{1, 0}, {'%', 'd', 0, 0, 0, 0, CUOUT_DETAIL_TYPE_I32, 0}, {later, 8}, 9};
+    put_field(later, 3, 9);
+    put_field(FIELD_START_NS, 8, 7);
+    end_block(2, BLOCK_START);
+    add_message(2, later, 9);
+    put_entry(later, 0, &site, sizeof site);
+    put_entry(ENTRY_SITE, 1, &site, sizeof site);
+    put_message(1, 1);
+    add_message(2, BLOCK_MESSAGES, 2);
+    put_field(FIELD_DROPPED, 8, 5);
+    end_block(2, BLOCK_END);
+}
+
+CASE(later_fields_and_kinds_are_skipped_and_break_no_sequence)
+{
+    make_version_2_file(LATER_KIND);
+    reads_as("2", 4, 0);
+    assert_true(got.info.start_ns == 7 && got.info.dropped == 5);
+}
+
+CASE(later_fields_and_kinds_that_are_optional_are_not_reported)
+{
+    make_version_2_file(CUO_OPTIONAL + LATER_KIND);
+    reads_as("12", 0, 0);
+    assert_true(got.info.start_ns == 7 && got.info.dropped == 5);
+}
+
+CASE(a_field_that_overruns_its_block_or_a_count_of_another_size_is_damage)
+{
+    put_field(FIELD_HOST, UINT32_MAX, 0);
+    end_block(2, BLOCK_START);
+    add_message(2, BLOCK_MESSAGES, 1);
+    put_field(FIELD_DROPPED, 4, 5);
+    end_block(2, BLOCK_END);
+    reads_as("1", 0, 2);
 }
 
 CASE(a_later_block_with_a_bad_checksum_and_kinds_of_zero_are_damage)

@@ -4,6 +4,7 @@ import ctypes
 import io
 import logging
 import os
+import re
 import struct
 import subprocess
 import sys
@@ -208,12 +209,40 @@ def test_a_capture_file_is_written_and_read(printer, tmp_path):
         assert len(list(cuout.read(path))) == 4
 
 
+@pytest.mark.parametrize(
+    ("order", "text", "words"),
+    [
+        ("0134", "ac", "is missing 1 block of process .*, with 1 message,"),
+        ("011234", "abc", "repeated at offset"),
+        ("02134", "bac", "out of order at offset"),
+        ("1234", "abc", "is missing the beginning"),
+        ("0123", "abc", "is missing the end"),
+    ],
+)
+def test_a_capture_that_is_not_complete_gives_a_warning_and_the_rest(printer, tmp_path, order, text, words):
+    path = tmp_path / "run.cuout"
+    with cuout.redirect(path):
+        for piece in (b"a", b"b", b"c"):
+            printer.piece(piece)
+            printer.cuout_flush()
+    magic = b"\x89CUOUT\r\n"
+    blocks = [magic + rest for rest in path.read_bytes().split(magic)[1:]]
+    blocks[4:] = [b"".join(blocks[4:])]  # a sync and the end
+    path.write_bytes(b"".join(blocks[int(number)] for number in order))
+    with pytest.warns(cuout.LossWarning) as said:
+        assert "".join(each.text for each in cuout.read(path)) == text
+    assert re.search(words, str(said[-1].message))
+
+
 def test_a_block_from_a_later_cuout_is_skipped_with_a_warning(printer, tmp_path):
     path = tmp_path / "run.cuout"
     with cuout.redirect(path):
         printer.piece(b"kept")
     header = struct.pack("<8sHHIIiI", b"\x89CUOUT\r\n", 200, 2, 0, 1, -1, zlib.crc32(b""))
-    path.write_bytes(path.read_bytes() + header + struct.pack("<I", zlib.crc32(header)) + path.read_bytes())
+    first = path.read_bytes()
+    with cuout.redirect(path):
+        printer.piece(b"kept")
+    path.write_bytes(first + header + struct.pack("<I", zlib.crc32(header)) + path.read_bytes())
     with pytest.warns(cuout.LossWarning, match="needs a newer cuout.*skipped 1 part ") as said:
         assert [each.text for each in cuout.read(path)] == ["kept", "kept"]
     assert len(said) == 1

@@ -10,24 +10,13 @@
 #include <time.h>
 #include <unistd.h>
 
-/*
- * Returns a process's age in seconds, or zero if it is unknown. By proc(5), the 22nd field of its stat file is its
- * start, in ticks since boot.
- */
+/* Returns a process's age in seconds, or zero if it is unknown. */
 static double age_of(pid_t process)
 {
-    char text[1024];
-    snprintf(text, sizeof text, "/proc/%d/stat", (int)process);
-    FILE *file = fopen(text, "re");
-    if (!file)
-        return 0;
-    const char *at = fgets(text, sizeof text, file) ? strrchr(text, ')') : NULL;
-    fclose(file);
-    for (int field = 2; at && field < 22; field++)
-        at = strchr(at + 1, ' ');
+    uint64_t start = cuo_process_start((unsigned)process);
     struct timespec now;
     clock_gettime(CLOCK_BOOTTIME, &now);
-    return at ? (double)cuo_nanoseconds(now) / 1e9 - (double)strtoull(at, NULL, 10) / (double)sysconf(_SC_CLK_TCK) : 0;
+    return start ? (double)cuo_nanoseconds(now) / 1e9 - (double)start / (double)sysconf(_SC_CLK_TCK) : 0;
 }
 
 /*

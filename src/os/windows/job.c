@@ -1,6 +1,8 @@
 /* The identity of this process and its host, on Windows. */
 #include "os/windows/win32.h"
 
+#include <ntsecapi.h>
+
 unsigned cuo_process_id(void)
 {
     return GetCurrentProcessId();
@@ -14,6 +16,23 @@ bool cuo_process_exists(unsigned process)
     bool runs = WaitForSingleObject(handle, 0) == WAIT_TIMEOUT;
     CloseHandle(handle);
     return runs;
+}
+
+uint64_t cuo_process_start(unsigned process)
+{
+    FILETIME start, unused[3];
+    HANDLE handle = OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, FALSE, process);
+    if (!handle)
+        return 0;
+    bool is_known = GetProcessTimes(handle, &start, &unused[0], &unused[1], &unused[2]);
+    CloseHandle(handle);
+    return is_known ? cuo_time_of(start) : 0;
+}
+
+uint64_t cuo_random(void)
+{
+    uint64_t number;
+    return RtlGenRandom(&number, sizeof number) ? number : 0;
 }
 
 void cuo_host_name(char name[CUO_HOST_BYTES])

@@ -1,0 +1,76 @@
+/* Starts a child process, passes signals on to it, and ends as it did. */
+#include "child.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Returns every signal but those of job control, which must stop this process too for a shell to notice. */
+static sigset_t held_signals(void)
+{
+    sigset_t signals;
+    sigfillset(&signals);
+    sigdelset(&signals, SIGTSTP);
+    sigdelset(&signals, SIGTTIN);
+    sigdelset(&signals, SIGTTOU);
+    return signals;
+}
+
+pid_t fork_child(void)
+{
+    sigset_t held = held_signals(), old_mask;
+    struct sigaction old_action;
+    sigprocmask(SIG_BLOCK, &held, &old_mask);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &old_action); /* SIG_IGN would discard the status */
+    pid_t parent = getpid(), child = fork();
+    if (child > 0) {
+        for (int fd = STDIN_FILENO; fd <= STDOUT_FILENO; fd++)
+            if (!fcntl(fd, F_GETFD)) /* a descriptor with FD_CLOEXEC was not inherited */
+                close(fd);
+        return child;
+    }
+    if (!child && !prctl(PR_SET_PDEATHSIG, SIGKILL) && getppid() != parent)
+        raise(SIGKILL);
+    sigaction(SIGCHLD, &old_action, NULL);
+    sigprocmask(SIG_SETMASK, &old_mask, NULL);
+    return child;
+}
+
+/* A terminal signals its whole foreground group, except that a hangup goes to the session's leader alone. */
+static bool is_from_terminal_to_group(const siginfo_t *info)
+{
+    int number = info->si_signo;
+    return info->si_code == SI_KERNEL &&
+           (number == SIGINT || number == SIGQUIT || number == SIGWINCH || (number == SIGHUP && getsid(0) != getpid()));
+}
+
+int wait_for_child(pid_t child)
+{
+    sigset_t held = held_signals();
+    int status = 0;
+    while (!waitpid(child, &status, WNOHANG)) {
+        siginfo_t info;
+        int number = sigwaitinfo(&held, &info);
+        if (number > 0 && number != SIGCHLD && !is_from_terminal_to_group(&info) && info.si_pid != child)
+            kill(child, number);
+    }
+    return status;
+}
+
+void exit_as_child(int status)
+{
+    if (WIFEXITED(status))
+        exit(WEXITSTATUS(status));
+    sigset_t fatal;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, WTERMSIG(status));
+    prctl(PR_SET_DUMPABLE, 0); /* a core file of this process would replace the child's */
+    signal(WTERMSIG(status), SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+    raise(WTERMSIG(status));
+    exit(128 + WTERMSIG(status)); /* process 1 of a container cannot signal itself */
+}
