@@ -31,8 +31,11 @@ static int open_initial_output(const struct settings *settings)
         return cuo_fail(CUOUT_ERR_INVALID, "CUOUT_FORMAT is capture, and the output is the debugger, which takes only "
                                            "text; set CUOUT_OUTPUT to a path");
     }
-    if (!settings->stream && !settings->to_debugger && !was_opened(settings->path))
-        cuo_buffer_append(&opened, settings->path, strlen(settings->path) + 1);
+    if (!settings->stream && !settings->to_debugger && !was_opened(settings->path) &&
+        !cuo_buffer_append(&opened, settings->path, strlen(settings->path) + 1)) {
+        cuo_sink_close(sink);
+        return cuo_out_of_memory();
+    }
     sink->replaces_driver = settings->stream && cuo_run_start();
     struct output *initial;
     if (!(status = cuo_output_open(&initial, sink, &settings->policy, settings->rank)))

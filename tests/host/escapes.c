@@ -3,10 +3,10 @@
 
 #include "util/escape.h"
 
-/* ESC, DEL, U+009B (which is ESC [ in one character), a newline, U+202E (right to left), and a lone byte 0x9b. */
-#define HOSTILE "a\x1b[2J\x7f\xc2\x9b\n\xe2\x80\xae\x9b\u00e9"
-#define SHOWN "a\\x1b[2J\\x7f\\xc2\\x9b\\n\\xe2\\x80\\xae\\x9b\u00e9"
-#define IN_JSON "a\\u001b[2J\\u007f\\u009b\\n\\u202e\\ufffd\u00e9"
+/* ESC, DEL, U+009B (which is ESC [ in one character), a newline, U+2028 (a line separator), and a lone byte 0x9b. */
+#define HOSTILE "a\x1b[2J\x7f\xc2\x9b\n\xe2\x80\xa8\x9b\u00e9"
+#define SHOWN "a\\x1b[2J\\x7f\\xc2\\x9b\\n\\xe2\\x80\\xa8\\x9b\u00e9"
+#define IN_JSON "a\\u001b[2J\\u007f\\u009b\\n\\u2028\\ufffd\u00e9"
 
 CASE(an_escaped_text_is_cut_between_characters_and_escaped_once)
 {
