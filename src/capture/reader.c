@@ -9,6 +9,8 @@
 #include "ring/version.h"
 #include "util/error.h"
 
+#include <errno.h>
+
 /* Sites are never freed, and a file can define any number. */
 #define MAX_SITE_BYTES ((size_t)256 << 20)
 enum { MAX_DEFINITION_BYTES = 8 << 20, MAX_PROCESSES = 4096 };
@@ -277,8 +279,9 @@ static int read_site(struct capture *capture, const struct entry_header *entry, 
     bool is_newer = false;
     if (capture->writer && !read_site_fields((struct span){end - field_bytes, field_bytes}, &is_newer))
         return malformed(capture);
+    errno = 0;
     capture->sites[entry->site] = is_newer ? &cuo_newer_site : cuo_site_define(strings, numbers.line, numbers.flags);
-    return capture->sites[entry->site] ? CUOUT_OK : malformed(capture);
+    return capture->sites[entry->site] ? CUOUT_OK : errno == ENOMEM ? cuo_out_of_memory() : malformed(capture);
 }
 
 static int read_frame(struct capture *capture, const struct entry_header *entry, char *at, struct event *event)

@@ -2,6 +2,7 @@
 #include "output/metadata.h"
 
 #include "output/batches.h"
+#include "output/diagnostics.h"
 #include "output/table.h"
 #include "output/totals.h"
 
@@ -11,15 +12,18 @@ static struct loss_counts losses_of(const struct output *out)
                                 cuo_totals()->unfinished, cuo_totals()->damaged, out->stats.newer};
 }
 
-/* Returns false if there is no memory. */
+/* Returns false if there is no memory. A later block makes up for any but the start and the end. */
 static bool queue(struct output *out, enum metadata_kind kind, const struct loss_counts *losses)
 {
     const struct style *style = &out->policy.style;
     struct batch *batch = cuo_batch_begin_append(out);
-    if (!batch)
-        return false;
-    bool added = style->encoder->add_metadata(style, kind, losses, &batch->rendered);
-    cuo_batch_end_append(out, batch);
+    bool added = batch && style->encoder->add_metadata(style, kind, losses, &batch->rendered);
+    if (batch)
+        cuo_batch_end_append(out, batch);
+    if (!added && (kind == METADATA_START || kind == METADATA_END))
+        cuo_notify(CUOUT_ERR_MEMORY,
+                   "the system has no more memory to write the %s of %.700s, so a reader may find it incomplete",
+                   kind == METADATA_START ? "start" : "end", out->sink->name);
     return added;
 }
 
