@@ -15,7 +15,7 @@ struct cat {
     struct renderer renderer;
     struct rendered_buffer rendered;
     struct reorder_stage reorder;
-    struct hash_table limiters;
+    struct rate_limiters limiters;
     bool reported_overflow;
 };
 
@@ -51,11 +51,8 @@ static void flush_text(struct cat *cat, bool ends_lines)
 
 static void add_frame(struct cat *cat, struct message_group *group, uint64_t limit)
 {
-    if (limit && !(group->site->wire.flags & (CUOUT_DETAIL_SITE_FAILURE | CUOUT_DETAIL_SITE_RECORD))) {
-        struct rate_limiter *limiter = cuo_limiter_of(&cat->limiters, group);
-        need_memory(limiter);
-        cuo_limiter_admit(limiter, limit, 1000 * CUO_MS, group);
-    }
+    if (limit && !(group->site->wire.flags & (CUOUT_DETAIL_SITE_FAILURE | CUOUT_DETAIL_SITE_RECORD)))
+        cuo_limiters_admit(&cat->limiters, (struct rate){limit, 1000 * CUO_MS}, group, &(struct kernel_clues){0});
     need_memory(!group->count || cuo_encode_group(&cat->style, &cat->renderer, group, &cat->rendered));
 }
 
@@ -66,8 +63,8 @@ static void add_summaries(struct cat *cat)
         char line[CUO_SUMMARY_BYTES];
         if (!limiter->held)
             continue;
-        cuo_limiter_summarise(limiter, line);
-        need_memory(cuo_encode_line(&cat->style, line, &limiter->last, &cat->rendered));
+        struct origin origin = cuo_limiter_summarise(limiter, line);
+        need_memory(cuo_encode_line(&cat->style, line, &origin, &cat->rendered));
     }
 }
 

@@ -56,8 +56,7 @@
 
 /**
  * Prints one line as cuout_log() does, but only for the site's first call that passes the output's filter, among all
- * threads, launches and contexts. Returns a status. In C, a site with a pointer argument that is only sometimes NULL
- * can print twice.
+ * threads, launches and contexts. Returns a status.
  */
 #define cuout_log_once(level, ...) \
     CUOUT_DETAIL_PRINT_DEFAULT(CUOUT_DETAIL_SITE_LINE | CUOUT_DETAIL_SITE_ONCE, level, __VA_ARGS__)
@@ -68,7 +67,7 @@
 
 /**
  * Prints as cuout_fprintf() does, for a wrapper function that passes on its caller's `file` and `line`. Returns a
- * status. In C++ and CUDA the wrapper is still one site, so all its callers share one cuout_options::limit.
+ * status. Each file and line has a cuout_options::limit of its own.
  */
 #define cuout_fprintf_at(handle, file, line, ...) CUOUT_DETAIL_PRINT_AT(0, handle, CUOUT_INFO, file, line, __VA_ARGS__)
 
@@ -84,17 +83,24 @@
  * flushes every output and then aborts. That flush gives up on a sink that stands still for 2 s, and on all after 20 s,
  * and the report then goes to stderr.
  */
-#define cuout_assert(condition, ...)      \
-    (!CUOUT_DETAIL_ENABLED || (condition) \
-         ? (void)0                        \
-         : cuout_detail_trap(CUOUT_DETAIL_FAIL(CUOUT_DETAIL_SITE_ASSERT, #condition, __VA_ARGS__)))
+#define cuout_assert(condition, ...) \
+    CUOUT_DETAIL_ASSERT(CUOUT_DETAIL_NO_HANDLE, CUOUT_DETAIL_DEFAULT, (condition), #condition, __VA_ARGS__)
+
+/**
+ * Reports a false `condition` as cuout_assert() does, to the output of a #cuout_handle, and then traps. It evaluates
+ * `handle` only then. Code from NVRTC or the driver API needs no attach for this. Since 0.2.
+ */
+#define cuout_fassert(handle, condition, ...) CUOUT_DETAIL_ASSERT(0, handle, (condition), #condition, __VA_ARGS__)
 
 /** Reports a false `condition` as cuout_assert() does, and goes on. Returns 1 if the condition holds, else 0. */
 #define cuout_check(condition, ...) \
-    cuout_detail_value(             \
-        (condition)                 \
-            ? 1                     \
-            : (CUOUT_DETAIL_ENABLED ? CUOUT_DETAIL_FAIL(CUOUT_DETAIL_SITE_CHECK, #condition, __VA_ARGS__) : 0) * 0)
+    CUOUT_DETAIL_CHECK(CUOUT_DETAIL_NO_HANDLE, CUOUT_DETAIL_DEFAULT, (condition), #condition, __VA_ARGS__)
+
+/**
+ * Reports a false `condition` as cuout_fassert() does, and goes on. Returns 1 if the condition holds, else 0. Since
+ * 0.2.
+ */
+#define cuout_fcheck(handle, condition, ...) CUOUT_DETAIL_CHECK(0, handle, (condition), #condition, __VA_ARGS__)
 
 /**
  * Sends one record of raw bytes: `cuout_write(handle, pointer, size)`.
@@ -278,7 +284,10 @@ typedef struct cuout_options {
     cuout_range block[3];
     /** The threads that pass, by threadIdx.x, y and z. By default all pass. Messages from host code ignore it. */
     cuout_range thread[3];
-    /** How many messages pass from each site. The rest are counted in a summary line. By default there is no limit. */
+    /**
+     * How many messages pass from each site. The rest are counted in a summary line, but another kernel's first message
+     * from that site still passes. By default there is no limit.
+     */
     unsigned limit;
     /**
      * If non-zero, `limit` applies to each second, and must be set. By default it applies to the output's whole life.

@@ -54,10 +54,13 @@ struct cuout_device_site {
     const char *function;
 };
 
-/* Stores the name of a site's function, unless this thread already sees it. Racing threads store the same pointer. */
+/*
+ * Stores the name of a site's function, unless this thread already sees it. Racing threads store the same pointer, and
+ * storing it again is harmless, so testing half of the pointer is enough.
+ */
 CUOUT_DETAIL_INLINE void cuout_name_site(cuout_device_site *site, const char *function)
 {
-    if (!site->function)
+    if (!(cuout_u32)(cuout_u64)site->function)
         site->function = function;
 }
 
@@ -81,9 +84,9 @@ CUOUT_DETAIL_SENDER cuout_u32 cuout_device_scan(const cuout_detail_site *site, c
 
 /*
  * The general path that dispatch.h asks for: tests the ring, the filter and the once form, and then sends the call.
- * Returns CUOUT_OK if the call was sent, and otherwise its status.
+ * Returns CUOUT_OK if the call was sent, and otherwise its status. `extra` is as for cuout_device_send.
  */
-CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call)
+CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call, cuout_u32 extra)
 {
     const cuout_device_control *control = call->draft.control;
     if (!control || control->magic != CUOUT_WIRE_MAGIC) {
@@ -98,6 +101,12 @@ CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call)
     }
     if (call->traits & CUOUT_TRAIT_ONCE && !cuout_is_first_call(call->draft.control, call->site))
         return CUOUT_FILTERED;
+    constexpr cuout_u32 slow_copy_record = CUOUT_TRAIT_RECORD | CUOUT_TRAIT_SLOW_COPY;
+    if ((call->traits & slow_copy_record) == slow_copy_record) {
+        call->draft.size = extra;
+        call->draft.header.fields.level = extra;
+    }
+    call->kernel_tag = cuout_kernel_tag_of(extra, gridDim.x, gridDim.y, gridDim.z);
     call->function = ((const cuout_device_site *)call->site)->function;
     return cuout_send_any(call, cuout_lanes_active());
 }
@@ -105,14 +114,15 @@ CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call)
 /*
  * The sender: filters a call and sends it. Waits for room in the ring, and returns the call's status. `site` lies in a
  * cuout_device_site, on which this thread has called cuout_name_site. `bytes` is the call's row or record.
- * `slow_copy_size` is the size of a record that has CUOUT_TRAIT_SLOW_COPY, since its traits do not hold the size.
+ * For a message, `extra` is the site's cuout_lane_copy_number. For a record that has CUOUT_TRAIT_SLOW_COPY it is the
+ * size, which the traits then do not hold.
  *
- * A constant argument can cost a register (see cuout_device_site). So all other calls pass cuout_lane_any for
- * `slow_copy_size`, and `IsDefault` says that `handle` is zero, which lets the compiler drop that argument.
+ * A constant argument can cost a register (see cuout_device_site). So all other records pass cuout_lane_any for
+ * `extra`, and `IsDefault` says that `handle` is zero, which lets the compiler drop that argument.
  */
 template <bool IsDefault>
-CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *site, const void *bytes,
-                                          cuout_u32 slow_copy_size, cuout_u32 traits)
+CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *site, const void *bytes, cuout_u32 extra,
+                                          cuout_u32 traits)
 {
     if constexpr (IsDefault)
         handle = 0;
@@ -121,8 +131,7 @@ CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *s
     cuout_u32 lanes = cuout_lanes_active();
     call->site = site;
     call->draft.from = (const char *)bytes;
-    constexpr cuout_u32 slow_copy_record = CUOUT_TRAIT_RECORD | CUOUT_TRAIT_SLOW_COPY;
-    cuout_u32 size = (traits & slow_copy_record) == slow_copy_record ? slow_copy_size : cuout_size_of(traits);
+    cuout_u32 size = cuout_size_of(traits);
     call->draft.size = size;
 
     /* A bound module trusts only its own device control block: another context's address would fault here. */
@@ -133,7 +142,7 @@ CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *s
     cuout_device_control *control = (cuout_device_control *)((cuout_u64)chosen << CUOUT_CONTROL_ALIGNMENT_BITS);
     if (named && named != chosen)
         traits = cuout_refusal_trait(CUOUT_ERR_HANDLE);
-    return cuout_dispatch(call, control, chosen != 0, output, lanes, site_state, size, traits);
+    return cuout_dispatch(call, control, chosen != 0, output, lanes, site_state, size, traits, extra);
 }
 
 /* Sends a message's row, and returns the call's status. `Scan` is the `scan` of the row's cuout_layout. */
@@ -146,7 +155,7 @@ CUOUT_DETAIL_INLINE int cuout_device_print(cuout_u64 handle, cuout_detail_site *
             traits |= cuout_device_scan(site, (cuout_chunk *)cuout_lane_address_of(row), traits & CUOUT_TRAIT_STRINGS);
     if (!cuout_call_guard())
         return CUOUT_OK;
-    return cuout_device_send<IsDefault>(handle, site, cuout_lane_address_of(row), cuout_lane_any(), traits);
+    return cuout_device_send<IsDefault>(handle, site, cuout_lane_address_of(row), cuout_lane_copy_number(), traits);
 }
 
 /* Sends a record, and returns the call's status. */

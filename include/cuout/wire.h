@@ -95,8 +95,8 @@ CUOUT_DETAIL_PURE int cuout_lane_is_alone(cuout_u32 lanes)
 enum cuout_frame_kind {
     CUOUT_FRAME_MESSAGE = 1,    /* a row for each lane's call */
     CUOUT_FRAME_DEFINITION = 2, /* one row, laid out as cuout_definition_chunk says */
-    CUOUT_FRAME_REFUSAL = 3,    /* no rows: the lanes' calls sent nothing, and `site` is their status */
-    CUOUT_FRAME_COUNT = 4,      /* one row: a cuout_count's `held` as words 0 and 1, then its index and generation */
+    CUOUT_FRAME_REFUSAL = 3,    /* calls that sent nothing: `site` is their status, and a row is a cuout_refusal_word */
+    CUOUT_FRAME_COUNT = 4,      /* one row, laid out as cuout_count_word says */
     CUOUT_FRAME_RECORD = 5,     /* a row is a record, padded to whole chunks, and `level` is the records' size */
     CUOUT_FRAME_BUILTIN = 6,    /* calls of CUDA's own printf: see detail/builtin.h */
     CUOUT_FRAME_LAUNCH_TAG = 7, /* names the kernel and output of the next launches: see detail/builtin.h */
@@ -123,6 +123,61 @@ typedef struct cuout_header {
     cuout_u32 multiprocessor;
     cuout_u32 level;
 } cuout_header;
+
+/*
+ * A kernel tag helps the host to tell which kernel sent a message, since device code cannot learn its kernel's name. It
+ * lies above the level in the `level` of a message or a count. The fast path sends no tag. Neither does code of release
+ * 0.1, nor any code whose library leaves the device control block's `wires` zero.
+ */
+enum cuout_kernel_tag {
+    CUOUT_KERNEL_TAG_LEVEL = 0x7f, /* the bits that are left for the level */
+    CUOUT_KERNEL_TAG_IS_SET = 0x80,
+    CUOUT_KERNEL_TAG_GRID_SHIFT = 8, /* eight bits: a hash of gridDim */
+    CUOUT_KERNEL_TAG_COPY_SHIFT = 16 /* fifteen bits: which of the compiler's inlined copies of the site called */
+};
+
+/* Why a call was refused. Each comment says what the refusal's value is. */
+enum cuout_cause {
+    CUOUT_CAUSE_UNKNOWN,     /* none */
+    CUOUT_CAUSE_SIZE,        /* a record's bytes, or the bytes of a message's values as far as they were measured */
+    CUOUT_CAUSE_DEFINITION,  /* none: the site's definition is too large for the ring */
+    CUOUT_CAUSE_WIDTH,       /* the width, as an int */
+    CUOUT_CAUSE_PRECISION,   /* the precision */
+    CUOUT_CAUSE_ARGUMENTS,   /* the number of arguments, as far as they were counted */
+    CUOUT_CAUSE_NULL_FORMAT, /* none */
+    CUOUT_CAUSE_NO_RECORD,   /* the record's bytes: zero if it is empty, and otherwise its pointer is NULL */
+    CUOUT_CAUSE_TYPE         /* the number, from 1, of an argument whose type C11 does not have */
+};
+
+/* The words of a refusal's row. Code of release 0.1 sends no rows. The site's id is zero if there is none. */
+enum cuout_refusal_word { CUOUT_REFUSAL_CAUSE, CUOUT_REFUSAL_VALUE, CUOUT_REFUSAL_SITE };
+
+/* Overwrites the start of a refused call's row with the cause and its value. Even a row with no values has one chunk.
+ */
+CUOUT_DETAIL_MAYBE_UNUSED CUOUT_DETAIL_BOTH static inline void cuout_note_cause(cuout_chunk *row,
+                                                                                enum cuout_cause cause, int value)
+{
+    row->word[CUOUT_REFUSAL_CAUSE] = cause;
+    row->word[CUOUT_REFUSAL_VALUE] = (cuout_u32)value;
+}
+
+/* The words of a count's row. A second chunk, in a frame that has a kernel tag, starts with the caller hash. */
+enum cuout_count_word { CUOUT_COUNT_HELD_LOW, CUOUT_COUNT_HELD_HIGH, CUOUT_COUNT_INDEX, CUOUT_COUNT_GENERATION };
+
+/*
+ * The site in a wrapper function serves many callers, and each has a rate limit of its own. A call's caller hash tells
+ * them apart. It covers the file and line that the call passes, or with none the format that it passes. It is zero at a
+ * site that is passed neither. Start from cuout_caller_hash_seed, with line zero for a format, and add each character.
+ */
+CUOUT_DETAIL_PURE cuout_u64 cuout_caller_hash_seed(cuout_u32 line)
+{
+    return (line + 1ull) * 0x9e3779b97f4a7c15ull;
+}
+
+CUOUT_DETAIL_PURE cuout_u64 cuout_caller_hash_add(cuout_u64 hash, char character)
+{
+    return (hash ^ (unsigned char)character) * 0x100000001b3ull;
+}
 
 /*
  * Returns the checksum of a header at `position`. It covers the fields that the reader relies on, and the position, so
@@ -302,12 +357,12 @@ typedef struct cuout_rule {
 } cuout_rule;
 
 /*
- * The counters of one site under one rate limit. A producer sends a CUOUT_FRAME_COUNT when it takes a free entry, and
- * each time that `held` doubles.
+ * The counters of one site and caller hash under one rate limit. A producer sends a CUOUT_FRAME_COUNT when it takes a
+ * free entry, and each time that `held` doubles. The host reads only `held` and the generation.
  */
 typedef struct cuout_count {
-    cuout_u64 key;    /* the site's id << 32 | the limit's generation; zero while the entry is free */
-    cuout_u64 second; /* the time at which `calls` last started from zero */
+    cuout_u64 key;    /* (the site's id ^ caller hash) << 32 | the limit's generation; zero while the entry is free */
+    cuout_u64 second; /* when `calls` last started from zero, and which launch called last: see detail/limit.h */
     cuout_u64 calls;  /* calls made, including those held back */
     cuout_u64 held;   /* calls held back */
 } cuout_count;

@@ -10,11 +10,14 @@ struct cuo_caller {
     cuout_u32 output;
     cuout_detail_site *site;
     const char *function;
+    cuout_u32 kernel_tag;
+    cuout_chunk *refusal; /* if not NULL, receives the row of the call's refusal frame */
 };
 
 /* The general path that dispatch.h asks for. cuo_send_row has already applied the filter and the once form. */
-static inline int cuout_send_unusual(cuout_call *call)
+static inline int cuout_send_unusual(cuout_call *call, cuout_u32 kernel_tag)
 {
+    call->kernel_tag = kernel_tag;
     return cuout_send_any(call, call->draft.header.fields.lanes);
 }
 
@@ -32,12 +35,17 @@ static inline int cuo_send_bytes(struct cuo_caller caller, cuout_u32 warp, const
     call->draft.from = bytes;
     call->draft.size = size;
     cuout_u64 site_state = cuout_lane_peek(&caller.site->state);
-    return cuout_dispatch(call, caller.control, 1, caller.output, warp, site_state, size, traits);
+    int status =
+        cuout_dispatch(call, caller.control, 1, caller.output, warp, site_state, size, traits, caller.kernel_tag);
+    if (caller.refusal && call->draft.header.fields.kind == CUOUT_FRAME_REFUSAL)
+        *caller.refusal = state.own_row[0];
+    return status;
 }
 
 /*
  * Filters and sends a message whose level has already passed. If `refusal` is not zero, sends a refusal with that
- * status instead. Waits for room in the ring, and returns the call's status.
+ * status instead, and the row says why: see cuout_note_cause. Waits for room in the ring, and returns the call's
+ * status.
  */
 static inline int cuo_send_row(struct cuo_caller caller, cuout_u32 level, cuout_chunk *row, cuout_layout layout,
                                int refusal)

@@ -6,6 +6,7 @@
 #include "api/host_rings.h"
 #include "api/runtime.h"
 #include "cuda/context.h"
+#include "decode/refusal.h"
 #include "drain/flush.h"
 #include "output/deliver.h"
 #include "output/overflow.h"
@@ -37,12 +38,10 @@ static void cuout_lane_locate(cuout_header *header)
 
 #include "api/host_producer.h"
 
-/* Sets the last error for a status from the producer, and returns that status. */
-static int explain(int status, bool is_record)
+/* Sets the last error for a status from the producer, and returns that status. `cause` is a refusal's row. */
+static int explain(int status, const struct site *site, cuout_chunk cause)
 {
-    if (is_record && (status == CUOUT_ERR_LIMIT || status == CUOUT_ERR_INVALID))
-        return cuo_fail(status, "a record needs a pointer, and from 1 to %zu bytes (a quarter of the ring)",
-                        cuo_settings()->ring_bytes / 4 - sizeof(cuout_header));
+    char why[CUO_REFUSAL_TEXT_BYTES];
     switch (status) {
     case CUOUT_ERR_HANDLE:
         return cuo_fail(status,
@@ -50,12 +49,11 @@ static int explain(int status, bool is_record)
     case CUOUT_ERR_LOST:
         return cuo_fail(status, "the output has lost messages; cuout_get_stats counts them");
     case CUOUT_ERR_LIMIT:
-        return cuo_fail(status,
-                        "a call takes at most 64 arguments, a width or precision of 4096, and strings that fit a "
-                        "quarter of the ring (%zu KiB)",
-                        cuo_settings()->ring_bytes / 4 >> 10);
     case CUOUT_ERR_INVALID:
-        return cuo_fail(status, "the format is NULL, or an argument has a type that C11 does not (cast it)");
+        cuo_describe_refusal(&(struct refusal){site, status, cause.word[CUOUT_REFUSAL_CAUSE],
+                                               cause.word[CUOUT_REFUSAL_VALUE], cuo_settings()->ring_bytes},
+                             why);
+        return cuo_fail(status, "the call was refused: %s", why);
     default:
         return status;
     }
@@ -95,9 +93,14 @@ static int send(int ring, cuout_device_control *control, const struct call *call
     struct site *site = cuo_site_find(call->site, call->function);
     if (!site)
         return cuo_out_of_memory();
+    if (site->wire.flags & CUOUT_DETAIL_SITE_ONCE && site->family != site && !refusal &&
+        !cuout_is_first_call(control, &site->family->for_host[ring]))
+        return CUOUT_FILTERED;
     if (!wait_to_send(output, call->site))
         return CUO_STILL_WAITING;
-    struct cuo_caller caller = {control, output, &site->for_host[ring], call->function};
+    cuout_chunk cause = {{CUOUT_CAUSE_UNKNOWN}};
+    struct cuo_caller caller = {control, output, &site->for_host[ring], call->function, CUOUT_KERNEL_TAG_IS_SET,
+                                &cause};
     int status = is_record ? cuo_send_record(caller, call->record, call->record_bytes, refusal)
                            : cuo_send_row(caller, level, row, site->layout, refusal);
     cuo_host_ring_end_call();
@@ -107,7 +110,7 @@ static int send(int ring, cuout_device_control *control, const struct call *call
         cuo_exit_flush_again();
     /* The producer's cached status can be a millisecond old, and the host knows better. */
     bool is_output_status = status == CUOUT_OK || status == CUOUT_ERR_LOST || status == CUOUT_ERR_HANDLE;
-    return explain(is_output_status && !refusal ? before : status, is_record);
+    return explain(is_output_status && !refusal ? before : status, site, cause);
 }
 
 static int try_to_send(const struct call *call, cuout_chunk *row, int refusal)

@@ -15,7 +15,7 @@ struct call {
 };
 
 /* Waits for room in the ring, and returns the call's status. With a `refusal` other than zero, the call is only
- * counted. */
+ * counted, and `row` says why: see cuout_note_cause. */
 int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal);
 
 #endif

@@ -62,9 +62,9 @@ static int send(cuout_handle handle, int level, cuout_detail_site site, const ch
 {
     union value values[CUOUT_DETAIL_MAX_VALUES];
     cuout_chunk row[CUOUT_DETAIL_MAX_VALUES];
-    int refusal = site.types[CUOUT_MAX_ARGUMENTS]            ? CUOUT_ERR_LIMIT
-                  : strchr(site.types, CUOUT_DETAIL_UNKNOWN) ? CUOUT_ERR_INVALID
-                                                             : CUOUT_OK;
+    const char *unknown = strchr(site.types, CUOUT_DETAIL_UNKNOWN);
+    int refusal = site.types[CUOUT_MAX_ARGUMENTS] ? CUOUT_ERR_LIMIT : unknown ? CUOUT_ERR_INVALID : CUOUT_OK;
+    size_t culprit = refusal == CUOUT_ERR_INVALID ? (size_t)(unknown - site.types) + 1 : strlen(site.types);
     size_t count = 0;
     if (refusal)
         memset(site.types, 0, sizeof site.types);
@@ -83,6 +83,8 @@ static int send(cuout_handle handle, int level, cuout_detail_site site, const ch
     memset(row, 0, layout.chunks * sizeof *row);
     for (size_t i = 0; i < count; i++)
         memcpy((char *)row + cuout_next_place(&place, site.types[i]), &values[i], cuout_type_bytes(site.types[i]));
+    if (refusal)
+        cuout_note_cause(row, refusal == CUOUT_ERR_LIMIT ? CUOUT_CAUSE_ARGUMENTS : CUOUT_CAUSE_TYPE, (int)culprit);
     return cuo_host_send(&(struct call){handle, level, &site, function, NULL, 0}, row, refusal);
 }
 

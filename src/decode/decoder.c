@@ -5,13 +5,19 @@
 
 #define SITE_IDS ((struct hash_shape){sizeof(struct site_id), sizeof(uint64_t)})
 
-/* Returns the site that the ring has defined under the frame's id, or NULL. It can be &cuo_newer_site. */
-static inline const struct site *find_site(struct decoder *decoder, const struct frame *frame)
+struct site_copies {
+    const struct site *site;
+    uint64_t count;
+};
+
+#define SITE_COPIES ((struct hash_shape){sizeof(struct site_copies), sizeof(uintptr_t)})
+
+/* Returns the site that the ring has defined under `id`, or NULL. It can be &cuo_newer_site. */
+static inline const struct site *find_site(struct decoder *decoder, uint64_t id)
 {
-    uint64_t id = frame->site;
     if (decoder->last_site.id != id || !decoder->last_site.site) {
         const struct site_id *entry = cuo_hash_find(&decoder->sites, SITE_IDS, &id);
-        decoder->last_site = (struct site_id){id, entry ? entry->site : NULL};
+        decoder->last_site = entry ? *entry : (struct site_id){0};
     }
     return decoder->last_site.site;
 }
@@ -48,13 +54,16 @@ static const struct site *read_definition(const struct frame *frame)
 static enum decoded_kind decode_definition(struct decoder *decoder, const struct frame *frame, struct decoded *decoded)
 {
     (void)decoded;
-    if (find_site(decoder, frame))
+    if (find_site(decoder, frame->site))
         return DECODED_NOTHING;
     const struct site *site = read_definition(frame);
-    struct site_id *entry = site ? cuo_hash_add(&decoder->sites, SITE_IDS, &(uint64_t){frame->site}) : NULL;
+    struct site_copies *copies = site ? cuo_hash_find(&decoder->copies, SITE_COPIES, &site) : NULL;
+    copies = site && !copies ? cuo_hash_add(&decoder->copies, SITE_COPIES, &site) : copies;
+    struct site_id *entry = copies ? cuo_hash_add(&decoder->sites, SITE_IDS, &(uint64_t){frame->site}) : NULL;
     if (!entry)
         return DECODED_MALFORMED;
     entry->site = site;
+    entry->copy = ++copies->count;
     return DECODED_NOTHING;
 }
 
@@ -69,13 +78,18 @@ static struct launch_route route_of(const struct known_tag *tag)
 /* Decodes messages or records from one of cuout's own sites. */
 static enum decoded_kind decode_calls(struct decoder *decoder, const struct frame *frame, struct decoded *decoded)
 {
-    const struct site *site = find_site(decoder, frame);
+    const struct site *site = find_site(decoder, frame->site);
     if (!site || (site != &cuo_newer_site && !cuo_frame_fits_site(frame, site)))
         return DECODED_UNREADABLE;
-    if (frame->kind == CUOUT_FRAME_MESSAGE && !frame->output) {
+    if (frame->kind == CUOUT_FRAME_MESSAGE) {
         const struct known_tag *tag = cuo_launch_tags_find(&decoder->tags, frame);
-        if (tag && tag->wire.flags & CUOUT_LAUNCH_TAG_SITES)
+        if (tag && !frame->output && tag->wire.flags & CUOUT_LAUNCH_TAG_SITES)
             decoded->route = route_of(tag);
+        decoded->sender = (struct kernel_clues){.name = tag ? tag->kernel : NULL};
+        if (frame->level & CUOUT_KERNEL_TAG_IS_SET) {
+            decoded->sender.copy = decoder->last_site.copy << 32 | frame->level >> CUOUT_KERNEL_TAG_COPY_SHIFT;
+            decoded->sender.grid = 1 + (uint8_t)(frame->level >> CUOUT_KERNEL_TAG_GRID_SHIFT);
+        }
     }
     decoded->group.site = site;
     return site == &cuo_newer_site ? DECODED_NEWER : DECODED_MESSAGES;
@@ -85,6 +99,7 @@ static enum decoded_kind decode_builtin(struct decoder *decoder, const struct fr
 {
     const struct known_tag *tag = cuo_launch_tags_find(&decoder->tags, frame);
     decoded->has_no_handle = true;
+    decoded->sender = (struct kernel_clues){0}; /* the site has the kernel's name */
     decoded->group.level = CUOUT_INFO;
     decoded->group.site = cuo_builtin_site(&decoder->builtin, frame, tag ? tag->kernel : CUOUT_UNKNOWN_KERNEL);
     if (!decoded->group.site)
@@ -100,10 +115,23 @@ static enum decoded_kind decode_launch_tag(struct decoder *decoder, const struct
     return cuo_launch_tags_add(&decoder->tags, frame) ? DECODED_NOTHING : DECODED_MALFORMED;
 }
 
+/* Returns the site of a refusal that has rows, or NULL. For CUDA's own printf, the site has only the kernel's name. */
+static const struct site *site_of_refusal(struct decoder *decoder, const struct frame *frame)
+{
+    uint32_t id = frame->chunks[CUOUT_HEADER_CHUNKS].word[CUOUT_REFUSAL_SITE];
+    if (id) {
+        const struct site *site = find_site(decoder, id);
+        return site == &cuo_newer_site ? NULL : site;
+    }
+    const struct known_tag *tag = cuo_launch_tags_find(&decoder->tags, frame);
+    return tag ? cuo_site_find(&(cuout_detail_site){0}, tag->kernel) : NULL;
+}
+
 static enum decoded_kind decode_refusal(struct decoder *decoder, const struct frame *frame, struct decoded *decoded)
 {
-    (void)decoder;
     int status = decoded->refusal.status = (int)frame->site;
+    decoded->refusal.has_causes = cuo_frame_holds_rows(frame, 1);
+    decoded->refusal.site = decoded->refusal.has_causes ? site_of_refusal(decoder, frame) : NULL;
     decoded->refusal.release = frame->level;
     bool is_known = status == CUOUT_ERR_HANDLE || status == CUOUT_ERR_LIMIT || status == CUOUT_ERR_INVALID ||
                     status == CUOUT_ERR_VERSION;
@@ -112,12 +140,16 @@ static enum decoded_kind decode_refusal(struct decoder *decoder, const struct fr
 
 static enum decoded_kind decode_count(struct decoder *decoder, const struct frame *frame, struct decoded *decoded)
 {
-    const struct site *site = decoded->group.site = find_site(decoder, frame);
+    const struct site *site = decoded->group.site = find_site(decoder, frame->site);
     if (!site || site == &cuo_newer_site || cuo_is_record(site) || !cuo_frame_holds_rows(frame, 1))
         return DECODED_NOTHING;
     cuout_chunk row = frame->chunks[CUOUT_HEADER_CHUNKS];
-    decoded->held_back =
-        (struct held_back_count){row.word[2] % CUOUT_COUNTS, row.word[3], (uint64_t)row.word[1] << 32 | row.word[0]};
+    decoded->held_back = (struct held_back_count){.index = row.word[CUOUT_COUNT_INDEX] % CUOUT_COUNTS,
+                                                  .generation = row.word[CUOUT_COUNT_GENERATION],
+                                                  .held = (uint64_t)row.word[CUOUT_COUNT_HELD_HIGH] << 32 |
+                                                          row.word[CUOUT_COUNT_HELD_LOW]};
+    if (frame->level & CUOUT_KERNEL_TAG_IS_SET && cuo_frame_holds_rows(frame, 2))
+        memcpy(&decoded->held_back.caller_hash, &frame->chunks[CUOUT_HEADER_CHUNKS + 1], sizeof(uint64_t));
     return DECODED_HELD_BACK;
 }
 
@@ -163,6 +195,7 @@ void cuo_decoder_forget_tags(struct decoder *decoder)
 void cuo_decoder_free(struct decoder *decoder)
 {
     cuo_hash_free(&decoder->sites);
+    cuo_hash_free(&decoder->copies);
     cuo_builtin_cache_free(&decoder->builtin);
     cuo_launch_tags_clear(&decoder->tags);
 }

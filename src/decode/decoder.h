@@ -31,7 +31,7 @@ struct launch_route {
 /* The latest value of one of the counters that producers keep for rate limits. */
 struct held_back_count {
     uint32_t index, generation;
-    uint64_t held;
+    uint64_t held, caller_hash;
 };
 
 struct decoded {
@@ -42,10 +42,13 @@ struct decoded {
     struct launch_route route;
     bool has_no_handle; /* the calls are CUDA's printf, so they go to the default output if theirs is closed */
     union {
+        struct kernel_clues sender; /* of DECODED_MESSAGES */
         struct held_back_count held_back;
         struct {
             int status;
-            uint32_t release; /* for CUOUT_ERR_VERSION: the CUOUT_DETAIL_RELEASE of the code that called */
+            uint32_t release;        /* for CUOUT_ERR_VERSION: the CUOUT_DETAIL_RELEASE of the code that called */
+            const struct site *site; /* of the calls, or NULL */
+            bool has_causes;         /* the group has a row of cuout_refusal_word for each call */
         } refusal;
     };
 };
@@ -53,6 +56,7 @@ struct decoded {
 struct site_id {
     uint64_t id;
     const struct site *site;
+    uint64_t copy; /* from 1: each module, and each instance of a template, defines the site under an id of its own */
 };
 
 /* What one ring has defined so far. Starts zeroed but for `device`, `rank` and `ring_id`. One thread uses it. */
@@ -60,6 +64,7 @@ struct decoder {
     int device, rank;
     uint32_t ring_id;
     struct hash_table sites;  /* struct site_id, for the ids of this ring */
+    struct hash_table copies; /* how many of `sites` each struct site has */
     struct site_id last_site; /* the last that was looked up, which the next frame nearly always has too */
     struct clock clock;
     struct builtin_cache builtin;

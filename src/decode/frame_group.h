@@ -28,7 +28,7 @@ static inline void cuo_group_from_frame(struct message_group *group, const struc
     group->lanes = frame->lanes;
     group->skipped = 0;
     group->count = cuo_lane_count(frame->lanes);
-    group->level = is_record ? CUOUT_INFO : cuout_nearest_level((int)frame->level);
+    group->level = is_record ? CUOUT_INFO : cuout_nearest_level((int)(frame->level & CUOUT_KERNEL_TAG_LEVEL));
     group->record_bytes = is_record ? frame->level : 0;
     group->run_length = frame->run_length;
 }

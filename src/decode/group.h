@@ -16,7 +16,7 @@ struct message_group {
     uint64_t time; /* by the host's clock */
     uint32_t frame_bytes;
     uint32_t lanes;        /* a bit for each lane that has a row of values */
-    uint32_t skipped;      /* those of `lanes` that a filter has left out */
+    uint32_t skipped;      /* those of `lanes` that a filter or a rate limit has left out */
     uint32_t count;        /* how many of the other lanes are messages, from the lowest; a rate limit lowers it */
     uint32_t level;        /* from CUOUT_TRACE to CUOUT_ERROR */
     uint32_t record_bytes; /* the size of each record, or zero for text */
@@ -24,6 +24,13 @@ struct message_group {
     int device;            /* -1 for host code */
     int rank;              /* of the process, or -1 */
     uint32_t run_length;   /* above 1, this stands for that many groups of records that lie end to end */
+};
+
+/* What is known of the kernel that sent a group. Each field is zero if the group does not say. */
+struct kernel_clues {
+    const char *name; /* from a launch tag; it lasts until the process ends */
+    uint64_t copy;    /* stands for one compiled copy of the site, which is the same in every context */
+    uint32_t grid;    /* a hash of gridDim */
 };
 
 /* Where and when some messages of one group were sent. Unlike the group, it does not need the frame. */

@@ -7,7 +7,8 @@ enum { BUCKETS = 4096 };
 
 /*
  * Every call from host code looks its site up, so this table takes no lock, unlike a struct hash_table: sites are only
- * ever added, at a bucket's front. A site's address would not do as its key, since a library can be unloaded.
+ * ever added. Each bucket is a tree in which the next digit of the hash chooses a child, so a search stays short
+ * however many sites there are. A site's address would not do as its key, since a library can be unloaded.
  */
 static struct site *buckets[BUCKETS];
 static size_t all_bytes; /* atomic */
@@ -19,12 +20,28 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
-static struct site **bucket_of(const cuout_detail_site *wire)
+static uint64_t mix(uint64_t hash, uint64_t word)
 {
-    uint32_t hash = (uint32_t)wire->line;
-    for (const char *c = or_empty(wire->format); *c; c++)
-        hash = hash * 33 + (unsigned char)*c;
-    return &buckets[hash % BUCKETS];
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15u;
+    return hash ^ hash >> 32;
+}
+
+static uint64_t hash_of(const cuout_detail_site *wire, const char *function)
+{
+    const char *strings[] = {or_empty(wire->format), or_empty(wire->file), or_empty(wire->expression),
+                             or_empty(function), wire->types};
+    uint64_t hash = (uint32_t)wire->line, word;
+    for (size_t i = 0; i < sizeof strings / sizeof *strings; i++) {
+        const char *at = strings[i], *end = at + strlen(at);
+        for (; end - at >= (ptrdiff_t)sizeof word; at += sizeof word) {
+            memcpy(&word, at, sizeof word);
+            hash = mix(hash, word);
+        }
+        for (word = 0; at < end; at++)
+            word = word << 8 | (unsigned char)*at;
+        hash = mix(mix(hash, 0), word);
+    }
+    return hash;
 }
 
 static bool matches(const struct site *site, const cuout_detail_site *wire, const char *function)
@@ -73,23 +90,48 @@ static struct site *create(const cuout_detail_site *wire, const char *function)
     return NULL;
 }
 
-struct site *cuo_site_find(const cuout_detail_site *wire, const char *function)
+/* Returns the site with these contents, or NULL. `*place` is then where the site would go. */
+static struct site *search(uint64_t hash, const cuout_detail_site *wire, const char *function, struct site ***place)
 {
-    struct site **bucket = bucket_of(wire), *first = cuo_load(bucket), *fresh = NULL;
+    struct site *site;
+    *place = &buckets[hash % BUCKETS];
+    for (uint64_t digits = hash / BUCKETS; (site = cuo_load(*place)); digits /= CUO_SITE_CHILDREN) {
+        if (site->hash == hash && matches(site, wire, function))
+            break;
+        *place = &site->children[digits % CUO_SITE_CHILDREN];
+    }
+    return site;
+}
+
+/* Returns the site with these contents, adding it if need be. A NULL `family` makes a new site its own. */
+static struct site *find_or_add(const cuout_detail_site *wire, const char *function, struct site *family)
+{
+    struct site *fresh = create(wire, function), *found, **place;
+    if (!fresh)
+        return NULL;
+    fresh->hash = hash_of(wire, function);
+    fresh->family = family ? family : fresh;
     do {
-        for (struct site *site = first; site; site = site->next) {
-            if (matches(site, wire, function)) {
-                destroy(fresh);
-                return site;
-            }
+        if ((found = search(fresh->hash, wire, function, &place))) {
+            destroy(fresh);
+            return found;
         }
-        if (!fresh && !(fresh = create(wire, function)))
-            return NULL;
-        fresh->next = first;
-    } while (!cuo_compare_and_swap(bucket, &first, fresh));
+    } while (!cuo_compare_and_swap(place, &found, fresh));
     cuo_add(&all_bytes, sizeof *fresh + (size_t)(fresh->function - fresh->strings) + strlen(fresh->function) +
                             fresh->format.steps.capacity + fresh->format.text.capacity);
     return fresh;
+}
+
+struct site *cuo_site_find(const cuout_detail_site *wire, const char *function)
+{
+    struct site **place, *site = search(hash_of(wire, function), wire, function, &place);
+    if (site)
+        return site;
+    cuout_detail_site with_strings = *wire;
+    for (char *type = with_strings.types; (type = strchr(type, CUOUT_DETAIL_TYPE_POINTER));)
+        *type = CUOUT_DETAIL_TYPE_STRING;
+    struct site *family = find_or_add(&with_strings, function, NULL);
+    return family && strchr(wire->types, CUOUT_DETAIL_TYPE_POINTER) ? find_or_add(wire, function, family) : family;
 }
 
 size_t cuo_sites_bytes(void)
@@ -137,5 +179,7 @@ const struct site *cuo_site_define(const char *const strings[CUOUT_DEFINE_NUMBER
     if (is_newer(types, flags))
         return &cuo_newer_site;
     memcpy(wire.types, types, strlen(types) + 1);
-    return cuo_site_find(&wire, strings[CUOUT_DEFINE_FUNCTION]);
+    /* The drop-in renames every function that is called printf, the program's own too. */
+    const char *function = or_empty(strings[CUOUT_DEFINE_FUNCTION]);
+    return cuo_site_find(&wire, strcmp(function, "cuout_detail_printf") ? function : "printf");
 }

@@ -7,6 +7,8 @@
 /* Host code prints through two rings: one for the program's threads, and one for callbacks. */
 enum { CUO_PROGRAM_RING, CUO_CALLBACK_RING, CUO_HOST_RINGS };
 
+enum { CUO_SITE_CHILDREN = 4 };
+
 struct site {
     cuout_detail_site wire; /* its strings are never NULL, and belong to this site */
     const char *function;
@@ -14,7 +16,13 @@ struct site {
     struct format format; /* empty if the format travels with each message */
     struct column columns[CUOUT_DETAIL_MAX_VALUES + 1];
     cuout_detail_site for_host[CUO_HOST_RINGS]; /* what a call from host code hands to the producer, for each ring */
-    struct site *next;
+    /*
+     * The site that counts for this one in a limit and in the once form: the same call with a string for each pointer.
+     * C sends a NULL pointer as a string, so one call can be several sites.
+     */
+    struct site *family;
+    uint64_t hash;
+    struct site *children[CUO_SITE_CHILDREN]; /* atomic: see site.c */
     char strings[];
 };
 

@@ -32,18 +32,17 @@ static bool has_wrong_size(const struct output *out, const struct message_group 
     return out->policy.record_bytes && out->policy.record_bytes != group->record_bytes;
 }
 
-static void add_group(struct source *source, struct output *out, struct message_group *group, uint64_t position,
-                      uint64_t now)
+static void add_group(struct source *source, struct output *out, struct decoded *decoded, uint64_t now)
 {
-    if (cuo_is_failure(group->site))
-        cuo_first_failure_keep(*group, out->id);
+    struct message_group *group = &decoded->group;
+    uint64_t position = decoded->position;
     if (cuo_is_past_the_end(out, source, position)) {
         cuo_drop_incoming(out, group->count, "they came after its cuout_finish");
     } else if (has_wrong_size(out, group)) {
         cuo_drop_incoming(out, group->count, "they are not records of its record_bytes");
     } else {
         if (!group->record_bytes)
-            cuo_summaries_admit(out, group);
+            cuo_summaries_admit(out, group, &decoded->sender);
         if (group->count)
             cuo_backlog_add(out, &source->holds, group, position, now);
     }
@@ -61,12 +60,14 @@ static void dispatch_frame(struct source *source, struct decoded *decoded, uint6
     if (!follow_route(decoded, &out))
         return;
     uint32_t calls = decoded->group.count;
+    if (decoded->kind == DECODED_MESSAGES && cuo_is_failure(decoded->group.site))
+        cuo_first_failure_keep(decoded->group, out ? out->id : decoded->output);
     if (decoded->kind == DECODED_HELD_BACK) {
         cuo_held_back_add(source, out, decoded);
     } else if (!out) {
         cuo_report_stale(calls);
     } else if (decoded->kind == DECODED_MESSAGES) {
-        add_group(source, out, &decoded->group, decoded->position, now);
+        add_group(source, out, decoded, now);
     } else if (decoded->kind == DECODED_REFUSAL) {
         cuo_report_refusal(source, out, decoded);
     } else if (decoded->kind == DECODED_NEWER) {

@@ -10,7 +10,7 @@ enum { NO_OUTPUT = CUOUT_OUTPUT_SLOTS }; /* no id is in slot 0 */
 struct known {
     uint32_t index, generation, output;
     const struct site *site;
-    uint64_t held;
+    uint64_t caller_hash, held;
     bool inexact; /* it came in a frame, and the count can have grown since */
 };
 
@@ -24,10 +24,10 @@ static struct known *known_at(const struct source *source, size_t i)
 static void learn(struct known *known, uint64_t held, bool inexact)
 {
     struct output *out = cuo_output_of(known->output);
-    struct rate_limiter *limiter = out ? cuo_limiter_find(&out->limiters, known->site) : NULL;
+    struct rate_limiter *limiter = out ? cuo_limiter_find(&out->limiters, known->site, known->caller_hash) : NULL;
     if (!limiter || held < known->held || (inexact && held == known->held))
         return;
-    limiter->held += held - known->held;
+    cuo_limiter_hold(&out->limiters, limiter, held - known->held);
     out->stats.held_back += held - known->held;
     limiter->inexact += (unsigned)inexact - known->inexact;
     known->held = held;
@@ -37,7 +37,8 @@ static void learn(struct known *known, uint64_t held, bool inexact)
 void cuo_held_back_add(struct source *source, struct output *out, const struct decoded *decoded)
 {
     const struct held_back_count *count = &decoded->held_back;
-    struct known fresh = {count->index, count->generation, out ? out->id : NO_OUTPUT, decoded->group.site, 0, false};
+    struct known fresh = {
+        count->index, count->generation, out ? out->id : NO_OUTPUT, decoded->group.site, count->caller_hash, 0, false};
     struct known *known;
     size_t i = 0;
     while ((known = known_at(source, i)) && known->index != fresh.index)
@@ -45,10 +46,10 @@ void cuo_held_back_add(struct source *source, struct output *out, const struct d
     if (!known && !cuo_buffer_append(&source->counters, &fresh, sizeof fresh))
         return;
     known = known_at(source, i);
-    if (known->generation != fresh.generation || known->site != fresh.site)
+    if (known->generation != fresh.generation || known->site != fresh.site || known->caller_hash != fresh.caller_hash)
         *known = fresh;
     if (out)
-        cuo_summaries_limiter(out, &decoded->group);
+        cuo_summaries_add_limiter(out, &decoded->group, count->caller_hash);
     learn(known, count->held, true);
 }
 

@@ -1,6 +1,7 @@
 /* Counts and reports calls that bring no message which an output can take. */
 #include "drain/refusals.h"
 
+#include "decode/row.h"
 #include "output/diagnostics.h"
 #include "output/losses.h"
 #include "output/totals.h"
@@ -15,20 +16,35 @@ void cuo_report_stale(uint32_t calls)
     cuo_count_stale(calls);
 }
 
-static void count_refusal(const struct source *source, struct output *out, int status, uint32_t calls)
+/* Reports a refusal, unless the output has had one with the same site and cause. */
+static void report_once(struct output *out, const struct refusal *refusal)
 {
-    if (!out->stats.refused && status == CUOUT_ERR_LIMIT)
-        cuo_notify(status,
-                   "a call for %.700s was refused: it had more than 64 arguments, a width or precision over 4096, or "
-                   "more than "
-                   "%zu KiB of strings or record (a quarter of the ring)",
-                   out->sink->name, source->holds.ring_bytes / 4 >> 10);
-    else if (!out->stats.refused)
-        cuo_notify(CUOUT_ERR_INVALID,
-                   "a call for %.700s was refused: its format or record was NULL, its record was empty, or an argument "
-                   "had a type that C11 does not",
-                   out->sink->name);
-    out->stats.refused += calls;
+    char why[CUO_REFUSAL_TEXT_BYTES], place[256] = "";
+    const struct site *site = refusal->site;
+    if (!cuo_note_refusal(out, refusal))
+        return;
+    if (site && *site->wire.file)
+        snprintf(place, sizeof place, " at %.200s:%d", site->wire.file, site->wire.line);
+    else if (site && *site->function)
+        snprintf(place, sizeof place, " in %.200s", site->function);
+    cuo_describe_refusal(refusal, why);
+    cuo_notify(refusal->status, "a call for %.400s was refused%s: %s", out->sink->name, place, why);
+}
+
+static void count_refusal(const struct source *source, struct output *out, const struct decoded *decoded)
+{
+    struct refusal refusal = {decoded->refusal.site, decoded->refusal.status, CUOUT_CAUSE_UNKNOWN, 0,
+                              source->holds.ring_bytes};
+    struct row row = cuo_first_row(&decoded->group, 0);
+    for (uint32_t i = 0; i < decoded->group.count; i++, cuo_next_row(&row)) {
+        if (decoded->refusal.has_causes) {
+            const cuout_chunk *words = cuo_value_in(&row, (struct column){0});
+            refusal.cause = words->word[CUOUT_REFUSAL_CAUSE];
+            refusal.value = words->word[CUOUT_REFUSAL_VALUE];
+        }
+        report_once(out, &refusal);
+    }
+    out->stats.refused += decoded->group.count;
 }
 
 /* Defers the last error. If `is_first`, also queues it as a diagnostic. */
@@ -74,5 +90,5 @@ void cuo_report_refusal(struct source *source, struct output *out, const struct 
     else if (status == CUOUT_ERR_VERSION)
         report_newer_code(source, out, calls, refusal->refusal.release);
     else
-        count_refusal(source, out, status, calls);
+        count_refusal(source, out, refusal);
 }

@@ -1,8 +1,6 @@
 /* Changes an output's filter, and numbers its versions. */
 #include "output/filter.h"
 
-#include "output/summaries.h"
-
 static uint32_t versions;
 static bool has_rate_limits; /* atomic */
 
@@ -13,7 +11,7 @@ void cuo_output_set_rule(struct output *out, cuout_rule rule)
     out->rule_version = passes_all ? 0 : ++versions;
     rule.owner = rule.limit == old->limit && old->owner ? old->owner : (uint64_t)out->rule_version << 32 | out->id;
     if (rule.limit != old->limit)
-        cuo_summaries_restart(out);
+        cuo_limiters_restart(&out->limiters);
     if (rule.limit)
         cuo_store(&has_rate_limits, true);
     out->policy.rule = rule;

@@ -224,7 +224,7 @@ int cuo_output_destroy(struct output *out, struct finish_event *finish)
     *finish = out->life.finish;
     if (out->reorder)
         cuo_reorder_flush(out->reorder, true); /* it has no text left, but this frees its buffers */
-    cuo_hash_free(&out->limiters);
+    cuo_limiters_free(&out->limiters);
     cuo_error_keep_first(&error, cuo_sink_close(out->sink));
     free(out);
     return cuo_error_restore(&error);

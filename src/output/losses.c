@@ -41,6 +41,29 @@ void cuo_sink_failed(struct output *out, int status)
     cuo_notify(status, "%s", cuo_error_text());
 }
 
+#define REFUSALS ((struct hash_shape){sizeof(struct refusal), offsetof(struct refusal, value)})
+
+bool cuo_note_refusal(struct output *out, const struct refusal *refusal)
+{
+    if (cuo_hash_find(&out->losses.refusals, REFUSALS, refusal))
+        return false;
+    struct refusal *kept = cuo_hash_add(&out->losses.refusals, REFUSALS, refusal);
+    if (kept)
+        *kept = *refusal;
+    return kept || !out->stats.refused;
+}
+
+static int fail_for_refusals(const struct output *out)
+{
+    char why[CUO_REFUSAL_TEXT_BYTES] = "there was no memory to note why";
+    const struct refusal *first = cuo_hash_at(&out->losses.refusals, REFUSALS, 0);
+    if (first)
+        cuo_describe_refusal(first, why);
+    bool is_one = out->stats.refused == 1;
+    return cuo_fail(CUOUT_ERR_LOST, "%llu call%s for %.400s %s %s", out->stats.refused, is_one ? "" : "s",
+                    out->sink->name, is_one ? "was refused, because" : "were refused, the first because", why);
+}
+
 int cuo_output_outcome(const struct output *out)
 {
     const cuout_stats *stats = &out->stats;
@@ -60,9 +83,7 @@ int cuo_output_outcome(const struct output *out)
         return cuo_fail(CUOUT_ERR_LOST, "%llu of %llu messages for %.700s were dropped", stats->dropped,
                         stats->accepted, out->sink->name);
     if (stats->refused)
-        return cuo_fail(CUOUT_ERR_LOST,
-                        "%llu calls for %.700s were refused, being past a limit or having no format or record",
-                        stats->refused, out->sink->name);
+        return fail_for_refusals(out);
     return cuo_queue_check_unread(out->sink);
 }
 
@@ -80,8 +101,9 @@ void cuo_losses_begin(struct output *out)
     failed_outputs += out->losses.failure.status != CUOUT_OK; /* it can be inherited through a fork */
 }
 
-void cuo_losses_end(const struct output *out)
+void cuo_losses_end(struct output *out)
 {
+    cuo_hash_free(&out->losses.refusals);
     failed_outputs -= out->losses.failure.status != CUOUT_OK;
 }
 

@@ -2,7 +2,11 @@
 #ifndef CUO_OUTPUT_LOSSES_H
 #define CUO_OUTPUT_LOSSES_H
 
+#include "decode/refusal.h"
 #include "output/output.h"
+
+/* Remembers a refusal. Returns true if it is the output's first with that site and cause. */
+bool cuo_note_refusal(struct output *out, const struct refusal *refusal);
 
 #define CUO_NO_MEMORY "the system has no more memory"
 
@@ -22,7 +26,7 @@ int cuo_take_flush_error(void);
 
 /* life_cycle.c calls these as an output enters and leaves the table, and before it refills the table. */
 void cuo_losses_begin(struct output *out);
-void cuo_losses_end(const struct output *out);
+void cuo_losses_end(struct output *out);
 void cuo_losses_reset(void);
 
 #endif

@@ -10,6 +10,7 @@
 #define CUO_OUTPUT_OUTPUT_H
 
 #include "config/policy.h"
+#include "encode/rate_limiter.h"
 #include "encode/reorder.h"
 #include "output/lock.h"
 #include "sink/sink.h"
@@ -77,7 +78,8 @@ struct overflow {
 struct losses {
     struct saved_error failure; /* of the sink, which then gets nothing more */
     bool has_dropped;
-    uint64_t damage_before; /* the process's total when the output was opened */
+    struct hash_table refusals; /* struct refusal: the first of each site and cause */
+    uint64_t damage_before;     /* the process's total when the output was opened */
 };
 
 /* metadata.c: what has been written, for an encoding that has metadata. */
@@ -101,7 +103,7 @@ struct output {
     unsigned users;                /* table.c: calls that are using the output without the lock */
     struct link deferring;         /* table.c: in cuo_deferring_outputs() */
     uint32_t rule_version;         /* filter.c: zero while the rule passes everything */
-    struct hash_table limiters;    /* summaries.c; drain/held_back.c adds to their counts */
+    struct rate_limiters limiters; /* summaries.c; drain/held_back.c adds to their counts */
     struct reorder_stage *reorder; /* deliver.c: NULL unless the output joins or sorts */
     struct numbering numbering;    /* deliver.c */
     bool is_reordering;            /* deliver.c: its writer is busy outside the sink; atomic */

@@ -5,17 +5,15 @@
 #include "encode/rate_limiter.h"
 #include "output/output.h"
 
-/* Lowers group->count to the number of its messages that are to be shown. */
-void cuo_summaries_admit(struct output *out, struct message_group *group);
+/* Leaves in `group` only the messages that are to be shown. */
+void cuo_summaries_admit(struct output *out, struct message_group *group, const struct kernel_clues *sender);
 
-/* Returns the limiter of the group's site, adding it if need be. Returns NULL if the output has ended. */
-struct rate_limiter *cuo_summaries_limiter(struct output *out, const struct message_group *group);
+/* Adds a limiter for the group's site and `caller_hash`, unless there is one or the output has ended. */
+void cuo_summaries_add_limiter(struct output *out, const struct message_group *group, uint64_t caller_hash);
 
 /* Queues the summaries that are due. */
 void cuo_summaries_add(struct output *out, enum flush_reason reason);
 
-/* Starts the output's counts afresh, for a new rate limit. */
-void cuo_summaries_restart(struct output *out);
 /* Lets every site of the once form print again, at a start or in a forked child. */
 void cuo_summaries_reset(void);
 

@@ -180,7 +180,7 @@ CASE(a_destructor_tells_the_error_callback)
     assert_int_equal(said(CUOUT_ERR_CALLBACK, "cuout: in an output's destructor: an output's callback threw, and was "
                                               "called no more: the logger is full"),
                      1);
-    assert_int_equal(said(CUOUT_ERR_LOST, "in an output's destructor: 1 calls"), 1);
+    assert_int_equal(said(CUOUT_ERR_LOST, "in an output's destructor: 1 call for"), 1);
 }
 
 CHILD(outlive_the_shutdown)

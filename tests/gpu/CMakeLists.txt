@@ -12,7 +12,7 @@ function(add_cases program source)
   endforeach()
 endfunction()
 
-foreach(name delivery lifetime formats hazards faults logging records soak nvrtc newer hopper per_thread)
+foreach(name delivery lifetime formats hazards faults logging records soak nvrtc newer hopper per_thread shared_sites)
   add_executable(${name} ${name}.cu)
   add_cases(${name} ${name}.cu)
 endforeach()

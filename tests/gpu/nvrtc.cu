@@ -60,6 +60,32 @@ CASE(a_module_needs_only_a_handle)
     SAME(speak(load(compile(source)), memory.handle(), memory), spoken);
 }
 
+static const char asserting[] = R"(
+#include <cuout.h>
+extern "C" __global__ void insist(cuout_handle handle, int size)
+{
+    if (!cuout_fcheck(handle, size < 2, "size %d", size))
+        cuout_fassert(handle, size < 3, "size %d", size);
+}
+)";
+
+CASE(a_module_with_only_a_handle_can_check_and_assert)
+{
+    Memory memory;
+    CUfunction function;
+    OK(DRIVER(cuModuleGetFunction)(&function, load(compile(asserting)), "insist"));
+    cuout_handle handle = memory.handle();
+    for (int size = 1; size <= 3; size++) {
+        void *arguments[] = {&handle, &size};
+        OK(DRIVER(cuLaunchKernel)(function, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
+        SAME(cuout_sync(nullptr), size < 3 ? CUOUT_OK : CUOUT_ERR_CUDA);
+    }
+    HAS(cuout_last_error(), "assertion `size < 3` failed: size 3");
+    SAME(memory.text(), "speak.cu:5: insist: block (0,0,0), thread (0,0,0): check `size < 2` failed: size 2\n"
+                        "speak.cu:5: insist: block (0,0,0), thread (0,0,0): check `size < 2` failed: size 3\n"
+                        "speak.cu:6: insist: block (0,0,0), thread (0,0,0): assertion `size < 3` failed: size 3\n");
+}
+
 CASE(an_attached_module_needs_no_handle)
 {
     DefaultMemory memory;

@@ -89,6 +89,56 @@ CASE(a_failed_check_reports_and_the_first_is_kept)
     assert_null(failure);
 }
 
+#define BOTH(a, b) (void)(a), (b)
+
+CASE(a_check_with_a_handle_reports_there_whatever_the_filter)
+{
+    const cuout_message *failure;
+    cuout_output *other = default_in_memory(), *out = OPEN_WITH(.level = CUOUT_OFF);
+    int handles = 0;
+    cuout_fassert((handles++, handle_of(out)), handles == 0, "none");
+    assert_int_equal(cuout_fcheck((handles++, handle_of(out)), handles == 0, "none"), 1);
+    assert_int_equal(cuout_fcheck(handle_of(out), BOTH(1, handles), "%d handles", handles), 0);
+    CONTAINS(text_of(out), ": check `BOTH(1, handles)` failed: 0 handles\n");
+    assert_string_equal(text_of(other), "");
+    OK(cuout_get_failure(&failure));
+    assert_string_equal(failure->bytes, text_of(out));
+}
+
+CHILD(fail_an_assert_into_a_file)
+{
+    cuout_output *out;
+    OK(cuout_open_path(&out, "assert.txt", NULL));
+    cuout_fassert(handle_of(out), !out, "to a %s", "file");
+}
+
+CASE(an_assert_with_a_handle_reports_there_and_then_aborts)
+{
+    struct outcome child = run_child("fail_an_assert_into_a_file");
+    assert_int_equal(child.status, ABORTED);
+    assert_string_equal(child.out, "");
+    CONTAINS(read_file("assert.txt"), "assertion `!out` failed: to a file\n");
+}
+
+CHILD(fail_an_assert_into_a_closed_output)
+{
+    cuout_output *out = open_memory();
+    cuout_handle handle = handle_of(out);
+    OK(cuout_close(out));
+    cuout_fassert(handle, !out, "too late");
+}
+
+CHILD(fail_an_assert_into_a_handles_memory)
+{
+    cuout_fassert(handle_of(open_memory()), false, "out of sight");
+}
+
+CASE(an_assert_that_its_handle_would_hide_is_said_on_stderr)
+{
+    CONTAINS(run_child("fail_an_assert_into_a_closed_output").err, "failed: too late\n");
+    CONTAINS(run_child("fail_an_assert_into_a_handles_memory").err, "failed: out of sight\n");
+}
+
 CASE(a_flood_of_failures_shows_a_few_and_counts_the_rest)
 {
     enum { FAILURES = 100000, SHOWN = 8 };

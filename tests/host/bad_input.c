@@ -46,7 +46,7 @@ CASE(null_is_refused_everywhere)
     INVALID(cuout_attach_module(NULL), "module is NULL");
     INVALID(cuout_attach_library(NULL), "library is NULL");
     INVALID(cuout_fprintf(handle_of(memory), no_format), "format is NULL");
-    FAILS(cuout_close(memory), CUOUT_ERR_LOST, "no format");
+    FAILS(cuout_close(memory), CUOUT_ERR_LOST, "format is NULL");
 }
 
 CASE(closed_and_foreign_outputs_are_told_apart)

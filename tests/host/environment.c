@@ -8,7 +8,7 @@ static void ring_is(const char *value, size_t ring_bytes, const char *quarter)
 {
     setenv("CUOUT_RING_SIZE", value, 1);
     start(ring_bytes, 0, 0);
-    FAILS(cuout_printf("%*d", 5000, 0), CUOUT_ERR_LIMIT, quarter);
+    FAILS(cuout_write((cuout_handle){0}, "", 1u << 30), CUOUT_ERR_LIMIT, quarter);
     FAILS(cuout_shutdown(), CUOUT_ERR_LOST, "refused");
 }
 

@@ -190,6 +190,24 @@ CASE(the_once_form_is_spent_only_by_a_call_that_passes)
     assert_string_equal(text_of(out), "1\n");
 }
 
+static int warn_about(cuout_output *once, cuout_output *limited, void *pointer)
+{
+    cuout_flog(handle_of(limited), CUOUT_WARN, "%p", pointer);
+    return cuout_flog_once(handle_of(once), CUOUT_WARN, "%p", pointer);
+}
+
+CASE(a_pointer_that_is_only_sometimes_null_is_still_one_site)
+{
+    cuout_output *once = open_memory(), *limited = OPEN_WITH(.limit = 1);
+    OK(warn_about(once, limited, (void *)32));
+    assert_int_equal(warn_about(once, limited, NULL), CUOUT_FILTERED);
+    assert_int_equal(warn_about(once, limited, (void *)32), CUOUT_FILTERED);
+    OK(cuout_sync(NULL));
+    assert_string_equal(text_of(once), "0x20\n");
+    CONTAINS(text_of(limited), "0x20\n" __FILE__);
+    CONTAINS(text_of(limited), "held back 2 more messages\n");
+}
+
 CASE(a_filter_that_cannot_be_is_refused)
 {
     cuout_output *out;

@@ -34,7 +34,7 @@ CASE(strings_fit_up_to_a_quarter_of_the_default_ring)
     prints_whole(out, "goes on");
     assert_int_equal(stats_of(out).refused, 2);
     FAILS(cuout_close(out), CUOUT_ERR_LOST, "2 calls");
-    assert_int_equal(said(CUOUT_ERR_LIMIT, "refused"), 1);
+    assert_int_equal(said(CUOUT_ERR_LIMIT, "refused"), 2);
 }
 
 CASE(each_length_near_the_limit_is_whole_or_refused)

@@ -36,10 +36,10 @@ CASE(a_record_is_whole_or_refused)
     cuout_output *out = open_memory();
     size_t most = (size_t)4 * MIB - 64;
     OK(cuout_write(handle_of(out), noise, most));
-    FAILS(cuout_write(handle_of(out), noise, most + 1), CUOUT_ERR_LIMIT, "from 1 to 4194240 bytes");
-    FAILS(cuout_write(handle_of(out), noise, (1ULL << 32) + 1), CUOUT_ERR_LIMIT, "a record");
-    FAILS(cuout_write(handle_of(out), noise, 0), CUOUT_ERR_INVALID, "a record");
-    FAILS(cuout_write(handle_of(out), NULL, 1), CUOUT_ERR_INVALID, "a pointer");
+    FAILS(cuout_write(handle_of(out), noise, most + 1), CUOUT_ERR_LIMIT, "has 4194241 bytes, and the limit is 4194240");
+    FAILS(cuout_write(handle_of(out), noise, (1ULL << 32) + 1), CUOUT_ERR_LIMIT, "its record has at least");
+    FAILS(cuout_write(handle_of(out), noise, 0), CUOUT_ERR_INVALID, "its record has 0 bytes");
+    FAILS(cuout_write(handle_of(out), NULL, 1), CUOUT_ERR_INVALID, "pointer is NULL");
     check_holds(out, noise, most);
     FAILS(cuout_close(out), CUOUT_ERR_LOST, "4 calls");
 }

@@ -28,6 +28,13 @@ static void cuout_lane_locate(cuout_header *header)
 
 #include "api/host_producer.h"
 
+static struct cuo_caller caller_of(cuout_handle handle, cuout_detail_site *site)
+{
+    const struct lane *lane = this_lane();
+    cuout_u32 tag = cuout_kernel_tag_of(lane->copy, lane->grid, 1, 1);
+    return (struct cuo_caller){lane->control, (cuout_u32)handle.bits, site, "kernel", tag, NULL};
+}
+
 int lane_print(cuout_handle handle, cuout_detail_site *site, ...)
 {
     cuout_chunk row[CUOUT_DETAIL_MAX_VALUES] = {0};
@@ -41,15 +48,13 @@ int lane_print(cuout_handle handle, cuout_detail_site *site, ...)
         memcpy((char *)row + cuout_next_place(&place, *type), &value, cuout_type_bytes(*type));
     }
     va_end(arguments);
-    struct cuo_caller caller = {this_lane()->control, (cuout_u32)handle.bits, site, "kernel"};
-    return cuo_send_row(caller, this_lane()->level, row, layout, CUOUT_OK);
+    return cuo_send_row(caller_of(handle, site), this_lane()->level, row, layout, CUOUT_OK);
 }
 
 int lane_write(cuout_handle handle, const void *bytes, size_t size)
 {
     static cuout_detail_site site = {.file = __FILE__, .line = __LINE__, .flags = CUOUT_DETAIL_SITE_RECORD};
-    struct cuo_caller caller = {this_lane()->control, (cuout_u32)handle.bits, &site, "kernel"};
-    return cuo_send_record(caller, bytes, size, CUOUT_OK);
+    return cuo_send_record(caller_of(handle, &site), bytes, size, CUOUT_OK);
 }
 
 int lane_vprintf(struct hook_state *state, const char *format, const void *arguments)

@@ -128,6 +128,11 @@ void lane_use_level(unsigned level)
     me->lane.level = level;
 }
 
+void lane_use_copy(unsigned copy)
+{
+    me->lane.copy = copy;
+}
+
 static void *run_lane(void *lane)
 {
     me = lane;
@@ -143,7 +148,9 @@ void launch(struct warp *warp)
     *crew = (struct crew){.lock = CUO_NATIVE_MUTEX_INIT};
     for (unsigned i = 0; i < LANES; i++)
         crew->lanes[i] = (struct lane_thread){
-            {warp->control, CUOUT_INFO, i, warp->lanes, warp->block, warp->launch}, warp, .released = CUO_COND_INIT};
+            {warp->control, CUOUT_INFO, i, warp->lanes, warp->block, warp->launch, warp->copy, warp->grid},
+            warp,
+            .released = CUO_COND_INIT};
     for (unsigned i = 0; i < LANES; i++)
         if (warp->lanes >> i & 1)
             assert_int_equal(pthread_create(&crew->lanes[i].thread, NULL, run_lane, &crew->lanes[i]), 0);

@@ -24,8 +24,9 @@ struct warp {
     uint32_t lanes;
     void (*kernel)(unsigned block, unsigned lane); /* all its lanes must make the same number of calls */
     unsigned block, launch;
-    int fate;    /* atomic: a stalled warp goes on when this changes */
-    int stalled; /* atomic */
+    unsigned copy, grid; /* for the kernel tag: the number of the sites' inlined copy, and gridDim.x */
+    int fate;            /* atomic: a stalled warp goes on when this changes */
+    int stalled;         /* atomic */
     struct crew *crew;
 };
 
@@ -41,6 +42,7 @@ int lane_vprintf(struct hook_state *state, const char *format, const void *argum
 void lane_put_launch_tag(cuout_u32 output, cuout_launch_tag tag);
 void lane_use_ring(cuout_device_control *control);
 void lane_use_level(unsigned level);
+void lane_use_copy(unsigned copy);
 /* NOLINTBEGIN(bugprone-macro-parentheses): a string that initialises an array */
 #define SITE(format_, types_)                                                    \
     {                                                                            \

@@ -11,8 +11,9 @@ enum cuout_trait {
     CUOUT_TRAIT_STRINGS = 0xff,    /* how many strings the row starts with */
     CUOUT_TRAIT_REFUSAL_SHIFT = 8, /* the negated status that the call is refused with, or zero */
     CUOUT_TRAIT_REFUSAL = 15 << CUOUT_TRAIT_REFUSAL_SHIFT,
-    CUOUT_TRAIT_SLOW_COPY = 1 << 12, /* the bytes exceed CUOUT_USUAL_CHUNKS, or cuout_lane_can_load fails for them */
-    CUOUT_TRAIT_LIMITED = 1 << 13,   /* the output has a limit, which applies to this call */
+    /* The bytes exceed CUOUT_USUAL_CHUNKS, cuout_lane_can_load fails for them, or the call needs a kernel tag. */
+    CUOUT_TRAIT_SLOW_COPY = 1 << 12,
+    CUOUT_TRAIT_LIMITED = 1 << 13, /* the output has a limit, which applies to this call */
     CUOUT_TRAIT_ONCE = 1 << 14,
     CUOUT_TRAIT_UNUSUAL = (1 << 15) - 1, /* the traits that keep a call from the fast path */
     CUOUT_TRAIT_FILTERS = 1 << 15,       /* the output's filter and limit apply */
@@ -31,7 +32,7 @@ CUOUT_DETAIL_PURE cuout_u32 cuout_traits_of(cuout_u32 site_flags, cuout_layout l
 {
     return layout.strings | (layout.chunks > CUOUT_USUAL_CHUNKS ? CUOUT_TRAIT_SLOW_COPY : 0) |
            (site_flags & CUOUT_DETAIL_SITE_ONCE ? CUOUT_TRAIT_ONCE : 0) |
-           (site_flags & CUOUT_DETAIL_SITE_FAILURE ? 0 : CUOUT_TRAIT_FILTERS) |
+           (site_flags & CUOUT_DETAIL_SITE_FAILURE ? CUOUT_TRAIT_SLOW_COPY : CUOUT_TRAIT_FILTERS) |
            (cuout_u32)layout.chunks * CUOUT_CHUNK_BYTES << CUOUT_TRAIT_SIZE_SHIFT;
 }
 
@@ -60,7 +61,7 @@ enum cuout_step { CUOUT_STEP_DEFINE, CUOUT_STEP_COUNT, CUOUT_STEP_SEND };
 /* One lane's state for a call. producer.h says why it is volatile. */
 typedef volatile struct cuout_call_state {
     cuout_draft draft; /* its header's `site` is zero while the id is not known, or if the definition is too large */
-    cuout_chunk own_row[CUOUT_DEFINE_CHUNKS]; /* the row of a definition frame or a count frame */
+    cuout_chunk own_row[CUOUT_DEFINE_CHUNKS]; /* the row of a definition, a count or a refusal */
 
     cuout_detail_site *site;
     const char *function;
@@ -69,8 +70,10 @@ typedef volatile struct cuout_call_state {
     cuout_u32 warp;    /* the lanes that are making calls together */
     cuout_u32 output;
     cuout_u32 traits;
-    cuout_u64 limit;   /* the output's rate limit, as in its cuout_rule */
-    cuout_u32 peers;   /* the lanes of `warp` with this lane's site, ring and output, which share a limit */
+    cuout_u64 limit;       /* the output's rate limit, as in its cuout_rule */
+    cuout_u64 caller_hash; /* see wire.h; zero unless the output has a rate limit */
+    cuout_u32 kernel_tag;  /* see wire.h */
+    cuout_u32 peers; /* the lanes of `warp` with this lane's site, caller hash, ring and output, which share a limit */
     cuout_u32 allowed; /* how many of the peers the limit lets through */
 
     /* The current step, and this lane's frame in that step. */
@@ -82,6 +85,14 @@ typedef volatile struct cuout_call_state {
     cuout_u32 waiting; /* the lanes whose frames have not had their turn */
     int status;        /* CUOUT_FILTERED if this lane has no frame, and negative for a refusal */
 } cuout_call;
+
+/* Returns the kernel tag of a site's inlined copy number `copy`, in a grid of `x` by `y` by `z` blocks. */
+CUOUT_DETAIL_PURE cuout_u32 cuout_kernel_tag_of(cuout_u32 copy, cuout_u32 x, cuout_u32 y, cuout_u32 z)
+{
+    cuout_u32 grid = (x * 0x9e3779b1u + y * 0x85ebca6bu + z * 0xc2b2ae35u) >> 24;
+    return (copy & 0x7fff) << CUOUT_KERNEL_TAG_COPY_SHIFT | grid << CUOUT_KERNEL_TAG_GRID_SHIFT |
+           CUOUT_KERNEL_TAG_IS_SET;
+}
 
 CUOUT_DETAIL_INLINE cuout_u32 cuout_kind_of(cuout_u32 traits)
 {

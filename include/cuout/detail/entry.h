@@ -42,8 +42,20 @@ CUOUT_DETAIL_PURE int cuout_detail_value(int value)
     CUOUT_DETAIL_PRINT((flags) | CUOUT_DETAIL_NO_HANDLE, CUOUT_DETAIL_DEFAULT, level, __VA_ARGS__)
 #define CUOUT_DETAIL_PRINT_AT(flags, handle, level, file, line, ...) \
     CUOUT_DETAIL_KEPT(level, (CUOUT_DETAIL_CALL_AT(flags, 0, handle, level, file, line, __VA_ARGS__)))
-#define CUOUT_DETAIL_FAIL(flags, expression, ...) \
-    CUOUT_DETAIL_CALL((flags) | CUOUT_DETAIL_NO_HANDLE, expression, CUOUT_DETAIL_DEFAULT, CUOUT_ERROR, __VA_ARGS__)
+
+/* The callers spell the condition as `expression`, since its macros would be expanded by the time that it got here. */
+#define CUOUT_DETAIL_ASSERT(flags, handle, condition, expression, ...) \
+    (!CUOUT_DETAIL_ENABLED || (condition)                              \
+         ? (void)0                                                     \
+         : cuout_detail_trap(                                          \
+               CUOUT_DETAIL_CALL((flags) | CUOUT_DETAIL_SITE_ASSERT, expression, handle, CUOUT_ERROR, __VA_ARGS__)))
+#define CUOUT_DETAIL_CHECK(flags, handle, condition, expression, ...)                                                 \
+    cuout_detail_value((condition)                                                                                    \
+                           ? 1                                                                                        \
+                           : (CUOUT_DETAIL_ENABLED ? CUOUT_DETAIL_CALL((flags) | CUOUT_DETAIL_SITE_CHECK, expression, \
+                                                                       handle, CUOUT_ERROR, __VA_ARGS__)              \
+                                                   : 0) *                                                             \
+                                 0)
 
 #ifndef __CUDACC_RTC__
 #ifdef __cplusplus

@@ -200,6 +200,17 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_lane_any()
     return value;
 }
 
+/*
+ * Returns a number that differs in each inlined copy of this function in a module. That is what %= means in GCC's asm.
+ * NVIDIA does not document it (measured with nvcc 13.0, and NVRTC 12.0 and 13.0).
+ */
+CUOUT_DETAIL_INLINE cuout_u32 cuout_lane_copy_number()
+{
+    cuout_u32 number;
+    asm volatile("mov.u32 %0, %=;" : "=r"(number));
+    return number;
+}
+
 CUOUT_DETAIL_INLINE void cuout_lane_sleep(cuout_u32 nanoseconds)
 {
     __nanosleep(nanoseconds);

@@ -34,8 +34,23 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_limit_trait(const cuout_rule *rule)
     return (cuout_u32)cuout_lane_peek(&rule->limit) ? CUOUT_TRAIT_LIMITED : 0;
 }
 
-/* The words of a count frame's row, which is built in call->own_row[0]. */
-enum { CUOUT_COUNT_HELD_LOW, CUOUT_COUNT_HELD_HIGH, CUOUT_COUNT_INDEX, CUOUT_COUNT_GENERATION };
+/* Sets call->caller_hash from the call's row. The file or format to hash is the row's first string. */
+CUOUT_DETAIL_INLINE void cuout_hash_caller(cuout_call *call)
+{
+    call->caller_hash = 0;
+    if ((call->traits & (CUOUT_TRAIT_LIMITED | CUOUT_TRAIT_REFUSAL)) != CUOUT_TRAIT_LIMITED)
+        return;
+    cuout_u32 flags = call->site->flags;
+    if (!cuout_leading_values(flags))
+        return;
+    const cuout_chunk *row = (const cuout_chunk *)(const void *)call->draft.from;
+    cuout_u32 line = flags & CUOUT_DETAIL_SITE_LOCATED ? row[call->traits & CUOUT_TRAIT_STRINGS].word[0] : 0;
+    cuout_u64 hash = cuout_caller_hash_seed(line);
+    CUOUT_DETAIL_ROLLED
+    for (const char *at = cuout_string_address(row); at && *at; at++)
+        hash = cuout_caller_hash_add(hash, *at);
+    call->caller_hash = hash;
+}
 
 /* Returns the entry that cuout_find_count has chosen for the call. */
 CUOUT_DETAIL_INLINE cuout_count *cuout_count_of(cuout_call *call)
@@ -44,7 +59,7 @@ CUOUT_DETAIL_INLINE cuout_count *cuout_count_of(cuout_call *call)
 }
 
 /*
- * Finds the site's cuout_count under the present limit. If the site has none, takes a free entry and sets call->status
+ * Finds the call's cuout_count under the present limit. If the call has none, takes a free entry and sets call->status
  * to CUOUT_OK, so that the host is told. Returns false if other keys hold all the entries that this key may use.
  */
 CUOUT_DETAIL_INLINE int cuout_find_count(cuout_call *call)
@@ -52,8 +67,10 @@ CUOUT_DETAIL_INLINE int cuout_find_count(cuout_call *call)
     volatile cuout_u32 *row = call->own_row[0].word;
     CUOUT_DETAIL_ROLLED
     for (cuout_u32 i = 0; i < 2 * CUOUT_COUNT_PLACES; i++) { /* the first pass finds, and the second takes */
-        cuout_u64 key = (cuout_u64)call->draft.header.fields.site << 32 | row[CUOUT_COUNT_GENERATION];
-        cuout_u32 set = (cuout_u32)(key * 0x9e3779b97f4a7c15ull >> 40) % (CUOUT_COUNTS / CUOUT_COUNT_PLACES);
+        cuout_u64 hash = call->caller_hash;
+        cuout_u64 key = (call->draft.header.fields.site ^ hash) << 32 | row[CUOUT_COUNT_GENERATION];
+        cuout_u32 set =
+            (cuout_u32)((key ^ hash >> 32) * 0x9e3779b97f4a7c15ull >> 40) % (CUOUT_COUNTS / CUOUT_COUNT_PLACES);
         row[CUOUT_COUNT_INDEX] = set * CUOUT_COUNT_PLACES + i % CUOUT_COUNT_PLACES;
         cuout_u64 *place = &cuout_count_of(call)->key;
         cuout_u64 found = i < CUOUT_COUNT_PLACES ? cuout_lane_load(place) : cuout_lane_compare_and_swap(place, 0, key);
@@ -65,13 +82,47 @@ CUOUT_DETAIL_INLINE int cuout_find_count(cuout_call *call)
     return 0;
 }
 
+/*
+ * A cuout_count's `second` has three fields:
+ *   - bits 32 to 63: under a limit per second, the cuout_millisecond in which `calls` last started from zero;
+ *   - bits 16 to 31: the low bits of the latest launch that called;
+ *   - bits 0 to 15: a hash of the block shape and the kernel tag of that launch's first call.
+ */
+enum { CUOUT_MILLISECONDS_IN_SECOND = 955 /* with the one that has begun, at least 10^9 nanoseconds */ };
+
 /* Starts a per-second count from zero if its second is over. */
 CUOUT_DETAIL_INLINE void cuout_restart_count(cuout_count *count)
 {
-    cuout_u64 began = cuout_lane_load(&count->second), now = cuout_lane_time();
-    if ((long long)(now - began) >= 1000000000 && cuout_lane_compare_and_swap(&count->second, began, now) == began &&
-        began)
+    cuout_u64 old = cuout_lane_load(&count->second);
+    cuout_u32 began = (cuout_u32)(old >> 32), now = cuout_millisecond(cuout_lane_time());
+    /* Another multiprocessor's clock can be a little ahead, so a start in the next second is not one in the past. */
+    if (began && now - began + CUOUT_MILLISECONDS_IN_SECOND < 2 * CUOUT_MILLISECONDS_IN_SECOND)
+        return;
+    if (cuout_lane_compare_and_swap(&count->second, old, (cuout_u64)now << 32 | (cuout_u32)old) == old && began)
         cuout_lane_store(&count->calls, 0); /* in one step, or calls held meanwhile would use up the new second */
+}
+
+/*
+ * Returns true for a launch's first call, if the launch that called before seems to have run another kernel. Such a
+ * call goes to the host even past the limit, so that one kernel cannot hide all of another's messages.
+ */
+CUOUT_DETAIL_INLINE int cuout_is_other_kernel(cuout_call *call)
+{
+    volatile cuout_header *header = &call->draft.header.fields;
+    cuout_u32 tag = call->kernel_tag;
+    cuout_u32 kernel =
+        (tag >> CUOUT_KERNEL_TAG_COPY_SHIFT) + (((tag & 0xffff) * 0x85ebca6bu + header->shape) * 0x9e3779b1u >> 16);
+    cuout_u32 own = (cuout_u32)header->launch << 16 | (kernel & 0xffff);
+    cuout_u64 *word = &cuout_count_of(call)->second;
+    CUOUT_DETAIL_ROLLED
+    for (;;) {
+        cuout_u64 old = cuout_lane_load(word);
+        cuout_u32 change = (cuout_u32)old ^ own;
+        if (!(change >> 16))
+            return 0;
+        if (cuout_lane_compare_and_swap(word, old, old ^ change) == old)
+            return (cuout_u32)old && change & 0xffff;
+    }
 }
 
 /*
@@ -94,10 +145,15 @@ CUOUT_DETAIL_INLINE void cuout_apply_limit(cuout_call *call)
     if (call->limit >> 32)
         cuout_restart_count(cuout_count_of(call));
 
+    call->own_row[1].word[0] = (cuout_u32)call->caller_hash;
+    call->own_row[1].word[1] = (cuout_u32)(call->caller_hash >> 32);
+    call->allowed = (cuout_u32)cuout_is_other_kernel(call);
+
     cuout_count *count = cuout_count_of(call);
     cuout_u32 calls = cuout_lanes_count(call->peers);
     cuout_u64 before = cuout_lane_add(&count->calls, calls);
-    cuout_u32 max_calls = (cuout_u32)call->limit, left = before < max_calls ? max_calls - (cuout_u32)before : 0;
+    cuout_u32 max_calls = (cuout_u32)call->limit,
+              left = before < max_calls ? max_calls - (cuout_u32)before : call->allowed;
     cuout_u32 over = left < calls ? calls - left : 0;
     call->allowed = left;
     cuout_u64 earlier = over ? cuout_lane_add(&count->held, over) : 0, held = earlier + over;

@@ -45,11 +45,42 @@ CUOUT_DETAIL_INLINE void cuout_choose_frame(cuout_call *call)
             cuout_define_site(call);
     } else {
         header->kind = CUOUT_FRAME_COUNT;
-        call->row_bytes = CUOUT_CHUNK_BYTES;
+        call->row_bytes = 2 * CUOUT_CHUNK_BYTES;
         call->strings = 0;
         if (!index && header->site && call->traits & CUOUT_TRAIT_LIMITED)
             cuout_apply_limit(call);
     }
+}
+
+/* Makes call->own_row the row of this lane's frame. */
+CUOUT_DETAIL_INLINE void cuout_use_own_row(cuout_call *call)
+{
+    call->row = (cuout_chunk *)cuout_lane_address_of(((struct cuout_call_state *)call)->own_row);
+}
+
+/*
+ * Turns this lane's frame into a refusal with call->status, whose row says why. If a message's traits refuse it, its
+ * row already says why: see cuout_note_cause.
+ */
+CUOUT_DETAIL_INLINE void cuout_refuse(cuout_call *call)
+{
+    volatile cuout_header *header = &call->draft.header.fields;
+    cuout_u32 traits = call->traits, id = header->site, cause = id ? CUOUT_CAUSE_SIZE : CUOUT_CAUSE_DEFINITION;
+    cuout_u32 value = call->row_bytes + call->draft.text_total * CUOUT_CHUNK_BYTES;
+    if (call->status == CUOUT_ERR_HANDLE) {
+        cause = CUOUT_CAUSE_UNKNOWN;
+    } else if (traits & CUOUT_TRAIT_REFUSAL && traits & CUOUT_TRAIT_RECORD) {
+        cause = CUOUT_CAUSE_NO_RECORD;
+    } else if (traits & CUOUT_TRAIT_REFUSAL) {
+        cause = call->row->word[CUOUT_REFUSAL_CAUSE];
+        value = call->row->word[CUOUT_REFUSAL_VALUE];
+    }
+    cuout_chunk row = {{cause, value, id, 0}};
+    cuout_set_own_chunk(call, 0, row);
+    cuout_use_own_row(call);
+    call->row_bytes = CUOUT_CHUNK_BYTES;
+    header->kind = CUOUT_FRAME_REFUSAL;
+    header->site = (cuout_u32)call->status;
 }
 
 /*
@@ -65,7 +96,8 @@ CUOUT_DETAIL_INLINE void cuout_measure_frame(cuout_call *call)
     for (cuout_u32 i = 0; !call->status; i++) {
         cuout_u32 room = cuout_max_body(draft->control);
         if (cuout_chunks_for(call->row_bytes) + draft->text_total > room) {
-            draft->header.fields.site = 0;
+            if (call->step != CUOUT_STEP_SEND)
+                draft->header.fields.site = 0;
             call->status = call->step == CUOUT_STEP_SEND ? CUOUT_ERR_LIMIT : CUOUT_FILTERED;
         } else if (i < call->strings) {
             cuout_u32 chunks = cuout_measure_string(call->row + i, room);
@@ -74,12 +106,10 @@ CUOUT_DETAIL_INLINE void cuout_measure_frame(cuout_call *call)
             return;
         }
     }
-    int status = call->status;
-    if (status < 0) {
-        draft->header.fields.kind = CUOUT_FRAME_REFUSAL;
-        draft->header.fields.site = (cuout_u32)status;
-    }
-    call->row_bytes = 0;
+    if (call->status < 0)
+        cuout_refuse(call);
+    else
+        call->row_bytes = 0;
     call->strings = 0;
     draft->text_total = 0;
 }
@@ -159,6 +189,7 @@ CUOUT_DETAIL_INLINE void cuout_find_peers(cuout_call *call)
     cuout_u64 site = (cuout_u64)call->site, control = (cuout_u64)call->draft.control;
     cuout_u64 rest = (cuout_u64)is_rare << 32 | call->output;
     cuout_u32 peers = cuout_lanes_match(warp, site) & cuout_lanes_match(warp, control) & cuout_lanes_match(warp, rest);
+    peers &= cuout_lanes_match(warp, call->caller_hash);
     call->peers = peers;
     call->step = is_rare || peers != warp ? CUOUT_STEP_DEFINE : CUOUT_STEP_SEND;
 }
@@ -168,20 +199,23 @@ CUOUT_DETAIL_INLINE void cuout_find_peers(cuout_call *call)
  * for room in the ring. Returns CUOUT_OK if the call was sent, CUOUT_FILTERED if a rate limit held it back, and
  * otherwise the status that it was refused with, which is also sent to the host.
  *
- * The caller has set the call's `site`, `function`, `output` and `traits`, and the draft's `control`, `from` and
- * `size`. It has called cuout_init_header, tested the filter and the once form, and scanned the row if the row's layout
- * asks for that. This function changes the row's string chunks.
+ * The caller has set the call's `site`, `function`, `output`, `kernel_tag` and `traits`, and the draft's `control`,
+ * `from` and `size`. It has called cuout_init_header, tested the filter and the once form, and scanned the row if the
+ * row's layout asks for that. This function changes the row's string chunks.
  */
 CUOUT_DETAIL_INLINE int cuout_send_any(cuout_call *call, cuout_u32 lanes)
 {
     call->warp = lanes;
     call->draft.header.fields.site = cuout_known_id(call->draft.control, cuout_lane_peek(&call->site->state));
+    if (call->draft.control->wires && !(call->traits & CUOUT_TRAIT_RECORD))
+        call->draft.header.fields.level = call->draft.header.fields.level | call->kernel_tag;
+    cuout_hash_caller(call);
     cuout_find_peers(call);
     call->bytes = call->draft.from;
     call->size = call->draft.size;
     cuout_set_caller(&call->draft);
     call->allowed = 32;
-    call->row = (cuout_chunk *)cuout_lane_address_of(((struct cuout_call_state *)call)->own_row);
+    cuout_use_own_row(call);
     call->draft.text_before = 0;
     CUOUT_DETAIL_ROLLED
     for (;;) {

@@ -15,6 +15,13 @@ CUOUT_DETAIL_INLINE const char *cuout_string_address(const cuout_chunk *string)
     return (const char *)((cuout_u64)string->word[1] << 32 | string->word[0]);
 }
 
+/* Notes the cause for a conversion that is cuout_too_wide. */
+CUOUT_DETAIL_INLINE void cuout_note_too_wide(cuout_chunk *row, int width, int precision)
+{
+    int is_width = cuout_too_wide(CUOUT_FAMILY_STRING, width, 0);
+    cuout_note_cause(row, is_width ? CUOUT_CAUSE_WIDTH : CUOUT_CAUSE_PRECISION, is_width ? width : precision);
+}
+
 /* The arguments that one conversion can take, in order. */
 enum { CUOUT_TAKES_WIDTH, CUOUT_TAKES_PRECISION, CUOUT_TAKES_VALUE };
 
@@ -56,7 +63,7 @@ CUOUT_DETAIL_INLINE void cuout_take_value(cuout_scan *scan, int takes)
 /*
  * Sets how much of each string in `row` may be read: a char pointer under %p need not point at a string, and one under
  * %.4s need not end. Returns CUOUT_OK, CUOUT_ERR_INVALID if the format is NULL, or CUOUT_ERR_LIMIT if a field is too
- * wide.
+ * wide. A refusal leaves its cause in the row.
  */
 CUOUT_DETAIL_INLINE int cuout_scan_row(const cuout_detail_site *site, cuout_chunk *row, cuout_u32 strings)
 {
@@ -68,8 +75,10 @@ CUOUT_DETAIL_INLINE int cuout_scan_row(const cuout_detail_site *site, cuout_chun
     scan.string_at = leading_strings * CUOUT_CHUNK_BYTES;
     scan.value_at = strings * CUOUT_CHUNK_BYTES + has_place * cuout_type_bytes(CUOUT_DETAIL_TYPE_I32);
     scan.format = flags & CUOUT_DETAIL_SITE_RUN_FORMAT ? cuout_string_address(&row[leading_strings - 1]) : site->format;
-    if (!scan.format)
+    if (!scan.format) {
+        cuout_note_cause(row, CUOUT_CAUSE_NULL_FORMAT, 0);
         return CUOUT_ERR_INVALID;
+    }
 
     CUOUT_DETAIL_ROLLED
     for (cuout_u32 i = leading_strings; i < strings; i++)
@@ -89,8 +98,10 @@ CUOUT_DETAIL_INLINE int cuout_scan_row(const cuout_detail_site *site, cuout_chun
         for (int takes = CUOUT_TAKES_WIDTH; takes <= CUOUT_TAKES_VALUE; takes++)
             if (takes == CUOUT_TAKES_VALUE || scan.number[takes] == CUOUT_NUMBER_STAR)
                 cuout_take_value(&scan, takes);
-        if (cuout_too_wide(scan.family, scan.number[CUOUT_TAKES_WIDTH], scan.number[CUOUT_TAKES_PRECISION]))
+        if (cuout_too_wide(scan.family, scan.number[CUOUT_TAKES_WIDTH], scan.number[CUOUT_TAKES_PRECISION])) {
+            cuout_note_too_wide(scan.row, scan.number[CUOUT_TAKES_WIDTH], scan.number[CUOUT_TAKES_PRECISION]);
             return CUOUT_ERR_LIMIT;
+        }
     }
 }
 

@@ -24,7 +24,7 @@ typedef struct hook_field {
     int star[2];
     cuout_chunk value; /* for a string, as at a site; any other value is in the first two words */
     char type;
-    int too_wide;
+    int too_wide; /* if true, `value` is a refusal's row */
 } hook_field;
 
 /* Returns the next argument, or zero if there is no buffer: a call with no arguments has none, whatever its format. */
@@ -56,6 +56,8 @@ CUOUT_DETAIL_INLINE int hook_next_field(hook_cursor *cursor, hook_field *field)
     field->value = cuout_string_chunk((const void *)bits, c.length == 'l' ? sizeof(wchar_t) : 1);
     if (precision >= 0)
         field->value.word[CUOUT_STRING_LENGTH] = (cuout_u32)precision;
+    if (field->too_wide)
+        cuout_note_too_wide(&field->value, width, precision);
     return 1;
 }
 
@@ -98,25 +100,37 @@ CUOUT_DETAIL_INLINE int hook_format_has_site(hook_state *state, cuout_u64 hash)
     return 0;
 }
 
+/* Keeps the cause of a refusal, and its value, in fields of the draft that a refusal does not otherwise use. Returns 0.
+ */
+CUOUT_DETAIL_INLINE int hook_refuse(hook_call *call, cuout_u32 cause, cuout_u32 value)
+{
+    call->draft->unit = cause;
+    call->draft->size = value;
+    return 0;
+}
+
 /* Sets the call's `count`, `text` and `layout`. Returns false if the call is too large or too wide to send. */
 CUOUT_DETAIL_INLINE int hook_measure(hook_call *call, cuout_u32 room)
 {
     hook_cursor cursor = {call->format, call->arguments, 0};
     hook_field field;
     cuout_place place = {call->transient ? (cuout_u32)CUOUT_CHUNK_BYTES : 0, 0};
-    int fits = 1;
     CUOUT_DETAIL_ROLLED
-    while (fits && hook_next_field(&cursor, &field)) {
+    while (call->text <= room && hook_next_field(&cursor, &field)) {
         call->count += field.stars + 1;
+        if (field.too_wide)
+            return hook_refuse(call, field.value.word[CUOUT_REFUSAL_CAUSE], field.value.word[CUOUT_REFUSAL_VALUE]);
+        if (call->count > CUOUT_MAX_ARGUMENTS)
+            return hook_refuse(call, CUOUT_CAUSE_ARGUMENTS, call->count);
         place.value += 4 * field.stars;
         cuout_next_place(&place, field.type);
         if (field.type == CUOUT_DETAIL_TYPE_STRING)
             call->text += cuout_measure_string(&field.value, room);
-        fits = !field.too_wide && call->count <= CUOUT_MAX_ARGUMENTS && call->text <= room;
     }
     call->layout.strings = (unsigned char)(place.string / CUOUT_CHUNK_BYTES);
     call->layout.chunks = (unsigned char)cuout_chunks_for(place.string + place.value);
-    return fits && call->layout.chunks + call->text + cuout_chunks_for(call->length) <= room;
+    cuout_u32 chunks = call->layout.chunks + call->text + cuout_chunks_for(call->length);
+    return chunks <= room || hook_refuse(call, CUOUT_CAUSE_SIZE, chunks * CUOUT_CHUNK_BYTES);
 }
 
 /* Gathers a row's values, and stores each chunk as it fills. */
@@ -201,6 +215,9 @@ CUOUT_DETAIL_INLINE void hook_put_frame(const hook_state *state, const hook_call
         draft->to = format_at + format + draft->text_before;
         draft->stride = 1;
         hook_put_row(call);
+    } else { /* a refusal, which has one lane */
+        cuout_chunk row = {{draft->unit, draft->size, 0, 0}};
+        cuout_lane_store_chunk(draft->frame + CUOUT_HEADER_CHUNKS, row);
     }
     cuout_end_frame(draft);
     if (!index) /* if the flag were set earlier, another stream's wait could clear it before there was a frame */
@@ -241,7 +258,7 @@ CUOUT_DETAIL_INLINE int hook_send(hook_state *state, const char *format, const c
     if (format && !hook_measure(&call, room)) {
         header->kind = CUOUT_FRAME_REFUSAL;
         header->site = (cuout_u32)CUOUT_ERR_LIMIT;
-        call.layout.chunks = 0;
+        call.layout.chunks = 1;
         call.length = call.text = 0;
         hash = 0;
     }

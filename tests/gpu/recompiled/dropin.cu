@@ -95,6 +95,37 @@ CASE(each_call_has_its_own_place_and_limit)
     SAME(count_at[FLOOD_LINE + 2], 1);
 }
 
+namespace wrapping
+{
+template <class... Arguments> __host__ __device__ void printf(const char *format, Arguments... arguments)
+{
+    ::printf(format, arguments...);
+}
+} // namespace wrapping
+
+static __global__ void flood_through_wrapper()
+{
+    wrapping::printf("flood %d\n", 1);
+}
+
+static __global__ void whisper_through_wrapper()
+{
+    wrapping::printf("rare %d\n", 7);
+}
+
+CASE(a_flood_through_a_wrapper_hides_no_other_kernel)
+{
+    Memory memory([](cuout_options &o) { o.limit = 2; });
+    OK(cuout_attach());
+    OK(cuout_set_default(memory.out));
+    flood_through_wrapper<<<1, 256>>>();
+    whisper_through_wrapper<<<1, 1>>>();
+    std::string text = memory.take();
+    HAS(text, "flood 1\nflood 1\nrare 7\n");
+    HAS(text, ": printf: \"flood %d\\n\": the limit held back 254 more messages\n");
+    SAME(lines_of(text).size(), 4);
+}
+
 static __global__ void count_off()
 {
     printf("%u\n", thread_id());
