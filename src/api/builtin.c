@@ -64,8 +64,10 @@ int cuout_detail_open_for_run(cuout_output **out, const char *path)
     if (status || (status = cuo_policy_read(&policy, &parsed.options, false, path)) || (status = cuo_enter_to_print()))
         return status;
     if (!(status = cuo_sink_open_path(&sink, path, policy.appends ? OPEN_KEEPING : OPEN_FOR_RUN)) &&
-        !(status = cuo_output_open(&own, sink, &policy, cuo_settings()->rank)))
+        !(status = cuo_output_open(&own, sink, &policy, cuo_settings()->rank))) {
+        cuo_await_start(own);
         *out = cuo_name_of(own);
+    }
     cuo_leave();
     return status;
 }

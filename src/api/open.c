@@ -1,5 +1,6 @@
 /* The public calls that open outputs. None of them calls CUDA. */
 #include "api/runtime.h"
+#include "drain/flush.h"
 #include "output/life_cycle.h"
 
 enum kind { A_FILE, NO_FILE, PROGRAM_CAN_BLOCK };
@@ -22,8 +23,10 @@ static int begin_open(cuout_output **named, const cuout_options *options, enum k
 static int end_open(cuout_output **named, int status, struct sink *const *sink, const struct policy *policy)
 {
     struct output *out;
-    if (!status && !(status = cuo_output_open(&out, *sink, policy, cuo_settings()->rank)))
+    if (!status && !(status = cuo_output_open(&out, *sink, policy, cuo_settings()->rank))) {
+        cuo_await_start(out);
         *named = cuo_name_of(out);
+    }
     cuo_leave();
     return status;
 }

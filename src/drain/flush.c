@@ -10,6 +10,7 @@
 #include "output/workers.h"
 
 #define STALL_CHECK_PERIOD (10 * CUO_MS)
+enum { START_TIMEOUT_MS = 1000 };
 
 static uint64_t calls_from_callbacks; /* atomic */
 
@@ -72,6 +73,15 @@ static int await(const struct output *only, uint64_t deadline)
     while ((status = cuo_await_batches_briefly(only, horizon, deadline)) == CUO_STILL_WAITING)
         continue;
     return status;
+}
+
+void cuo_await_start(const struct output *out)
+{
+    if (!out->policy.style.encoder->add_metadata)
+        return;
+    cuo_lock_outputs();
+    await(out, cuo_deadline(START_TIMEOUT_MS));
+    cuo_unlock_outputs();
 }
 
 int cuo_await_diagnostics(int status, uint64_t deadline)

@@ -20,6 +20,12 @@ uint64_t cuo_hurry_batches(const struct output *only);
 int cuo_await_batches_briefly(const struct output *only, uint64_t horizon, uint64_t deadline);
 int cuo_await_diagnostics(int status, uint64_t deadline);
 
+/*
+ * For an output that has just been opened. If its encoding records a start, waits up to a second for that to be
+ * written, so that a process that is killed at once still shows in its file. Takes the lock.
+ */
+void cuo_await_start(const struct output *out);
+
 /* Sets the last error for an output that a wait has given up on, and returns CUOUT_ERR_TIMEOUT. */
 int cuo_describe_unflushed(const struct output *out);
 

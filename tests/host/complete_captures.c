@@ -205,6 +205,20 @@ CASE(a_killed_run_is_reported_before_or_behind_a_whole_one)
     reads_as("ab", 2, "is missing the beginning");
 }
 
+CHILD(opens_and_is_killed)
+{
+    cuout_output *out;
+    cuout_open_path(&out, PATH, &(cuout_options){sizeof(cuout_options), .append = 1});
+    be_killed();
+}
+
+CASE(a_run_that_is_killed_just_after_its_open_is_reported)
+{
+    append_run("a");
+    assert_int_equal(run_child("opens_and_is_killed").status, KILLED);
+    reads_as("a", 1, "or was killed");
+}
+
 /* The file is changed to say that its process started at another time than this one, which has that id now. */
 CASE(follow_does_not_wait_for_a_later_process_with_a_killed_writers_id)
 {
