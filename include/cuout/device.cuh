@@ -83,6 +83,19 @@ CUOUT_DETAIL_SENDER cuout_u32 cuout_device_scan(const cuout_detail_site *site, c
 }
 
 /*
+ * Returns the kernel tag of a site's copy number `copy`. Under -G nothing is inlined, so all kernels share one copy.
+ * Each launch then poses as another grid, and the host lets the first few through.
+ */
+CUOUT_DETAIL_INLINE cuout_u32 cuout_own_kernel_tag(cuout_u32 copy)
+{
+#ifdef __CUDACC_DEBUG__
+    return cuout_kernel_tag_of(copy, (cuout_u32)cuout_caller().launch, 1, 1);
+#else
+    return cuout_kernel_tag_of(copy, gridDim.x, gridDim.y, gridDim.z);
+#endif
+}
+
+/*
  * The general path that dispatch.h asks for: tests the ring, the filter and the once form, and then sends the call.
  * Returns CUOUT_OK if the call was sent, and otherwise its status. `extra` is as for cuout_device_send.
  */
@@ -106,7 +119,7 @@ CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call, cuout_u32 extra)
         call->draft.size = extra;
         call->draft.header.fields.level = extra;
     }
-    call->kernel_tag = cuout_kernel_tag_of(extra, gridDim.x, gridDim.y, gridDim.z);
+    call->kernel_tag = cuout_own_kernel_tag(extra);
     call->function = ((const cuout_device_site *)call->site)->function;
     return cuout_send_any(call, cuout_lanes_active());
 }

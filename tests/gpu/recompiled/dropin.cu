@@ -126,6 +126,28 @@ CASE(a_flood_through_a_wrapper_hides_no_other_kernel)
     SAME(lines_of(text).size(), 4);
 }
 
+static __device__ void say_value(int value)
+{
+    printf("value %d\n", value);
+}
+
+template <int Value> __global__ void say_through_helper()
+{
+    say_value(Value);
+}
+
+CASE(a_flood_through_a_helper_hides_no_kernel_of_the_same_shape)
+{
+    Memory memory([](cuout_options &o) { o.limit = 2; });
+    OK(cuout_attach());
+    OK(cuout_set_default(memory.out));
+    say_through_helper<1><<<1, 64>>>();
+    say_through_helper<2><<<1, 64>>>();
+    std::string text = memory.take();
+    HAS(text, "value 1\nvalue 1\nvalue 2\n");
+    HAS(text, ": say_value: the limit held back 125 more messages\n");
+}
+
 static __global__ void count_off()
 {
     printf("%u\n", thread_id());
