@@ -1,5 +1,5 @@
 /* Writing capture files, and reading them with the library: whole, cut, damaged and foreign. */
-#include "support.h"
+#include "read_capture.h"
 
 #include <fcntl.h>
 #include <zlib.h>
@@ -8,7 +8,6 @@
 #include <sys/resource.h>
 #endif
 
-#define PATH "run.cuout"
 enum { HEADER = 32, LINES = 4 };
 
 static cuout_output *open_capture(cuout_options options)
@@ -17,31 +16,6 @@ static cuout_output *open_capture(cuout_options options)
     options.struct_size = sizeof options;
     OK(cuout_open_path(&out, PATH, &options));
     return out;
-}
-
-static struct reading {
-    char text[4 * KIB], complaint[1100];
-    int damages, status;
-    cuout_capture_info info;
-} got;
-
-static void read_capture(void)
-{
-    cuout_reader *reader;
-    const cuout_message *message;
-    const cuout_capture_info *info;
-    got = (struct reading){.status = cuout_reader_open(&reader, PATH)};
-    if (got.status)
-        return;
-    while (!(got.status = cuout_reader_next(reader, &message)) || got.status == CUOUT_ERR_DAMAGED) {
-        if (!got.status)
-            snprintf(got.text + strlen(got.text), sizeof got.text - strlen(got.text), "%s", message->bytes);
-        else if (!got.damages++)
-            snprintf(got.complaint, sizeof got.complaint, "%s", cuout_last_error());
-    }
-    OK(cuout_reader_get_info(reader, &info));
-    got.info = *info;
-    OK(cuout_reader_close(reader));
 }
 
 static struct {
@@ -140,7 +114,7 @@ CASE(a_file_cut_anywhere_gives_its_whole_blocks_and_the_offset)
         assert_true(got.status == CUOUT_END && got.damages == 1);
         assert_int_equal(strlen(got.text), blocks ? blocks - 1 : 0);
         snprintf(offset, sizeof offset, "at offset %zu", blocks ? file.ends[blocks - 1] : 0);
-        CONTAINS(got.complaint, offset);
+        CONTAINS(got.reports, offset);
     }
 }
 
@@ -158,7 +132,7 @@ CASE(a_byte_damaged_anywhere_costs_only_its_block)
         assert_true(got.status == CUOUT_END && got.damages == 1);
         assert_string_equal(got.text, left[block]);
         snprintf(offset, sizeof offset, "at offset %zu;", block ? file.ends[block - 1] : 0);
-        CONTAINS(got.complaint, offset);
+        CONTAINS(got.reports, offset);
     }
 }
 
@@ -185,7 +159,7 @@ CASE(a_newer_version_or_another_kind_of_file_is_named)
     save(file.size + file.ends[0]);
     read_capture();
     assert_true(got.status == CUOUT_ERR_VERSION && !got.damages && !strcmp(got.text, "0123"));
-    CONTAINS(cuout_last_error(), "capture format version 200");
+    CONTAINS(got.last_error, "capture format version 200");
     for (size_t size = 3; size < sizeof file.bytes; size *= 7) {
         memset(file.bytes, 'x', size);
         save(size);
@@ -237,7 +211,7 @@ CASE(an_exit_closes_the_file_and_a_kill_leaves_it_readable)
     assert_int_equal(run_child("prints_and_is_killed").status, KILLED);
     read_capture();
     assert_string_equal(got.text, "last words");
-    CONTAINS(got.complaint, "was killed");
+    CONTAINS(got.reports, "was killed");
 }
 
 #ifdef __linux__ /* fork */

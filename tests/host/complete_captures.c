@@ -1,5 +1,5 @@
 /* A capture file shows whether it is complete: each block of each writer, once and in order, through to an end. */
-#include "support.h"
+#include "read_capture.h"
 
 #include "capture/fields.h"
 #include "capture/sequence.h"
@@ -10,8 +10,6 @@
 #ifdef __linux__
 #include <sys/resource.h>
 #endif
-
-#define PATH "run.cuout"
 
 static struct {
     char bytes[16 * KIB];
@@ -65,40 +63,14 @@ static void append_run(const char *letters)
     load();
 }
 
-static struct reading {
-    char text[100], reports[4 * KIB];
-    int messages, report_count;
-    cuout_capture_info info;
-} got;
-
-static void read_capture(void)
-{
-    cuout_reader *reader;
-    const cuout_message *message;
-    const cuout_capture_info *info;
-    got = (struct reading){0};
-    OK(cuout_reader_open(&reader, PATH));
-    for (int status; (status = cuout_reader_next(reader, &message)) != CUOUT_END;) {
-        assert_true(!status || status == CUOUT_ERR_DAMAGED);
-        if (status)
-            snprintf(got.reports + strlen(got.reports), sizeof got.reports - strlen(got.reports), "%s\n",
-                     cuout_last_error());
-        else
-            snprintf(got.text + strlen(got.text), sizeof got.text - strlen(got.text), "%s", message->bytes);
-        ++*(status ? &got.report_count : &got.messages);
-    }
-    OK(cuout_reader_get_info(reader, &info));
-    got.info = *info;
-    OK(cuout_reader_close(reader));
-}
-
 /* Checks that the library and the command both give `text`, and the same `count` reports, which have `words`. */
 static void reads_as(const char *text, int count, const char *words)
 {
     read_capture();
+    assert_int_equal(got.status, CUOUT_END);
     assert_string_equal(got.text, text);
     CONTAINS(got.reports, words);
-    assert_int_equal(got.report_count, count);
+    assert_int_equal(got.damages, count);
     struct outcome cat = run_shell("cuout cat " PATH);
     assert_string_equal(cat.out, text);
     assert_int_equal(cat.status, count != 0);
@@ -175,7 +147,7 @@ CASE(every_other_choice_and_order_of_blocks_is_reported)
             save(order);
             read_capture();
             assert_string_equal(got.text, text);
-            assert_int_equal(!got.report_count, !strcmp(order, "01234"));
+            assert_int_equal(!got.damages, !strcmp(order, "01234"));
         }
     }
 }
@@ -322,7 +294,7 @@ LINUX_CASE(a_million_writers_take_bounded_memory_and_hide_no_killed_one)
     read_capture();
     getrusage(RUSAGE_SELF, &after);
     CONTAINS(got.reports, "whose blocks stop at offset 64:");
-    assert_int_equal(got.report_count, 1);
+    assert_int_equal(got.damages, 1);
     if (!SANITIZED) /* a sanitizer holds on to freed memory */
         assert_in_range(after.ru_maxrss - before.ru_maxrss, 0, 32 * KIB);
 }

@@ -1,10 +1,9 @@
 /* Capture files with parts from a later cuout, which are skipped, counted and named while the rest is read. */
-#include "support.h"
+#include "read_capture.h"
 
 #include "capture/layout.h"
 #include "ring/version.h"
 
-#define PATH "run.cuout"
 #define NAMED PATH " needs a newer cuout than this one, which is " CUO_RELEASE_TEXT ": skipped "
 
 enum { LATER_KIND = 200, LATER_VERSION = 200 };
@@ -80,34 +79,9 @@ static void save(void)
     fclose(stream);
 }
 
-static struct reading {
-    char text[100], last_error[1100];
-    int damages, status;
-    cuout_capture_info info;
-} got;
-
-/* This is the loop that programs for release 0.1 have. */
-static void read_capture(void)
-{
-    cuout_reader *reader;
-    const cuout_message *message;
-    const cuout_capture_info *info;
-    save();
-    got = (struct reading){0};
-    OK(cuout_reader_open(&reader, PATH));
-    while (!(got.status = cuout_reader_next(reader, &message)) || got.status == CUOUT_ERR_DAMAGED) {
-        got.damages += got.status != CUOUT_OK;
-        snprintf(got.text + strlen(got.text), sizeof got.text - strlen(got.text), "%s", message ? message->bytes : "");
-    }
-    snprintf(got.last_error, sizeof got.last_error, "%s", cuout_last_error());
-    FAILS(cuout_reader_next(reader, &message), CUOUT_END, "no more");
-    OK(cuout_reader_get_info(reader, &info));
-    got.info = *info;
-    OK(cuout_reader_close(reader));
-}
-
 static void reads_as(const char *text, unsigned parts, int damages)
 {
+    save();
     read_capture();
     assert_string_equal(got.text, text);
     assert_int_equal(got.damages, damages);
