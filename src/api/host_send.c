@@ -9,8 +9,10 @@
 #include "decode/refusal.h"
 #include "drain/flush.h"
 #include "output/deliver.h"
+#include "output/losses.h"
 #include "output/overflow.h"
 #include "output/status.h"
+#include "output/table.h"
 
 #define cuout_lane_index() 0u
 #define cuout_lanes_active() 1u
@@ -113,6 +115,16 @@ static int send(int ring, cuout_device_control *control, const struct call *call
     return explain(is_output_status && !refusal ? before : status, site, cause);
 }
 
+/* Counts a call that had no memory to reach its ring, since few programs read the status of a print. */
+static void count_unsent(cuout_handle handle)
+{
+    cuo_lock_outputs();
+    struct output *out = cuo_output_of((uint32_t)handle.bits);
+    if (out)
+        cuo_drop_incoming(out, 1, CUO_NO_MEMORY);
+    cuo_unlock_outputs();
+}
+
 static int try_to_send(const struct call *call, cuout_chunk *row, int refusal)
 {
     int status = cuo_enter_to_print();
@@ -122,6 +134,8 @@ static int try_to_send(const struct call *call, cuout_chunk *row, int refusal)
     cuout_device_control *control;
     if (!(status = cuo_host_ring(ring, &control)))
         status = send(ring, control, call, row, refusal);
+    if (status == CUOUT_ERR_MEMORY)
+        count_unsent(call->handle);
     cuo_leave();
     return status;
 }

@@ -3,6 +3,8 @@
 
 #include "decode/frame_group.h"
 
+#include <errno.h>
+
 #define SITE_IDS ((struct hash_shape){sizeof(struct site_id), sizeof(uint64_t)})
 
 struct site_copies {
@@ -56,12 +58,15 @@ static enum decoded_kind decode_definition(struct decoder *decoder, const struct
     (void)decoded;
     if (find_site(decoder, frame->site))
         return DECODED_NOTHING;
+    errno = 0;
     const struct site *site = read_definition(frame);
     struct site_copies *copies = site ? cuo_hash_find(&decoder->copies, SITE_COPIES, &site) : NULL;
     copies = site && !copies ? cuo_hash_add(&decoder->copies, SITE_COPIES, &site) : copies;
     struct site_id *entry = copies ? cuo_hash_add(&decoder->sites, SITE_IDS, &(uint64_t){frame->site}) : NULL;
-    if (!entry)
-        return DECODED_MALFORMED;
+    if (!entry) {
+        decoder->has_lost_site |= errno == ENOMEM;
+        return errno == ENOMEM ? DECODED_NOTHING : DECODED_MALFORMED;
+    }
     entry->site = site;
     entry->copy = ++copies->count;
     return DECODED_NOTHING;
@@ -79,7 +84,9 @@ static struct launch_route route_of(const struct known_tag *tag)
 static enum decoded_kind decode_calls(struct decoder *decoder, const struct frame *frame, struct decoded *decoded)
 {
     const struct site *site = find_site(decoder, frame->site);
-    if (!site || (site != &cuo_newer_site && !cuo_frame_fits_site(frame, site)))
+    if (!site)
+        return decoder->has_lost_site ? DECODED_NO_MEMORY : DECODED_UNREADABLE;
+    if (site != &cuo_newer_site && !cuo_frame_fits_site(frame, site))
         return DECODED_UNREADABLE;
     if (frame->kind == CUOUT_FRAME_MESSAGE) {
         const struct known_tag *tag = cuo_launch_tags_find(&decoder->tags, frame);
@@ -101,9 +108,10 @@ static enum decoded_kind decode_builtin(struct decoder *decoder, const struct fr
     decoded->has_no_handle = true;
     decoded->sender = (struct kernel_clues){0}; /* the site has the kernel's name */
     decoded->group.level = CUOUT_INFO;
+    errno = 0;
     decoded->group.site = cuo_builtin_site(&decoder->builtin, frame, tag ? tag->kernel : CUOUT_UNKNOWN_KERNEL);
     if (!decoded->group.site)
-        return DECODED_UNREADABLE;
+        return errno == ENOMEM ? DECODED_NO_MEMORY : DECODED_UNREADABLE;
     if (tag)
         decoded->route = route_of(tag);
     return DECODED_MESSAGES;
@@ -112,7 +120,13 @@ static enum decoded_kind decode_builtin(struct decoder *decoder, const struct fr
 static enum decoded_kind decode_launch_tag(struct decoder *decoder, const struct frame *frame, struct decoded *decoded)
 {
     (void)decoded;
-    return cuo_launch_tags_add(&decoder->tags, frame) ? DECODED_NOTHING : DECODED_MALFORMED;
+    errno = 0;
+    if (cuo_launch_tags_add(&decoder->tags, frame))
+        return DECODED_NOTHING;
+    if (errno != ENOMEM)
+        return DECODED_MALFORMED;
+    cuo_launch_tags_clear(&decoder->tags); /* or an earlier tag would name and route the launches of this one */
+    return DECODED_NOTHING;
 }
 
 /* Returns the site of a refusal that has rows, or NULL. For CUDA's own printf, the site has only the kernel's name. */

@@ -15,6 +15,7 @@ enum decoded_kind {
     DECODED_MALFORMED,  /* such a frame was overwritten; it had no calls */
     DECODED_MESSAGES,   /* text or records */
     DECODED_UNREADABLE, /* calls whose frame or site was overwritten */
+    DECODED_NO_MEMORY,  /* calls whose site the system had no memory for */
     DECODED_NEWER,      /* calls that only a later cuout can read */
     DECODED_REFUSAL,    /* calls that sent nothing but their status */
     DECODED_HELD_BACK   /* how many calls a rate limit has held back at one site */
@@ -66,6 +67,7 @@ struct decoder {
     struct hash_table sites;  /* struct site_id, for the ids of this ring */
     struct hash_table copies; /* how many of `sites` each struct site has */
     struct site_id last_site; /* the last that was looked up, which the next frame nearly always has too */
+    bool has_lost_site;       /* there was no memory for a definition, so an unknown id is no sign of damage */
     struct clock clock;
     struct builtin_cache builtin;
     struct launch_tags tags;

@@ -32,14 +32,29 @@ static bool has_wrong_size(const struct output *out, const struct message_group 
     return out->policy.record_bytes && out->policy.record_bytes != group->record_bytes;
 }
 
+static void drop_wrong_size(struct output *out, const struct message_group *group)
+{
+    char first[40] = "is text", why[200] = "";
+    if (!out->losses.has_dropped) { /* only the first drop is reported */
+        if (group->record_bytes)
+            snprintf(first, sizeof first, "has %zu bytes", (size_t)group->record_bytes);
+        snprintf(why, sizeof why,
+                 "they are not records of its record_bytes, which is %zu: the first %s; send it to another output, or "
+                 "set record_bytes to 0",
+                 out->policy.record_bytes, first);
+    }
+    cuo_drop_incoming(out, group->count, why);
+}
+
 static void add_group(struct source *source, struct output *out, struct decoded *decoded, uint64_t now)
 {
     struct message_group *group = &decoded->group;
     uint64_t position = decoded->position;
     if (cuo_is_past_the_end(out, source, position)) {
-        cuo_drop_incoming(out, group->count, "they came after its cuout_finish");
+        cuo_drop_incoming(out, group->count,
+                          "they came after its cuout_finish; call that after the last launch, in that launch's stream");
     } else if (has_wrong_size(out, group)) {
-        cuo_drop_incoming(out, group->count, "they are not records of its record_bytes");
+        drop_wrong_size(out, group);
     } else {
         if (!group->record_bytes)
             cuo_summaries_admit(out, group, &decoded->sender);
@@ -72,6 +87,8 @@ static void dispatch_frame(struct source *source, struct decoded *decoded, uint6
         cuo_report_refusal(source, out, decoded);
     } else if (decoded->kind == DECODED_NEWER) {
         cuo_report_newer(out, calls ? calls : 1); /* a frame with no calls must not vanish either */
+    } else if (decoded->kind == DECODED_NO_MEMORY) {
+        cuo_drop_incoming(out, calls, CUO_NO_MEMORY);
     } else {
         source->ring.damaged++;
         cuo_drop_incoming(out, calls, "the ring was overwritten");

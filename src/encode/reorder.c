@@ -78,3 +78,15 @@ void cuo_reorder_flush(struct reorder_stage *reorder, bool ends_lines)
     cuo_rendered_free(&reorder->rendered);
     cuo_buffer_free(&reorder->calls);
 }
+
+static size_t take_nothing(void *user, const struct rendered_buffer *rendered)
+{
+    (void)user, (void)rendered;
+    return 0;
+}
+
+void cuo_reorder_free(struct reorder_stage *reorder)
+{
+    reorder->write = take_nothing;
+    cuo_reorder_flush(reorder, true);
+}

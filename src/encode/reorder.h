@@ -37,4 +37,7 @@ void cuo_reorder_add(struct reorder_stage *reorder, const struct rendered_buffer
  */
 void cuo_reorder_flush(struct reorder_stage *reorder, bool ends_lines);
 
+/* Frees the stage's memory, and discards any text that it still holds. */
+void cuo_reorder_free(struct reorder_stage *reorder);
+
 #endif

@@ -99,6 +99,10 @@ void cuo_backlog_flush_reorder(struct output *out, bool ends_lines)
         batch->flushes_reorder = true;
         batch->ends_lines = ends_lines;
         cuo_batch_end_append(out, batch);
+    } else if (holds_text) {
+        cuo_notify_and_defer(cuo_fail(CUOUT_ERR_MEMORY,
+                                      CUO_NO_MEMORY " to write the text that %.700s holds for sorting and joining",
+                                      out->sink->name));
     }
     tell_sink_if_ended(out);
 }

@@ -111,7 +111,8 @@ int cuo_output_check_open(const struct output *out)
 {
     if (out->life.stage == OUTPUT_OPEN && !out->life.is_closing)
         return CUOUT_OK;
-    return cuo_fail(CUOUT_ERR_HANDLE, "the output is %s already", out->life.is_closing ? "being closed" : "finished");
+    return cuo_fail(CUOUT_ERR_HANDLE, "the output is %s already; open a new one",
+                    out->life.is_closing ? "being closed" : "finished");
 }
 
 void cuo_output_begin_finish(struct output *out, struct source *source, uint64_t *position)
@@ -216,6 +217,7 @@ int cuo_output_destroy(struct output *out, struct finish_event *finish)
     struct saved_error error = {0};
     cuo_lock_outputs();
     stop_finishing(out, OUTPUT_ENDED);
+    cuo_drop_pending(out, out->stats.pending, NULL); /* text that cuo_backlog_flush_reorder had no memory for */
     cuo_count_closed_output(&out->stats);
     cuo_error_keep_first(&error, cuo_output_outcome(out));
     cuo_losses_end(out);
@@ -223,7 +225,7 @@ int cuo_output_destroy(struct output *out, struct finish_event *finish)
     cuo_unlock_outputs();
     *finish = out->life.finish;
     if (out->reorder)
-        cuo_reorder_flush(out->reorder, true); /* it has no text left, but this frees its buffers */
+        cuo_reorder_free(out->reorder);
     cuo_limiters_free(&out->limiters);
     cuo_error_keep_first(&error, cuo_sink_close(out->sink));
     free(out);

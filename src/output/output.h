@@ -65,9 +65,11 @@ struct backlog {
 /* overflow.c */
 struct overflow {
     const char *drop_reason;    /* while new messages are dropped */
+    char reason_text[200];      /* for a `drop_reason` that has numbers in it */
     uint64_t progress_seen;     /* the sink's count, at the last look */
     uint64_t stalled_for;       /* how long the current write has been watched with no progress */
     uint64_t watched_at;        /* the time of the last look */
+    uint64_t watchdog_wait;     /* how far ahead `watchdog_deadline` was set */
     uint64_t watchdog_deadline; /* when a kernel under a watchdog must stop waiting for this backlog, or 0 */
     struct output *awaited;     /* the output whose full backlog this output's callback is waiting for */
     uint64_t copied_at;         /* when its batches' frames were last copied out of host code's ring */

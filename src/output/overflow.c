@@ -57,20 +57,35 @@ static void watch_sink(struct output *out, uint64_t now)
     overflow->watched_at += gap;
 }
 
+/* Formats a reason to drop, and returns it. */
+#define explain(out, ...) \
+    (snprintf((out)->overflow.reason_text, sizeof(out)->overflow.reason_text, __VA_ARGS__), (out)->overflow.reason_text)
+
 /* Returns why an output whose backlog is full will not wait, or NULL if it will. */
 static const char *reason_to_drop(struct output *out, uint64_t now)
 {
     if (out->policy.drops)
-        return "it cannot keep up, and its overflow is set to drop";
+        return explain(out,
+                       "it cannot keep up, its backlog of %zu bytes is full, and its overflow is set to drop; raise "
+                       "backlog_bytes or CUOUT_BACKLOG, or set it to wait",
+                       out->policy.backlog_bytes);
     if (cuo_sink_is_stalled(out))
-        return "it has stood still for its timeout, with a full backlog";
+        return explain(out,
+                       "it has stood still for its timeout of %llu ms, with a full backlog; unblock it, or raise "
+                       "timeout_ms or CUOUT_TIMEOUT",
+                       (unsigned long long)(timeout_of(out) / CUO_MS));
     /* A watchdog times the whole kernel, so under one a sink that moves, but slowly, must run out of time too. */
     const struct batch *waiting = out->backlog.unrendered;
     uint64_t *deadline = &out->overflow.watchdog_deadline;
-    if (!*deadline && waiting && waiting->ring->watchdog_wait != CUO_NEVER)
+    if (!*deadline && waiting && waiting->ring->watchdog_wait != CUO_NEVER) {
+        out->overflow.watchdog_wait = waiting->ring->watchdog_wait;
         *deadline = now + waiting->ring->watchdog_wait;
+    }
     if (*deadline && now >= *deadline)
-        return "it cannot keep up, and the display's watchdog would kill a kernel that waited longer";
+        return explain(out,
+                       "it cannot keep up, and the display's watchdog would kill a kernel that waited longer than %llu "
+                       "ms; raise backlog_bytes or CUOUT_BACKLOG, or else CUOUT_WATCHDOG_WAIT",
+                       (unsigned long long)(out->overflow.watchdog_wait / CUO_MS));
     return NULL;
 }
 

@@ -78,9 +78,12 @@ function(wrap target)
   target_link_options(${target} PRIVATE ${ARGN})
 endfunction()
 
-target_sources(host_timing PRIVATE simulated_clock.c)
-wrap(host_timing cuo_now cuo_sleep cuo_yield cuo_native_wait_until cuo_signal cuo_broadcast cuo_thread_start
-     cuo_thread_join cuo_file_write_some)
+foreach(program host_timing host_shortages)
+  target_sources(${program} PRIVATE simulated_clock.c)
+  wrap(${program} cuo_now cuo_sleep cuo_yield cuo_native_wait_until cuo_signal cuo_broadcast cuo_thread_start
+       cuo_thread_join)
+endforeach()
+wrap(host_timing cuo_file_write_some)
 
 target_compile_definitions(host_command PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(host_captures PRIVATE ZLIB::ZLIB)
@@ -92,6 +95,8 @@ if(WIN32)
   endforeach()
   return()
 endif()
+
+wrap(host_shortages malloc calloc realloc strdup free cuo_map cuo_unmap cuo_file_write_some)
 
 add_host_program(renderer renderer.cpp renderer.cpp cuout)
 add_host_program(run run.c run.c cuout_builtin)

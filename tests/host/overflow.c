@@ -63,7 +63,8 @@ CASE(drops_are_counted_told_to_the_caller_and_said_once)
     snprintf(report, sizeof report, "%d of %d messages", LINES + 1 - gate.passed, LINES + 1);
     FAILS(cuout_close(out), CUOUT_ERR_LOST, report);
     assert_int_equal(totals().dropped, LINES + 1 - gate.passed);
-    assert_int_equal(said(CUOUT_ERR_LOST, "set to drop"), 1);
+    assert_int_equal(
+        said(CUOUT_ERR_LOST, "of 16384 bytes is full, and its overflow is set to drop; raise backlog_bytes"), 1);
     assert_int_equal(said(CUOUT_ERR_LOST, ""), 1);
 }
 

@@ -76,7 +76,8 @@ CASE(a_fixed_size_drops_and_counts_whatever_else_comes)
     cuout_write(handle_of(out), "hijk", 4);
     check_holds(out, "abcdhijk", 8);
     FAILS(cuout_close(out), CUOUT_ERR_LOST, "2 of 4");
-    assert_int_equal(said(CUOUT_ERR_LOST, "not records of its record_bytes"), 1);
+    assert_int_equal(said(CUOUT_ERR_LOST, "not records of its record_bytes, which is 4: the first has 3 bytes; send"),
+                     1);
     FAILS(cuout_open_memory(&out, &(cuout_options){sizeof(cuout_options), .format = CUOUT_JSONL, .record_bytes = 4}),
           CUOUT_ERR_INVALID, "record_bytes");
 }

@@ -120,7 +120,8 @@ static void times_out_after_ten_seconds(cuout_output *out)
     assert_int_equal(stats_of(out).dropped, 0);
     cuo_sleep(200 * CUO_MS);
     assert_true(stats_of(out).dropped > 0);
-    assert_int_equal(said(CUOUT_ERR_LOST, "stood still"), 1);
+    assert_int_equal(said(CUOUT_ERR_LOST, "timeout of 10000 ms, with a full backlog; unblock it, or raise timeout_ms"),
+                     1);
     FAILS(cuout_flush(), CUOUT_ERR_TIMEOUT, "stood still");
 }
 
@@ -161,7 +162,7 @@ CASE(a_display_watchdog_lets_a_kernel_wait_500_ms_for_a_slow_sink)
     run((struct warp){open_ring(true), 1, flood_from_a_kernel, .block = 0});
     assert_in_range((cuo_now() - began) / CUO_MS, 500, 520);
     FAILS(cuout_close(out), CUOUT_ERR_LOST, "of 4000 messages");
-    assert_int_equal(said(CUOUT_ERR_LOST, "watchdog"), 1);
+    assert_int_equal(said(CUOUT_ERR_LOST, "waited longer than 500 ms; raise backlog_bytes"), 1);
 }
 
 /* The drain sleeps longer the longer it has been idle, so the lines come after pauses from 1 ms to 16 s. */
