@@ -492,8 +492,8 @@ CUOUT_API int cuout_shutdown(void);
  * Lets kernels in the current context print. Call it after choosing a device and before launching, and again after
  * `cudaDeviceReset`.
  *
- * It gives the context a ring, and connects every file that nvcc compiled. Calling it again is harmless. Green contexts
- * are not supported: text can be lost, and the process can crash.
+ * It gives the context a ring, and connects every file that nvcc compiled. Calling it again is harmless. A green
+ * context shares the ring and the handles of its device's primary context.
  *
  * Returns 0, #CUOUT_ERR_NO_GPU, #CUOUT_ERR_CUDA or #CUOUT_ERR_MEMORY. While the process holds code that needs a newer
  * cuout, it attaches all other code and returns #CUOUT_ERR_VERSION.
@@ -554,7 +554,8 @@ CUOUT_API int cuout_flush_output(cuout_output *out, int timeout_ms);
 /**
  * Waits for the work in `stream`, and then flushes every output, even if a kernel faulted.
  *
- * It also writes sorted text and the summaries of limits. Returns what cuout_flush() does, or:
+ * It also writes sorted text and the summaries of limits. If a launch on this thread has failed and its error is still
+ * pending, a diagnostic says so; that changes neither the status nor CUDA's error. Returns what cuout_flush() does, or:
  *
  * - #CUOUT_ERR_CUDA after a fault. cuout_last_error() then names the cuout_assert() that caused it, if one did.
  * - #CUOUT_ERR_UNATTACHED if device code has printed without being attached.

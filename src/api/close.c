@@ -3,6 +3,7 @@
 #include "api/failures.h"
 #include "api/runtime.h"
 #include "attach/counters.h"
+#include "attach/failed_launch.h"
 #include "attach/finish.h"
 #include "attach/rules.h"
 #include "attach/unattached.h"
@@ -42,6 +43,7 @@ static int write_the_rest(struct output *out, uint64_t deadline)
 static int close_output(struct output *out, uint64_t deadline)
 {
     struct saved_error kernels = {0}, error = {0};
+    cuo_report_failed_launch();
     cuo_error_keep_first(&kernels, wait_for_kernels(out, deadline));
     bool timed_out = kernels.status == CUOUT_ERR_TIMEOUT;
     if (!timed_out) {

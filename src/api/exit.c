@@ -2,6 +2,7 @@
 #include "api/exit.h"
 
 #include "attach/counters.h"
+#include "attach/failed_launch.h"
 #include "attach/unattached.h"
 #include "drain/drain.h"
 #include "drain/flush.h"
@@ -51,8 +52,9 @@ void cuo_exit_report(bool running)
             cuo_print_error();
         return;
     }
-    static struct timed_call
-        timed_call; /* a copy can stall behind another thread's call that waits for a hung kernel */
+    cuo_report_failed_launch();
+    /* A copy can stall behind another thread's call that waits for a hung kernel. */
+    static struct timed_call timed_call;
     if (cuo_has_rate_limits())
         cuo_timed_call_run(&timed_call, read_counters, NULL, cuo_deadline(1000), &(int){0});
     int suspected = cuo_report_unattached() ? CUOUT_OK : cuo_suspect_unattached();

@@ -6,6 +6,7 @@
 #include "api/own_outputs.h"
 #include "attach/attach.h"
 #include "attach/counters.h"
+#include "attach/failed_launch.h"
 #include "attach/finish.h"
 #include "attach/rules.h"
 #include "attach/unattached.h"
@@ -398,6 +399,7 @@ int cuout_shutdown(void)
     struct saved_error error = {0};
     bool last = !has_other_users();
     if (try_to_enter(false)) { /* the long waits come first, while timed calls can still get in */
+        cuo_report_failed_launch();
         if (last) {
             cuo_lock_outputs();
             cuo_wait_for_readers(false);

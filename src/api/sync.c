@@ -3,6 +3,7 @@
 #include "api/runtime.h"
 #include "attach/attach.h"
 #include "attach/counters.h"
+#include "attach/failed_launch.h"
 #include "attach/unattached.h"
 #include "attach/wait.h"
 #include "drain/drain.h"
@@ -126,6 +127,7 @@ static int wait_for_stream(uint32_t id, CUcontext handle, CUstream stream, uint6
 static int sync_and_leave(uint32_t id, CUcontext handle, CUstream stream, uint64_t deadline)
 {
     struct saved_error error = {0}, newer_units = {0};
+    cuo_report_failed_launch();
     cuo_error_keep_first(&error, wait_for_stream(id, handle, stream, deadline));
     bool timed_out = error.status == CUOUT_ERR_TIMEOUT;
     if (!timed_out) {

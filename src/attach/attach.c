@@ -52,12 +52,12 @@ static int give_ring(struct context *context)
 
 static int find_current(CUcontext *handle)
 {
-    if ((*handle = cuo_driver_context()))
+    if ((*handle = cuo_context_current()))
         return CUOUT_OK;
     int status = cuo_driver_start();
     if (!status)
         status = cuo_units_use_device();
-    if (!status && !(*handle = cuo_driver_context()))
+    if (!status && !(*handle = cuo_context_current()))
         return cuo_fail(CUOUT_ERR_NO_GPU,
                         "no CUDA context is current on this thread; call cudaSetDevice or cuCtxSetCurrent first");
     return status;

@@ -34,7 +34,7 @@ int cuo_wait_for_launched_work(struct context *only, uint64_t deadline)
     if (!only && !current && cuo_units_exist() && cuo_driver_context()) {
         if (!cuo_lock_until(&cuo_cuda_lock, deadline))
             return cuo_fail(CUOUT_ERR_TIMEOUT, "timed out behind another thread's call, which waits for a kernel");
-        struct context_scope scope = cuo_context_enter(cuo_driver_context());
+        struct context_scope scope = cuo_context_enter(cuo_context_current());
         cuo_context_find_or_add(&current);
         cuo_context_leave(scope);
         cuo_unlock(&cuo_cuda_lock);

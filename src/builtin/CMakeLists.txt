@@ -48,7 +48,7 @@ target_link_libraries(cuout_builtin_objects PUBLIC cuout_images -l:libsupc++.a Z
 
 # libcuout exports neither its locks nor its driver's loader, so the library has hidden copies. It must have no copy of
 # util/error.c, since the last error is libcuout's.
-set(copied_sources cuda/loader.c os/lock_order.c os/linux/posix.c util/escape.c util/words.c)
+set(copied_sources cuda/green.c cuda/loader.c os/lock_order.c os/linux/posix.c util/escape.c util/words.c)
 list(TRANSFORM copied_sources PREPEND ${PROJECT_SOURCE_DIR}/src/)
 add_library(cuout_builtin SHARED ${copied_sources})
 target_link_libraries(cuout_builtin PUBLIC cuout PRIVATE $<BUILD_INTERFACE:cuout_builtin_objects>)

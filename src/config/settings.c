@@ -55,6 +55,8 @@ int cuo_settings_read(struct settings *settings, const cuout_config *config)
                                            : default_workers(),
         .watchdog_wait = cuo_duration(own.watchdog_wait_ms ? own.watchdog_wait_ms : parsed.config.watchdog_wait_ms,
                                       WATCHDOG_WAIT_MS),
+        /* ncu sets this for its target. NVIDIA does not document that (measured: ncu 2025.3). */
+        .kernels_are_replayed = cuo_variable("NV_COMPUTE_PROFILER_PERFWORKS_DIR"),
         .rank = cuo_rank(),
         .on_error = own.on_error,
         .on_error_user = own.on_error_user,

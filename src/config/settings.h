@@ -9,8 +9,9 @@ enum { CUO_MAX_WORKERS = 256, CUO_PATH_BYTES = 4096 };
 struct settings {
     size_t ring_bytes; /* a power of two */
     int workers;
-    int rank;               /* of this process in its job, or -1 */
-    uint64_t watchdog_wait; /* how long a kernel under a display's watchdog may wait for a sink, or CUO_NEVER */
+    int rank;                  /* of this process in its job, or -1 */
+    uint64_t watchdog_wait;    /* how long a kernel under a display's watchdog may wait for a sink, or CUO_NEVER */
+    bool kernels_are_replayed; /* Nsight Compute has started the process */
     cuout_error_callback on_error;
     void *on_error_user;
 

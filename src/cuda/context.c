@@ -2,6 +2,7 @@
 #include "cuda/context.h"
 
 #include "cuda/faults.h"
+#include "cuda/green.h"
 #include "util/error.h"
 
 #include <stdlib.h>
@@ -38,16 +39,29 @@ void cuo_contexts_after_fork(void)
     cuo_cuda_lock = (cuo_mutex)CUO_MUTEX_INIT(LOCK_CONTEXTS);
 }
 
-/* Searches by id, since a new context can have an old one's handle. */
-struct context *cuo_context_find(void)
+/* Searches by id, since a new context can have an old one's handle. NULL is the current context. */
+static struct context *find(CUcontext handle)
 {
     unsigned long long id;
     struct context *context = cuo_contexts();
-    if (context && cuo_cu.CtxGetId(NULL, &id))
+    if (context && cuo_cu.CtxGetId(handle, &id))
         return NULL;
     while (context && context->id != id)
         context = context->next;
     return context;
+}
+
+CUcontext cuo_context_current(void)
+{
+    CUcontext handle = cuo_driver_context();
+    return !handle || find(NULL) ? handle : cuo_context_behind(handle);
+}
+
+struct context *cuo_context_find(void)
+{
+    struct context *context = find(NULL);
+    CUcontext handle = context || !cuo_contexts() ? NULL : cuo_context_current();
+    return handle ? find(handle) : context;
 }
 
 static CUresult identify(struct context *context)
@@ -216,7 +230,9 @@ void cuo_context_clear_cached_status(const struct context *context, uint32_t slo
 
 int cuo_context_finish(const struct context *context, CUstream stream, uint64_t *position, CUevent *event)
 {
+    struct context_scope scope = cuo_context_enter(context->handle); /* the event must outlive a green context */
     CUresult result = cuo_cu.EventCreate(event, CU_EVENT_DISABLE_TIMING);
+    cuo_context_leave(scope);
     if (!result) {
         result = cuo_cu.MemcpyDtoHAsync(position, context->control + offsetof(cuout_device_control, head),
                                         sizeof *position, stream);

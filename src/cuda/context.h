@@ -38,9 +38,12 @@ void cuo_contexts_after_fork(void);
 /* Returns true if a device control block has this address, in this process or in the parent that forked it. */
 bool cuo_contexts_have_control(uint64_t address);
 
-/* Returns the current context's struct, or NULL. Needs no lock. */
+/* Like cuo_driver_context, but gives the primary context in place of a green one. Needs no lock. */
+CUcontext cuo_context_current(void);
+/* Returns that context's struct, or NULL. Needs no lock. */
 struct context *cuo_context_find(void);
-/* Finds that struct or makes it. Needs cuo_cuda_lock, and cuo_context_enter. Returns 0 or an error. */
+/* Finds that struct or makes it. Needs cuo_cuda_lock, and cuo_context_enter for a context that is not green. Returns 0
+ * or an error. */
 int cuo_context_find_or_add(struct context **context);
 
 /* Returns false once the context has been reset or destroyed. Its handle must not be used after that. */

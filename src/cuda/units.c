@@ -45,12 +45,12 @@ int cuo_units_check_versions(void)
 
 enum question { FIND_BINDING, USE_DEVICE, PEEK_ERROR };
 
-/* A unit that has gone has no code for any GPU. */
+/* A unit that has gone has no code for any GPU, and no pending error. */
 static int ask(struct unit *unit, enum question question, void **binding)
 {
     cuo_add(&unit->callers, 1);
     const cuout_detail_unit *calls = cuo_load(&unit->calls);
-    int error = !calls                     ? NO_CODE_FOR_THIS_GPU
+    int error = !calls                     ? (question == PEEK_ERROR ? 0 : NO_CODE_FOR_THIS_GPU)
                 : question == FIND_BINDING ? calls->find_binding(binding)
                 : question == USE_DEVICE   ? calls->use_device()
                                            : calls->peek_error();
@@ -213,7 +213,7 @@ static void look_for_unattached(void)
     if (!cuo_units_exist() || !cuo_driver_is_started() ||
         (cuo_load(&overran) && cuo_timed_call_is_running(&timed_call)))
         return;
-    CUcontext current = cuo_driver_context();
+    CUcontext current = cuo_context_current();
     if (any_context_in_use(current, ask_context, NULL))
         cuo_store(&overran,
                   !cuo_timed_call_run(&timed_call, look_everywhere, current, cuo_deadline(MAX_WAIT_MS), &ignored));
@@ -234,9 +234,9 @@ void cuo_units_remove(const cuout_detail_unit *calls, bool exiting)
     if (!unit)
         return;
     /* On this thread: a timed call could want the loader's lock, which a dlclose holds. */
-    if (!exiting && cuo_driver_is_started() && any_context_in_use(cuo_driver_context(), ask_context, NULL) &&
+    if (!exiting && cuo_driver_is_started() && any_context_in_use(cuo_context_current(), ask_context, NULL) &&
         cuo_lock_until(&cuo_cuda_lock, cuo_deadline(MAX_WAIT_MS))) {
-        any_context_in_use(cuo_driver_context(), look_in_context, unit);
+        any_context_in_use(cuo_context_current(), look_in_context, unit);
         cuo_unlock(&cuo_cuda_lock);
     }
     cuo_store(&unit->calls, NULL);
@@ -256,12 +256,24 @@ int cuo_units_use_device(void)
                             "the CUDA runtime cannot start on its device");
 }
 
+int cuo_units_find_pending_error(bool (*is_wanted)(int error))
+{
+    for (struct unit *unit = cuo_load(&units); unit; unit = unit->next) {
+        int error = ask(unit, PEEK_ERROR, NULL);
+        if (is_wanted(error))
+            return error;
+    }
+    return 0;
+}
+
+static bool is_invalid_device(int error)
+{
+    return error == INVALID_DEVICE;
+}
+
 bool cuo_units_chose_no_device(void)
 {
-    bool chose = false;
-    for (struct unit *unit = cuo_load(&units); unit; unit = unit->next)
-        chose |= ask(unit, PEEK_ERROR, NULL) == INVALID_DEVICE;
-    return chose;
+    return cuo_units_find_pending_error(is_invalid_device);
 }
 
 void cuo_units_after_fork(void)

@@ -38,6 +38,9 @@ int cuo_bind_module(const struct context *context, CUdeviceptr binding);
 /* Returns the unattached calls since the last time, in the current and the active primary contexts. Waits up to 1 s. */
 struct unattached cuo_units_collect_unattached(void);
 
+/* Returns a wanted error that some unit's CUDA runtime holds for this thread, or 0. Does not clear it. */
+int cuo_units_find_pending_error(bool (*is_wanted)(int error));
+
 /* In a forked child: forgets the parent's threads that were calling a unit. */
 void cuo_units_after_fork(void);
 

@@ -24,7 +24,9 @@ static struct drain {
     uint64_t scans_wanted; /* atomic */
     uint64_t scans_done;
     bool sweep_wanted, sweeping, stopping;
-    bool ahead_of_workers; /* only the drain thread uses it */
+    /* Only the drain thread uses these. */
+    bool ahead_of_workers;
+    bool must_read_all; /* a flush or a finish waits for the current scan */
 } drain;
 
 /*
@@ -45,14 +47,38 @@ static bool read_frames(struct source *source, bool scanning, uint64_t now)
     return total;
 }
 
+/* Sets how far a replayed ring can be read. Returns false if some of its frames must be left alone. */
+static bool review_replay(struct source *source, uint64_t now)
+{
+    if (!source->has_outgrown_replay && cuo_replay_needs_room(&source->ring)) {
+        source->has_outgrown_replay = true;
+        cuo_lock_outputs();
+        cuo_notify(
+            CUOUT_ERR_LIMIT,
+            "kernels have filled the ring of %zu KiB under Nsight Compute, whose replays can then lose or garble "
+            "messages; raise CUOUT_RING_SIZE, or give ncu --replay-mode application",
+            source->holds.ring_bytes >> 10);
+        cuo_unlock_outputs();
+    }
+    bool reads_all = source->has_outgrown_replay || drain.must_read_all;
+    cuo_replay_clear_repeats(&source->ring);
+    source->ring.read_limit = reads_all ? CUO_NEVER : 0;
+    if (!reads_all)
+        cuo_replay_watch(&source->replay, &source->ring, now);
+    return reads_all;
+}
+
 /* Returns true if any frame was read, or any cell freed. */
 static bool serve(struct source *source, bool scanning, uint64_t now)
 {
+    bool looks_ahead = scanning && (!source->is_replayed || review_replay(source, now));
     bool moved = read_frames(source, scanning, now);
-    if (scanning) {
+    if (looks_ahead) {
         cuo_ring_look_ahead(&source->ring, now);
         moved |= read_frames(source, scanning, now);
     }
+    if (source->is_replayed && !source->has_outgrown_replay)
+        source->ring.read_limit = 0;
     return cuo_ring_free_before(&source->ring, cuo_load(&source->holds.first_position)) || moved;
 }
 
@@ -60,17 +86,23 @@ static bool serve(struct source *source, bool scanning, uint64_t now)
  * Notes which rings are dead, and which outputs have reached their finish. All their frames are published already, so
  * this scan will read the last of them, and end_scan can end them.
  */
-static void begin_scan(void)
+static void begin_scan(bool flushing)
 {
     drain.sweeping = drain.sweep_wanted;
     drain.sweep_wanted = false;
-    for (struct source *source = cuo_sources(); source; source = source->next)
-        if (source->stage == SOURCE_DEAD)
+    drain.must_read_all = flushing || drain.sweeping;
+    for (struct source *source = cuo_sources(); source; source = source->next) {
+        if (source->stage == SOURCE_DEAD) {
             source->stage = SOURCE_SWEEPING;
+            drain.must_read_all = true;
+        }
+    }
     CUO_FOR_EACH (link, cuo_finishing_outputs()) {
         struct output *out = CUO_OWNER(link, struct output, life.finishing);
-        if (out->life.finish_source->stage != SOURCE_LIVE || cuo_load(out->life.finish_position) != CUO_NEVER)
+        if (out->life.finish_source->stage != SOURCE_LIVE || cuo_load(out->life.finish_position) != CUO_NEVER) {
             cuo_output_reach_finish(out);
+            drain.must_read_all = true;
+        }
     }
 }
 
@@ -170,7 +202,7 @@ static void *run(void *unused)
         bool flushing = wanted != drain.scans_done, scanning = flushing || now >= next_scan, moved = flushing;
         if (scanning) {
             cuo_lock_outputs();
-            begin_scan();
+            begin_scan(flushing);
             cuo_unlock_outputs();
             next_scan = now + CUO_RING_HOLE_TIMEOUT;
         }

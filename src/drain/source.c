@@ -27,6 +27,9 @@ int cuo_source_create(struct source **source, int device, bool has_watchdog)
                                        .ring_bytes = settings->ring_bytes,
                                        .watchdog_wait = has_watchdog ? settings->watchdog_wait : CUO_NEVER,
                                        .is_device = is_device};
+    fresh->is_replayed = is_device && settings->kernels_are_replayed;
+    if (fresh->is_replayed)
+        fresh->ring.read_limit = 0;
     cuo_list_init(&fresh->holds.batches);
     *source = fresh;
     return CUOUT_OK;

@@ -6,7 +6,7 @@
 #include "decode/decoder.h"
 #include "output/batches.h"
 #include "output/status.h"
-#include "ring/ring.h"
+#include "ring/replay.h"
 
 enum source_stage {
     SOURCE_LIVE,
@@ -31,6 +31,9 @@ struct source {
      */
     struct ring ring;
     struct decoder decoder;
+    bool is_replayed;         /* a profiler may be running its kernels several times */
+    bool has_outgrown_replay; /* and one of them has filled the ring */
+    struct replay_watch replay;
     uint64_t damage_reported;
     uint64_t blocked_at;    /* the position of an unfinished frame */
     unsigned blocked_scans; /* for how many scans in a row that frame has blocked the ring */

@@ -18,11 +18,6 @@ enum {
     RUN_FRAMES_AT_ONCE = 2048
 };
 
-static unsigned char *commit_at(const struct ring *ring, uint64_t position)
-{
-    return &ring->commits[position & (ring->cells - 1)];
-}
-
 static const cuout_chunk *frame_at(const struct ring *ring, uint64_t position)
 {
     return ring->data + (position & (ring->cells - 1)) * CUOUT_CELL_CHUNKS;
@@ -52,11 +47,16 @@ static inline __attribute__((always_inline)) bool read_header(const struct ring 
            position + h.cells <= window_end(ring) && h.kind && (h.lanes || cuo_frame_is_newer(frame));
 }
 
+bool cuo_ring_peek(const struct ring *ring, uint64_t position, struct frame *frame)
+{
+    return read_header(ring, position, frame);
+}
+
 /* Returns true if none of the STRIDE commit bytes from `position`, which is a multiple of STRIDE, is set. */
 static bool stride_is_clear(const struct ring *ring, uint64_t position)
 {
     typedef uint64_t __attribute__((may_alias)) eight_commits;
-    const eight_commits *words = (const void *)commit_at(ring, position);
+    const eight_commits *words = (const void *)cuo_ring_commit_at(ring, position);
     uint64_t any = 0;
 #pragma GCC unroll 8
     for (int i = 0; i < STRIDE / WORD; i++)
@@ -67,7 +67,7 @@ static bool stride_is_clear(const struct ring *ring, uint64_t position)
 /* Returns the first position from `position` on whose commit byte is set, or `end` if there is none. */
 static uint64_t next_set(const struct ring *ring, uint64_t position, uint64_t end)
 {
-    while (position < end && !cuo_load(commit_at(ring, position)))
+    while (position < end && !cuo_load(cuo_ring_commit_at(ring, position)))
         position += position % STRIDE == 0 && stride_is_clear(ring, position) ? STRIDE : 1;
     return position < end ? position : end;
 }
@@ -93,7 +93,7 @@ static uint32_t count_rest_of_run(const struct ring *shared_ring, const struct f
     last = last < before_wrap ? last : before_wrap;
     last = last < first->position + MAX_RUN_CELLS ? last : first->position + MAX_RUN_CELLS - 1;
     uint32_t count = 0, lanes = first->lanes;
-    for (uint64_t at = first->position + h.cells; at <= last && cuo_load(commit_at(&ring, at)) == wanted;
+    for (uint64_t at = first->position + h.cells; at <= last && cuo_load(cuo_ring_commit_at(&ring, at)) == wanted;
          at += h.cells, count++) {
         const volatile cuout_header *shared = (const void *)frame_at(&ring, at);
         prefetch_header(&ring, at, h.cells);
@@ -114,13 +114,13 @@ static size_t read_ahead(struct ring *ring, struct frame *frames, size_t capacit
     size_t count = 0;
     while (count < capacity && (ring->ahead = next_set(ring, ring->ahead, ring->ahead_end)) < ring->ahead_end) {
         struct frame *frame = &frames[count];
-        if (cuo_load(commit_at(ring, ring->ahead)) != SEEN || !read_header(ring, ring->ahead, frame)) {
+        if (cuo_load(cuo_ring_commit_at(ring, ring->ahead)) != SEEN || !read_header(ring, ring->ahead, frame)) {
             ring->ahead++;
             continue;
         }
         frame->run_length += count_rest_of_run(ring, frame, SEEN);
         for (uint32_t i = 0; i < frame->run_length; i++, ring->ahead += frame->cells)
-            cuo_store(commit_at(ring, ring->ahead), TAKEN);
+            cuo_store(cuo_ring_commit_at(ring, ring->ahead), TAKEN);
         ring->taken_ahead += frame->run_length;
         count++;
     }
@@ -130,9 +130,10 @@ static size_t read_ahead(struct ring *ring, struct frame *frames, size_t capacit
 size_t cuo_ring_read(struct ring *ring, struct frame *frames, size_t capacity)
 {
     size_t count = read_ahead(ring, frames, capacity), in_runs = 0;
-    while (count < capacity && in_runs < RUN_FRAMES_AT_ONCE && ring->cursor < window_end(ring)) {
+    uint64_t end = window_end(ring) < ring->read_limit ? window_end(ring) : ring->read_limit;
+    while (count < capacity && in_runs < RUN_FRAMES_AT_ONCE && ring->cursor < end) {
         struct frame *frame = &frames[count];
-        unsigned char commit = cuo_load(commit_at(ring, ring->cursor));
+        unsigned char commit = cuo_load(cuo_ring_commit_at(ring, ring->cursor));
         bool taken = commit == TAKEN && ring->taken_ahead;
         if ((commit != CUOUT_COMMITTED && !taken) || !read_header(ring, ring->cursor, frame))
             break;
@@ -156,7 +157,7 @@ static void skip_damage(struct ring *ring, uint64_t now)
 {
     struct frame frame;
     uint64_t end = window_end(ring), position = ring->cursor;
-    if (position == end || !cuo_load(commit_at(ring, position)) || read_header(ring, position, &frame))
+    if (position == end || !cuo_load(cuo_ring_commit_at(ring, position)) || read_header(ring, position, &frame))
         return;
     if (ring->stuck_at != position) {
         ring->stuck_at = position;
@@ -189,7 +190,7 @@ void cuo_ring_look_ahead(struct ring *ring, uint64_t now)
             position -= STRIDE;
             continue;
         }
-        unsigned char *commit = commit_at(ring, --position), value = cuo_load(commit);
+        unsigned char *commit = cuo_ring_commit_at(ring, --position), value = cuo_load(commit);
         if (!value || (value == TAKEN && ring->taken_ahead))
             continue;
         stray |= value > SEEN;
@@ -208,7 +209,7 @@ bool cuo_ring_free_before(struct ring *ring, uint64_t position)
     while (ring->freed < position) {
         uint64_t to_wrap = ring->cells - (ring->freed & (ring->cells - 1)), wanted = position - ring->freed;
         uint64_t cells = wanted < to_wrap ? wanted : to_wrap;
-        memset(commit_at(ring, ring->freed), 0, cells);
+        memset(cuo_ring_commit_at(ring, ring->freed), 0, cells);
         ring->freed += cells;
     }
     /*
@@ -225,7 +226,7 @@ uint64_t cuo_ring_count_unfinished(const struct ring *ring)
     uint64_t count = 0, end = window_end(ring);
     for (uint64_t position = ring->cursor; position < end;) {
         struct frame frame;
-        bool committed = cuo_load(commit_at(ring, position));
+        bool committed = cuo_load(cuo_ring_commit_at(ring, position));
         if (read_header(ring, position, &frame)) {
             count += !committed;
             position += frame.cells;

@@ -39,6 +39,7 @@ int cuo_ring_create(struct ring *ring, size_t bytes, bool for_device)
                           .commits = (void *)(mapping + commits_at),
                           .host_control = (void *)(mapping + host_control_at),
                           .finishes = (void *)(mapping + finishes_at),
+                          .read_limit = CUO_NEVER,
                           .stuck_at = CUO_NEVER};
     ring->host_control->room_end = cells;
     return CUOUT_OK;

@@ -23,6 +23,7 @@ struct ring {
 
     uint64_t freed;                 /* cells before this position have been handed back to the producers */
     uint64_t cursor;                /* frames before this position have been read */
+    uint64_t read_limit;            /* the cursor waits here; CUO_NEVER unless ring/replay.h holds it back */
     uint64_t ahead, ahead_end;      /* the range of the last look-ahead that is still to be read */
     uint64_t taken_ahead;           /* how many frames past the cursor have been read */
     bool caught_up;                 /* the last read returned every frame that was ready */
@@ -39,6 +40,14 @@ void cuo_ring_destroy(struct ring *ring);
 
 /* Fills in a zeroed device control block, for producers that see the ring's mapping at `address`. */
 void cuo_ring_describe(const struct ring *ring, uintptr_t address, cuout_device_control *control);
+
+static inline unsigned char *cuo_ring_commit_at(const struct ring *ring, uint64_t position)
+{
+    return &ring->commits[position & (ring->cells - 1)];
+}
+
+/* Copies the header at `position` into `*frame`, finished or not. Returns true if it is valid for that position. */
+bool cuo_ring_peek(const struct ring *ring, uint64_t position, struct frame *frame);
 
 /*
  * Stores up to `capacity` finished frames, and returns how many. Each frame is read once, in order: those that a

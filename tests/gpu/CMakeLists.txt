@@ -12,7 +12,8 @@ function(add_cases program source)
   endforeach()
 endfunction()
 
-foreach(name delivery lifetime formats hazards faults logging records soak nvrtc newer hopper per_thread shared_sites)
+foreach(name delivery lifetime formats hazards faults logging records soak nvrtc newer hopper per_thread shared_sites
+             silence)
   add_executable(${name} ${name}.cu)
   add_cases(${name} ${name}.cu)
 endforeach()
@@ -22,6 +23,11 @@ target_compile_definitions(nvrtc PRIVATE CUOUT_INCLUDE_DIR="${PROJECT_SOURCE_DIR
 target_link_libraries(nvrtc PRIVATE CUDA::nvrtc)
 target_compile_definitions(newer PRIVATE CUOUT_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(newer PRIVATE CUDA::nvrtc)
+
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.5)
+  add_executable(green green.cu)
+  add_cases(green green.cu)
+endif()
 
 add_executable(hopper_rdc hopper.cu)
 add_cases(hopper_rdc hopper.cu)

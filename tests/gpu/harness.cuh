@@ -77,6 +77,14 @@ int main(int count, char **words)
 }
 #endif
 
+inline void skip_if(bool condition, const char *why)
+{
+    if (!condition)
+        return;
+    printf("skipped: %s\n", why);
+    exit(77);
+}
+
 inline void sleep_ms(int ms)
 {
     std::this_thread::sleep_for(std::chrono::milliseconds(ms));

@@ -3,6 +3,8 @@
 
 #include "linux/stand_in.h"
 
+#include <cuout/wire.h>
+
 CHILD(closes_a_default_that_was_set_before_a_fork)
 {
     cuout_output *out = open_memory();
@@ -42,4 +44,40 @@ CASE(a_queue_that_is_finished_in_a_stream_has_its_summary_before_its_end)
     CONTAINS(text, "0\n1\n");
     CONTAINS(text, " more messages\n");
     OK(cuout_close(queue));
+}
+
+static int pending_error;
+
+static int peek_error(void)
+{
+    return pending_error;
+}
+
+static int find_binding(void **address)
+{
+    static cuout_binding binding;
+    *address = &binding;
+    return 0;
+}
+
+CASE(a_failed_launch_is_said_once_for_each_time_that_it_is_pending)
+{
+    static const cuout_detail_unit unit = {CUOUT_WIRE_MAGIC, 0, find_binding, peek_error, peek_error};
+    stand_in.started = true;
+    start(0, 0, 0);
+    cuout_detail_register(&unit);
+    OK(cuout_attach());
+    pending_error = 701;
+    OK(cuout_sync(NULL));
+    OK(cuout_sync(NULL));
+    assert_int_equal(said(CUOUT_ERR_CUDA, "cudaErrorLaunchOutOfResources"), 1);
+    pending_error = 704; /* peer access is enabled already, which no launch gives */
+    OK(cuout_sync(NULL));
+    assert_int_equal(said(CUOUT_ERR_CUDA, ""), 1);
+    pending_error = 701;
+    OK(cuout_close(open_memory()));
+    assert_int_equal(said(CUOUT_ERR_CUDA, "__launch_bounds__"), 2);
+    pending_error = 209;
+    OK(cuout_shutdown());
+    assert_int_equal(said(CUOUT_ERR_CUDA, "-arch=native"), 1);
 }

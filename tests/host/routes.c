@@ -302,3 +302,69 @@ CASE(the_tap_has_launches_watched_until_each_contexts_buffer_is_enlarged)
     make_context(); /* in which nothing is launched */
     assert_false(rests_in_a_lull());
 }
+
+static void *print_for_a_kernel(void *unused)
+{
+    stand_in_print("tapped\n");
+    return unused;
+}
+
+/* A wait prints by itself, and also waits for another thread that is printing inside the driver. */
+static void print_in_wait(void)
+{
+    pthread_t thread;
+    print_for_a_kernel(NULL);
+    if (!pthread_create(&thread, NULL, print_for_a_kernel, NULL))
+        pthread_join(thread, NULL);
+}
+
+CASE(the_tap_can_print_in_each_of_a_shutdowns_waits)
+{
+    cuout_output *out;
+    const char *path = scratch_path();
+    start_driver();
+    OK(cuout_open_path(&out, path, NULL));
+    OK(cuout_capture_builtin(out, CUOUT_TAP_ONLY));
+    OK(cuout_attach());
+    stand_in.waits = 0;
+    stand_in.in_wait = print_in_wait;
+    OK(cuout_shutdown());
+    assert_true(stand_in.waits >= 2);
+    assert_int_equal(strlen(read_file(path)), strlen("tapped\n") * 2 * stand_in.waits);
+}
+
+static int is_waiting;
+
+static void wait_until_told(void)
+{
+    STORE(is_waiting, 1);
+    while (LOAD(is_waiting))
+        sleep_ms(1);
+}
+
+static void *release(void *status)
+{
+    *(int *)status = cuout_release_builtin();
+    return NULL;
+}
+
+CASE(a_child_that_is_forked_during_a_release_can_capture_and_release)
+{
+    skip_if_sanitized();
+    int status = -1;
+    pthread_t thread;
+    cuout_output *out = capture();
+    stand_in.in_wait = wait_until_told;
+    assert_int_equal(pthread_create(&thread, NULL, release, &status), 0);
+    EVENTUALLY(LOAD(is_waiting));
+    stand_in.in_wait = NULL;
+    pid_t child = fork();
+    if (!child) {
+        alarm(PATIENCE_MS / 1000);
+        _exit(cuout_release_builtin() || cuout_capture_builtin(out, 0) || cuout_route_kernel("*", out));
+    }
+    STORE(is_waiting, 0);
+    pthread_join(thread, NULL);
+    assert_int_equal(status, CUOUT_OK);
+    assert_int_equal(wait_for(child), 0);
+}

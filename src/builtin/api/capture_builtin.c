@@ -2,6 +2,7 @@
 #include "builtin/api/capture_builtin.h"
 
 #include "builtin/api/wait.h"
+#include "builtin/base/fork.h"
 #include "builtin/hook/setup.h"
 #include "builtin/intercept/dispatch.h"
 #include "builtin/intercept/handlers.h"
@@ -136,4 +137,9 @@ int cuo_capture_builtin_for_run(bool takes_asserts, bool enlarges_buffer)
     int status = apply_plan(way ? program_plan : run_plan); /* the program may have made a plan already */
     cuo_unlock(&lock);
     return status;
+}
+
+CUO_IN_FORKED_CHILD(after_fork)
+{
+    cuo_free_parents_lock(&lock);
 }

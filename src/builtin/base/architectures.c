@@ -1,10 +1,11 @@
 /* Lists the GPUs' architectures, at the first call after the driver has started. */
 #include "builtin/base/architectures.h"
 
-#include "os/lock.h"
+#include "builtin/base/fork.h"
 
 enum { MAX_ARCHITECTURES = 16 };
 
+static cuo_mutex lock = CUO_MUTEX_INIT(LOCK_ARCHITECTURES);
 static unsigned architectures[MAX_ARCHITECTURES + 1];
 static CUdevice devices[MAX_ARCHITECTURES]; /* one of each architecture */
 
@@ -18,7 +19,6 @@ static unsigned architecture_of(CUdevice device)
 
 const unsigned *cuo_architectures(void)
 {
-    static cuo_mutex lock = CUO_MUTEX_INIT(LOCK_ARCHITECTURES);
     int count = 0;
     cuo_lock(&lock);
     if (!*architectures)
@@ -39,4 +39,9 @@ const unsigned *cuo_architectures(void)
 CUdevice cuo_device_for_architecture(size_t index)
 {
     return devices[index];
+}
+
+CUO_IN_FORKED_CHILD(after_fork)
+{
+    cuo_free_parents_lock(&lock);
 }

@@ -1,11 +1,14 @@
 /* Keeps the kernels' records in a tree, by mangled name. */
 #include "builtin/base/kernels.h"
 
-#include "os/lock.h"
+#include "builtin/base/fork.h"
 
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+
+static cuo_mutex lock = CUO_MUTEX_INIT(LOCK_KERNEL_RECORDS);
+static void *tree;
 
 static int compare(const void *a, const void *b)
 {
@@ -14,8 +17,6 @@ static int compare(const void *a, const void *b)
 
 struct kernel *cuo_kernel_of(const char *symbol)
 {
-    static cuo_mutex lock = CUO_MUTEX_INIT(LOCK_KERNEL_RECORDS);
-    static void *tree;
     size_t size = strlen(symbol) + 1;
     struct kernel *fresh = calloc(1, sizeof *fresh + size);
     if (!fresh)
@@ -27,4 +28,10 @@ struct kernel *cuo_kernel_of(const char *symbol)
     if (kernel != fresh)
         free(fresh);
     return kernel;
+}
+
+CUO_IN_FORKED_CHILD(after_fork)
+{
+    if (cuo_free_parents_lock(&lock))
+        tree = NULL;
 }

@@ -6,9 +6,9 @@
  */
 #include "builtin/cupti/watching.h"
 
+#include "builtin/base/fork.h"
 #include "builtin/base/keys.h"
 #include "builtin/base/report.h"
-#include "os/lock.h"
 
 /* Pauses are rare, so that a program that looks a kernel up before each launch does not switch callbacks each time. */
 enum { LAUNCHES_BETWEEN_PAUSES = 128 };
@@ -100,4 +100,10 @@ void cuo_watch_pause_if_idle(void)
     if (!needs_launches())
         set_watched(watched & ~(unsigned)WATCH_LAUNCHES);
     cuo_unlock(&lock);
+}
+
+CUO_IN_FORKED_CHILD(after_fork)
+{
+    if (cuo_free_parents_lock(&lock))
+        awaited = NULL;
 }

@@ -4,8 +4,10 @@
  */
 #include "builtin/hook/hooks.h"
 
+#include "builtin/base/fork.h"
 #include "builtin/device/state.h"
 #include "builtin/image/embedded.h"
+#include "cuda/green.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -30,7 +32,10 @@ struct hook *cuo_hook_of(CUcontext context)
 {
     if (!context)
         return NULL;
-    struct hook *first = cuo_hooks(), *fresh = NULL, *found;
+    struct hook *first = cuo_hooks(), *fresh = NULL, *found = find(first, context);
+    if (found)
+        return found;
+    context = cuo_context_behind(context);
     while (!(found = find(first, context)) && (fresh || (fresh = malloc(sizeof *fresh)))) {
         *fresh = (struct hook){first, context, .lock = CUO_MUTEX_INIT(LOCK_HOOK),
                                .launch_lock = CUO_MUTEX_INIT(LOCK_HOOK_LAUNCHES)};
@@ -128,4 +133,10 @@ CUresult cuo_hook_send_tag(const struct hook *hook, CUstream stream, struct labe
     tag.kernel = label.kernel;
     tag.flags = label.flags;
     return cu.LaunchKernel(hook->put_launch_tag, 1, 1, 1, 1, 1, 1, 0, stream, (void *[]){&label.output, &tag}, NULL);
+}
+
+/* A child cannot use its parent's contexts. */
+CUO_IN_FORKED_CHILD(after_fork)
+{
+    hooks = NULL;
 }

@@ -41,7 +41,8 @@ struct hook {
     uint64_t tagged_version;          /* cuo_routes_version at the last launch tag, or zero */
 };
 
-/* Returns the context's record, making it if need be. Returns NULL for no context or no memory. Takes no lock. */
+/* Returns the context's record, making it if need be. A green context has its primary's. Returns NULL for no context or
+ * no memory. Takes no lock. */
 struct hook *cuo_hook_of(CUcontext context);
 
 /* Returns the newest record, from which `next` leads to all others. Takes no lock. */

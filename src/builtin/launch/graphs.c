@@ -4,6 +4,7 @@
  */
 #include "builtin/launch/graphs.h"
 
+#include "builtin/base/fork.h"
 #include "builtin/base/keys.h"
 #include "builtin/hook/binding.h"
 #include "builtin/hook/setup.h"
@@ -117,4 +118,10 @@ void cuo_graph_forget(CUgraphExec instance)
         tdelete(graph, &graphs, cuo_compare_keys);
     cuo_unlock(&lock);
     cuo_free_graph(graph);
+}
+
+CUO_IN_FORKED_CHILD(after_fork)
+{
+    if (cuo_free_parents_lock(&lock))
+        graphs = NULL;
 }

@@ -1,9 +1,9 @@
 /* Keeps each copy until its module or library is unloaded, since the driver reads code only when it first needs it. */
 #include "builtin/load/loads.h"
 
+#include "builtin/base/fork.h"
 #include "builtin/base/keys.h"
 #include "builtin/base/report.h"
-#include "os/lock.h"
 
 static cuo_mutex lock = CUO_MUTEX_INIT(LOCK_CODE_COPIES);
 static void *copies; /* a tree, by handle */
@@ -62,4 +62,10 @@ void cuo_after_unload(bool succeeded)
     else if (unloading)
         keep(unloading);
     unloading = NULL;
+}
+
+CUO_IN_FORKED_CHILD(after_fork)
+{
+    if (cuo_free_parents_lock(&lock))
+        copies = NULL;
 }

@@ -1,10 +1,10 @@
 /* Keeps the routes. A thread's route wins over a kernel's, which wins over what `cuout run` asked for. */
 #include "builtin/route/routes.h"
 
+#include "builtin/base/fork.h"
 #include "builtin/base/report.h"
 #include "builtin/route/kernel_files.h"
 #include "builtin/route/kernel_names.h"
-#include "os/lock.h"
 #include "util/buffer.h"
 
 struct route {
@@ -211,4 +211,10 @@ struct label cuo_label_of(struct kernel *kernel)
         label.output = cuo_output_for_unknown();
     }
     return output_of_thread_route() ? (struct label){label.kernel, thread_route.output, CUOUT_LAUNCH_TAG_SITES} : label;
+}
+
+CUO_IN_FORKED_CHILD(after_fork)
+{
+    if (cuo_free_parents_lock(&lock))
+        routes = (struct buffer){0};
 }

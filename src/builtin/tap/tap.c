@@ -6,9 +6,9 @@
 #include "builtin/tap/tap.h"
 
 #include "builtin/base/driver.h"
+#include "builtin/base/fork.h"
 #include "builtin/route/routes.h"
 #include "builtin/tap/imports.h"
-#include "os/lock.h"
 
 #include <string.h>
 
@@ -136,4 +136,9 @@ void cuo_tap_stop(void)
 {
     untap_channel(&channels[0]);
     untap_channel(&channels[1]);
+}
+
+CUO_IN_FORKED_CHILD(after_fork)
+{
+    cuo_free_parents_lock(&lock);
 }

@@ -150,6 +150,13 @@ CASE(two_contexts_and_a_reset_are_all_rebound)
              "alpha: alpha 1\nalpha: alpha 2\ndeep::beta<int, 3>: beta 2\nalpha: alpha 3\nalpha: alpha 4\n");
 }
 
+CASE(a_green_context_shares_its_primarys_hook)
+{
+    skip_if(CUDA_VERSION < 12050, "green contexts need CUDA 12.5");
+    SAME(Shell()("cuout run --prefix '{function}: ' subject_plain green"),
+         "alpha: alpha 1\ndeep::beta<int, 3>: beta 2\nalpha: alpha 3\ndeep::beta<int, 3>: beta 4\n");
+}
+
 CASE(launches_go_unwatched_between_printing_kernels)
 {
     Shell shell;

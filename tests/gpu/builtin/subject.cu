@@ -303,6 +303,27 @@ static void two_contexts()
     alpha<<<1, 1>>>(4);
 }
 
+#include "../green.cuh"
+
+static void green_context()
+{
+#if CUDA_VERSION >= 12050
+    CUcontext primary;
+    GreenContext green;
+    cudaSetDevice(0);
+    DRIVER(cuCtxGetCurrent)(&primary);
+    if (!green.create())
+        exit(1);
+    DRIVER(cuCtxSetCurrent)(green.context);
+    alpha<<<1, 1, 0, green.stream>>>(1);
+    deep::beta<int, 3><<<1, 1, 0, green.stream>>>(2), cudaStreamSynchronize(green.stream);
+    DRIVER(cuCtxSetCurrent)(primary);
+    alpha<<<1, 1>>>(3), cudaDeviceSynchronize();
+    green.destroy();
+    deep::beta<int, 3><<<1, 1>>>(4);
+#endif
+}
+
 static void state()
 {
     int *wrong, copy = 1;
@@ -347,6 +368,7 @@ int main(int count, char **words)
         {"copies", copies_meanwhile},
         {"threads", many_threads},
         {"contexts", two_contexts},
+        {"green", green_context},
         {"state", state},
         {"limits", limits}};
     for (int i = 1; i < count; i++)

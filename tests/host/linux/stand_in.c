@@ -22,6 +22,12 @@ void stand_in_flush(void)
     fflush(stderr);
 }
 
+void stand_in_print(const char *text)
+{
+    fputs(text, stdout);
+    fflush(stdout);
+}
+
 static int do_nothing(void)
 {
     return 0;
@@ -61,6 +67,8 @@ GIVES(cuStreamIsCapturing, status, 0, void *stream, int *status)
 int cuCtxSynchronize(void)
 {
     stand_in.waits++;
+    if (stand_in.in_wait)
+        stand_in.in_wait();
     return 0;
 }
 

@@ -10,9 +10,10 @@ enum { LOAD_CALL = 1, UNLOAD_CALL, LAUNCH_CALL, WAIT_CALL, FUNCTION_CALL, KERNEL
 #define STAND_IN_CONTEXT ((void *)&stand_in)
 
 extern struct stand_in {
-    bool started;   /* as after cuInit, with one context that is current on every thread */
-    int waits;      /* the calls of cuCtxSynchronize so far */
-    int copy_error; /* if not zero, what a copy returns instead of copying */
+    bool started;          /* as after cuInit, with one context that is current on every thread */
+    int waits;             /* the calls of cuCtxSynchronize so far */
+    int copy_error;        /* if not zero, what a copy returns instead of copying */
+    void (*in_wait)(void); /* if set, cuCtxSynchronize calls it */
     void (*launch)(const char *function, unsigned threads, void **arguments);
     void *hook_state, *slot;                              /* the two globals that modules have */
     void *(*find_global)(void *module, const char *name); /* if set, it finds all globals, or returns NULL */
@@ -20,5 +21,8 @@ extern struct stand_in {
     void (*callback)(void *user, unsigned domain, unsigned call, const void *data);
     bool watched[CALL_COUNT];
 } stand_in;
+
+/* Prints as the driver does for a kernel. */
+void stand_in_print(const char *text);
 
 #endif

@@ -1,0 +1,76 @@
+/* A profiler that runs a kernel several times, and restores the ring before each pass. */
+#include "simulator.h"
+
+static cuout_handle handle;
+static cuout_device_control *control;
+static cuout_detail_site site = SITE("%d ", "i");
+
+static void print_block(unsigned block, unsigned lane)
+{
+    (void)lane;
+    lane_print(handle, &site, block);
+}
+
+static void say(unsigned block)
+{
+    run((struct warp){control, 1, print_block, .block = block});
+}
+
+static cuout_output *begin(void)
+{
+    setenv("NV_COMPUTE_PROFILER_PERFWORKS_DIR", "somewhere", 1);
+    start(SMALL_RING, 0, 0);
+    cuout_output *out = open_memory();
+    handle = handle_of(out);
+    control = open_ring(false);
+    say(0);
+    assert_string_equal(text_of(out), "0 ");
+    return out;
+}
+
+static void restore(uint64_t head)
+{
+    for (uint64_t position = head; position < control->head; position++)
+        STORE(control->commits[position % control->cells], 0);
+    control->head = head;
+}
+
+CASE(the_last_pass_is_the_one_that_is_read)
+{
+    skip_if(UNDER_TSAN); /* a profiler does race with the drain */
+    cuout_output *out = begin();
+    uint64_t head = control->head;
+    for (unsigned pass = 1; pass <= 3; pass++) {
+        restore(head);
+        say(pass);
+        sleep_ms(10);
+    }
+    assert_string_equal(text_of(out), "0 3 ");
+}
+
+CASE(a_pass_that_repeats_what_was_read_is_neither_reported_nor_printed)
+{
+    skip_if(UNDER_TSAN);
+    cuout_output *out = begin();
+    uint64_t head = control->head;
+    say(1);
+    EVENTUALLY(stats_of(out).delivered == 2); /* with no flush */
+    OK(cuout_flush());
+    restore(head);
+    say(1);
+    say(2);
+    retire_ring(control);
+    assert_string_equal(text_of(out), "0 1 2 ");
+    OK(cuout_close(out));
+    assert_int_equal(said(CUOUT_ERR_LOST, ""), 0);
+}
+
+CASE(a_full_ring_is_read_and_the_risk_is_named_once)
+{
+    cuout_output *out = begin();
+    for (unsigned block = 0; block < 3 * control->cells / 2; block++)
+        say(block);
+    OK(cuout_flush());
+    assert_int_equal(stats_of(out).delivered, 1 + 3 * control->cells / 2);
+    assert_int_equal(said(CUOUT_ERR_LIMIT, "--replay-mode application"), 1);
+}
