@@ -139,11 +139,19 @@ static void run_threads(int round, void (*meanwhile)(void))
     assert_int_equal(surprises, 0);
 }
 
+static void expect_loss(void *user, int status, const char *text)
+{
+    (void)user;
+    (void)text;
+    ADD(surprises, status != CUOUT_ERR_LOST && status != CUOUT_ERR_HANDLE);
+}
+
 CASE(random_calls_account_for_every_message)
 {
+    cuout_config config = {.struct_size = sizeof config, .ring_bytes = SMALL_RING, .on_error = expect_loss};
     for (int round = 0; round < ROUNDS; round++) {
         sent = received = 0;
-        start(SMALL_RING, 2, 0);
+        OK(cuout_init(&config));
         run_threads(round, NULL);
         OK(cuout_flush());
         cuout_stats all = totals();
