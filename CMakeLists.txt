@@ -79,6 +79,8 @@ if(CUOUT_TESTS)
   set(CMAKE_CXX_STANDARD 17)
   set(CMAKE_CXX_EXTENSIONS OFF)
   enable_testing()
+  # The properties of a test that makes a kernel fault. A fault can disturb other processes' kernels on the GPU.
+  set(faulting_test RESOURCE_LOCK gpu_fault RUN_SERIAL ON)
   if(CUOUT_HOST_TESTS)
     add_subdirectory(tests/host)
     add_subdirectory(tests/cxx)

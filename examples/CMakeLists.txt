@@ -66,6 +66,7 @@ add_transcript(tutorial counting_losses_on_the_cpu "Counting losses")
 add_transcript(recipes triton Triton gpu torch triton)
 add_transcript(recipes jax JAX gpu jax)
 add_transcript(recipes pytorch PyTorch gpu torch)
+set_tests_properties(recipes.pytorch PROPERTIES ${faulting_test})
 add_transcript(recipes mpi MPI gpu mpirun cuout)
 add_transcript(recipes mpi_on_the_cpu MPI mpirun cuout)
 

@@ -13,7 +13,9 @@
  * - #CUOUT_ERR_HANDLE if its output is closed, or belongs to another copy of cuout.
  * - A failure of cuout_init(), if the call is the one that starts cuout.
  *
- * Do not cancel a thread that is inside a call: it can die holding a lock, and other calls then never return.
+ * A thread can be cancelled with `pthread_cancel`, and the process can fork, during any call. A cancellation takes
+ * effect in cuout_read(), and while a flush, a sync or a print waits for a sink. Any other call finishes first. No call
+ * is safe in a signal handler.
  *
  * @{
  */

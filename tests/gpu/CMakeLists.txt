@@ -1,14 +1,17 @@
 # Tests that need a GPU, and those that need only nvcc. None needs more than the toolkit.
 
-# Makes a test of each CASE in `source`.
+# Makes a test of each CASE and FAULT_CASE in `source`.
 function(add_cases program source)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
-  file(STRINGS ${source} cases REGEX "^CASE\\(")
-  list(TRANSFORM cases REPLACE "^CASE\\((.*)\\)$" "\\1")
+  file(STRINGS ${source} lines REGEX "^(FAULT_)?CASE\\(")
   target_link_libraries(${program} PRIVATE cuout Threads::Threads ${CMAKE_DL_LIBS})
-  foreach(case ${cases})
+  foreach(line ${lines})
+    string(REGEX REPLACE "^.*\\((.*)\\)$" "\\1" case ${line})
     add_test(NAME ${program}.${case} COMMAND ${program} ${case})
     set_tests_properties(${program}.${case} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 150)
+    if(line MATCHES ^FAULT_)
+      set_tests_properties(${program}.${case} PROPERTIES ${faulting_test})
+    endif()
   endforeach()
 endfunction()
 

@@ -66,7 +66,7 @@ static void run_faults(int count)
     CHECK(with_holes > 0);
 }
 
-CASE(every_finished_message_survives_a_fault)
+FAULT_CASE(every_finished_message_survives_a_fault)
 {
     run_faults(5);
 }
@@ -88,7 +88,7 @@ static __global__ void check_small(int limit, unsigned *passed)
         atomicAdd(passed, 1);
 }
 
-CASE(an_assert_says_where_and_why_and_then_traps)
+FAULT_CASE(an_assert_says_where_and_why_and_then_traps)
 {
     DefaultMemory memory;
     unsigned *passed;
@@ -146,7 +146,7 @@ CHILD(ends_at_an_assert)
         exit(3);
 }
 
-CASE(an_assert_is_seen_with_no_further_call)
+FAULT_CASE(an_assert_is_seen_with_no_further_call)
 {
     Child child("ends_at_an_assert");
     SAME(child.wait(), 3);
@@ -167,7 +167,7 @@ static __global__ void scribble(cuout_handle handle, const char *letters)
     }
 }
 
-CASE(a_scribbled_ring_is_reported_and_goes_on)
+FAULT_CASE(a_scribbled_ring_is_reported_and_goes_on)
 {
     start_with_ring(65536);
     Memory memory, later;
@@ -184,7 +184,7 @@ static __global__ void overwrite_control()
     ((cuout_detail::cuout_device_control *)cuout_binding_v1.control)->magic = 0;
 }
 
-CASE(an_overwritten_control_block_is_reported_and_mended)
+FAULT_CASE(an_overwritten_control_block_is_reported_and_mended)
 {
     Memory memory, later;
     cuout_handle handle = memory.handle();

@@ -59,6 +59,7 @@ inline std::map<std::string, void (*)()> &cases()
     static void name();                                                   \
     static const bool name##_known = cases().emplace(#name, name).second; \
     static void name()
+#define FAULT_CASE(name) CASE(name) /* makes a kernel fault, so CTest runs it alone */
 #define CHILD(name) CASE(name)
 
 inline std::string argument; /* of a CHILD */

@@ -74,7 +74,7 @@ CHILD(never_calls_cuout)
     }
 }
 
-CASE(a_forgotten_attach_is_named_at_exit)
+FAULT_CASE(a_forgotten_attach_is_named_at_exit)
 {
     Child child("never_calls_cuout");
     SAME(child.wait(), 0);

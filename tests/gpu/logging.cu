@@ -193,7 +193,7 @@ static __global__ void pause_in_a_line(cuout_handle handle, volatile int *go, bo
     cuout_fprintf(handle, " and ended\n");
 }
 
-CASE(a_line_is_cut_by_a_fault_and_not_by_another_streams_sync)
+FAULT_CASE(a_line_is_cut_by_a_fault_and_not_by_another_streams_sync)
 {
     Memory memory([](cuout_options &o) { o.whole_lines = 1; });
     int *go = mapped<int>();

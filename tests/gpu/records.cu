@@ -206,7 +206,7 @@ static __global__ void write_and_wait(cuout_handle handle, volatile int *go, boo
         __trap();
 }
 
-CASE(a_queue_is_live_and_ends_even_after_a_fault)
+FAULT_CASE(a_queue_is_live_and_ends_even_after_a_fault)
 {
     for (bool faults : {false, true}) {
         cuout_output *queue;

@@ -91,15 +91,13 @@ inline cudaError_t connect(session *own, const char *call, bool lifts_restrictio
 }
 
 /*
- * Flushes, so that the session holds every published message, and reports any new losses. A flush's status can be about
- * the program's other outputs, so the counts of the session's output decide. The caller holds the registry's lock.
+ * Flushes, so that the session holds every published message, and reports any new losses, which its output's
+ * counts show. The caller holds the registry's lock.
  */
 inline void collect_messages(session *own)
 {
     cuout_stats stats = CUOUT_STATS_INIT;
-    if (cuout_get_stats(own->out, &stats)) /* after a shutdown, a flush would start cuout again */
-        return;
-    cuout_flush();
+    cuout_flush_output(own->out, CUOUT_FOREVER);
     if (cuout_get_stats(own->out, &stats) || stats.dropped + stats.refused == own->lost)
         return;
     fprintf(stderr, "cuout: cuPrintf lost %llu of its messages: too large, with a NULL format, or for want of memory\n",

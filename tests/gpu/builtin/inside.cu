@@ -156,7 +156,7 @@ CASE(a_graphs_replays_follow_the_scope_of_each)
     SAME(first.text() + "|" + second.text() + "|" + rest.text(), "left 1\nright 2\n|right 2\n|left 1\n");
 }
 
-CASE(a_message_says_where_it_came_from)
+FAULT_CASE(a_message_says_where_it_came_from)
 {
     std::vector<std::string> seen;
     auto take = [&](const cuout_message &m) {

@@ -253,7 +253,7 @@ CASE(the_tap_says_why_and_has_a_larger_buffer)
     }
 }
 
-CASE(an_assert_lands_in_the_file_and_the_program_gets_its_error)
+FAULT_CASE(an_assert_lands_in_the_file_and_the_program_gets_its_error)
 {
     Shell shell;
     SAME(shell("cuout run -o out.txt subject_plain assert"),
@@ -316,7 +316,7 @@ CASE(triton_is_rebound)
     check_each_number_once(shell.file("numbers"), 128);
 }
 
-CASE(pytorchs_index_assert_lands_in_the_file)
+FAULT_CASE(pytorchs_index_assert_lands_in_the_file)
 {
     Shell shell;
     shell.needs("python3 -m pip show torch");

@@ -164,7 +164,7 @@ static __global__ void speak_and_trap()
     __trap();
 }
 
-CASE(display_gives_the_text_and_the_error_after_a_fault)
+FAULT_CASE(display_gives_the_text_and_the_error_after_a_fault)
 {
     OK(cudaPrintfInit());
     speak_and_trap<<<1, 1>>>();
