@@ -2,6 +2,7 @@
 #include "encode/rate_limiter.h"
 
 #include "decode/row.h"
+#include "util/escape.h"
 
 #include <stddef.h>
 
@@ -219,9 +220,9 @@ struct origin cuo_limiter_summarise(struct rate_limiter *limiter, char line[CUO_
     bool traps = site->wire.flags & CUOUT_DETAIL_SITE_ASSERT;
     const char *least = traps || limiter->inexact ? "at least " : "", *plural = limiter->held == 1 ? "" : "s";
     unsigned long long held = limiter->held;
-    int start = *site->wire.file
-                    ? snprintf(line, CUO_SUMMARY_BYTES, "%.*s:%d: ", MAX_FILE_BYTES, site->wire.file, site->wire.line)
-                    : 0;
+    char file[MAX_FILE_BYTES + 1];
+    cuo_escape(file, sizeof file, site->wire.file);
+    int start = *file ? snprintf(line, CUO_SUMMARY_BYTES, "%s:%d: ", file, site->wire.line) : 0;
     start += snprintf(line + start, CUO_SUMMARY_BYTES - (size_t)start, "%.100s%s", site->function,
                       *site->function ? ": " : "");
     if (limiter->caller && !is_located(limiter->key.site))

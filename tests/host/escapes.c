@@ -39,6 +39,15 @@ CASE(a_prefix_escapes_the_file_and_json_escapes_everything)
     CONTAINS(text_of(json), "\"text\":\"" IN_JSON "\"");
 }
 
+CASE(a_summary_escapes_the_file)
+{
+    cuout_output *out = OPEN_WITH(.limit = 1);
+    for (int i = 0; i < 2; i++)
+        cuout_fprintf_at(handle_of(out), HOSTILE, 7, "x\n");
+    OK(cuout_sync(NULL));
+    CONTAINS(text_of(out), "x\n" SHOWN ":7: ");
+}
+
 #ifdef __linux__ /* where a file can have such a name */
 LINUX_CASE(a_diagnostic_escapes_its_outputs_name)
 {

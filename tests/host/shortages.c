@@ -156,6 +156,8 @@ static void begin_run(void)
     diagnostics = false_alarms = 0;
 }
 
+enum { PLACES = 7 }; /* that print_all prints from, if it sends no records and is not wide */
+
 /* Returns how many messages it has sent. */
 static int print_all(const struct program *program, cuout_handle handle)
 {
@@ -232,13 +234,18 @@ static unsigned count_arrivals(void)
 {
     unsigned count = 0;
     long last = -1;
-    for (char *at = arrived; (at = strchr(at, '<')); count++) {
+    for (char *at = arrived; (at = strchr(at, '<'));) {
+        if (at[1] == '%') { /* a summary quotes the format */
+            at++;
+            continue;
+        }
         long number = strtol(at + 1, &at, 10);
         if (*at != '>' && !*at) /* a failed write has cut it */
             break;
         assert_int_equal(*at, '>');
         assert_true(number > last);
         last = number;
+        count++;
     }
     return count;
 }
@@ -248,13 +255,17 @@ static void check_account(const struct program *program, int sent, int closed)
     cuout_stats stats = totals();
     unsigned count = count_arrivals(), stages = program->sink == THROUGH_CALLBACK ? 2 : 1;
     assert_int_equal(stats.pending + stats.damaged + stats.refused + false_alarms, 0);
+    if (stats.dropped || closed)
+        assert_true(closed && diagnostics);
+    if (program->options.limit) { /* each place has its first message; a limiter with no memory lets more through */
+        assert_true(count + stats.dropped >= PLACES);
+        return;
+    }
     if (shortage.resource == DISK && stats.dropped) /* the number can be written, and the rest of its message not */
         assert_in_range(count + stats.dropped, sent, sent + 2);
     else
         assert_int_equal(count + stats.dropped, sent);
     assert_in_range(stats.delivered, stages * (sent - stats.dropped), stages * sent - stats.dropped);
-    if (stats.dropped || closed)
-        assert_true(closed && diagnostics);
 }
 
 static void print_and_check(const struct program *program, cuout_output *out, cuout_output *first)
@@ -271,7 +282,7 @@ static void print_and_check(const struct program *program, cuout_output *out, cu
     struct shortage paused = shortage;
     shortage.at = 0;
     if (program->options.format == CUOUT_CAPTURE) {
-        unsigned long long dropped;
+        unsigned long long dropped = 0;
         if (keep_capture(&dropped) == CUOUT_END)
             assert_int_equal(dropped, totals().dropped);
         else
@@ -374,7 +385,7 @@ LINUX_CASE(each_allocation_for_a_capture_file_can_fail)
 
 LINUX_CASE(each_allocation_for_a_memory_output_with_a_limit_can_fail)
 {
-    FAIL_EACH(MEMORY, TO_MEMORY, WITH(.limit = 100));
+    FAIL_EACH(MEMORY, TO_MEMORY, WITH(.limit = 1));
 }
 
 LINUX_CASE(each_allocation_for_a_queue_can_fail)
