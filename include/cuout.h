@@ -79,9 +79,9 @@
  * Reports a false `condition` to the default output, and then traps. It needs a format, if only `""`.
  *
  * The report has the expression, file, line, function, block and thread. No filter applies, and NDEBUG does not remove
- * the assert. A site shows its first 8 failures after each flush or sync, and a count of the rest. In host code it
- * flushes every output and then aborts. That flush gives up on a sink that stands still for 2 s, and on all after 20 s,
- * and the report then goes to stderr.
+ * the assert. After each flush or sync, a site shows its first 8 failures, the first of each of 8 more launches and of
+ * each other kernel, and a count of the rest. In host code it flushes every output and then aborts. That flush gives up
+ * on a sink that stands still for 2 s, and on all after 20 s, and the report then goes to stderr.
  */
 #define cuout_assert(condition, ...) \
     CUOUT_DETAIL_ASSERT(CUOUT_DETAIL_NO_HANDLE, CUOUT_DETAIL_DEFAULT, (condition), #condition, __VA_ARGS__)
