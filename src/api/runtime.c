@@ -20,6 +20,7 @@
 #include "output/diagnostics.h"
 #include "output/life_cycle.h"
 #include "output/losses.h"
+#include "output/table.h"
 #include "output/workers.h"
 
 #include <limits.h>
@@ -215,6 +216,7 @@ static int start(const cuout_config *config)
             cuo_outputs_close_all();
         return status;
     }
+    cuo_await_start(cuo_initial_output());
     cuo_lock_outputs();
     for (size_t index = 0; state == STOPPED && cuo_find_misspelt_variable(&index);)
         cuo_notify(CUOUT_ERR_INVALID, "%s", cuo_error_text());

@@ -180,7 +180,10 @@ CASE(a_killed_run_is_reported_before_or_behind_a_whole_one)
 CHILD(opens_and_is_killed)
 {
     cuout_output *out;
-    cuout_open_path(&out, PATH, &(cuout_options){sizeof(cuout_options), .append = 1});
+    if (getenv("CUOUT_OUTPUT"))
+        cuout_init(NULL);
+    else
+        cuout_open_path(&out, PATH, &(cuout_options){sizeof(cuout_options), .append = 1});
     be_killed();
 }
 
@@ -189,6 +192,10 @@ CASE(a_run_that_is_killed_just_after_its_open_is_reported)
     append_run("a");
     assert_int_equal(run_child("opens_and_is_killed").status, KILLED);
     reads_as("a", 1, "or was killed");
+    setenv("CUOUT_OUTPUT", PATH, 1);
+    setenv("CUOUT_APPEND", "1", 1);
+    assert_int_equal(run_child("opens_and_is_killed").status, KILLED);
+    reads_as("a", 2, "or was killed");
 }
 
 /* The file is changed to say that its process started at another time than this one, which has that id now. */
