@@ -1,9 +1,37 @@
 /* A profiler that runs a kernel several times, and restores the ring before each pass. */
 #include "simulator.h"
 
+#include "ring/replay.h"
+#include "wrap.h"
+
 static cuout_handle handle;
 static cuout_device_control *control;
 static cuout_detail_site site = SITE("%d ", "i");
+
+/* The drain watches a replayed ring by this clock, which moves only when a test moves it. */
+static uint64_t now;
+static unsigned looks;
+
+WRAPS(cuo_replay_watch);
+void WRAPPER(cuo_replay_watch)(struct replay_watch *watch, struct ring *ring, uint64_t real_time)
+{
+    (void)real_time;
+    REAL(cuo_replay_watch)(watch, ring, LOAD(now));
+    ADD(looks, 1);
+}
+
+static void await_whole_look(void)
+{
+    unsigned before = LOAD(looks);
+    EVENTUALLY(LOAD(looks) >= before + 2);
+}
+
+static void let_pass(int milliseconds)
+{
+    await_whole_look();
+    ADD(now, milliseconds * CUO_MS);
+    await_whole_look();
+}
 
 static void print_block(unsigned block, unsigned lane)
 {
@@ -43,7 +71,7 @@ CASE(the_last_pass_is_the_one_that_is_read)
     for (unsigned pass = 1; pass <= 3; pass++) {
         restore(head);
         say(pass);
-        sleep_ms(10);
+        let_pass(900);
     }
     assert_string_equal(text_of(out), "0 3 ");
 }
@@ -54,6 +82,7 @@ CASE(a_pass_that_repeats_what_was_read_is_neither_reported_nor_printed)
     cuout_output *out = begin();
     uint64_t head = control->head;
     say(1);
+    let_pass(1000);
     EVENTUALLY(stats_of(out).delivered == 2); /* with no flush */
     OK(cuout_flush());
     restore(head);
