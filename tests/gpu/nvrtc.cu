@@ -69,7 +69,7 @@ extern "C" __global__ void insist(cuout_handle handle, int size)
 }
 )";
 
-CASE(a_module_with_only_a_handle_can_check_and_assert)
+FAULT_CASE(a_module_with_only_a_handle_can_check_and_assert)
 {
     Memory memory;
     CUfunction function;
