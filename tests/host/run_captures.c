@@ -62,7 +62,9 @@ LINUX_CASE(streams_status_and_signals_still_pass_through)
                "false") "' &\n"
                         ": <ready; kill -TERM $!; wait $!; echo $?; cuout cat run.cuout",
            "got\n3\n");
-    PRINTS("trap '' CHLD HUP; cmp <(grep '^Sig[BI]' /proc/self/status) <(" RUN "grep '^Sig[BI]' /proc/self/status)",
+    /* This leaves out the high signals, since glibc takes one of them when a sanitizer starts a thread. */
+    PRINTS("trap '' CHLD HUP; masks() { \"$@\" grep '^Sig[BI]' /proc/self/status | cut -c18-; }; "
+           "diff <(masks) <(masks " RUN ")",
            "");
     PRINTS("env --ignore-signal=CHLD " RUN "false; echo $?", "1\n");
     PRINTS(RUN "sh -c 'exec >&-; " UNTIL("test -e seen") "test -e seen' | { cat; : >seen; }; echo ${PIPESTATUS[0]}",
