@@ -81,7 +81,7 @@
  * The report has the expression, file, line, function, block and thread. No filter applies, and NDEBUG does not remove
  * the assert. After each flush or sync, a site shows its first 8 failures, the first of each of 8 more launches and of
  * each other kernel, and a count of the rest. In host code it flushes every output and then aborts. That flush gives up
- * on a sink that stands still for 2 s, and on all after 20 s, and the report then goes to stderr.
+ * on a sink that stands still for 2 s, and stops after 20 s in any case. The report then goes to stderr.
  */
 #define cuout_assert(condition, ...) \
     CUOUT_DETAIL_ASSERT(CUOUT_DETAIL_NO_HANDLE, CUOUT_DETAIL_DEFAULT, (condition), #condition, __VA_ARGS__)
@@ -269,8 +269,9 @@ typedef struct cuout_options {
     int overflow;
     /**
      * How long the sink may make no progress before a full backlog drops messages and a flush gives up. A slow sink
-     * that keeps moving never times out. Default 10,000 for a callback or queue. By default a file, pipe or terminal is
-     * waited for without end, until the process exits, and then for 10 s. #CUOUT_FOREVER makes an exit wait too.
+     * that keeps moving never times out. Default 10,000 for a callback or queue. By default a file, pipe or terminal
+     * has no timeout while the program runs. At exit it has 10 s, or 10 minutes if it is stdout, stderr or the initial
+     * default output. #CUOUT_FOREVER means no timeout at exit either.
      */
     int timeout_ms;
     /** The size of the backlog: rendered text that waits for the sink. Default 32 MiB. */
@@ -546,8 +547,11 @@ CUOUT_API int cuout_flush(void);
 CUOUT_API int cuout_flush_timeout(int timeout_ms);
 
 /**
- * Flushes one output as cuout_flush_timeout() does. Another output's stuck or failed sink neither delays it nor makes
- * it fail, so this is the flush for a library to use. Also returns #CUOUT_ERR_HANDLE if `out` is closed.
+ * Flushes one output as cuout_flush_timeout() does. Another output's stuck or failed sink can neither stop it nor make
+ * it fail, so this is the flush for a library to use. Since 0.2.
+ *
+ * Returns 0, #CUOUT_ERR_TIMEOUT, #CUOUT_ERR_STATE in a callback, or the failure of this output's sink. Lost messages
+ * and a damaged ring are left for cuout_close() to return.
  */
 CUOUT_API int cuout_flush_output(cuout_output *out, int timeout_ms);
 
@@ -574,7 +578,7 @@ CUOUT_API int cuout_sync_timeout(struct CUstream_st *stream, int timeout_ms);
 
 /**
  * Waits for the work in `stream` as cuout_sync_timeout() does, and then flushes one output as cuout_flush_output()
- * does.
+ * does. Since 0.2.
  *
  * The kernels of a context share one ring, which another output's stuck sink can fill. This call does not wait for that
  * without end: after 10 to 20 s it returns #CUOUT_ERR_TIMEOUT, with that output's name in cuout_last_error().

@@ -14,8 +14,8 @@
  * - A failure of cuout_init(), if the call is the one that starts cuout.
  *
  * A thread can be cancelled with `pthread_cancel`, and the process can fork, during any call. A cancellation takes
- * effect in cuout_read(), and while a flush, a sync or a print waits for a sink. Any other call finishes first. No call
- * is safe in a signal handler.
+ * effect in cuout_read(), and while a flush, a sync or a print waits for a sink. A capture file's reader can be
+ * cancelled as `read` can, and must then be closed. Any other call finishes first. No call is safe in a signal handler.
  *
  * @{
  */

@@ -5,11 +5,10 @@
 #include "drain/drain.h"
 #include "drain/first_failure.h"
 #include "drain/flush.h"
-#include "os/timed_call.h"
 #include "output/deliver.h"
 #include "output/overflow.h"
 
-enum { ABORT_FLUSH_MS = 20000, ABORT_STDERR_MS = 1000 };
+enum { ABORT_FLUSH_MS = 20000, ABORT_STDERR_MS = 500 };
 
 void cuo_name_the_assert(struct saved_error *error)
 {
@@ -42,36 +41,28 @@ static bool would_hide_it(const struct output *out)
            !cuo_memory_check(out->sink) || !cuo_queue_check(out->sink);
 }
 
-struct last_words {
-    const char *failure; /* or NULL */
-    struct saved_error flush;
-};
-
-static int write_last_words(void *argument)
+static void report_unwritten(void)
 {
-    const struct last_words *words = argument;
-    if (words->failure)
-        cuo_write_stderr(words->failure);
-    if (words->flush.status) {
-        cuo_set_error("before the abort: %.900s", words->flush.text);
-        cuo_print_error();
-    }
-    return 0;
+    char line[CUO_ERROR_BYTES + 50];
+    snprintf(line, sizeof line, "cuout: before the abort: %s\n", cuo_error_text());
+    cuo_write_stderr_unless_stuck(line, ABORT_STDERR_MS);
 }
 
 void cuout_detail_abort(void)
 {
     cuo_overflow_begin_ending(ABORTING);
     if (cuo_enter_if_running()) {
-        struct last_words words = {0};
         cuo_lock_outputs();
-        cuo_error_keep_first(&words.flush, cuo_flush_deferred(AT_END, cuo_deadline(ABORT_FLUSH_MS)));
-        if (cuo_first_failure() && (words.flush.status || would_hide_it(cuo_output_of(cuo_first_failures_output()))))
-            words.failure = cuo_first_failure()->bytes;
+        int status = cuo_flush_deferred(AT_END, cuo_deadline(ABORT_FLUSH_MS));
+        struct saved_error error = {0};
+        cuo_error_keep_first(&error, status);
+        const cuout_message *failure = cuo_first_failure();
+        bool is_unseen = failure && (status || would_hide_it(cuo_output_of(cuo_first_failures_output())));
         cuo_unlock_outputs();
-        struct timed_call timed_call = {0}; /* stderr can be as stuck as the output */
-        cuo_timed_call_run(&timed_call, write_last_words, &words, cuo_deadline(ABORT_STDERR_MS), &(int){0});
-        abort(); /* while `words` is in scope */
+        if (is_unseen)
+            cuo_write_stderr_unless_stuck(failure->bytes, ABORT_STDERR_MS);
+        if (cuo_error_restore(&error))
+            report_unwritten();
     }
     abort();
 }

@@ -81,7 +81,6 @@ static bool wait_to_send(uint32_t output, const cuout_detail_site *site)
 
 static int send(int ring, cuout_device_control *control, const struct call *call, cuout_chunk *row, int refusal)
 {
-
     uint32_t output = (uint32_t)call->handle.bits, level = cuout_nearest_level(call->level);
     uint64_t address = call->handle.bits >> 32 << CUOUT_CONTROL_ALIGNMENT_BITS;
     if (address && !cuo_contexts_have_control(address))
@@ -95,11 +94,11 @@ static int send(int ring, cuout_device_control *control, const struct call *call
     struct site *site = cuo_site_find(call->site, call->function);
     if (!site)
         return cuo_out_of_memory();
+    if (!wait_to_send(output, call->site))
+        return CUO_STILL_WAITING;
     if (site->wire.flags & CUOUT_DETAIL_SITE_ONCE && site->family != site && !refusal &&
         !cuout_is_first_call(control, &site->family->for_host[ring]))
         return CUOUT_FILTERED;
-    if (!wait_to_send(output, call->site))
-        return CUO_STILL_WAITING;
     cuout_chunk cause = {{CUOUT_CAUSE_UNKNOWN}};
     struct cuo_caller caller = {control, output, &site->for_host[ring], call->function, CUOUT_KERNEL_TAG_IS_SET,
                                 &cause};
@@ -108,8 +107,8 @@ static int send(int ring, cuout_device_control *control, const struct call *call
     cuo_host_ring_end_call();
     if (cuo_in_sink)
         cuo_count_call_from_callback();
-    else if (status != CUOUT_FILTERED && cuo_is_exiting()) /* there may be no later flush */
-        cuo_exit_flush_again();
+    else if (status != CUOUT_FILTERED && cuo_is_exiting() && !(call->site->flags & CUOUT_DETAIL_SITE_ASSERT))
+        cuo_exit_flush_again(); /* there may be no later flush, unless an abort follows */
     /* The producer's cached status can be a millisecond old, and the host knows better. */
     bool is_output_status = status == CUOUT_OK || status == CUOUT_ERR_LOST || status == CUOUT_ERR_HANDLE;
     return explain(is_output_status && !refusal ? before : status, site, cause);
@@ -143,6 +142,8 @@ static int try_to_send(const struct call *call, cuout_chunk *row, int refusal)
 int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal)
 {
     int status;
+    if (call->site->flags & CUOUT_DETAIL_SITE_ASSERT) /* before any wait, such as for a shutdown that a sink holds up */
+        cuo_overflow_begin_ending(ABORTING);
     while ((status = try_to_send(call, row, refusal)) == CUO_STILL_WAITING)
         cuo_test_cancel();
     return status;

@@ -15,6 +15,14 @@ static bool was_opened(const char *path)
     return at < opened.size;
 }
 
+static bool remember(const char *path)
+{
+    cuo_lock_outputs(); /* against a fork */
+    bool added = cuo_buffer_append(&opened, path, strlen(path) + 1);
+    cuo_unlock_outputs();
+    return added;
+}
+
 static int open_initial_output(const struct settings *settings)
 {
     struct sink *sink;
@@ -31,11 +39,11 @@ static int open_initial_output(const struct settings *settings)
         return cuo_fail(CUOUT_ERR_INVALID, "CUOUT_FORMAT is capture, and the output is the debugger, which takes only "
                                            "text; set CUOUT_OUTPUT to a path");
     }
-    if (!settings->stream && !settings->to_debugger && !was_opened(settings->path) &&
-        !cuo_buffer_append(&opened, settings->path, strlen(settings->path) + 1)) {
+    if (!settings->stream && !settings->to_debugger && !was_opened(settings->path) && !remember(settings->path)) {
         cuo_sink_close(sink);
         return cuo_out_of_memory();
     }
+    sink->is_standard = true;
     sink->replaces_driver = settings->stream && cuo_run_start();
     struct output *initial;
     if (!(status = cuo_output_open(&initial, sink, &settings->policy, settings->rank)))

@@ -59,11 +59,9 @@ static void forget_rings(void)
     cuo_first_failure_reset();
 }
 
-/* A child must not find cuout half started or half freed, nor anything that it keeps half changed. */
+/* Nothing that a child keeps may be half changed. A start or a stop can wait for long, so a fork waits for neither. */
 static void before_fork(void)
 {
-    if (!cuo_in_sink)
-        cuo_lock_shared(&runtime_lock);
     cuo_lock_outputs();
     cuo_lock(&cuo_memory_lock);
     cuo_lock(&cuo_kernel_names_lock);
@@ -76,7 +74,6 @@ static void after_fork_in_parent(void)
     cuo_unlock(&cuo_kernel_names_lock);
     cuo_unlock(&cuo_memory_lock);
     cuo_unlock_outputs();
-    cuo_leave();
 }
 
 /* The child keeps the outputs, as it keeps its FILEs. The rings, the queued text and the contexts are the parent's. */
@@ -94,8 +91,11 @@ static void after_fork_in_child(void)
     cuo_units_after_fork();
     cuo_rules_after_fork();
     cuo_allow_attach();
-    if (state == STOPPED)
+    if (state == STOPPED) { /* another thread can have been opening the first output, or freeing the last */
+        inits = 0;
+        cuo_table_forget_all();
         return;
+    }
     state = FORKED;
     forget_rings();
     cuo_outputs_after_fork();
@@ -114,8 +114,11 @@ static bool try_to_enter(bool to_print)
         return false;
     if (cuo_in_sink)
         return true;
-    if (cuo_load(&stoppers))
+    if (cuo_load(&stoppers)) {
+        cuo_defer_cancel();
         cuo_sleep(GIVING_WAY);
+        cuo_end_defer_cancel();
+    }
     cuo_lock_shared(&runtime_lock);
     if (state == RUNNING || (state == STOPPING && (to_print || is_stopper)))
         return true;
@@ -376,9 +379,11 @@ static int stop(void)
 
     keep_calls_out();
     int status = flush_until_empty();
+    cuo_lock_outputs(); /* against a fork */
+    state = status ? RUNNING : STOPPED;
+    cuo_unlock_outputs();
     if (!status)
         cuo_error_keep_first(&error, free_everything());
-    state = status ? RUNNING : STOPPED;
     cuo_allow_attach();
     cuo_unlock_rw(&runtime_lock);
     return status ? status : cuo_error_restore(&error);
@@ -407,9 +412,13 @@ int cuout_shutdown(void)
             cuo_wait_for_readers(false);
             cuo_unlock_outputs();
             cuo_error_keep_first(&error, cuo_wait_for_launched_work(NULL, CUO_NEVER));
+            cuo_counters_read();
         }
         cuo_lock_outputs();
-        cuo_flush(NULL, CUO_NEVER);
+        if (last)
+            cuo_flush_deferred(AT_END, CUO_NEVER);
+        else
+            cuo_flush(NULL, CUO_NEVER);
         cuo_unlock_outputs();
         cuo_leave();
     }

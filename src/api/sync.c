@@ -8,7 +8,7 @@
 #include "attach/wait.h"
 #include "drain/drain.h"
 #include "drain/flush.h"
-#include "output/diagnostics.h"
+#include "drain/source.h"
 #include "output/losses.h"
 #include "output/overflow.h"
 
@@ -17,6 +17,9 @@ enum { EVERY_OUTPUT = 0 };
 
 /* A sync of one output gives up on a stream after this long, if kernels have been waiting for another's sink. */
 #define PATIENCE_FOR_OTHERS (10000 * CUO_MS)
+
+/* A flush of one output waits only this long for diagnostics, since stderr can be as stuck as another output. */
+#define PATIENCE_FOR_DIAGNOSTICS (100 * CUO_MS)
 
 static int enter_one(cuout_output *named, uint32_t *id)
 {
@@ -51,7 +54,8 @@ static int await_batches(uint32_t id, uint64_t deadline)
         if (!look_up(id, &only))
             return CUOUT_OK;
     }
-    return cuo_await_diagnostics(status, deadline);
+    uint64_t soon = cuo_now() + PATIENCE_FOR_DIAGNOSTICS;
+    return cuo_await_diagnostics(status, id != EVERY_OUTPUT && soon < deadline ? soon : deadline);
 }
 
 static int take_error(uint32_t id)
@@ -59,8 +63,7 @@ static int take_error(uint32_t id)
     const struct output *only;
     if (id == EVERY_OUTPUT)
         return cuo_take_flush_error();
-    int status = cuo_take_deferred_error();
-    return status || !look_up(id, &only) ? status : cuo_error_restore(&only->losses.failure);
+    return look_up(id, &only) ? cuo_error_restore(&only->losses.failure) : CUOUT_OK;
 }
 
 static int flush_and_leave(uint32_t id, uint64_t deadline)
@@ -99,11 +102,16 @@ int cuout_flush_output(cuout_output *out, int timeout_ms)
     return flush_and_leave(id, deadline);
 }
 
-/* Returns CUOUT_ERR_TIMEOUT if kernels are waiting for a stuck output other than `id`, and else 0. */
-static int check_other_outputs(uint32_t id)
+/* Returns CUOUT_ERR_TIMEOUT if the kernels of a context, or with NULL of any, wait for a stuck output other than `id`.
+ */
+static int check_other_outputs(uint32_t id, CUcontext handle)
 {
+    struct context *context = handle ? cuo_context_of(handle) : NULL;
     cuo_lock_outputs();
-    const struct output *stuck = cuo_find_output_that_blocks_kernels(PATIENCE_FOR_OTHERS);
+    struct source *source = context ? cuo_load(&context->source) : NULL;
+    const struct output *stuck =
+        source || !handle ? cuo_find_output_that_blocks_kernels(source ? &source->holds : NULL, PATIENCE_FOR_OTHERS)
+                          : NULL;
     int status = !stuck || stuck->id == id
                      ? CUOUT_OK
                      : cuo_fail(CUOUT_ERR_TIMEOUT,
@@ -119,7 +127,7 @@ static int wait_for_stream(uint32_t id, CUcontext handle, CUstream stream, uint6
     int status;
     for (uint64_t pause; id != EVERY_OUTPUT && (pause = cuo_now() + PATIENCE_FOR_OTHERS) < deadline;)
         if ((status = cuo_wait_for_stream(handle, stream, pause)) != CUOUT_ERR_TIMEOUT ||
-            (status = check_other_outputs(id)))
+            (status = check_other_outputs(id, handle)))
             return status;
     return cuo_wait_for_stream(handle, stream, deadline);
 }

@@ -7,13 +7,14 @@
 #define SIZES "check the grid, the block and the shared memory that it asks for"
 #define ARCHITECTURE "compile it for this GPU, for example with -arch=native"
 
-/* The numbers are those of cudaError in driver_types.h. Other calls give some of these errors too. */
+/* The numbers are those of cudaError in driver_types.h. Other calls give some of these errors too.
+ * cudaErrorMemoryAllocation is left out: correct programs often leave it pending, when they retry a smaller cudaMalloc.
+ */
 static const struct launch_error {
     int number;
     const char *name, *remedy;
 } launch_errors[] = {
     {1, "InvalidValue", SIZES},
-    {2, "MemoryAllocation", "free device memory for its threads' stacks"},
     {9, "InvalidConfiguration", SIZES},
     {52, "MissingConfiguration", "launch it with <<<grid, block>>>"},
     {98, "InvalidDeviceFunction", ARCHITECTURE},

@@ -8,7 +8,7 @@
 #define MIB ((size_t)1 << 20)
 #define GIB (MIB << 10)
 
-enum { STALL_TIMEOUT_MS = 10000 };
+enum { CALLBACK_TIMEOUT_MS = 10000 };
 
 static int read_style(struct policy *policy, const cuout_options *own, const char *path)
 {
@@ -44,14 +44,14 @@ int cuo_policy_read(struct policy *policy, const cuout_options *options, bool pr
         return cuo_fail(CUOUT_ERR_INVALID, "overflow is %d; it takes CUOUT_WAIT or CUOUT_DROP", own.overflow);
     if (own.timeout_ms < CUOUT_FOREVER)
         return cuo_fail(CUOUT_ERR_INVALID, "timeout_ms is %d; it takes milliseconds or CUOUT_FOREVER", own.timeout_ms);
-    *policy =
-        (struct policy){.drops = own.overflow == CUOUT_DROP,
-                        .appends = own.append,
-                        .timeout = cuo_duration(own.timeout_ms, program_can_block ? STALL_TIMEOUT_MS : CUOUT_FOREVER),
-                        .exit_timeout = cuo_duration(own.timeout_ms, STALL_TIMEOUT_MS),
-                        .backlog_bytes = own.backlog_bytes ? own.backlog_bytes : 32 * MIB,
-                        .memory_bytes = own.memory_bytes ? own.memory_bytes : GIB,
-                        .record_bytes = own.record_bytes};
+    *policy = (struct policy){.drops = own.overflow == CUOUT_DROP,
+                              .appends = own.append,
+                              .timeout =
+                                  cuo_duration(own.timeout_ms, program_can_block ? CALLBACK_TIMEOUT_MS : CUOUT_FOREVER),
+                              .has_default_timeout = !own.timeout_ms,
+                              .backlog_bytes = own.backlog_bytes ? own.backlog_bytes : 32 * MIB,
+                              .memory_bytes = own.memory_bytes ? own.memory_bytes : GIB,
+                              .record_bytes = own.record_bytes};
     status = cuo_rule_make(&policy->rule, &own);
     if (!status && !(status = read_style(policy, &own, path)) &&
         policy->style.encoder->is_binary) /* whoever reads the file chooses how to show it */

@@ -11,8 +11,8 @@
 struct policy {
     bool drops; /* when its backlog is full, in place of making kernels wait */
     bool appends;
-    uint64_t timeout;      /* how long its sink may make no progress, or CUO_NEVER */
-    uint64_t exit_timeout; /* the same, once the process is exiting */
+    uint64_t timeout; /* how long its sink may make no progress, or CUO_NEVER */
+    bool has_default_timeout;
     size_t backlog_bytes, memory_bytes, record_bytes;
     int color; /* a cuout_color */
     struct style style;

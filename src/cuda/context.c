@@ -64,6 +64,11 @@ struct context *cuo_context_find(void)
     return handle ? find(handle) : context;
 }
 
+struct context *cuo_context_of(CUcontext handle)
+{
+    return find(cuo_context_behind(handle));
+}
+
 static CUresult identify(struct context *context)
 {
     int watchdog = 0;

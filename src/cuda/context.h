@@ -42,6 +42,8 @@ bool cuo_contexts_have_control(uint64_t address);
 CUcontext cuo_context_current(void);
 /* Returns that context's struct, or NULL. Needs no lock. */
 struct context *cuo_context_find(void);
+/* Does the same for any context that exists. */
+struct context *cuo_context_of(CUcontext handle);
 /* Finds that struct or makes it. Needs cuo_cuda_lock, and cuo_context_enter for a context that is not green. Returns 0
  * or an error. */
 int cuo_context_find_or_add(struct context **context);

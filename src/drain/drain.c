@@ -50,8 +50,9 @@ static bool read_frames(struct source *source, bool scanning, uint64_t now)
 /* Sets how far a replayed ring can be read. Returns false if some of its frames must be left alone. */
 static bool review_replay(struct source *source, uint64_t now)
 {
-    if (!source->has_outgrown_replay && cuo_replay_needs_room(&source->ring)) {
-        source->has_outgrown_replay = true;
+    source->has_outgrown_replay |= cuo_replay_needs_room(&source->ring);
+    if (cuo_replay_clear_repeats(&source->ring) && source->has_outgrown_replay && !source->has_reported_replay) {
+        source->has_reported_replay = true;
         cuo_lock_outputs();
         cuo_notify(
             CUOUT_ERR_LIMIT,
@@ -61,7 +62,6 @@ static bool review_replay(struct source *source, uint64_t now)
         cuo_unlock_outputs();
     }
     bool reads_all = source->has_outgrown_replay || drain.must_read_all;
-    cuo_replay_clear_repeats(&source->ring);
     source->ring.read_limit = reads_all ? CUO_NEVER : 0;
     if (!reads_all)
         cuo_replay_watch(&source->replay, &source->ring, now);

@@ -33,6 +33,7 @@ struct source {
     struct decoder decoder;
     bool is_replayed;         /* a profiler may be running its kernels several times */
     bool has_outgrown_replay; /* and one of them has filled the ring */
+    bool has_reported_replay;
     struct replay_watch replay;
     uint64_t damage_reported;
     uint64_t blocked_at;    /* the position of an unfinished frame */

@@ -56,6 +56,10 @@ void cuo_native_unlock_rw(cuo_native_rwlock *lock);
  */
 void cuo_test_cancel(void);
 
+/* Between these two calls, which can be nested, the thread cannot be cancelled either. */
+void cuo_defer_cancel(void);
+void cuo_end_defer_cancel(void);
+
 /* Wakes one thread that waits on `cond`. */
 void cuo_signal(cuo_cond *cond);
 
@@ -159,6 +163,12 @@ int cuo_stream_fd(FILE *stream);
 
 /* Writes `text` to stderr from the calling thread, so it works without cuout's threads. */
 void cuo_write_stderr(const char *text);
+
+/*
+ * Writes `text` to stderr's descriptor, without the FILE's lock. Gives up if the reader pauses for `timeout_ms`, except
+ * on Windows.
+ */
+void cuo_write_stderr_unless_stuck(const char *text, int timeout_ms);
 
 /* Writes the calling thread's last error to stderr as a line, through cuo_write_stderr. */
 void cuo_print_error(void);

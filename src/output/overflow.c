@@ -11,7 +11,11 @@
  */
 #define LONGEST_GAP (25 * CUO_MS)
 
+/* The longest that a sink may stand still as the process ends. */
 #define ABORT_TIMEOUT (2000 * CUO_MS)
+#define EXIT_TIMEOUT (10000 * CUO_MS)
+#define STANDARD_EXIT_TIMEOUT (600000 * CUO_MS)
+
 #define COPY_PERIOD (10 * CUO_MS)
 
 static enum ending ending;     /* atomic */
@@ -26,8 +30,11 @@ void cuo_overflow_begin_ending(enum ending how)
 static uint64_t timeout_of(const struct output *out)
 {
     enum ending how = cuo_load(&ending);
-    uint64_t timeout = how == NOT_ENDING ? out->policy.timeout : out->policy.exit_timeout;
-    return how == ABORTING && timeout > ABORT_TIMEOUT ? ABORT_TIMEOUT : timeout;
+    uint64_t most = how == ABORTING                                         ? ABORT_TIMEOUT
+                    : how == NOT_ENDING || !out->policy.has_default_timeout ? CUO_NEVER
+                    : out->sink->is_standard                                ? STANDARD_EXIT_TIMEOUT
+                                                                            : EXIT_TIMEOUT;
+    return out->policy.timeout < most ? out->policy.timeout : most;
 }
 
 bool cuo_sink_is_stalled(const struct output *out)
@@ -123,13 +130,14 @@ bool cuo_overflow_wait_briefly(uint32_t id)
     return true;
 }
 
-const struct output *cuo_find_output_that_blocks_kernels(uint64_t stalled_for)
+const struct output *cuo_find_output_that_blocks_kernels(const struct ring_holds *ring, uint64_t stalled_for)
 {
     CUO_FOR_EACH (link, cuo_busy_outputs()) {
         const struct output *out = CUO_OWNER(link, struct output, backlog.busy);
         bool is_stuck = out->backlog.is_writing && out->overflow.stalled_for >= stalled_for;
         for (const struct batch *batch = out->backlog.unrendered; is_stuck && batch; batch = batch->next)
-            if (batch->stage == BATCH_QUEUED && batch->ring->is_device && batch->ring->is_full)
+            if (batch->stage == BATCH_QUEUED && batch->ring->is_device && batch->ring->is_full &&
+                (!ring || batch->ring == ring))
                 return out;
     }
     return NULL;

@@ -2,7 +2,7 @@
 #ifndef CUO_OUTPUT_OVERFLOW_H
 #define CUO_OUTPUT_OVERFLOW_H
 
-#include "output/output.h"
+#include "output/batches.h"
 
 /* Looks at the sink's progress, and starts or stops dropping as the output's policy says. */
 void cuo_overflow_review(struct output *out, uint64_t now);
@@ -29,8 +29,9 @@ void cuo_overflow_begin_ending(enum ending how);
 bool cuo_overflow_may_hold_callers(void);
 bool cuo_overflow_wait_briefly(uint32_t id);
 
-/* Returns an output that kernels are waiting for, and whose sink has stood still for `stalled_for`; or NULL. */
-const struct output *cuo_find_output_that_blocks_kernels(uint64_t stalled_for);
+/* Returns an output that the kernels of `ring`, or with NULL of any ring, are waiting for, and whose sink has stood
+ * still for `stalled_for`; or NULL. */
+const struct output *cuo_find_output_that_blocks_kernels(const struct ring_holds *ring, uint64_t stalled_for);
 
 /* Forgets all backlogs, at a start or in a forked child. */
 void cuo_overflow_reset(void);

@@ -124,6 +124,12 @@ void cuo_table_set_deferring(struct output *out, bool defers)
         cuo_list_append(&deferring, &out->deferring);
 }
 
+void cuo_table_forget_all(void)
+{
+    memset(slots, 0, sizeof slots);
+    initial = current = NULL;
+}
+
 void cuo_table_reset(void)
 {
     cuo_list_init(&deferring);

@@ -47,5 +47,7 @@ void cuo_table_set_deferring(struct output *out, bool defers);
 
 /* Empties that list, at a start or in a forked child. */
 void cuo_table_reset(void);
+/* Empties the table, and frees nothing. For a child that was forked during a start or a stop. */
+void cuo_table_forget_all(void);
 
 #endif

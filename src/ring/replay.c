@@ -21,13 +21,18 @@ void cuo_replay_watch(struct replay_watch *watch, struct ring *ring, uint64_t no
         *watch = (struct replay_watch){position + frame.cells, position, frame.time, now};
 }
 
-void cuo_replay_clear_repeats(struct ring *ring)
+bool cuo_replay_clear_repeats(struct ring *ring)
 {
     struct frame frame;
+    bool found = false;
     uint64_t first = ring->freed > ring->cells ? ring->freed - ring->cells : 0;
-    for (uint64_t position = first; position < ring->freed; position++)
-        if (peek_finished(ring, position, &frame))
+    for (uint64_t position = first; position < ring->freed; position++) {
+        if (peek_finished(ring, position, &frame)) {
             cuo_store(cuo_ring_commit_at(ring, position), 0);
+            found = true;
+        }
+    }
+    return found;
 }
 
 bool cuo_replay_needs_room(const struct ring *ring)

@@ -18,8 +18,9 @@ struct replay_watch {
 /* Raises the ring's `read_limit` over the frames that have stopped changing. Call it at each scan. */
 void cuo_replay_watch(struct replay_watch *watch, struct ring *ring, uint64_t now);
 
-/* Clears the commit bytes that a pass has set again for frames that were already read. */
-void cuo_replay_clear_repeats(struct ring *ring);
+/* Clears the commit bytes that a pass has set again for frames that were already read. Returns true if there were any.
+ */
+bool cuo_replay_clear_repeats(struct ring *ring);
 
 /* Returns true if a producer waits for room, so that the frames cannot be left alone. */
 bool cuo_replay_needs_room(const struct ring *ring);

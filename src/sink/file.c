@@ -11,6 +11,10 @@
  */
 enum { PIPE_BUF_BYTES = 4096, PIPE_CAPACITY = 64 << 10 };
 
+/* Inside a long message a stream stays locked, to keep the program's text out, unless its reader pauses for this long.
+ */
+enum { LONGEST_LOCKED_WAIT_MS = 1000 };
+
 /* Returns where the next write ends: after as many messages as fit PIPE_BUF, or else after one. */
 static size_t end_of_piece(const struct rendered_buffer *rendered, size_t done)
 {
@@ -24,7 +28,9 @@ static size_t end_of_piece(const struct rendered_buffer *rendered, size_t done)
 
 static int write_until(struct file_sink *file, const char *text, size_t end, size_t longest_write, size_t *done)
 {
-    while (*done < end) {
+    for (bool is_first = true; *done < end; is_first = false) {
+        if (!is_first && file->holds_stream && !cuo_file_wait_for_room(file->fd, LONGEST_LOCKED_WAIT_MS))
+            break;
         size_t size = end - *done < longest_write ? end - *done : longest_write, written;
         int error = cuo_file_write_some(file->fd, text + *done, size, &written);
         if (error)
@@ -39,7 +45,9 @@ int cuo_file_sink_put(struct file_sink *file, const struct rendered_buffer *rend
 {
     size_t size = rendered->text.size;
     bool has_reader = size - *done > PIPE_BUF_BYTES && cuo_file_has_reader(file->fd);
-    size_t longest_write = !has_reader ? SIZE_MAX : file->sink.timed ? PIPE_BUF_BYTES : PIPE_CAPACITY;
+    size_t longest_write = !has_reader                              ? SIZE_MAX
+                           : file->sink.timed || file->holds_stream ? PIPE_BUF_BYTES
+                                                                    : PIPE_CAPACITY;
     int error;
     do {
         size_t end = has_reader || file->sink.timed ? end_of_piece(rendered, *done) : size;
@@ -75,6 +83,7 @@ int cuo_file_sink_create(struct sink **sink, const char *name, struct file_sink 
     *file = model;
     file->sink.write = write_rendered;
     file->sink.name = memcpy(file + 1, name, size);
+    file->sink.is_standard = file->fd == cuo_stream_fd(stdout) || file->fd == cuo_stream_fd(stderr);
     file->sink.terminal = cuo_file_is_terminal(file->fd);
     *sink = &file->sink;
     return CUOUT_OK;

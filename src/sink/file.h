@@ -12,7 +12,7 @@ struct file_sink {
      */
     int (*put)(struct file_sink *file, const struct rendered_buffer *rendered, size_t *done);
     int fd;            /* negative for a stream that has no descriptor */
-    bool holds_stream; /* `put` locks a FILE, so cuo_file_sink_put returns in place of waiting between messages */
+    bool holds_stream; /* `put` locks a FILE, so cuo_file_sink_put returns instead of waiting for a reader */
 #ifdef _WIN32
     cuout_detail_stream_of stream;
 #else

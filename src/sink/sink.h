@@ -24,12 +24,13 @@ struct sink {
      */
     void (*set_closing)(struct sink *sink, bool does);
 
-    const char *name;         /* what error messages call the sink */
-    bool separate;            /* the sink needs rendered buffers that have `separate` set */
-    bool terminal;            /* the sink writes to a terminal */
-    bool replaces_driver;     /* the sink writes to stdout or stderr in the driver's place, under `cuout run` */
-    unsigned waiters;         /* atomic: threads that wait for a `replaces_driver` sink, and may hold its FILE's lock */
-    bool only_text;           /* the sink would corrupt binary data */
+    const char *name;     /* what error messages call the sink */
+    bool separate;        /* the sink needs rendered buffers that have `separate` set */
+    bool is_standard;     /* stdout, stderr or the initial default output, whose reader can be a person with a pager */
+    bool terminal;        /* the sink writes to a terminal */
+    bool replaces_driver; /* the sink writes to stdout or stderr in the driver's place, under `cuout run` */
+    unsigned waiters;     /* atomic: threads that wait for a `replaces_driver` sink, and may hold its FILE's lock */
+    bool only_text;       /* the sink would corrupt binary data */
     enum ownership ownership; /* what opening the sink's file found */
     bool timed;               /* a timeout watches `progress`, so the sink should advance it often */
     uint64_t progress;        /* atomic: increases as a write goes on */

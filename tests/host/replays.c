@@ -84,7 +84,7 @@ CASE(a_pass_that_repeats_what_was_read_is_neither_reported_nor_printed)
     say(1);
     let_pass(1000);
     EVENTUALLY(stats_of(out).delivered == 2); /* with no flush */
-    OK(cuout_flush());
+    EVENTUALLY(LOAD(control->host_control->room_end) == control->head + control->cells);
     restore(head);
     say(1);
     say(2);
@@ -94,12 +94,22 @@ CASE(a_pass_that_repeats_what_was_read_is_neither_reported_nor_printed)
     assert_int_equal(said(CUOUT_ERR_LOST, ""), 0);
 }
 
-CASE(a_full_ring_is_read_and_the_risk_is_named_once)
+CASE(a_full_ring_is_read_and_the_risk_is_named_once_a_pass_is_repeated)
 {
+    skip_if(UNDER_TSAN);
     cuout_output *out = begin();
-    for (unsigned block = 0; block < 3 * control->cells / 2; block++)
+    for (unsigned block = 0; block < control->cells; block++)
         say(block);
     OK(cuout_flush());
-    assert_int_equal(stats_of(out).delivered, 1 + 3 * control->cells / 2);
+    assert_int_equal(stats_of(out).delivered, 1 + control->cells);
+    assert_int_equal(said(CUOUT_ERR_LIMIT, ""), 0);
+    uint64_t head = control->head;
+    say(1);
+    for (int pass = 0; pass < 2; pass++) {
+        EVENTUALLY(LOAD(control->host_control->room_end) == control->head + control->cells);
+        restore(head);
+        say(1);
+        OK(cuout_flush());
+    }
     assert_int_equal(said(CUOUT_ERR_LIMIT, "--replay-mode application"), 1);
 }

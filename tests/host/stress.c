@@ -2,6 +2,8 @@
  */
 #include "support.h"
 
+#include "api/host_rings.h"
+
 enum { THREADS = 4, ROUNDS = 6, CALLS = 400, SLOTS = 6 };
 
 static cuout_output *outputs[SLOTS]; /* atomic */
@@ -202,4 +204,19 @@ CASE(hundreds_of_threads_share_a_small_ring)
     OK(cuout_close(out));
     assert_int_equal(received, 200 * COUNT(threads));
     assert_int_equal(surprises, 0);
+}
+
+CASE(a_call_queues_while_another_waits_for_room)
+{
+    pthread_t thread;
+    cuout_output *out = open_callback(receive, NULL, NULL);
+    cuo_host_ring_sleep(0); /* as if this thread were waiting in the ring */
+    assert_int_equal(pthread_create(&thread, NULL, print_share, out), 0);
+    sleep_ms(100);
+    OK(cuout_flush());
+    assert_int_equal(stats_of(out).accepted, 0);
+    cuo_host_ring_end_call();
+    pthread_join(thread, NULL);
+    OK(cuout_close(out));
+    assert_int_equal(received, 200);
 }

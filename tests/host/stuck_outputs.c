@@ -1,9 +1,11 @@
 /* An output that is stuck, and has no timeout, holds up neither other outputs, nor an abort, nor an exit. */
 #include "support.h"
 
+#include "api/exit.h"
 #include "output/overflow.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 enum { LINES = 20000, BACKLOG = 16 * KIB }; /* the lines are far more than a pipe, a ring and a backlog hold */
 
@@ -57,6 +59,28 @@ CASE(another_output_is_printed_to_flushed_synced_and_closed)
     OK(cuout_flush_output(stuck, CUOUT_FOREVER));
     assert_int_equal(gate.passed, LINES);
     assert_int_equal(gate.disorder, 0);
+}
+
+static void *open_gate_soon(void *unused)
+{
+    sleep_ms(100);
+    STORE(gate.open, 1);
+    return unused;
+}
+
+CASE(a_call_of_the_once_form_that_has_to_wait_is_still_sent)
+{
+    pthread_t opener;
+    start(SMALL_RING, 0, 0);
+    cuout_output *stuck = open_gate();
+    OK(cuout_set_default(stuck));
+    pthread_t thread = start_flood(stuck);
+    assert_int_equal(pthread_create(&opener, NULL, open_gate_soon, NULL), 0);
+    OK(cuout_log_once(CUOUT_WARN, "%p", (void *)&gate));
+    pthread_join(opener, NULL);
+    pthread_join(thread, NULL);
+    OK(cuout_close(stuck));
+    assert_int_equal(gate.passed, LINES + 1);
 }
 
 static int refuse(void *user, const cuout_message *message)
@@ -150,6 +174,52 @@ CASE(an_assert_for_the_stuck_output_goes_to_stderr)
     CONTAINS(child.err, "into a pipe");
 }
 
+static void *exit_now(void *unused)
+{
+    exit(unused != NULL);
+}
+
+CHILD(asserts_during_an_exit)
+{
+    pthread_t thread;
+    print_lines(handle_of(open_gate()), 0, 1);
+    assert_int_equal(pthread_create(&thread, NULL, exit_now, NULL), 0);
+    EVENTUALLY(cuo_is_exiting());
+    cuout_assert(printed, "at exit");
+}
+
+CASE(an_assert_aborts_while_an_exit_waits_for_ever)
+{
+    struct outcome child = run_child("asserts_during_an_exit");
+    assert_int_equal(child.status, ABORTED);
+    CONTAINS(child.out, "at exit");
+}
+
+static void *shut_down(void *unused)
+{
+    cuout_shutdown();
+    return unused;
+}
+
+CHILD(asserts_during_a_shutdown)
+{
+    pthread_t thread;
+    cuout_options options = {.struct_size = sizeof options, .timeout_ms = CUOUT_FOREVER, .sorted = 1};
+    print_lines(handle_of(open_callback(pass_gate, &gate, &options)), 0, 1);
+    cuout_output *own = open_memory();
+    assert_int_equal(pthread_create(&thread, NULL, shut_down, NULL), 0);
+    EVENTUALLY(LOAD(gate.entered));
+    OK(cuout_flush_output(own, CUOUT_FOREVER));
+    cuout_assert(printed, "in a shutdown");
+}
+
+CASE(a_flush_returns_and_an_assert_aborts_while_a_shutdown_waits_for_ever)
+{
+    struct outcome child = run_child("asserts_during_a_shutdown");
+    assert_int_equal(child.status, ABORTED);
+    CONTAINS(child.out, "in a shutdown");
+}
+
 static void say_goodbye(void)
 {
     cuout_printf("goodbye");
@@ -171,7 +241,64 @@ CASE(an_exit_gives_up_on_a_pipe_and_names_the_remedy)
     CONTAINS(child.err, "CUOUT_TIMEOUT");
 }
 
-#ifdef __linux__ /* dup2 */
+CHILD(prints_and_exits)
+{
+    print_lines((cuout_handle){0}, 0, LINES);
+}
+
+#ifdef __linux__ /* dup2, FIFOs and fork */
+LINUX_CASE(an_exit_waits_longer_for_a_pager)
+{
+    PRINTS("\"$SELF\" prints_and_exits | { sleep 12; wc -l; }", "20000\n");
+    struct output out = {.sink = &(struct sink){.is_standard = true},
+                         .policy = {.timeout = CUO_NEVER, .has_default_timeout = true},
+                         .backlog.is_writing = true,
+                         .overflow.stalled_for = 600000 * CUO_MS};
+    assert_false(cuo_sink_is_stalled(&out));
+    cuo_overflow_begin_ending(EXITING);
+    assert_true(cuo_sink_is_stalled(&out));
+    out.overflow.stalled_for--;
+    assert_false(cuo_sink_is_stalled(&out));
+}
+
+static void *print_first_line(void *unused)
+{
+    cuout_printf("first\n");
+    return unused;
+}
+
+CHILD(forks_the_reader_of_its_output)
+{
+    pthread_t thread;
+    assert_int_equal(mkfifo("fifo", 0600), 0);
+    setenv("CUOUT_OUTPUT", "fifo", 1);
+    assert_int_equal(pthread_create(&thread, NULL, print_first_line, NULL), 0);
+    sleep_ms(200);
+    pid_t reader = fork();
+    if (!reader)
+        _exit(execlp("cat", "cat", "fifo", NULL));
+    pthread_join(thread, NULL);
+    OK(cuout_shutdown());
+    assert_int_equal(wait_for(reader), 0);
+}
+
+LINUX_CASE(a_fork_does_not_wait_for_a_start_that_is_opening_a_fifo)
+{
+    assert_string_equal(run_child("forks_the_reader_of_its_output").out, "first\n");
+}
+
+CHILD(asserts_with_stderr_locked)
+{
+    OK(cuout_set_default(open_memory()));
+    flockfile(stderr);
+    cuout_assert(printed, "under the lock");
+}
+
+LINUX_CASE(an_asserts_report_needs_no_lock_on_stderr)
+{
+    CONTAINS(run_child("asserts_with_stderr_locked").err, "under the lock");
+}
+
 CHILD(asserts_with_stdout_and_stderr_stuck)
 {
     int ends[2];
@@ -198,7 +325,8 @@ CHILD(flushes_stdio_beside_a_stuck_stream)
     cuout_output *out;
     assert_int_equal(pipe(ends), 0);
     OK(cuout_open_stdio(&out, fdopen(ends[1], "w"), NULL));
-    print_lines(handle_of(out), 0, LINES);
+    for (int i = 0; i < 100; i++)
+        OK(cuout_fprintf(handle_of(out), "%3000d%3000d%3000d\n", i, i, i));
     FAILS(cuout_flush_timeout(300), CUOUT_ERR_TIMEOUT, "a stdio stream");
     _exit(fflush(NULL));
 }

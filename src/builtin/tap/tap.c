@@ -68,6 +68,7 @@ static size_t send_piece(const struct channel *channel, cuout_handle handle, con
 static ssize_t write_for_driver(void *cookie, const char *bytes, size_t size)
 {
     const struct channel *channel = cookie;
+    cuo_defer_cancel(); /* a cancellation would unwind through the driver */
     struct tap tap = current_tap();
     bool is_open = tap.out && !cuout_detail_get_id(tap.out, 0, &tap.output);
     cuout_handle handle = {is_open ? tap.output : cuo_output_for_unknown()};
@@ -79,6 +80,7 @@ static ssize_t write_for_driver(void *cookie, const char *bytes, size_t size)
     cuo_store(&unflushed, true);
     if (channel->level == CUOUT_ERROR) /* stderr has no buffer, so the driver need not flush it */
         flush_outputs();
+    cuo_end_defer_cancel();
     return (ssize_t)size;
 }
 

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
@@ -113,4 +114,12 @@ int cuo_stream_fd(FILE *stream)
 void cuo_write_stderr(const char *text)
 {
     fputs(text, stderr);
+}
+
+void cuo_write_stderr_unless_stuck(const char *text, int timeout_ms)
+{
+    size_t written;
+    while (*text && cuo_file_wait_for_room(STDERR_FILENO, timeout_ms) &&
+           !cuo_file_write_some(STDERR_FILENO, text, strnlen(text, PIPE_BUF), &written))
+        text += written;
 }

@@ -25,13 +25,13 @@ static _Thread_local struct {
     int cancel_state; /* from before the first */
 } held;
 
-static void count_lock(void)
+void cuo_defer_cancel(void)
 {
     if (!held.count++)
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &held.cancel_state);
 }
 
-static void count_unlock(void)
+void cuo_end_defer_cancel(void)
 {
     if (!--held.count)
         pthread_setcancelstate(held.cancel_state, &(int){0});
@@ -44,19 +44,19 @@ void cuo_test_cancel(void)
 
 void cuo_native_lock(cuo_native_mutex *mutex)
 {
-    count_lock();
+    cuo_defer_cancel();
     pthread_mutex_lock(mutex);
 }
 
 /* Polls, because Clang 14's ThreadSanitizer does not see that pthread_mutex_clocklock has taken a lock. */
 bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline)
 {
-    count_lock();
+    cuo_defer_cancel();
     if (deadline == CUO_NEVER)
         return !pthread_mutex_lock(mutex);
     while (pthread_mutex_trylock(mutex)) {
         if (cuo_now() >= deadline) {
-            count_unlock();
+            cuo_end_defer_cancel();
             return false;
         }
         cuo_sleep(CUO_MS / 10);
@@ -67,7 +67,7 @@ bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline)
 void cuo_native_unlock(cuo_native_mutex *mutex)
 {
     pthread_mutex_unlock(mutex);
-    count_unlock();
+    cuo_end_defer_cancel();
 }
 
 void cuo_native_wait_until(cuo_cond *cond, cuo_native_mutex *mutex, uint64_t deadline)
@@ -91,20 +91,20 @@ void cuo_broadcast(cuo_cond *cond)
 
 void cuo_native_lock_shared(cuo_native_rwlock *lock)
 {
-    count_lock();
+    cuo_defer_cancel();
     pthread_rwlock_rdlock(lock);
 }
 
 void cuo_native_lock_exclusive(cuo_native_rwlock *lock)
 {
-    count_lock();
+    cuo_defer_cancel();
     pthread_rwlock_wrlock(lock);
 }
 
 void cuo_native_unlock_rw(cuo_native_rwlock *lock)
 {
     pthread_rwlock_unlock(lock);
-    count_unlock();
+    cuo_end_defer_cancel();
 }
 
 void cuo_once(void (*call)(void), cuo_once_flag *once)

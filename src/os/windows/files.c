@@ -178,3 +178,9 @@ void cuo_write_stderr(const char *text)
         done += written;
     cuo_tell_debugger((struct span){text + done, size - done}, &(uint64_t){0});
 }
+
+void cuo_write_stderr_unless_stuck(const char *text, int timeout_ms)
+{
+    (void)timeout_ms;
+    cuo_write_stderr(text);
+}

@@ -151,6 +151,10 @@ int cuo_core_count(void)
     return allowed ? __builtin_popcountll(allowed) : 64; /* a process that spans processor groups has no mask */
 }
 
+void cuo_defer_cancel(void) {}
+
+void cuo_end_defer_cancel(void) {}
+
 void cuo_test_cancel(void) {}
 
 void cuo_yield(void)
