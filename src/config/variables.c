@@ -238,11 +238,13 @@ int cuo_parse_option(struct parsed_options *parsed, const char *name, const char
     const struct variable *variable = variables;
     while (strcmp(variable->name, name) != 0)
         variable++;
-    struct span value = cuo_trim(text);
+    struct span value = cuo_trim(text), unquoted = {text, strlen(text)};
+    cuo_unquote(&unquoted);
+    bool has_quoted_text = unquoted.bytes != text && unquoted.size; /* a prefix can be quoted spaces alone */
+    if (!variable->read && (value.size || has_quoted_text))
+        return read_prefix(parsed, text, source);
     if (!value.size)
         return CUOUT_OK;
-    if (!variable->read)
-        return read_prefix(parsed, text, source);
     if (variable->read(variable, value, (char *)parsed + variable->field))
         return CUOUT_OK;
     if (value.size > LONGEST_SHOWN)

@@ -116,6 +116,7 @@ CASE(one_pair_of_quotes_around_a_value_is_dropped)
                                            {"CUOUT_OUTPUT", "\"./a.txt", "refused"},
                                            {"CUOUT_PREFIX", "'default'", CUOUT_DEFAULT_PREFIX},
                                            {"CUOUT_PREFIX", "\"none\"", ""},
+                                           {"CUOUT_PREFIX", "\"    \"", "    "},
                                            {"CUOUT_PREFIX", "\" {line}: \" ", " {line}: "},
                                            {"CUOUT_PREFIX", "'\"{file}\" '", "\"{file}\" "},
                                            {"CUOUT_PREFIX", "\"{file}\",\"{line}\"", "\"{file}\",\"{line}\""}};
