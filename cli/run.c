@@ -113,10 +113,10 @@ static void refuse_to_overwrite_program(const char *path, char *const *words)
 /*
  * Empties the output unless `appends`, so that an earlier run's text is not mistaken for this run's. Leaves a FIFO
  * alone, since its reader would take the close for the end. Moves `*start` back to the file's modification time if that
- * is earlier, since a file server's clock can lag. Returns the file's sink if it is a regular capture file, or else
- * NULL.
+ * is earlier, since a file server's clock can lag. Returns the file's sink if `wants_marks` and it is a regular file,
+ * or else NULL.
  */
-static struct sink *empty_file(const char *pattern, bool appends, bool is_capture, uint64_t *start)
+static struct sink *empty_file(const char *pattern, bool appends, bool wants_marks, uint64_t *start)
 {
     struct sink *sink;
     struct stat file;
@@ -127,7 +127,7 @@ static struct sink *empty_file(const char *pattern, bool appends, bool is_captur
     bool is_regular = !stat(sink->name, &file) && S_ISREG(file.st_mode);
     if (!appends && is_regular && cuo_nanoseconds(file.st_mtim) < *start)
         *start = cuo_nanoseconds(file.st_mtim);
-    if (is_capture && is_regular)
+    if (wants_marks && is_regular)
         return sink;
     if (cuo_sink_close(sink))
         exit_with_error();
@@ -151,7 +151,7 @@ static struct sink *choose_path(const struct request *request, uint64_t *start)
     if (has_field(path.bytes, is_capture && cuo_rank() >= 0 ? "hpk" : "rhpk"))
         check_folder(path.bytes);
     else
-        capture = empty_file(path.bytes, parsed->options.append, is_capture, start);
+        capture = empty_file(path.bytes, parsed->options.append, is_capture && !is_traced(), start);
     bool by_kernel = has_field(path.bytes, "k");
     set("CUOUT_OUTPUT", by_kernel ? NULL : path.bytes);
     set(CUOUT_RUN_PATH, by_kernel ? path.bytes : NULL);

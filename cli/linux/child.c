@@ -1,11 +1,14 @@
 /* Starts a child process, passes signals on to it, and ends as it did. */
 #include "child.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,6 +23,38 @@ static sigset_t held_signals(void)
     return signals;
 }
 
+bool is_traced(void)
+{
+    static const char field[] = "TracerPid:";
+    char line[128];
+    bool has_tracer = false;
+    FILE *status = fopen("/proc/self/status", "re");
+    if (!status)
+        return false;
+    while (fgets(line, sizeof line, status))
+        if (!strncmp(line, field, strlen(field)))
+            has_tracer = strtol(line + strlen(field), NULL, 10) != 0;
+    fclose(status);
+    return has_tracer;
+}
+
+/* Keeps stderr for complaints, and keeps files, since closing one would release this process's fcntl locks on it. */
+static void close_inherited_pipes(void)
+{
+    DIR *descriptors = opendir("/proc/self/fd");
+    if (!descriptors)
+        return;
+    for (const struct dirent *entry; (entry = readdir(descriptors));) {
+        struct stat file;
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        bool is_inherited = *entry->d_name != '.' && !fcntl(fd, F_GETFD); /* exec closed any with FD_CLOEXEC */
+        if (is_inherited && fd != STDERR_FILENO && !fstat(fd, &file) &&
+            (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode)))
+            close(fd);
+    }
+    closedir(descriptors);
+}
+
 pid_t fork_child(void)
 {
     sigset_t held = held_signals(), old_mask;
@@ -28,9 +63,7 @@ pid_t fork_child(void)
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &old_action); /* SIG_IGN would discard the status */
     pid_t parent = getpid(), child = fork();
     if (child > 0) {
-        for (int fd = STDIN_FILENO; fd <= STDOUT_FILENO; fd++)
-            if (!fcntl(fd, F_GETFD)) /* a descriptor with FD_CLOEXEC was not inherited */
-                close(fd);
+        close_inherited_pipes();
         return child;
     }
     if (!child && !prctl(PR_SET_PDEATHSIG, SIGKILL) && getppid() != parent)

@@ -2,11 +2,16 @@
 #ifndef CLI_CHILD_H
 #define CLI_CHILD_H
 
+#include <stdbool.h>
 #include <sys/types.h>
+
+/* Returns true if a debugger or another tracer is attached to this process. By default it would not follow a child. */
+bool is_traced(void);
 
 /*
  * Forks, and returns as fork does. The child is killed if this process is. This process holds its signals for
- * wait_for_child, and closes the stdin and stdout that it inherited, so that a pipe ends when the child closes it.
+ * wait_for_child. It closes the pipes and sockets that it inherited, except stderr, so that each ends when the child
+ * closes it.
  */
 pid_t fork_child(void);
 

@@ -2,6 +2,9 @@
 #include "support.h"
 
 #ifdef __linux__ /* cuout run */
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+
 #define RUN "cuout run -o run.cuout "
 /* Waits until a shell condition holds. */
 #define UNTIL(condition) "for i in $(seq 3000); do " condition " && break; sleep 0.01; done; "
@@ -69,6 +72,36 @@ LINUX_CASE(streams_status_and_signals_still_pass_through)
     PRINTS("env --ignore-signal=CHLD " RUN "false; echo $?", "1\n");
     PRINTS(RUN "sh -c 'exec >&-; " UNTIL("test -e seen") "test -e seen' | { cat; : >seen; }; echo ${PIPESTATUS[0]}",
            "0\n");
+}
+
+/* A launcher can pass a pipe that the program closes to say that it is ready. */
+LINUX_CASE(an_inherited_pipe_ends_when_the_program_closes_it)
+{
+    PRINTS(RUN "sh -c 'exec 3>&-; " UNTIL("test -e seen") "test -e seen' 3>&1 >/dev/null | { cat; : >seen; }; "
+                                                          "echo ${PIPESTATUS[0]}",
+           "0\n");
+}
+
+/* Traces the command as a debugger does by default: through exec, but not into a child. */
+CHILD(traces_a_run)
+{
+    int status, programs = 0;
+    pid_t traced = fork();
+    if (!traced) {
+        if (!ptrace(PTRACE_TRACEME, 0, NULL, NULL))
+            execlp("cuout", "cuout", "run", "-o", "run.cuout", "true", (char *)NULL);
+        _exit(1);
+    }
+    while (waitpid(traced, &status, 0) == traced && WIFSTOPPED(status)) {
+        programs += WSTOPSIG(status) == SIGTRAP;
+        ptrace(PTRACE_CONT, traced, NULL, NULL);
+    }
+    printf("%d programs\n", programs);
+}
+
+LINUX_CASE(a_debugger_that_starts_the_command_gets_the_program)
+{
+    PRINTS("$SELF traces_a_run", "2 programs\n");
 }
 
 CHILD(counts_interrupts)
