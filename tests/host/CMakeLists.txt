@@ -84,6 +84,7 @@ foreach(program host_timing host_shortages)
        cuo_thread_join)
 endforeach()
 wrap(host_timing cuo_file_write_some)
+wrap(host_shared_sites cuo_limiter_at)
 wrap(host_replays cuo_replay_watch)
 
 target_compile_definitions(host_command PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -111,6 +111,7 @@ CASE(a_kept_file_of_each_version_reads_whole)
             "{device} {launch} {block} {thread} ' "
             "\"$file\" | cmp - \"${file%.cuout}.txt\" || exit; done");
     CONTAINS(succeed("cuout stats \"$KEPT\"/v1.cuout"), ", rank 3 on example, from 2026-");
+    CONTAINS(succeed("cuout stats \"$KEPT\"/v1.cuout"), " 3  held back by a limit\n");
 }
 
 CASE(stats_says_that_version_1_cannot_prove_itself_complete)

@@ -92,6 +92,11 @@ CASE(a_missing_block_is_reported_with_its_messages_and_place)
     assert_int_equal(got.info.missing, 2);
     CONTAINS(fail_with("cuout stats " PATH, 1, "with 2 messages"), " 2  missing from");
     fail_with("cuout trace " PATH, 1, "with 2 messages");
+
+    save(""); /* a block with no messages counts none, whatever its place */
+    append_run("a");
+    save("12");
+    reads_as("a", 1, "with 0 messages");
 }
 
 CASE(a_lost_beginning_or_end_is_reported)
@@ -148,6 +153,10 @@ CASE(every_other_choice_and_order_of_blocks_is_reported)
             read_capture();
             assert_string_equal(got.text, text);
             assert_int_equal(!got.damages, !strcmp(order, "01234"));
+            bool has_stray = false;
+            for (int i = 1; i < length; i++)
+                has_stray |= order[i] <= order[i - 1];
+            assert_int_equal(strstr(got.reports, "repeated") || strstr(got.reports, "out of order"), has_stray);
         }
     }
 }

@@ -60,13 +60,29 @@ static int find_binding(void **address)
     return 0;
 }
 
-CASE(a_failed_launch_is_said_once_for_each_time_that_it_is_pending)
+static void attach_a_unit(void)
 {
     static const cuout_detail_unit unit = {CUOUT_WIRE_MAGIC, 0, find_binding, peek_error, peek_error};
     stand_in.started = true;
-    start(0, 0, 0);
     cuout_detail_register(&unit);
     OK(cuout_attach());
+}
+
+CHILD(exits_after_a_failed_launch)
+{
+    attach_a_unit();
+    pending_error = 701;
+}
+
+CASE(a_failed_launch_is_said_at_exit)
+{
+    CONTAINS(run_child("exits_after_a_failed_launch").err, "cudaErrorLaunchOutOfResources");
+}
+
+CASE(a_failed_launch_is_said_once_for_each_time_that_it_is_pending)
+{
+    start(0, 0, 0);
+    attach_a_unit();
     pending_error = 701;
     OK(cuout_sync(NULL));
     OK(cuout_sync(NULL));

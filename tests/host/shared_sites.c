@@ -1,7 +1,8 @@
 /* Sites that several kernels or callers share: none may use up a limit and so hide all of another's messages. */
 #include "simulator.h"
+#include "wrap.h"
 
-#include "output/table.h"
+#include "encode/rate_limiter.h"
 
 static cuout_handle handle;
 static cuout_device_control *ring;
@@ -240,6 +241,15 @@ static int depth_below(const struct site *site) /* NOLINT(misc-no-recursion) */
 }
 
 /* This counts steps, so that it needs no clock. */
+static unsigned limiters_visited; /* atomic */
+
+WRAPS(cuo_limiter_at);
+struct rate_limiter *WRAPPER(cuo_limiter_at)(const struct rate_limiters *limiters, size_t number)
+{
+    ADD(limiters_visited, 1);
+    return REAL(cuo_limiter_at)(limiters, number);
+}
+
 CASE(many_places_make_neither_a_search_nor_a_flush_long)
 {
     enum { PLACES = 40000 };
@@ -259,9 +269,9 @@ CASE(many_places_make_neither_a_search_nor_a_flush_long)
     for (int i = 0; i < PLACES; i++)
         deepest = depth_below(sites[i]) > deepest ? depth_below(sites[i]) : deepest;
     assert_in_range(deepest, 2, 16);
-    cuo_lock_outputs();
-    const struct rate_limiters *limiters = &cuo_output_of((cuout_u32)handle.bits)->limiters;
-    size_t walked_by_a_flush = limiters->failing.size + limiters->doubled.size;
-    cuo_unlock_outputs();
-    assert_int_equal(walked_by_a_flush, 0);
+    assert_true(LOAD(limiters_visited) >= PLACES);
+    STORE(limiters_visited, 0);
+    OK(cuout_flush());
+    OK(cuout_sync(NULL));
+    assert_int_equal(LOAD(limiters_visited), 0);
 }

@@ -80,29 +80,94 @@ CASE(a_batch_callback_has_its_whole_timeout_for_each_batch)
     assert_int_equal(taken, 10 * LINES);
 }
 
-static bool has_slow_reader;
+static uint64_t readers_line_time; /* or 0 for a real write */
 
 /* As a write to a full pipe does, returns once the reader has taken all of the bytes. */
 WRAPS(cuo_file_write_some);
 int WRAPPER(cuo_file_write_some)(int fd, const char *bytes, size_t size, size_t *written)
 {
-    if (!has_slow_reader)
+    if (!readers_line_time)
         return REAL(cuo_file_write_some)(fd, bytes, size, written);
-    cuo_sleep(size * LINE_TIME / LINE_BYTES);
+    cuo_sleep(size * readers_line_time / LINE_BYTES);
     for (*written = 0; *written < size; ++*written)
         ADD(taken, bytes[*written] == '\n');
     return 0;
 }
 
-CASE(a_pipe_that_is_read_slowly_never_times_out)
+static cuout_output *open_slow_pipe(uint64_t line_time, const cuout_options *options)
 {
     int ends[2];
     cuout_output *out;
-    has_slow_reader = true;
-    cuout_options options = start_slow_sink();
+    readers_line_time = line_time;
     assert_int_equal(pipe(ends), 0);
-    OK(cuout_open_fd(&out, ends[1], &options));
-    flood_loses_nothing(out);
+    OK(cuout_open_fd(&out, ends[1], options));
+    return out;
+}
+
+CASE(a_pipe_that_is_read_slowly_never_times_out)
+{
+    cuout_options options = start_slow_sink();
+    flood_loses_nothing(open_slow_pipe(LINE_TIME, &options));
+}
+
+static uint64_t ending_began;
+
+/* NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): the only signal is from a call of abort */
+static void print_seconds_since_the_ending_began(void)
+{
+    printf("%d", (int)((cuo_now() - ending_began) / (1000 * CUO_MS)));
+    fflush(stdout);
+}
+/* NOLINTEND(bugprone-signal-handler,cert-sig30-c) */
+
+static void note_diagnostic(void *unused, int status, const char *text)
+{
+    (void)unused, (void)status;
+    if (strstr(text, "at exit: timed out"))
+        print_seconds_since_the_ending_began();
+}
+
+CHILD(exits_beside_a_pipe_that_is_not_read)
+{
+    OK(cuout_init(&(cuout_config){sizeof(cuout_config), .on_error = note_diagnostic}));
+    print_lines(handle_of(open_slow_pipe(3600000 * CUO_MS, NULL)), 0, 1);
+    ending_began = cuo_now();
+}
+
+CASE(an_exit_waits_10_s_for_a_pipe_by_default)
+{
+    assert_string_equal(run_child("exits_beside_a_pipe_that_is_not_read").out, "10");
+}
+
+static int take_a_second(void *unused, const cuout_message *message)
+{
+    (void)unused, (void)message;
+    cuo_sleep(1000 * CUO_MS);
+    return 0;
+}
+
+static void note_abort(int number)
+{
+    (void)number;
+    print_seconds_since_the_ending_began();
+}
+
+/* The sink never stands still for long and drops nothing, so only the abort's own deadline ends the wait. */
+CHILD(asserts_behind_100_s_of_text)
+{
+    signal(SIGABRT, note_abort);
+    OK(cuout_set_default(open_callback(take_a_second, NULL, NULL)));
+    print_lines((cuout_handle){0}, 0, 100);
+    ending_began = cuo_now();
+    cuout_assert(!ending_began, "behind the text");
+}
+
+CASE(an_assert_waits_20_s_for_a_sink_that_keeps_moving_and_then_uses_stderr)
+{
+    struct outcome child = run_child("asserts_behind_100_s_of_text");
+    assert_int_equal(child.status, ABORTED);
+    assert_string_equal(child.out, "20");
+    CONTAINS(child.err, "failed: behind the text");
 }
 
 static int stand_still(void *unused, const cuout_message *message)
