@@ -25,7 +25,7 @@ WRAPS(cuo_thread_start);
 WRAPS(cuo_thread_join);
 
 /* The drain wakes for ever, so a hang shows as a clock that runs on. */
-#define END_OF_TIME (300000 * CUO_MS)
+#define END_OF_TIME (1000000 * CUO_MS)
 
 struct waiter {
     struct link link;

@@ -127,16 +127,29 @@ static void note_diagnostic(void *unused, int status, const char *text)
         print_seconds_since_the_ending_began();
 }
 
-CHILD(exits_beside_a_pipe_that_is_not_read)
+static void exit_beside_a_stuck_reader(bool is_initial)
 {
     OK(cuout_init(&(cuout_config){sizeof(cuout_config), .on_error = note_diagnostic}));
-    print_lines(handle_of(open_slow_pipe(3600000 * CUO_MS, NULL)), 0, 1);
+    cuout_output *pipe_out = open_slow_pipe(3600000 * CUO_MS, NULL);
+    print_lines(is_initial ? (cuout_handle){0} : handle_of(pipe_out), 0, 1);
     ending_began = cuo_now();
 }
 
-CASE(an_exit_waits_10_s_for_a_pipe_by_default)
+CHILD(exits_beside_a_stuck_pipe)
 {
-    assert_string_equal(run_child("exits_beside_a_pipe_that_is_not_read").out, "10");
+    exit_beside_a_stuck_reader(false);
+}
+
+CHILD(exits_beside_a_stuck_initial_output)
+{
+    setenv("CUOUT_OUTPUT", scratch_path(), 1);
+    exit_beside_a_stuck_reader(true);
+}
+
+CASE(an_exit_waits_10_s_for_a_pipe_and_10_minutes_for_the_initial_output)
+{
+    assert_string_equal(run_child("exits_beside_a_stuck_pipe").out, "10");
+    assert_string_equal(run_child("exits_beside_a_stuck_initial_output").out, "600");
 }
 
 static int take_a_second(void *unused, const cuout_message *message)
