@@ -5,6 +5,7 @@
 #include "config/rule.h"
 #include "decode/filter.h"
 #include "progress.h"
+#include "run_lock.h"
 #include "show.h"
 #include "system.h"
 
@@ -51,15 +52,24 @@ static struct input *pop(struct inputs *inputs)
     return first;
 }
 
-/* For an input with no event yet. Returns CUOUT_ERR_IO if its file has shrunk, or else CUOUT_ERR_TIMEOUT. */
-static int check_growing(struct input *input)
+/*
+ * Reads an input's next event as cuo_capture_next does, and at the end of a followed file decides whether more can
+ * come. Returns CUOUT_ERR_IO if the file has shrunk.
+ */
+static int read_input(struct input *input)
 {
-    const struct blocks *blocks = &input->capture.blocks;
+    struct capture *capture = &input->capture;
+    const struct blocks *blocks = &capture->blocks;
     uint64_t size;
+    int status = cuo_capture_next(capture, &input->event);
+    if (status != CUOUT_ERR_TIMEOUT || !capture->follows)
+        return status;
     if (cuo_file_size(blocks->fd, &size) && size < blocks->offset)
         return cuo_fail(CUOUT_ERR_IO, "%.700s has been emptied, perhaps by a new run", blocks->name);
-    input->capture.follows &= !cuo_capture_is_orphaned(&input->capture);
-    return CUOUT_ERR_TIMEOUT;
+    bool is_running = !input->is_own_runs && is_run_locked(blocks->fd);
+    capture->expects_writers = is_running || !capture->has_ended;
+    capture->follows = is_running || !cuo_capture_is_orphaned(capture);
+    return cuo_capture_next(capture, &input->event); /* the run may have written more before its lock was free */
 }
 
 /*
@@ -70,8 +80,7 @@ static void advance(struct inputs *inputs, struct input *input)
 {
     int status;
     do {
-        status = cuo_capture_next(&input->capture, &input->event);
-        status = status == CUOUT_ERR_TIMEOUT ? check_growing(input) : status;
+        status = read_input(input);
         if (status && status != CUOUT_END && status != CUOUT_ERR_TIMEOUT)
             report(inputs);
     } while (status == CUOUT_ERR_DAMAGED || status == CUOUT_ERR_VERSION ||
@@ -110,7 +119,8 @@ void open_inputs(struct inputs *inputs, const struct request *request)
         uint64_t size;
         sized &= input->is_regular = cuo_file_size(blocks->fd, &size);
         inputs->total_bytes = sized ? inputs->total_bytes + size : 0;
-        input->capture.follows = request->follows && input->is_regular;
+        input->capture.follows = input->capture.expects_writers = request->follows && input->is_regular;
+        input->is_own_runs = input->capture.follows && is_own_runs_file(blocks->fd);
         inputs->waiting[inputs->waiting_count++] = input;
     }
     if (request->output && !inputs->waiting_count) /* a typo in a name must not empty the output */

@@ -12,6 +12,7 @@ struct input {
     struct capture capture;
     struct event event; /* the next event to deliver */
     bool is_regular;    /* a regular file, rather than a pipe */
+    bool is_own_runs;   /* written by the `cuout run` that this process is part of, which cannot end first */
 };
 
 struct inputs {

@@ -1,11 +1,11 @@
-/* cuout run: sets the variables that make the driver load libcuout-builtin, and then starts the program. */
+/* cuout run: sets the variables that make the driver load libcuout-builtin, and then becomes the program. */
 #include "run.h"
 
 #include "capture/metadata.h"
 #include "capture/numbering.h"
 #include "complain.h"
 #include "encode/text.h"
-#include "linux/child.h"
+#include "run_lock.h"
 #include "sink/sink.h"
 #include "system.h"
 #include "util/path_pattern.h"
@@ -15,7 +15,6 @@
 #include <errno.h>
 #include <libgen.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -111,35 +110,47 @@ static void refuse_to_overwrite_program(const char *path, char *const *words)
 }
 
 /*
- * Empties the output unless `appends`, so that an earlier run's text is not mistaken for this run's. Leaves a FIFO
- * alone, since its reader would take the close for the end. Moves `*start` back to the file's modification time if that
- * is earlier, since a file server's clock can lag. Returns the file's sink if `wants_marks` and it is a regular file,
- * or else NULL.
+ * Writes the run's mark, which is a whole capture by itself. Takes the run's lock first, so that a follower that has
+ * read the mark does not find the lock free.
  */
-static struct sink *empty_file(const char *pattern, bool appends, bool wants_marks, uint64_t *start)
+static void mark_run(struct sink *capture, const char *program)
 {
+    struct rendered_buffer mark = {0};
+    take_run_lock(capture->name);
+    need_memory(cuo_capture_add_run(&mark.text, program));
+    cuo_number_blocks(&(struct numbering){0}, &mark.text);
+    if (capture->write(capture, &mark, &(size_t){0}))
+        exit_with_error();
+    cuo_rendered_free(&mark);
+}
+
+/*
+ * Empties the output unless the request appends, so that an earlier run's text is not mistaken for this run's, and
+ * marks the run in a regular capture file. Leaves a FIFO alone, since its reader would take the close for the end.
+ * Moves `*start` back to the file's modification time if that is earlier, since a file server's clock can lag.
+ */
+static void prepare_file(const struct request *request, const char *pattern, uint64_t *start)
+{
+    bool appends = request->parsed.options.append;
     struct sink *sink;
     struct stat file;
     if (!stat(pattern, &file) && S_ISFIFO(file.st_mode))
-        return NULL;
+        return;
     if (cuo_sink_open_path(&sink, pattern, appends ? OPEN_KEEPING : OPEN_EMPTYING))
         exit_with_error();
     bool is_regular = !stat(sink->name, &file) && S_ISREG(file.st_mode);
     if (!appends && is_regular && cuo_nanoseconds(file.st_mtim) < *start)
         *start = cuo_nanoseconds(file.st_mtim);
-    if (wants_marks && is_regular)
-        return sink;
+    if (is_regular && request->policy.style.encoder->is_binary)
+        mark_run(sink, request->files[0]);
     if (cuo_sink_close(sink))
         exit_with_error();
-    return NULL;
 }
 
-/* Returns what empty_file does, or NULL if only the program's processes can know the file's name. */
-static struct sink *choose_path(const struct request *request, uint64_t *start)
+static void choose_path(const struct request *request, uint64_t *start)
 {
     const struct parsed_options *parsed = &request->parsed;
     bool is_capture = request->policy.style.encoder->is_binary;
-    struct sink *capture = NULL;
     struct buffer path = {0};
     make_absolute(parsed->path, &path);
     if (path.size > CUO_PATH_BYTES)
@@ -151,59 +162,24 @@ static struct sink *choose_path(const struct request *request, uint64_t *start)
     if (has_field(path.bytes, is_capture && cuo_rank() >= 0 ? "hpk" : "rhpk"))
         check_folder(path.bytes);
     else
-        capture = empty_file(path.bytes, parsed->options.append, is_capture && !is_traced(), start);
+        prepare_file(request, path.bytes, start);
     bool by_kernel = has_field(path.bytes, "k");
     set("CUOUT_OUTPUT", by_kernel ? NULL : path.bytes);
     set(CUOUT_RUN_PATH, by_kernel ? path.bytes : NULL);
     cuo_buffer_free(&path);
-    return capture;
 }
 
-/* Returns the capture file in which to mark the run's start and end, or NULL if there is none. */
-static struct sink *begin_run(const struct request *request)
+static void begin_run(const struct request *request)
 {
     struct timespec now;
     char text[32];
     clock_gettime(CLOCK_REALTIME_COARSE, &now); /* file times come from this clock, which lags */
     uint64_t start = cuo_nanoseconds(now);
     set(CUOUT_RUN_PATH, NULL);
-    struct sink *capture = request->parsed.stream ? NULL : choose_path(request, &start);
+    if (!request->parsed.stream)
+        choose_path(request, &start);
     snprintf(text, sizeof text, "%llu", (unsigned long long)start);
     set(CUOUT_RUN_START, text);
-    return capture;
-}
-
-/* Numbers the block in `block`, writes it to the capture file, and frees it. Returns a status. */
-static int write_block(struct sink *capture, struct numbering *numbering, struct rendered_buffer *block)
-{
-    cuo_number_blocks(numbering, &block->text);
-    int status = capture->write(capture, block, &(size_t){0});
-    cuo_rendered_free(block);
-    return status;
-}
-
-/* Marks the run's start, and returns in a child process. This process waits for the child, and marks the run's end. */
-static void fork_between_marks(struct sink *capture, const char *program)
-{
-    struct numbering numbering = {0};
-    struct rendered_buffer block = {0};
-    need_memory(cuo_capture_add_run_start(&block.text, program));
-    if (write_block(capture, &numbering, &block))
-        exit_with_error();
-    pid_t child = fork_child();
-    if (!child)
-        return;
-    if (child < 0) {
-        cuo_set_error("cannot start a process: %s", strerror(errno));
-        exit_with_error();
-    }
-    int status = wait_for_child(child);
-    /* A program that aborts after a failed assert has written all of its messages, or else lacks an end of its own. */
-    int killed_by = WIFSIGNALED(status) && WTERMSIG(status) != SIGABRT ? WTERMSIG(status) : 0;
-    need_memory(cuo_capture_add_run_end(&block.text, killed_by));
-    if (write_block(capture, &numbering, &block) || cuo_sink_close(capture))
-        complain("%s", cuo_error_text());
-    exit_as_child(status);
 }
 
 static _Noreturn void cannot_run(const char *program, int error)
@@ -249,7 +225,8 @@ void run_program(struct request *request)
         set("CUOUT_PREFIX", KERNEL_PREFIX);
     find_program(request->files[0]);
     inject();
-    struct sink *capture = joins ? NULL : begin_run(request);
+    if (!joins)
+        begin_run(request);
 
     const struct policy *policy = &request->policy;
     bool shows_names = policy->style.encoder != &cuo_text_encoder || policy->style.prefix.size || policy->rule.limit ||
@@ -259,8 +236,6 @@ void run_program(struct request *request)
     set(CUOUT_RUN_NAMES, shows_names ? "1" : NULL);
     set(CUOUT_RUN_TAP, request->tap_only ? "1" : NULL);
 
-    if (capture)
-        fork_between_marks(capture, request->files[0]);
     execvp(request->files[0], request->files);
     cannot_run(request->files[0], errno);
 }

@@ -55,14 +55,12 @@ bool cuo_capture_add_metadata(const struct style *style, enum metadata_kind kind
     return add_block(&rendered->text, block_kinds[kind], style->rank, &fields, fits);
 }
 
-bool cuo_capture_add_run_start(struct buffer *text, const char *program)
+bool cuo_capture_add_run(struct buffer *text, const char *program)
 {
-    return add_start(text, BLOCK_RUN, cuo_rank(), program);
-}
-
-bool cuo_capture_add_run_end(struct buffer *text, int killed_by)
-{
-    struct buffer fields = {0};
-    bool fits = cuo_field_add_number(&fields, FIELD_KILLED_BY, (uint64_t)killed_by);
-    return add_block(text, BLOCK_END, cuo_rank(), &fields, fits);
+    size_t size = text->size;
+    bool fits = add_start(text, BLOCK_RUN, cuo_rank(), program) &&
+                add_block(text, BLOCK_END, cuo_rank(), &(struct buffer){0}, true);
+    if (!fits)
+        text->size = size;
+    return fits;
 }

@@ -129,7 +129,7 @@ static int find_block(struct capture *capture)
 {
     struct saved_error damage;
     char *body;
-    capture->blocks.follows = capture->follows && !capture->has_ended;
+    capture->blocks.follows = capture->follows && (!capture->has_ended || capture->expects_writers);
     int status = cuo_blocks_next(&capture->blocks, &capture->header, &body);
     if (status == CUOUT_END)
         return report_end(capture);
@@ -164,15 +164,12 @@ static unsigned long long *sum_of(cuout_capture_info *info, uint32_t tag)
 static int read_fields(struct capture *capture, struct span rest)
 {
     struct field field;
-    uint64_t killed_by = 0;
     while (cuo_field_next(&rest, &field)) {
         unsigned long long *sum = sum_of(&capture->info, field.tag);
-        if ((sum || field.tag == FIELD_KILLED_BY) && field.value.size != sizeof field.number)
+        if (sum && field.value.size != sizeof field.number)
             return malformed(capture);
         if (sum)
             *sum += field.number;
-        else if (field.tag == FIELD_KILLED_BY)
-            killed_by = field.number;
         else if (field.tag == FIELD_HOST)
             snprintf(capture->host, sizeof capture->host, "%.*s", (int)field.value.size, field.value.bytes);
         else if (field.tag == FIELD_PROGRAM)
@@ -184,14 +181,7 @@ static int read_fields(struct capture *capture, struct span rest)
         else if (!(field.tag & CUO_OPTIONAL))
             count_newer(capture);
     }
-    if (rest.size)
-        return malformed(capture);
-    return killed_by ? cuo_fail(CUOUT_ERR_DAMAGED,
-                                "%.700s has a run that was killed by signal %llu, at offset %llu; its last messages "
-                                "can be missing",
-                                capture->blocks.name, (unsigned long long)killed_by,
-                                (unsigned long long)block_offset(capture))
-                     : CUOUT_OK;
+    return rest.size ? malformed(capture) : CUOUT_OK;
 }
 
 static void read_version_1_metadata(struct capture *capture, struct span body)

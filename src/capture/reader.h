@@ -22,6 +22,7 @@ struct capture {
     unsigned starts; /* how many outputs have opened the file; `info` describes the last, or a later `cuout run` */
 
     bool follows;             /* waits for more, as CUOUT_ERR_TIMEOUT, until every writer has ended */
+    bool expects_writers;     /* with `follows`, waits even if every writer has ended, since another may come */
     struct sequence sequence; /* the writers of version 2 */
     struct buffer processes;  /* the writers of any other version that have not ended */
     bool has_ended;           /* the last block was an end, and no writer is left */

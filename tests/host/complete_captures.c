@@ -269,6 +269,7 @@ LINUX_CASE(a_forked_child_is_checked_apart_from_its_parent)
 }
 #endif
 
+#ifdef __linux__ /* Wine's appends are not atomic, so ranks that share a file overwrite each other's blocks */
 enum { FLOOD = 100000 };
 
 CHILD(floods)
@@ -278,13 +279,14 @@ CHILD(floods)
         cuout_printf("%d\n", i);
 }
 
-CASE(floods_from_ranks_with_several_workers_are_in_sequence)
+LINUX_CASE(floods_from_ranks_with_several_workers_are_in_sequence)
 {
     succeed("for r in 0 1 2; do RANK=$r CUOUT_APPEND=1 CUOUT_OUTPUT=" PATH " $SELF floods & done; wait");
     read_capture();
     assert_string_equal(got.reports, "");
     assert_int_equal(got.messages, 3 * FLOOD);
 }
+#endif
 
 /* Writes a block with no entries or fields, which claims one message. */
 static void put_block(FILE *stream, enum block_kind kind, uint64_t writer, uint64_t number)

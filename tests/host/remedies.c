@@ -68,7 +68,8 @@ CASE(a_refused_command_line_has_them_too)
 {
     command_refuses("cuout cat --launch 99999999999999999999 x", "\"99999999999999999999\"", "9223372036854775807",
                     "or all");
-    command_refuses("cuout stats --sort x", "--sort", "stats does not take", "it is for run, cat\n");
+    command_refuses("cuout stats --sort x", "--sort", "stats does not take",
+                    ON_WINDOWS ? "it is for run, cat\r\n" : "it is for run, cat\n");
     command_refuses("cuout doctor x.cuout", "x.cuout", "takes no files", "cuout stats");
     command_refuses("cuout cat -o scratch scratch", "-o scratch", "an input", "another name");
 }
