@@ -49,10 +49,11 @@ static void flush_text(struct cat *cat, bool ends_lines)
     need_memory(!cat->reorder.dropped);
 }
 
-static void add_frame(struct cat *cat, struct message_group *group, uint64_t limit)
+static void add_frame(struct cat *cat, struct event *event, uint64_t limit)
 {
+    struct message_group *group = &event->group;
     if (limit && !(group->site->wire.flags & (CUOUT_DETAIL_SITE_FAILURE | CUOUT_DETAIL_SITE_RECORD)))
-        cuo_limiters_admit(&cat->limiters, (struct rate){limit, 1000 * CUO_MS}, group, &(struct kernel_clues){0});
+        cuo_limiters_admit(&cat->limiters, (struct rate){limit, 1000 * CUO_MS}, group, &event->sender);
     need_memory(!group->count || cuo_encode_group(&cat->style, &cat->renderer, group, &cat->rendered));
 }
 
@@ -89,7 +90,7 @@ int run_cat(const struct request *request)
             struct origin origin = cuo_origin_of_summary(event);
             need_memory(cuo_encode_line(&cat.style, event->summary, &origin, &cat.rendered));
         } else if (event->kind == EVENT_FRAME && (!request->raw || cuo_is_record(event->group.site))) {
-            add_frame(&cat, &event->group, request->policy.rule.limit);
+            add_frame(&cat, event, request->policy.rule.limit);
         }
         if (cat.rendered.text.size + cat.rendered.ends.size + cat.rendered.origins.size >= BUFFER_TEXT)
             write_text(&cat);

@@ -26,6 +26,8 @@ static bool check_variables(void)
     bool passed = status ? report("variables", status, NULL) : true;
     for (size_t index = 0; cuo_find_misspelt_variable(&index);)
         passed = report("variables", CUOUT_ERR_INVALID, NULL);
+    for (size_t index = 0; cuo_find_doubtful_value(&index);)
+        complain("%s", cuo_error_text());
     cuo_variables_clear();
     return passed && report("variables", CUOUT_OK, "every CUOUT_ value can be read");
 }

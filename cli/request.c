@@ -80,17 +80,19 @@ static void add_kernel(struct request *request, const char *text)
                 cuo_buffer_append(&request->kernels, "\n", 1));
 }
 
-static void parse_option(struct request *request, const struct option_spec *spec, const char *value)
+static void parse_option(struct request *request, const struct option_spec *spec, const char *value, bool warns)
 {
     char name[32];
     snprintf(name, sizeof name, "--%s", spec->name);
     if (cuo_parse_option(&request->parsed, spec->variable, value ? value : "on", name))
         refuse_usage("%s", cuo_error_text());
+    if (warns && cuo_is_doubtful_option(spec->variable, value, name))
+        complain("%s", cuo_error_text());
 }
 
 static void export_option(struct request *request, const struct option_spec *spec, const char *value)
 {
-    parse_option(request, spec, value);
+    parse_option(request, spec, value, false); /* the program warns of a doubtful value when it reads the variable */
     need_memory(set_variable(spec->variable, value ? value : "on"));
 }
 
@@ -104,7 +106,7 @@ static void apply_option(struct request *request, const struct option_spec *spec
         request->top = (size_t)read_number(spec->name, value);
         break;
     case 'o':
-        parse_option(request, spec, value);
+        parse_option(request, spec, value, true);
         if (request->parsed.to_debugger)
             refuse_usage("--output takes a path, stdout or stderr; for a file named debugger, write ./debugger");
         request->output = request->parsed.stream ? NULL : request->parsed.path;
@@ -129,7 +131,7 @@ static void apply_option(struct request *request, const struct option_spec *spec
     case 'V':
         show_version();
     default:
-        parse_option(request, spec, value);
+        parse_option(request, spec, value, true);
     }
 }
 

@@ -164,6 +164,10 @@ static void choose_path(const struct request *request, uint64_t *start)
     else
         prepare_file(request, path.bytes, start);
     bool by_kernel = has_field(path.bytes, "k");
+    /* The program sees only the absolute path, so it cannot warn of a name that is doubtful only on its own. */
+    if ((by_kernel || !cuo_is_doubtful_option("CUOUT_OUTPUT", path.bytes, "the output")) &&
+        cuo_is_doubtful_option("CUOUT_OUTPUT", getenv("CUOUT_OUTPUT"), "the output"))
+        complain("%s", cuo_error_text());
     set("CUOUT_OUTPUT", by_kernel ? NULL : path.bytes);
     set(CUOUT_RUN_PATH, by_kernel ? path.bytes : NULL);
     cuo_buffer_free(&path);

@@ -79,9 +79,11 @@
  * Reports a false `condition` to the default output, and then traps. It needs a format, if only `""`.
  *
  * The report has the expression, file, line, function, block and thread. No filter applies, and NDEBUG does not remove
- * the assert. After each flush or sync, a site shows its first 8 failures, the first of each of 8 more launches and of
- * each other kernel, and a count of the rest. In host code it flushes every output and then aborts. That flush gives up
- * on a sink that stands still for 2 s, and stops after 20 s in any case. The report then goes to stderr.
+ * the assert. Each site prints its first 8 failures and a count of the rest. It also prints the first failure of each
+ * of the next 8 launches, and of each other kernel. A flush or sync starts all of that again.
+ *
+ * In host code it flushes every output and then aborts. That flush gives up on a sink that stands still for 2 s, and
+ * stops after 20 s in any case. The report then goes to stderr.
  */
 #define cuout_assert(condition, ...) \
     CUOUT_DETAIL_ASSERT(CUOUT_DETAIL_NO_HANDLE, CUOUT_DETAIL_DEFAULT, (condition), #condition, __VA_ARGS__)

@@ -84,7 +84,8 @@ CUOUT_DETAIL_SENDER cuout_u32 cuout_device_scan(const cuout_detail_site *site, c
 
 /*
  * Returns the kernel tag of a site's copy number `copy`. Under -G nothing is inlined, so all kernels share one copy.
- * Each launch then poses as another grid, and the host lets the first few through.
+ * The tag then hashes the launch's number in place of gridDim, so that the host prints a message from each of the first
+ * few launches.
  */
 CUOUT_DETAIL_INLINE cuout_u32 cuout_own_kernel_tag(cuout_u32 copy)
 {

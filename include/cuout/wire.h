@@ -130,10 +130,10 @@ typedef struct cuout_header {
  * 0.1, nor any code whose library leaves the device control block's `wires` zero.
  */
 enum cuout_kernel_tag {
-    CUOUT_KERNEL_TAG_LEVEL = 0x7f, /* the bits that are left for the level */
-    CUOUT_KERNEL_TAG_IS_SET = 0x80,
-    CUOUT_KERNEL_TAG_GRID_SHIFT = 8, /* eight bits: a hash of gridDim */
-    CUOUT_KERNEL_TAG_COPY_SHIFT = 16 /* fifteen bits: which of the compiler's inlined copies of the site called */
+    CUOUT_KERNEL_TAG_LEVEL = 0xf, /* the bits that are left for the level */
+    CUOUT_KERNEL_TAG_IS_SET = 0x10,
+    CUOUT_KERNEL_TAG_GRID_SHIFT = 5, /* 13 bits: a hash of gridDim */
+    CUOUT_KERNEL_TAG_COPY_SHIFT = 18 /* 14 bits: which of the compiler's inlined copies of the site called */
 };
 
 /* Why a call was refused. Each comment says what the refusal's value is. */
@@ -362,8 +362,8 @@ typedef struct cuout_rule {
  */
 typedef struct cuout_count {
     cuout_u64 key;    /* (the site's id ^ caller hash) << 32 | the limit's generation; zero while the entry is free */
-    cuout_u64 second; /* when `calls` last started from zero, and which launch called last: see detail/limit.h */
-    cuout_u64 calls;  /* calls made, including those held back */
+    cuout_u64 second; /* when `calls` last started from zero, and the newest launch to call: see detail/limit.h */
+    cuout_u64 calls;  /* calls made until the limit was used up, and then which kernels have passed it */
     cuout_u64 held;   /* calls held back */
 } cuout_count;
 

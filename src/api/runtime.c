@@ -12,6 +12,7 @@
 #include "attach/unattached.h"
 #include "attach/wait.h"
 #include "config/misspelt.h"
+#include "config/variables.h"
 #include "cuda/units.h"
 #include "drain/drain.h"
 #include "drain/first_failure.h"
@@ -222,6 +223,8 @@ static int start(const cuout_config *config)
     cuo_await_start(cuo_initial_output());
     cuo_lock_outputs();
     for (size_t index = 0; state == STOPPED && cuo_find_misspelt_variable(&index);)
+        cuo_notify(CUOUT_ERR_INVALID, "%s", cuo_error_text());
+    for (size_t index = 0; state == STOPPED && cuo_find_doubtful_value(&index);)
         cuo_notify(CUOUT_ERR_INVALID, "%s", cuo_error_text());
     state = RUNNING;
     cuo_unlock_outputs();

@@ -292,7 +292,9 @@ static int read_frame(struct capture *capture, const struct entry_header *entry,
     group.ring_id = entry->device < 0 ? capture->header.process : entry->context;
     group.device = entry->device;
     group.rank = capture->header.rank;
-    *event = (struct event){is_frame ? EVENT_FRAME : EVENT_SUMMARY, group, summary};
+    *event = (struct event){.kind = is_frame ? EVENT_FRAME : EVENT_SUMMARY, .group = group, .summary = summary};
+    if (is_frame && capture->writer && !group.record_bytes)
+        event->sender = cuo_stored_sender(&group);
     return CUOUT_OK;
 }
 

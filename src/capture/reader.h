@@ -12,6 +12,7 @@ struct event {
     enum { EVENT_FRAME, EVENT_SUMMARY, EVENT_SYNC } kind;
     struct message_group group; /* for a summary it has no values, and for a sync it is not set */
     const char *summary;
+    struct kernel_clues sender; /* of a frame of messages */
 };
 
 /* Starts zeroed but for the first fields of `blocks`. Free it with cuo_capture_free. It points into itself. */

@@ -12,6 +12,8 @@
 #define MIB (KIB << 10)
 #define GIB (MIB << 10)
 
+enum { LONGEST_SHOWN = 150 }; /* of a value, in an error or a warning */
+
 static const struct unit_word sizes[] = {{"", 1},     {"B", 1},     {"K", KIB}, {"KB", KIB}, {"KiB", KIB}, {"M", MIB},
                                          {"MB", MIB}, {"MiB", MIB}, {"G", GIB}, {"GB", GIB}, {"GiB", GIB}, {NULL, 0}};
 static const struct unit_word times[] = {{"ms", 1}, {"s", 1000}, {"sec", 1000}, {"min", 60000}, {NULL, 0}};
@@ -122,12 +124,23 @@ static bool read_limit(const struct variable *variable, struct span text, void *
     return good;
 }
 
+/* Returns true for a word that means no output, and for the misspelt streams that release 0.1 refused too. */
+static bool is_refused_path(struct span path)
+{
+    static const struct unit_word nothing[] = {{"none", 0}, {"off", 0}, {"no", 0},       {"false", 0},
+                                               {"null", 0}, {"nil", 0}, {"disabled", 0}, {NULL, 0}};
+    for (const char *mark = CUO_WINDOWS ? "./\\:" : "./"; *mark; mark++)
+        if (memchr(path.bytes, *mark, path.size))
+            return false;
+    return find_word(nothing, path, &(int){0}) || cuo_is_near(path, "stdout") || cuo_is_near(path, "stderr") ||
+           (CUO_WINDOWS && cuo_is_near(path, "debugger"));
+}
+
 /* Returns true if a file's name is more likely a setting or a typo. */
 static bool is_doubtful_name(struct span name)
 {
-    static const struct unit_word settings[] = {{"null", 0},    {"nil", 0},      {"disabled", 0}, {"default", 0},
-                                                {"console", 0}, {"terminal", 0}, {"debugger", 0}, {"2", 0},
-                                                {"&1", 0},      {"&2", 0},       {NULL, 0}};
+    static const struct unit_word settings[] = {{"default", 0}, {"console", 0}, {"terminal", 0}, {"debugger", 0},
+                                                {"2", 0},       {"&1", 0},      {"&2", 0},       {NULL, 0}};
     return find_word(switches, name, &(int){0}) || find_word(settings, name, &(int){0}) ||
            (!memchr(name.bytes, '.', name.size) &&
             (cuo_count_typos(name, "stdout") < CUO_MANY_TYPOS || cuo_count_typos(name, "stderr") < CUO_MANY_TYPOS ||
@@ -161,7 +174,7 @@ static bool read_output(const struct variable *variable, struct span text, void 
     if (parsed->stream || parsed->to_debugger || text.size >= sizeof parsed->path)
         return parsed->stream || parsed->to_debugger;
     snprintf(parsed->path, sizeof parsed->path, "%.*s", (int)text.size, text.bytes);
-    return !is_doubtful_path(parsed->path);
+    return !is_refused_path(text);
 }
 
 #define IN(member) offsetof(struct parsed_options, member)
@@ -182,9 +195,8 @@ static const struct variable variables[] = {
     {"CUOUT_WORKERS", "a number from 1 to 256", read_int, IN(config.workers), plain, 1, CUO_MAX_WORKERS},
     {"CUOUT_WATCHDOG_WAIT", A_TIME, read_int, IN(config.watchdog_wait_ms), times, 1, INT_MAX},
     {"CUOUT_OUTPUT",
-     OUTPUT_WORDS
-     " or a path of under 4096 bytes on one line, such as " NULL_DEVICE
-     " for no output. Put ./ before a file's name that looks like a setting, or has a comment or a stray quote",
+     OUTPUT_WORDS " or a path of under 4096 bytes, such as " NULL_DEVICE
+                  " for no output. Put ./ before a file's name that looks like a setting",
      read_output, 0, NULL, 0, 0},
     {"CUOUT_APPEND", A_SWITCH, read_word, IN(options.append), switches, 0, 0},
     {"CUOUT_OVERFLOW", "wait or drop", read_word, IN(options.overflow), overflows, 0, 0},
@@ -225,16 +237,11 @@ static int read_prefix(struct parsed_options *parsed, const char *text, const ch
         pattern = (struct span){CUOUT_DEFAULT_PREFIX, wanted ? strlen(CUOUT_DEFAULT_PREFIX) : 0};
     snprintf(parsed->prefix, sizeof parsed->prefix, "%.*s", (int)pattern.size, pattern.bytes);
     parsed->options.prefix = parsed->prefix;
-    if (is_nearly_default(pattern))
-        return cuo_fail(CUOUT_ERR_INVALID,
-                        "%s is \"%s\"; it takes default, none or a pattern. To print that text, end it with a space",
-                        source, parsed->prefix);
     return cuo_prefix_parse(&(struct prefix){0}, pattern, source);
 }
 
 int cuo_parse_option(struct parsed_options *parsed, const char *name, const char *text, const char *source)
 {
-    enum { LONGEST_SHOWN = 150 };
     const struct variable *variable = variables;
     while (strcmp(variable->name, name) != 0)
         variable++;
@@ -252,6 +259,34 @@ int cuo_parse_option(struct parsed_options *parsed, const char *name, const char
                         value.bytes, value.size, variable->accepts);
     return cuo_fail(CUOUT_ERR_INVALID, "%s is \"%.*s\"; it takes %s", source, (int)value.size, value.bytes,
                     variable->accepts);
+}
+
+bool cuo_is_doubtful_option(const char *name, const char *text, const char *source)
+{
+    struct parsed_options parsed = {0};
+    if (!text || cuo_parse_option(&parsed, name, text, source))
+        return false;
+    if (*parsed.path && is_doubtful_path(parsed.path))
+        cuo_set_error("%s is \"%.*s\", which is taken as a file's name. If that is meant, put ./ before the name; if "
+                      "not, give " OUTPUT_WORDS " or a path with no comment or stray quote",
+                      source, LONGEST_SHOWN, parsed.path);
+    else if (is_nearly_default((struct span){parsed.prefix, strlen(parsed.prefix)}))
+        cuo_set_error("%s is \"%s\", which is printed as it is. If that is meant, end it with a space; for the default "
+                      "prefix, give only the word default",
+                      source, parsed.prefix);
+    else
+        return false;
+    return true;
+}
+
+bool cuo_find_doubtful_value(size_t *index)
+{
+    for (const char *name; (name = variables[*index].name);) {
+        ++*index;
+        if (cuo_is_doubtful_option(name, cuo_variable(name), name))
+            return true;
+    }
+    return false;
 }
 
 int cuo_variables_read(struct parsed_options *parsed)

@@ -93,10 +93,7 @@ static enum decoded_kind decode_calls(struct decoder *decoder, const struct fram
         if (tag && !frame->output && tag->wire.flags & CUOUT_LAUNCH_TAG_SITES)
             decoded->route = route_of(tag);
         decoded->sender = (struct kernel_clues){.name = tag ? tag->kernel : NULL};
-        if (frame->level & CUOUT_KERNEL_TAG_IS_SET) {
-            decoded->sender.copy = decoder->last_site.copy << 32 | frame->level >> CUOUT_KERNEL_TAG_COPY_SHIFT;
-            decoded->sender.grid = 1 + (uint8_t)(frame->level >> CUOUT_KERNEL_TAG_GRID_SHIFT);
-        }
+        cuo_read_kernel_tag(&decoded->sender, frame->level, decoder->last_site.copy);
     }
     decoded->group.site = site;
     return site == &cuo_newer_site ? DECODED_NEWER : DECODED_MESSAGES;

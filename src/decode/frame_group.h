@@ -33,4 +33,14 @@ static inline void cuo_group_from_frame(struct message_group *group, const struc
     group->run_length = frame->run_length;
 }
 
+/* Adds the clues of the kernel tag in a frame's `level`, if it has one. `definition` numbers the site's module from 1.
+ */
+static inline void cuo_read_kernel_tag(struct kernel_clues *sender, uint32_t level, uint64_t definition)
+{
+    if (!(level & CUOUT_KERNEL_TAG_IS_SET))
+        return;
+    sender->copy = definition << 32 | level >> CUOUT_KERNEL_TAG_COPY_SHIFT;
+    sender->grid = 1 + (level % (1u << CUOUT_KERNEL_TAG_COPY_SHIFT) >> CUOUT_KERNEL_TAG_GRID_SHIFT);
+}
+
 #endif

@@ -31,6 +31,7 @@ struct kernel_clues {
     const char *name; /* from a launch tag; it lasts until the process ends */
     uint64_t copy;    /* stands for one compiled copy of the site, which is the same in every context */
     uint32_t grid;    /* a hash of gridDim */
+    uint32_t site_id; /* in a capture file, which has no `copy` for most messages: the site's id in its ring */
 };
 
 /* Where and when some messages of one group were sent. Unlike the group, it does not need the frame. */

@@ -21,6 +21,9 @@ static void describe_size(const char *what, size_t bytes, bool is_exact, size_t 
     char remedy[128];
     if (enough > CUO_RING_MAX_BYTES)
         snprintf(remedy, sizeof remedy, "no CUOUT_RING_SIZE is large enough, so check the size, or send it in parts");
+    else if (!is_exact) /* a call has a quarter of the ring, and the fifth part covers its header and its row */
+        snprintf(remedy, sizeof remedy,
+                 "set " RING_SETTING " to 5 times their full size (1G at most), or send them in parts");
     else
         snprintf(remedy, sizeof remedy, "set " RING_SETTING " to %zu%c or more, or send it in parts",
                  enough >> (enough >> 20 ? 20 : 10), enough >> 20 ? 'M' : 'K');

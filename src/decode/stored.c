@@ -20,10 +20,13 @@ void cuo_store_frame(const struct message_group *group, char *to)
     memcpy(to, group->frame, group->frame_bytes);
     if (group->skipped)
         leave_out_skipped(group, (cuout_chunk *)(void *)to + CUOUT_HEADER_CHUNKS);
+    cuout_header *header = (cuout_header *)(void *)to;
+    bool has_clues = header->kind == CUOUT_FRAME_MESSAGE && group->device >= 0;
+    uint32_t tag = has_clues ? header->level & ~(uint32_t)CUOUT_KERNEL_TAG_LEVEL : 0;
+    header->site = has_clues ? header->site : 0;
     /* The ring can have been overwritten since the lanes and the level were checked. */
-    uint32_t lanes = group->lanes & ~group->skipped, level = group->record_bytes ? group->record_bytes : group->level;
-    memcpy(to + offsetof(cuout_header, lanes), &lanes, sizeof lanes);
-    memcpy(to + offsetof(cuout_header, level), &level, sizeof level);
+    header->lanes = group->lanes & ~group->skipped;
+    header->level = group->record_bytes ? group->record_bytes : group->level | tag;
 }
 
 void cuo_store_header(const struct origin *origin, char *to)
@@ -55,4 +58,13 @@ bool cuo_load_frame(struct span stored, const struct site *site, bool has_rows, 
     cuo_group_from_frame(group, &frame);
     group->site = site;
     return !has_rows || cuo_frame_fits_site(&frame, site);
+}
+
+struct kernel_clues cuo_stored_sender(const struct message_group *group)
+{
+    cuout_header header;
+    memcpy(&header, group->frame, sizeof header);
+    struct kernel_clues sender = {.site_id = header.site};
+    cuo_read_kernel_tag(&sender, header.level, 1);
+    return sender;
 }

@@ -17,4 +17,7 @@ void cuo_store_header(const struct origin *origin, char *to);
  */
 bool cuo_load_frame(struct span stored, const struct site *site, bool has_rows, struct message_group *group);
 
+/* Returns what a loaded frame of messages, from a file of version 2, says of the kernel that sent it. */
+struct kernel_clues cuo_stored_sender(const struct message_group *group);
+
 #endif

@@ -31,6 +31,7 @@ bool cuo_kernel_set_add(struct kernel_set *set, struct hash_table *clues, uint32
                         const struct kernel_clues *sender)
 {
     uint64_t own[CLUE_KINDS] = {[CLUE_NAME] = (uintptr_t)sender->name,
+                                [CLUE_SITE_ID] = sender->site_id,
                                 [CLUE_COPY] = sender->copy,
                                 [CLUE_GRID] = sender->grid,
                                 [CLUE_BLOCK] = 1 + ((uint64_t)origin->block_height << 32 | origin->block_width)};

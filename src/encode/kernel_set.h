@@ -9,7 +9,7 @@
 #include "decode/group.h"
 #include "util/hash_table.h"
 
-enum clue_kind { CLUE_NAME, CLUE_COPY, CLUE_GRID, CLUE_BLOCK, CLUE_KINDS };
+enum clue_kind { CLUE_NAME, CLUE_SITE_ID, CLUE_COPY, CLUE_GRID, CLUE_BLOCK, CLUE_KINDS };
 
 /* The kernels that one rate limiter has met. Starts zeroed. Its clues are in a table that many sets share. */
 struct kernel_set {

@@ -75,23 +75,32 @@ struct span cuo_split(struct span *rest, const char *separator)
     return trim(start, end);
 }
 
-/* Returns true if the text is `word` with at most `typos` letters added, left out, changed or swapped with the next. */
+/*
+ * Returns true if the text is `word` with at most `typos` letters added, left out or changed, or if `swaps` is set,
+ * swapped with the next.
+ */
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than `typos` */
-static bool within(const char *text, const char *end, const char *word, int typos)
+static bool within(const char *text, const char *end, const char *word, int typos, bool swaps)
 {
     for (; text < end && *word && lower(*text) == lower(*word); word++)
         text++;
     if (text == end || !*word)
         return (size_t)(end - text) + strlen(word) <= (size_t)typos;
-    bool is_swap = end - text > 1 && word[1] && lower(text[0]) == lower(word[1]) && lower(text[1]) == lower(word[0]);
-    return typos &&
-           ((is_swap && within(text + 2, end, word + 2, typos - 1)) || within(text + 1, end, word + 1, typos - 1) ||
-            within(text + 1, end, word, typos - 1) || within(text, end, word + 1, typos - 1));
+    bool is_swap =
+        swaps && end - text > 1 && word[1] && lower(text[0]) == lower(word[1]) && lower(text[1]) == lower(word[0]);
+    return typos && ((is_swap && within(text + 2, end, word + 2, typos - 1, swaps)) ||
+                     within(text + 1, end, word + 1, typos - 1, swaps) ||
+                     within(text + 1, end, word, typos - 1, swaps) || within(text, end, word + 1, typos - 1, swaps));
 }
 
 bool cuo_is_word(struct span text, const char *word)
 {
-    return within(text.bytes, text.bytes + text.size, word, 0);
+    return within(text.bytes, text.bytes + text.size, word, 0, false);
+}
+
+bool cuo_is_near(struct span text, const char *word)
+{
+    return within(text.bytes, text.bytes + text.size, word, 2, false);
 }
 
 bool cuo_is_off(struct span text)
@@ -110,7 +119,7 @@ bool cuo_is_same_text(const char *a, const char *b, size_t size)
 int cuo_count_typos(struct span text, const char *word)
 {
     int typos = 0;
-    while (typos < CUO_MANY_TYPOS && !within(text.bytes, text.bytes + text.size, word, typos))
+    while (typos < CUO_MANY_TYPOS && !within(text.bytes, text.bytes + text.size, word, typos, true))
         typos++;
     return typos;
 }

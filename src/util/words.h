@@ -42,6 +42,8 @@ bool cuo_is_same_text(const char *a, const char *b, size_t size);
 /* Returns how many typos turn `word` into `text`, ignoring case, or CUO_MANY_TYPOS if it takes that many or more. */
 enum { CUO_MANY_TYPOS = 3 };
 int cuo_count_typos(struct span text, const char *word);
+/* Returns true if `text` is `word` with at most two letters added, left out or changed, ignoring case. */
+bool cuo_is_near(struct span text, const char *word);
 
 /*
  * Parses a whole number followed by one of `units`, and sets `*amount` to their product, or to UINT64_MAX if that

@@ -26,6 +26,8 @@ expect_complaint(too_many "\"\"${many}" "a call takes at most 64" "")
 
 add_test(NAME compile.cuda.short_macros COMMAND ${nvcc} -arch=sm_75 -c ${here}/short_macros.cu)
 
+add_test(NAME compile.cuda.copy_numbers COMMAND ${here}/check_copies ${CMAKE_CUDA_COMPILER} ${include})
+
 # The built-in printf is the control: it shows that this check can fail.
 foreach(rdc false true)
   foreach(site cuout built_in)

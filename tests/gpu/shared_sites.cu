@@ -53,6 +53,38 @@ CASE(kernels_that_call_one_function_are_told_apart_by_their_shapes)
     HAS(memory.take(), "value 1\nvalue 1\nvalue 2\nvalue 3\n" __FILE__);
 }
 
+static __device__ __noinline__ int count_in_a_call(cuout_handle handle, unsigned *accepted)
+{
+    return cuout_fprintf(handle, "grid %u\n", gridDim.x) ? 0 : atomicAdd(accepted, 1);
+}
+
+static __global__ void flood_and_count(cuout_handle handle, unsigned *accepted, int calls)
+{
+    for (int i = 0; i < calls; i++)
+        count_in_a_call(handle, accepted);
+}
+
+CASE(overlapping_floods_send_few_frames_and_hide_no_kernel)
+{
+    constexpr int calls = 20000;
+    Memory memory([](cuout_options &o) { o.limit = 1; });
+    cudaStream_t streams[2];
+    unsigned *accepted, count;
+    OK(cudaMalloc(&accepted, sizeof count));
+    OK(cudaMemset(accepted, 0, sizeof count));
+    for (cudaStream_t &stream : streams)
+        OK(cudaStreamCreate(&stream));
+    flood_and_count<<<2, 32, 0, streams[0]>>>(memory.handle(), accepted, calls);
+    flood_and_count<<<3, 32, 0, streams[1]>>>(memory.handle(), accepted, calls);
+    OK(cudaDeviceSynchronize());
+    std::string text = memory.take();
+    SAME(count_of(text, "grid 2\n"), 1);
+    SAME(count_of(text, "grid 3\n"), 1);
+    SAME(stats_of(memory.out).held_back, 5 * 32 * calls - 2);
+    OK(cudaMemcpy(&count, accepted, sizeof count, cudaMemcpyDeviceToHost));
+    SAME(count <= 8, true); /* the limit, a call for each launch, and warps that race with the limit's first call */
+}
+
 static __global__ void unrolled_reporter(cuout_handle handle, unsigned *accepted)
 {
 #pragma unroll

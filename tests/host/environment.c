@@ -136,18 +136,54 @@ CASE(quotes_from_an_env_file_are_no_part_of_a_value)
     assert_string_equal(read_file("rank.3"), "hello\n");
 }
 
-CASE(an_output_that_looks_like_a_mistake_is_refused_and_makes_no_file)
+static void dot_slash_vouches_for(const char *name)
 {
-    for (const char *const *value = LIST("none", "OFF", "null", "0", "1", "true", "default", "&2", "'run.txt",
-                                         "run.txt'", "run.txt # for now", "'run.txt' # for now");
-         *value; value++) {
-        char path[100];
+    char path[100];
+    snprintf(path, sizeof path, "./%s", name);
+    greeting_is(path, "", "");
+    assert_string_equal(read_file(path), "hello\n");
+}
+
+CASE(a_word_for_no_output_is_refused_and_makes_no_file)
+{
+    for (const char *const *value = LIST("none", "OFF", "no", "False", "null", "nil", "disabled"); *value; value++) {
         refused("CUOUT_OUTPUT", *value, "for no output. Put ./ before");
         assert_int_not_equal(access(*value, F_OK), 0);
-        snprintf(path, sizeof path, "./%s", *value);
-        greeting_is(path, "", "");
-        assert_string_equal(read_file(path), "hello\n");
+        dot_slash_vouches_for(*value);
     }
+}
+
+static void warned_once(const char *said, const char *source, const char *value)
+{
+    char start[100];
+    snprintf(start, sizeof start, "cuout: %s is \"%s\", which is ", source, value);
+    CONTAINS(said, start);
+    assert_string_equal(strchr(said, '\n'), "\n");
+}
+
+CASE(a_doubtful_value_that_release_0_1_took_works_with_one_warning)
+{
+    for (const char *const *value = LIST("0", "1", "2", "true", "default", "&2", "tsdotu", "'run.txt", "run.txt'",
+                                         "log # 1.txt", "'run.txt' # for now");
+         *value; value++) {
+        struct outcome child = greet_with("CUOUT_OUTPUT", *value);
+        assert_int_equal(child.status, 0);
+        warned_once(child.err, "CUOUT_OUTPUT", *value);
+        assert_string_equal(read_file(*value), "hello\n");
+        dot_slash_vouches_for(*value);
+    }
+    struct outcome child = greet_with("CUOUT_PREFIX", "default:");
+    assert_string_equal(child.out, "default:hello\n");
+    warned_once(child.err, "CUOUT_PREFIX", "default:");
+}
+
+LINUX_CASE(the_command_warns_of_a_doubtful_value_too)
+{
+    warned_once(succeed("cuout run -o 2 -- true 2>&1"), "the output", "2");
+    assert_int_equal(access("2", F_OK), 0);
+    greeting_is("run.cuout", "", "");
+    warned_once(succeed("cuout cat --prefix default: run.cuout 2>&1 >text"), "--prefix", "default:");
+    assert_string_equal(read_file("text"), "default:hello\n");
 }
 
 CASE(a_program_that_reads_no_status_hears_of_a_bad_value_on_stderr)

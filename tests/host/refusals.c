@@ -37,6 +37,19 @@ CASE(a_record_of_8_mib_is_told_its_size_the_limit_and_the_ring_that_fits)
     assert_int_equal(said(CUOUT_ERR_LIMIT, "arguments") + said(CUOUT_ERR_LIMIT, "width"), 0);
 }
 
+CASE(a_string_that_was_not_measured_to_its_end_gets_a_remedy_that_works)
+{
+    enum { BYTES = 8 * SMALL_RING - 1 };
+    static char text[BYTES + 1];
+    memset(text, 'x', BYTES);
+    start(SMALL_RING, 0, 0);
+    check_refused(cuout_fprintf(fresh(), "%s", text), CUOUT_ERR_LIMIT, "to 5 times their full size (1G at most)");
+    assert_int_equal(said(CUOUT_ERR_LIMIT, "or more"), 0);
+    (void)cuout_shutdown();
+    start(5 * (size_t)BYTES, 0, 0);
+    OK(cuout_fprintf(fresh(), "%s", text));
+}
+
 #define FOUR(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
 
 CASE(each_other_cause_has_its_own_words)
@@ -46,7 +59,6 @@ CASE(each_other_cause_has_its_own_words)
     start(SMALL_RING, 0, 0);
     check_refused(cuout_fprintf(fresh(), "%d", cuout_array(numbers, 5000)), CUOUT_ERR_LIMIT,
                   "its strings and arrays need at least 20016 bytes, and the limit is 16320");
-    assert_int_equal(said(CUOUT_ERR_LIMIT, "to 128K or more"), 1);
     check_refused(cuout_fprintf(fresh(), "%*d", -5000, 1), CUOUT_ERR_LIMIT,
                   "width is -5000, and the limit is 4096; use");
     check_refused(cuout_fprintf(fresh(), "%9.4097f", 1.0), CUOUT_ERR_LIMIT,

@@ -68,6 +68,65 @@ CASE(kernels_that_take_turns_stay_limited)
     assert_int_equal(stats_of(out).held_back, 596);
 }
 
+/* Runs one warp of an earlier launch, as when kernels overlap on several streams. It prints `launch`. */
+static void resume(unsigned launch, unsigned copy, unsigned grid)
+{
+    run((struct warp){ring, 1, call_helper, .block = launch, .launch = launch, .copy = copy, .grid = grid});
+}
+
+CASE(overlapping_kernels_send_few_frames_and_hide_no_other)
+{
+    enum { KERNELS = 4, ROUNDS = 256, COUNT_FRAMES = 11, FRAME_CELLS = 2 };
+    cuout_output *out = START(.limit = 1);
+    resume(2, 0, 2);
+    cuout_u64 head = ring->head;
+    for (unsigned i = 0; i < KERNELS * ROUNDS; i++)
+        resume(2 + i % KERNELS, 0, 2 + i % KERNELS);
+    assert_in_range(accepted, KERNELS, 2 * KERNELS);
+    assert_in_range((ring->head - head) / FRAME_CELLS, KERNELS, 2 * KERNELS + COUNT_FRAMES);
+    resume(1, 0, 1);
+    resume(9, 0, 9);
+    CONTAINS(synced_text(out), "value 2\nvalue 3\nvalue 4\nvalue 5\nvalue 1\nvalue 9\n" __FILE__);
+    assert_int_equal(stats_of(out).held_back, KERNELS * ROUNDS - (KERNELS - 1));
+}
+
+CASE(overlapping_launches_with_ever_new_grids_hide_no_other_kernel)
+{
+    cuout_output *out = START(.limit = 1);
+    for (unsigned launch = 65300; launch < 65700; launch += 2) { /* a count has the low 16 bits of a launch */
+        for (unsigned i = 0; i < 6; i++)
+            resume(launch + i % 2, 0, launch + i % 2);
+    }
+    assert_in_range(accepted, 400, 600);
+    resume(65000, 1, 1);
+    CONTAINS(synced_text(out), "value 65000\n");
+}
+
+CASE(each_overlapping_kernel_prints_in_each_second)
+{
+    START(.limit = 1, .limit_per_second = 1);
+    for (int second = 0; second < 3; second++) {
+        for (unsigned launch = 1; launch <= 2; launch++) {
+            accepted = 0;
+            resume(launch, launch, 1);
+            assert_int_equal(accepted, 1);
+        }
+        for (int i = 0; i < CUOUT_COUNTS; i++) /* moves the start of each count's second 2,000 milliseconds back */
+            if (ring->counts[i].key)
+                ring->counts[i].second -= 2000ull << 32;
+    }
+}
+
+CASE(grids_of_nearly_one_size_are_told_apart)
+{
+    START(.limit = 1);
+    for (unsigned grid = 2; grid <= 1024; grid++) {
+        launch_as(call_helper, 1, 0, 0, 1);
+        launch_as(call_helper, 1, 0, 0, grid);
+    }
+    assert_int_equal(accepted, 2 * 1023);
+}
+
 CASE(a_kernel_with_ever_new_grids_stays_limited_and_hides_no_other)
 {
     cuout_output *out = START(.limit = 1);
@@ -202,13 +261,41 @@ CASE(each_place_through_a_wrapper_has_its_own_limit_and_count)
                                           "a.cu:5 a.cu:5: kernel: the limit held back 29 more messages\n");
 }
 
-CASE(cat_limits_each_caller_in_a_frame)
+static cuout_output *start_capture(unsigned limit)
 {
     cuout_output *out;
     start(SMALL_RING, 0, 0);
-    OK(cuout_open_path(&out, "all.cuout", NULL));
+    OK(cuout_open_path(&out, "all.cuout", &(cuout_options){.struct_size = sizeof(cuout_options), .limit = limit}));
     handle = handle_of(out);
     ring = open_ring(false);
+    return out;
+}
+
+CASE(cat_tells_kernels_apart_by_their_tags)
+{
+    cuout_output *out = start_capture(1000);
+    for (int i = 0; i < 10; i++)
+        launch_as(call_helper, 3, 1, 0, 1);
+    launch_as(call_helper, 3, 7, 1, 1);
+    launch_as(call_helper, 3, 8, 0, 2);
+    OK(cuout_close(out));
+    PRINTS("cuout cat --limit 1 --prefix '{level} ' all.cuout | head -n 3",
+           "INFO value 1\nINFO value 7\nINFO value 8\n");
+    CONTAINS(succeed("cuout cat --limit 1 all.cuout"), "the limit held back 21 more messages\n");
+}
+
+CASE(cat_tells_modules_apart_in_a_capture_that_had_no_limit)
+{
+    cuout_output *out = start_capture(0);
+    for (unsigned i = 0; i < 10; i++)
+        launch_as(call_own_definition, 3, i / 5, 0, 1);
+    OK(cuout_close(out));
+    CONTAINS(succeed("cuout cat --limit 1 all.cuout"), "value 0\nvalue 1\n" __FILE__);
+}
+
+CASE(cat_limits_each_caller_in_a_frame)
+{
+    cuout_output *out = start_capture(0);
     launch_as(call_from_places, ALL_LANES, 0, 0, 1);
     OK(cuout_close(out));
     PRINTS("cuout cat --limit 1 all.cuout", "0\n30\n31\na.cu:5: kernel: the limit held back 29 more messages\n");

@@ -11,6 +11,8 @@ static const char *typed(const char *variable, const char *text)
     if (cuo_parse_option(&parsed, variable, text, variable))
         return strstr(cuout_last_error(), variable) && strstr(cuout_last_error(), "; it takes ") ? "refused"
                                                                                                  : "unexplained";
+    if (cuo_is_doubtful_option(variable, text, variable))
+        return "warned";
     if (!strcmp(variable, "CUOUT_PREFIX"))
         return parsed.prefix;
     if (!strcmp(variable, "CUOUT_OUTPUT"))
@@ -108,12 +110,12 @@ CASE(one_pair_of_quotes_around_a_value_is_dropped)
                                            {"CUOUT_BLOCK", "\"\"", "0+0 0+0 0+0"},
                                            {"CUOUT_OUTPUT", "\"my run.cuout\"", "my run.cuout"},
                                            {"CUOUT_OUTPUT", "\"it's.txt\"", "it's.txt"},
-                                           {"CUOUT_OUTPUT", "a.txt\rCUOUT_SORT=1", "refused"},
+                                           {"CUOUT_OUTPUT", "a.txt\rCUOUT_SORT=1", "warned"},
                                            {"CUOUT_OUTPUT", "logs/none", "logs/none"},
                                            {"CUOUT_OUTPUT", "run #1.txt", "run #1.txt"},
                                            {"CUOUT_OUTPUT", "\"none\"", "refused"},
-                                           {"CUOUT_OUTPUT", "'\"a.txt\"'", "refused"},
-                                           {"CUOUT_OUTPUT", "\"./a.txt", "refused"},
+                                           {"CUOUT_OUTPUT", "'\"a.txt\"'", "warned"},
+                                           {"CUOUT_OUTPUT", "\"./a.txt", "warned"},
                                            {"CUOUT_PREFIX", "'default'", CUOUT_DEFAULT_PREFIX},
                                            {"CUOUT_PREFIX", "\"none\"", ""},
                                            {"CUOUT_PREFIX", "\"    \"", "    "},
@@ -123,13 +125,13 @@ CASE(one_pair_of_quotes_around_a_value_is_dropped)
     check(cases, COUNT(cases));
 }
 
-CASE(a_prefix_that_is_nearly_default_is_not_printed_as_text)
+CASE(a_prefix_that_is_nearly_default_gets_a_warning)
 {
-    static const char *const cases[][3] = {{"CUOUT_PREFIX", "defualt", "refused"},
-                                           {"CUOUT_PREFIX", "Default.", "refused"},
-                                           {"CUOUT_PREFIX", "\"default", "refused"},
-                                           {"CUOUT_PREFIX", "default # for now", "refused"},
-                                           {"CUOUT_PREFIX", "\"default\" # for now", "refused"},
+    static const char *const cases[][3] = {{"CUOUT_PREFIX", "defualt", "warned"},
+                                           {"CUOUT_PREFIX", "Default.", "warned"},
+                                           {"CUOUT_PREFIX", "\"default", "warned"},
+                                           {"CUOUT_PREFIX", "default # for now", "warned"},
+                                           {"CUOUT_PREFIX", "\"default\" # for now", "warned"},
                                            {"CUOUT_PREFIX", "default: ", "default: "},
                                            {"CUOUT_PREFIX", "default {line}:", "default {line}:"},
                                            {"CUOUT_PREFIX", "fault:", "fault:"}};

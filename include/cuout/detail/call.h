@@ -89,9 +89,9 @@ typedef volatile struct cuout_call_state {
 /* Returns the kernel tag of a site's inlined copy number `copy`, in a grid of `x` by `y` by `z` blocks. */
 CUOUT_DETAIL_PURE cuout_u32 cuout_kernel_tag_of(cuout_u32 copy, cuout_u32 x, cuout_u32 y, cuout_u32 z)
 {
-    cuout_u32 grid = (x * 0x9e3779b1u + y * 0x85ebca6bu + z * 0xc2b2ae35u) >> 24;
-    return (copy & 0x7fff) << CUOUT_KERNEL_TAG_COPY_SHIFT | grid << CUOUT_KERNEL_TAG_GRID_SHIFT |
-           CUOUT_KERNEL_TAG_IS_SET;
+    cuout_u32 grid_bits = CUOUT_KERNEL_TAG_COPY_SHIFT - CUOUT_KERNEL_TAG_GRID_SHIFT;
+    cuout_u32 grid = (x * 0x9e3779b1u + y * 0x85ebca6bu + z * 0xc2b2ae35u) >> (32 - grid_bits);
+    return copy << CUOUT_KERNEL_TAG_COPY_SHIFT | grid << CUOUT_KERNEL_TAG_GRID_SHIFT | CUOUT_KERNEL_TAG_IS_SET;
 }
 
 CUOUT_DETAIL_INLINE cuout_u32 cuout_kind_of(cuout_u32 traits)

@@ -85,12 +85,16 @@ CUOUT_DETAIL_INLINE int cuout_find_count(cuout_call *call)
 /*
  * A cuout_count's `second` has three fields:
  *   - bits 32 to 63: under a limit per second, the cuout_millisecond in which `calls` last started from zero;
- *   - bits 16 to 31: the low bits of the latest launch that called;
- *   - bits 0 to 15: a hash of the block shape and the kernel tag of that launch's first call.
+ *   - bits 16 to 31: the low bits of the newest launch that has called;
+ *   - bits 0 to 15: the kernel hash of that launch's first call, which covers the block shape and the kernel tag.
+ *
+ * Its `calls` stops growing once it reaches the limit. Bits 32 to 63 are then a Bloom filter of kernel hashes: those
+ * that older launches have sent past the limit since the newest launch first called. Each such call sets a bit, so
+ * however launches overlap, at most 33 calls for each launch pass a limit that is used up.
  */
 enum { CUOUT_MILLISECONDS_IN_SECOND = 955 /* with the one that has begun, at least 10^9 nanoseconds */ };
 
-/* Starts a per-second count from zero if its second is over. */
+/* Starts a per-second count from zero, and forgets its kernels, if its second is over. */
 CUOUT_DETAIL_INLINE void cuout_restart_count(cuout_count *count)
 {
     cuout_u64 old = cuout_lane_load(&count->second);
@@ -98,30 +102,57 @@ CUOUT_DETAIL_INLINE void cuout_restart_count(cuout_count *count)
     /* Another multiprocessor's clock can be a little ahead, so a start in the next second is not one in the past. */
     if (began && now - began + CUOUT_MILLISECONDS_IN_SECOND < 2 * CUOUT_MILLISECONDS_IN_SECOND)
         return;
-    if (cuout_lane_compare_and_swap(&count->second, old, (cuout_u64)now << 32 | (cuout_u32)old) == old && began)
+    if (cuout_lane_compare_and_swap(&count->second, old, (cuout_u64)now << 32) == old && began)
         cuout_lane_store(&count->calls, 0); /* in one step, or calls held meanwhile would use up the new second */
 }
 
+/* Adds `hash` to the count's Bloom filter, if the limit is used up. Returns false if the filter already had it. */
+CUOUT_DETAIL_INLINE int cuout_add_older_kernel(cuout_call *call, cuout_u32 hash)
+{
+    cuout_u32 bits = 1u << (hash >> 27) | 1u << (hash >> 22 & 31);
+    CUOUT_DETAIL_ROLLED
+    for (;;) {
+        cuout_u64 *word = &cuout_count_of(call)->calls, old = cuout_lane_load(word);
+        if (!(bits & ~(cuout_u32)(old >> 32)))
+            return 0;
+        if (old < (cuout_u32)call->limit || cuout_lane_compare_and_swap(word, old, old | (cuout_u64)bits << 32) == old)
+            return 1;
+    }
+}
+
+/* Empties the count's Bloom filter. If that loses a race, the next launch empties it. */
+CUOUT_DETAIL_INLINE void cuout_forget_older_kernels(cuout_call *call)
+{
+    cuout_u64 *word = &cuout_count_of(call)->calls, old = cuout_lane_load(word);
+    if (old >> 32)
+        cuout_lane_compare_and_swap(word, old, (cuout_u32)call->limit);
+}
+
 /*
- * Returns true for a launch's first call, if the launch that called before seems to have run another kernel. Such a
- * call goes to the host even past the limit, so that one kernel cannot hide all of another's messages.
+ * Returns true if the call seems to be the first from a kernel other than the newest launch's. Such a call goes to the
+ * host even past the limit, so that one kernel cannot hide all of another's messages. Any other call only loads.
  */
 CUOUT_DETAIL_INLINE int cuout_is_other_kernel(cuout_call *call)
 {
     volatile cuout_header *header = &call->draft.header.fields;
-    cuout_u32 tag = call->kernel_tag;
+    cuout_u32 tag = call->kernel_tag, grid = tag % (1u << CUOUT_KERNEL_TAG_COPY_SHIFT);
     cuout_u32 kernel =
-        (tag >> CUOUT_KERNEL_TAG_COPY_SHIFT) + (((tag & 0xffff) * 0x85ebca6bu + header->shape) * 0x9e3779b1u >> 16);
+        (tag >> CUOUT_KERNEL_TAG_COPY_SHIFT) + ((grid * 0x85ebca6bu + header->shape) * 0x9e3779b1u >> 16);
     cuout_u32 own = (cuout_u32)header->launch << 16 | (kernel & 0xffff);
     cuout_u64 *word = &cuout_count_of(call)->second;
     CUOUT_DETAIL_ROLLED
     for (;;) {
         cuout_u64 old = cuout_lane_load(word);
-        cuout_u32 change = (cuout_u32)old ^ own;
+        cuout_u32 newest = (cuout_u32)old, change = newest ^ own;
         if (!(change >> 16))
             return 0;
-        if (cuout_lane_compare_and_swap(word, old, old ^ change) == old)
-            return (cuout_u32)old && change & 0xffff;
+        /* The filter's hash covers the newest launch, so two kernels that collide do so only until the next launch. */
+        if (newest && (own - (newest & 0xffff0000u)) >> 31)
+            return change & 0xffff && cuout_add_older_kernel(call, (newest ^ (own & 0xffff)) * 0x9e3779b1u);
+        if (cuout_lane_compare_and_swap(word, old, old ^ change) == old) {
+            cuout_forget_older_kernels(call);
+            return (change & 0xffff) != 0;
+        }
     }
 }
 
@@ -151,7 +182,9 @@ CUOUT_DETAIL_INLINE void cuout_apply_limit(cuout_call *call)
 
     cuout_count *count = cuout_count_of(call);
     cuout_u32 calls = cuout_lanes_count(call->peers);
-    cuout_u64 before = cuout_lane_add(&count->calls, calls);
+    cuout_u64 before = cuout_lane_load(&count->calls);
+    if (before < (cuout_u32)call->limit)
+        before = cuout_lane_add(&count->calls, calls);
     cuout_u32 max_calls = (cuout_u32)call->limit,
               left = before < max_calls ? max_calls - (cuout_u32)before : call->allowed;
     cuout_u32 over = left < calls ? calls - left : 0;
