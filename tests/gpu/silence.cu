@@ -77,9 +77,10 @@ CASE(nsight_computes_replays_give_each_line_once_and_no_report)
 {
     skip_if(system("command -v ncu >/dev/null"), "there is no ncu");
     TempFile text, log, errors;
-    int status = system(("CUOUT_OUTPUT=" + text.path + " ncu --set full /proc/" + std::to_string(getpid()) +
-                         "/exe prints_from_three_launches >" + log.path + " 2>" + errors.path)
-                            .c_str());
+    int status =
+        system(("CUOUT_OUTPUT=" + text.path + " ncu --set full --clock-control none /proc/" + std::to_string(getpid()) +
+                "/exe prints_from_three_launches >" + log.path + " 2>" + errors.path)
+                   .c_str());
     skip_if(log.text().find("ERR_NVGPUCTRPERM") != std::string::npos, "this user may not profile");
     HAS(log.text(), " passes");
     SAME(errors.text(), "");
