@@ -124,6 +124,24 @@ static void mark_run(struct sink *capture, const char *program)
     cuo_rendered_free(&mark);
 }
 
+/* Returns true, with a warning, if another run has the capture file. A job's ranks expect to share one. */
+static bool is_in_another_run(const char *pattern)
+{
+    struct buffer path = {0};
+    int fd;
+    bool is_locked = false;
+    if (cuo_rank() < 0 && !cuo_expand_path(pattern, &path, &(bool){0}) && !cuo_file_open(path.bytes, &fd)) {
+        is_locked = is_run_locked(fd);
+        close(fd);
+    }
+    if (is_locked)
+        complain("a process of an earlier cuout run still has %.700s, so this run adds to it; for an empty file, end "
+                 "that process, remove the file or choose another name",
+                 path.bytes);
+    cuo_buffer_free(&path);
+    return is_locked;
+}
+
 /*
  * Empties the output unless the request appends, so that an earlier run's text is not mistaken for this run's, and
  * marks the run in a regular capture file. Leaves a FIFO alone, since its reader would take the close for the end.
@@ -136,6 +154,7 @@ static void prepare_file(const struct request *request, const char *pattern, uin
     struct stat file;
     if (!stat(pattern, &file) && S_ISFIFO(file.st_mode))
         return;
+    appends = appends || (request->policy.style.encoder->is_binary && is_in_another_run(pattern));
     if (cuo_sink_open_path(&sink, pattern, appends ? OPEN_KEEPING : OPEN_EMPTYING))
         exit_with_error();
     bool is_regular = !stat(sink->name, &file) && S_ISREG(file.st_mode);

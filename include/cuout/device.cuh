@@ -120,7 +120,6 @@ CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call, cuout_u32 extra)
         call->draft.size = extra;
         call->draft.header.fields.level = extra;
     }
-    call->kernel_tag = cuout_own_kernel_tag(extra);
     call->function = ((const cuout_device_site *)call->site)->function;
     return cuout_send_any(call, cuout_lanes_active());
 }
@@ -156,7 +155,8 @@ CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *s
     cuout_device_control *control = (cuout_device_control *)((cuout_u64)chosen << CUOUT_CONTROL_ALIGNMENT_BITS);
     if (named && named != chosen)
         traits = cuout_refusal_trait(CUOUT_ERR_HANDLE);
-    return cuout_dispatch(call, control, chosen != 0, output, lanes, site_state, size, traits, extra);
+    return cuout_dispatch(call, control, chosen != 0, output, lanes, site_state, size, traits,
+                          cuout_own_kernel_tag(extra), extra);
 }
 
 /* Sends a message's row, and returns the call's status. `Scan` is the `scan` of the row's cuout_layout. */

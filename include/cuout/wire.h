@@ -126,8 +126,8 @@ typedef struct cuout_header {
 
 /*
  * A kernel tag helps the host to tell which kernel sent a message, since device code cannot learn its kernel's name. It
- * lies above the level in the `level` of a message or a count. The fast path sends no tag. Neither does code of release
- * 0.1, nor any code whose library leaves the device control block's `wires` zero.
+ * lies above the level in the `level` of a message or a count. The fast path sends a tag only with a failure. Code of
+ * release 0.1 sends none, and nor does any code whose library leaves the device control block's `wires` zero.
  */
 enum cuout_kernel_tag {
     CUOUT_KERNEL_TAG_LEVEL = 0xf, /* the bits that are left for the level */
@@ -362,8 +362,8 @@ typedef struct cuout_rule {
  */
 typedef struct cuout_count {
     cuout_u64 key;    /* (the site's id ^ caller hash) << 32 | the limit's generation; zero while the entry is free */
-    cuout_u64 second; /* when `calls` last started from zero, and the newest launch to call: see detail/limit.h */
-    cuout_u64 calls;  /* calls made until the limit was used up, and then which kernels have passed it */
+    cuout_u64 second; /* when `calls` last started from zero, and the last kernel to come: see detail/limit.h */
+    cuout_u64 calls;  /* calls made, including those held back */
     cuout_u64 held;   /* calls held back */
 } cuout_count;
 
@@ -390,6 +390,15 @@ typedef struct cuout_device_control {
     cuout_rule rules[CUOUT_OUTPUT_SLOTS];
     cuout_count counts[CUOUT_COUNTS];
 } cuout_device_control;
+
+/*
+ * If `wires` is not zero, a device control block is followed by its launch table: CUOUT_LAUNCH_SETS of cuout_u64, which
+ * start at zero. The producers remember there which launches have reached each count: see detail/limit.h.
+ */
+enum {
+    CUOUT_LAUNCH_SETS = 4096,
+    CUOUT_CONTROL_BYTES = sizeof(cuout_device_control) + CUOUT_LAUNCH_SETS * sizeof(cuout_u64)
+};
 
 /*
  * A handle's high 32 bits are the address of a device control block, shifted right by this many bits. Its low 32 bits

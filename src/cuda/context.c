@@ -66,7 +66,8 @@ struct context *cuo_context_find(void)
 
 struct context *cuo_context_of(CUcontext handle)
 {
-    return find(cuo_context_behind(handle));
+    struct context *context = find(handle);
+    return context ? context : find(cuo_context_behind(handle));
 }
 
 static CUresult identify(struct context *context)
@@ -86,7 +87,7 @@ static CUresult identify(struct context *context)
 static CUresult make_control(struct context *context)
 {
     CUdeviceptr memory;
-    CUresult result = cuo_cu.MemAlloc(&memory, sizeof(cuout_device_control) + CONTROL_ALIGNMENT);
+    CUresult result = cuo_cu.MemAlloc(&memory, CUOUT_CONTROL_BYTES + CONTROL_ALIGNMENT);
     if (result)
         return result;
     context->control = (memory + CONTROL_ALIGNMENT - 1) / CONTROL_ALIGNMENT * CONTROL_ALIGNMENT;
@@ -183,7 +184,7 @@ static CUresult fill_control(struct context *context, const struct ring *ring, C
     size_t rest = offsetof(cuout_device_control, ring_id),
            cached_status = offsetof(cuout_device_control, cached_status);
     CUresult result =
-        cuo_cu.MemsetD8Async(context->control + cached_status, 0, sizeof control - cached_status, context->stream);
+        cuo_cu.MemsetD8Async(context->control + cached_status, 0, CUOUT_CONTROL_BYTES - cached_status, context->stream);
     if (!result)
         result =
             cuo_context_write(context, context->control + rest, (const char *)&control + rest, cached_status - rest);

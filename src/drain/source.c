@@ -40,7 +40,7 @@ int cuo_source_create_for_cpu(struct source **source, int device, bool has_watch
     int status = cuo_source_create(source, device, has_watchdog);
     if (status)
         return status;
-    if (!((*source)->control = cuo_map(sizeof(cuout_device_control), false))) {
+    if (!((*source)->control = cuo_map(CUOUT_CONTROL_BYTES, false))) {
         cuo_source_destroy(*source);
         return cuo_out_of_memory();
     }
@@ -51,7 +51,7 @@ int cuo_source_create_for_cpu(struct source **source, int device, bool has_watch
 void cuo_source_destroy(struct source *source)
 {
     if (source->control)
-        cuo_unmap(source->control, sizeof *source->control);
+        cuo_unmap(source->control, CUOUT_CONTROL_BYTES);
     cuo_decoder_free(&source->decoder);
     cuo_buffer_free(&source->counters);
     cuo_ring_destroy(&source->ring);

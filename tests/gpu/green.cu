@@ -81,8 +81,7 @@ CASE(a_close_and_a_finish_wait_for_a_green_contexts_kernels)
     SAME(lines, 2);
 }
 
-/* The first attach asks the driver about the default stream, to learn whether the context is green. */
-CASE(asking_whether_a_context_is_green_spoils_no_stream_capture)
+static void attach_during_a_capture_of_a_blocking_stream()
 {
     cudaStream_t stream;
     cudaGraph_t graph;
@@ -90,4 +89,18 @@ CASE(asking_whether_a_context_is_green_spoils_no_stream_capture)
     OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     OK(cuout_attach());
     OK(cudaStreamEndCapture(stream, &graph));
+}
+
+CASE(an_attach_in_a_primary_context_spoils_no_stream_capture)
+{
+    attach_during_a_capture_of_a_blocking_stream();
+}
+
+CASE(an_attach_in_a_green_context_spoils_no_stream_capture)
+{
+    primary_context();
+    GreenContext green;
+    CHECK(green.create());
+    OK(DRIVER(cuCtxSetCurrent)(green.context));
+    attach_during_a_capture_of_a_blocking_stream();
 }

@@ -82,7 +82,7 @@ CASE(overlapping_floods_send_few_frames_and_hide_no_kernel)
     SAME(count_of(text, "grid 3\n"), 1);
     SAME(stats_of(memory.out).held_back, 5 * 32 * calls - 2);
     OK(cudaMemcpy(&count, accepted, sizeof count, cudaMemcpyDeviceToHost));
-    SAME(count <= 8, true); /* the limit, a call for each launch, and warps that race with the limit's first call */
+    SAME(count <= 3, true); /* the limit, and a call for each launch */
 }
 
 static __global__ void unrolled_reporter(cuout_handle handle, unsigned *accepted)

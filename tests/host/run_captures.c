@@ -45,6 +45,14 @@ LINUX_CASE(a_scripts_own_descriptors_do_not_end_follow)
            "a\nb\n0\n");
 }
 
+LINUX_CASE(a_second_run_keeps_the_file_of_one_that_is_still_going)
+{
+    const char *script = "mkfifo first second\n" RUN "bash -c 'WORD=a $SELF prints_a_word; " THEN_B "' &\n"
+                         ": <first; WORD=x " RUN "$SELF prints_a_word; : >second; wait; cuout cat run.cuout";
+    assert_string_equal(fail_with(script, 0, "run.cuout, so this run adds to it"), "a\nx\nb\n");
+    PRINTS("WORD=y " RUN "$SELF prints_a_word 2>&1; cuout cat run.cuout", "y\n");
+}
+
 CHILD(prints_a_word_and_is_killed)
 {
     prints_a_word();

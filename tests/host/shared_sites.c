@@ -82,8 +82,8 @@ CASE(overlapping_kernels_send_few_frames_and_hide_no_other)
     cuout_u64 head = ring->head;
     for (unsigned i = 0; i < KERNELS * ROUNDS; i++)
         resume(2 + i % KERNELS, 0, 2 + i % KERNELS);
-    assert_in_range(accepted, KERNELS, 2 * KERNELS);
-    assert_in_range((ring->head - head) / FRAME_CELLS, KERNELS, 2 * KERNELS + COUNT_FRAMES);
+    assert_int_equal(accepted, KERNELS);
+    assert_in_range((ring->head - head) / FRAME_CELLS, KERNELS, KERNELS + COUNT_FRAMES);
     resume(1, 0, 1);
     resume(9, 0, 9);
     CONTAINS(synced_text(out), "value 2\nvalue 3\nvalue 4\nvalue 5\nvalue 1\nvalue 9\n" __FILE__);
@@ -93,13 +93,29 @@ CASE(overlapping_kernels_send_few_frames_and_hide_no_other)
 CASE(overlapping_launches_with_ever_new_grids_hide_no_other_kernel)
 {
     cuout_output *out = START(.limit = 1);
-    for (unsigned launch = 65300; launch < 65700; launch += 2) { /* a count has the low 16 bits of a launch */
+    for (unsigned launch = 65300; launch < 65700; launch += 2) {
         for (unsigned i = 0; i < 6; i++)
             resume(launch + i % 2, 0, launch + i % 2);
     }
-    assert_in_range(accepted, 400, 600);
+    assert_int_equal(accepted, 400);
     resume(65000, 1, 1);
     CONTAINS(synced_text(out), "value 65000\n");
+}
+
+/* A graph's replay repeats its launches' numbers, and an unrolled site has a copy for each round. */
+CASE(no_number_of_older_launches_hides_a_kernel)
+{
+    enum { NODES = 100, COPIES = 4, RARE_COPY = 50 };
+    cuout_output *out = START(.limit = 1);
+    for (unsigned replay = 0; replay < 2; replay++)
+        for (unsigned launch = NODES + 1; launch > 1; launch--)
+            for (unsigned copy = 0; copy < COPIES; copy++)
+                resume(launch, copy, launch);
+    assert_int_equal(accepted, NODES);
+    resume(1, RARE_COPY, 2);
+    resume(40000, RARE_COPY + 1, 2);
+    resume(40000 + 65536, RARE_COPY + 2, 2);
+    CONTAINS(synced_text(out), "value 1\nvalue 40000\nvalue 105536\n");
 }
 
 CASE(each_overlapping_kernel_prints_in_each_second)
@@ -305,6 +321,17 @@ CASE(a_function_that_the_drop_in_renamed_keeps_its_name)
 {
     const char *strings[CUOUT_DEFINE_NUMBERS] = {"", "lib.h", "cuout_detail_printf", "", ""};
     assert_string_equal(cuo_site_define(strings, 1, 0)->function, "printf");
+}
+
+CASE(a_library_of_release_0_1_gets_no_kernel_tag_with_a_failure)
+{
+    cuout_output *out = START(.limit = 0);
+    ring->wires = 0;
+    launch_as(fail_check, ALL_LANES, 1, 0, 1);
+    for (int i = 0; i < 8; i++) /* each of these launches shows its first failure */
+        launch_as(fail_check, 1, 1, 0, 1);
+    launch_as(fail_check, 1, 2, 1, 1);
+    assert_int_equal(count_of(synced_text(out), "value 2"), 0);
 }
 
 CASE(a_library_of_release_0_1_gets_no_kernel_tag)

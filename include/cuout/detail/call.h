@@ -11,9 +11,8 @@ enum cuout_trait {
     CUOUT_TRAIT_STRINGS = 0xff,    /* how many strings the row starts with */
     CUOUT_TRAIT_REFUSAL_SHIFT = 8, /* the negated status that the call is refused with, or zero */
     CUOUT_TRAIT_REFUSAL = 15 << CUOUT_TRAIT_REFUSAL_SHIFT,
-    /* The bytes exceed CUOUT_USUAL_CHUNKS, cuout_lane_can_load fails for them, or the call needs a kernel tag. */
-    CUOUT_TRAIT_SLOW_COPY = 1 << 12,
-    CUOUT_TRAIT_LIMITED = 1 << 13, /* the output has a limit, which applies to this call */
+    CUOUT_TRAIT_SLOW_COPY = 1 << 12, /* the bytes exceed CUOUT_USUAL_CHUNKS, or cuout_lane_can_load fails for them */
+    CUOUT_TRAIT_LIMITED = 1 << 13,   /* the output has a limit, which applies to this call */
     CUOUT_TRAIT_ONCE = 1 << 14,
     CUOUT_TRAIT_UNUSUAL = (1 << 15) - 1, /* the traits that keep a call from the fast path */
     CUOUT_TRAIT_FILTERS = 1 << 15,       /* the output's filter and limit apply */
@@ -32,7 +31,7 @@ CUOUT_DETAIL_PURE cuout_u32 cuout_traits_of(cuout_u32 site_flags, cuout_layout l
 {
     return layout.strings | (layout.chunks > CUOUT_USUAL_CHUNKS ? CUOUT_TRAIT_SLOW_COPY : 0) |
            (site_flags & CUOUT_DETAIL_SITE_ONCE ? CUOUT_TRAIT_ONCE : 0) |
-           (site_flags & CUOUT_DETAIL_SITE_FAILURE ? CUOUT_TRAIT_SLOW_COPY : CUOUT_TRAIT_FILTERS) |
+           (site_flags & CUOUT_DETAIL_SITE_FAILURE ? 0 : CUOUT_TRAIT_FILTERS) |
            (cuout_u32)layout.chunks * CUOUT_CHUNK_BYTES << CUOUT_TRAIT_SIZE_SHIFT;
 }
 

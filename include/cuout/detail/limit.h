@@ -83,18 +83,13 @@ CUOUT_DETAIL_INLINE int cuout_find_count(cuout_call *call)
 }
 
 /*
- * A cuout_count's `second` has three fields:
+ * A cuout_count's `second` has two fields:
  *   - bits 32 to 63: under a limit per second, the cuout_millisecond in which `calls` last started from zero;
- *   - bits 16 to 31: the low bits of the newest launch that has called;
- *   - bits 0 to 15: the kernel hash of that launch's first call, which covers the block shape and the kernel tag.
- *
- * Its `calls` stops growing once it reaches the limit. Bits 32 to 63 are then a Bloom filter of kernel hashes: those
- * that older launches have sent past the limit since the newest launch first called. Each such call sets a bit, so
- * however launches overlap, at most 33 calls for each launch pass a limit that is used up.
+ *   - bits 0 to 31: a hash of the block shape and the kernel tag of the latest call that was its launch's first.
  */
 enum { CUOUT_MILLISECONDS_IN_SECOND = 955 /* with the one that has begun, at least 10^9 nanoseconds */ };
 
-/* Starts a per-second count from zero, and forgets its kernels, if its second is over. */
+/* Starts a per-second count from zero, and forgets its kernel, if its second is over. */
 CUOUT_DETAIL_INLINE void cuout_restart_count(cuout_count *count)
 {
     cuout_u64 old = cuout_lane_load(&count->second);
@@ -106,54 +101,44 @@ CUOUT_DETAIL_INLINE void cuout_restart_count(cuout_count *count)
         cuout_lane_store(&count->calls, 0); /* in one step, or calls held meanwhile would use up the new second */
 }
 
-/* Adds `hash` to the count's Bloom filter, if the limit is used up. Returns false if the filter already had it. */
-CUOUT_DETAIL_INLINE int cuout_add_older_kernel(cuout_call *call, cuout_u32 hash)
+/*
+ * Returns true if the launch table lacks this launch at this count in this second, and adds it. The table
+ * is a two-way cache of 32-bit hashes. A launch that it has forgotten only seems new again, so a full table hides
+ * nothing. Consecutive launches have consecutive sets, so those that overlap at one count do not push each other out.
+ * The hash covers the shapes, since an update of a graph can give a launch's number to another kernel.
+ */
+CUOUT_DETAIL_INLINE int cuout_is_new_launch(cuout_call *call)
 {
-    cuout_u32 bits = 1u << (hash >> 27) | 1u << (hash >> 22 & 31);
+    volatile cuout_header *header = &call->draft.header.fields;
+    cuout_count *count = cuout_count_of(call);
+    cuout_u64 key = cuout_lane_load(&count->key) ^ cuout_lane_load(&count->second) >> 32 << 16;
+    cuout_u32 place = (cuout_u32)(key * 0x9e3779b97f4a7c15ull >> 32) + (cuout_u32)header->launch;
+    cuout_u32 grid = call->kernel_tag % (1u << CUOUT_KERNEL_TAG_COPY_SHIFT);
+    cuout_u32 own = place + (grid * 0x85ebca6bu + header->shape) * 0x9e3779b1u;
     CUOUT_DETAIL_ROLLED
     for (;;) {
-        cuout_u64 *word = &cuout_count_of(call)->calls, old = cuout_lane_load(word);
-        if (!(bits & ~(cuout_u32)(old >> 32)))
+        cuout_u64 *set = (cuout_u64 *)(call->draft.control + 1) + place % CUOUT_LAUNCH_SETS, old = cuout_lane_load(set);
+        if ((cuout_u32)old == own || old >> 32 == own)
             return 0;
-        if (old < (cuout_u32)call->limit || cuout_lane_compare_and_swap(word, old, old | (cuout_u64)bits << 32) == old)
+        if (cuout_lane_compare_and_swap(set, old, old << 32 | own) == old)
             return 1;
     }
 }
 
-/* Empties the count's Bloom filter. If that loses a race, the next launch empties it. */
-CUOUT_DETAIL_INLINE void cuout_forget_older_kernels(cuout_call *call)
-{
-    cuout_u64 *word = &cuout_count_of(call)->calls, old = cuout_lane_load(word);
-    if (old >> 32)
-        cuout_lane_compare_and_swap(word, old, (cuout_u32)call->limit);
-}
-
 /*
- * Returns true if the call seems to be the first from a kernel other than the newest launch's. Such a call goes to the
- * host even past the limit, so that one kernel cannot hide all of another's messages. Any other call only loads.
+ * Returns true for a launch's first call, unless the last launch to come had the same kernel tag and block shape. Such
+ * a call goes to the host even past the limit, so that one kernel cannot hide all of another's messages.
  */
 CUOUT_DETAIL_INLINE int cuout_is_other_kernel(cuout_call *call)
 {
-    volatile cuout_header *header = &call->draft.header.fields;
-    cuout_u32 tag = call->kernel_tag, grid = tag % (1u << CUOUT_KERNEL_TAG_COPY_SHIFT);
-    cuout_u32 kernel =
-        (tag >> CUOUT_KERNEL_TAG_COPY_SHIFT) + ((grid * 0x85ebca6bu + header->shape) * 0x9e3779b1u >> 16);
-    cuout_u32 own = (cuout_u32)header->launch << 16 | (kernel & 0xffff);
-    cuout_u64 *word = &cuout_count_of(call)->second;
-    CUOUT_DETAIL_ROLLED
-    for (;;) {
-        cuout_u64 old = cuout_lane_load(word);
-        cuout_u32 newest = (cuout_u32)old, change = newest ^ own;
-        if (!(change >> 16))
-            return 0;
-        /* The filter's hash covers the newest launch, so two kernels that collide do so only until the next launch. */
-        if (newest && (own - (newest & 0xffff0000u)) >> 31)
-            return change & 0xffff && cuout_add_older_kernel(call, (newest ^ (own & 0xffff)) * 0x9e3779b1u);
-        if (cuout_lane_compare_and_swap(word, old, old ^ change) == old) {
-            cuout_forget_older_kernels(call);
-            return (change & 0xffff) != 0;
-        }
-    }
+    if (!call->draft.control->wires || !cuout_is_new_launch(call))
+        return 0;
+    cuout_u32 kernel = call->kernel_tag + call->draft.header.fields.shape * 0x9e3779b1u;
+    cuout_u64 *word = &cuout_count_of(call)->second, old = cuout_lane_load(word);
+    if ((cuout_u32)old == kernel)
+        return 0;
+    cuout_lane_compare_and_swap(word, old, old >> 32 << 32 | kernel); /* a lost race only lets one more call pass */
+    return 1;
 }
 
 /*
@@ -182,9 +167,7 @@ CUOUT_DETAIL_INLINE void cuout_apply_limit(cuout_call *call)
 
     cuout_count *count = cuout_count_of(call);
     cuout_u32 calls = cuout_lanes_count(call->peers);
-    cuout_u64 before = cuout_lane_load(&count->calls);
-    if (before < (cuout_u32)call->limit)
-        before = cuout_lane_add(&count->calls, calls);
+    cuout_u64 before = cuout_lane_add(&count->calls, calls);
     cuout_u32 max_calls = (cuout_u32)call->limit,
               left = before < max_calls ? max_calls - (cuout_u32)before : call->allowed;
     cuout_u32 over = left < calls ? calls - left : 0;

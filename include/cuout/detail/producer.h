@@ -207,8 +207,9 @@ CUOUT_DETAIL_INLINE int cuout_send_any(cuout_call *call, cuout_u32 lanes)
 {
     call->warp = lanes;
     call->draft.header.fields.site = cuout_known_id(call->draft.control, cuout_lane_peek(&call->site->state));
-    if (call->draft.control->wires && !(call->traits & CUOUT_TRAIT_RECORD))
-        call->draft.header.fields.level = call->draft.header.fields.level | call->kernel_tag;
+    if (!(call->traits & CUOUT_TRAIT_RECORD))
+        call->draft.header.fields.level =
+            call->traits >> CUOUT_TRAIT_LEVEL_SHIFT | (call->draft.control->wires ? call->kernel_tag : 0);
     cuout_hash_caller(call);
     cuout_find_peers(call);
     call->bytes = call->draft.from;

@@ -34,7 +34,8 @@ CUOUT_DETAIL_INLINE int cuout_lanes_agree(cuout_draft *draft, int is_usual)
     volatile cuout_header *header = &draft->header.fields;
     cuout_u32 lanes = header->lanes, id = header->site;
     cuout_u64 site = (cuout_u64)(is_usual ? id : 0) << 32 | header->output;
-    cuout_u64 ring = (cuout_u64)draft->control << 16 ^ header->level; /* a usual record's size has fewer than 16 bits */
+    cuout_u64 ring =
+        (cuout_u64)draft->control << 16 ^ header->level; /* a GPU's control block has 16 low bits of zero */
     return is_usual & ((cuout_lanes_match(lanes, site) & cuout_lanes_match(lanes, ring)) == lanes);
 }
 
