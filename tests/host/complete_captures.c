@@ -285,6 +285,20 @@ LINUX_CASE(floods_from_ranks_with_several_workers_are_in_sequence)
     read_capture();
     assert_string_equal(got.reports, "");
     assert_int_equal(got.messages, 3 * FLOOD);
+
+    char script[200];
+    struct block_header header = {0};
+    long start = 0, end = 0;
+    FILE *stream = fopen(PATH, "rb");
+    while (header.kind != BLOCK_MESSAGES || header.rank != 1) {
+        assert_int_equal(fseek(stream, start = end, SEEK_SET), 0);
+        assert_int_equal(fread(&header, sizeof header, 1, stream), 1);
+        end += (long)(sizeof header + header.size);
+    }
+    fclose(stream);
+    snprintf(script, sizeof script, "{ head -c %ld " PATH "; tail -c +%ld " PATH "; } | cuout cat - >/dev/null", start,
+             end + 1);
+    fail_with(script, 1, "is missing 1 block of process");
 }
 #endif
 

@@ -173,18 +173,24 @@ CASE(ptx_is_compiled_only_where_it_prints_and_would_be_used)
     assert_int_equal(graft_for(hopper, whole("int main() {}")), LEFT_TO_TAP);
 }
 
-CASE(an_unknown_relocation_is_left_alone)
+static void is_left_alone_with(uint32_t type, int64_t addend)
 {
     struct elf elf;
     struct buffer changed = {0};
     assert_true(cuo_elf_read(&elf, cuo_own_cubin(cuo_self_test_image, 90)));
-    Elf64_Rela strange = {0, ELF64_R_INFO(cuo_elf_find_symbol(&elf, "vprintf"), 0x77), 0};
+    Elf64_Rela strange = {0, ELF64_R_INFO(cuo_elf_find_symbol(&elf, "vprintf"), type), addend};
     cuo_elf_append(&elf, cuo_elf_find_section(&elf, ".rela.nv.constant4"), &strange, sizeof strange);
     assert_true(cuo_elf_write(&elf, &changed));
     assert_int_equal(graft_for(hopper, cuo_span_of(&changed)), LEFT_TO_TAP);
     CONTAINS(last.why, "unknown relocation");
     cuo_buffer_free(&changed);
     cuo_elf_free(&elf);
+}
+
+CASE(an_unknown_relocation_is_left_alone)
+{
+    is_left_alone_with(0x77, 0);
+    is_left_alone_with(2, 8); /* a known type, for an address that is not the function's start */
 }
 
 CASE(an_old_compilers_cubin_needs_no_list_of_calls)

@@ -14,7 +14,7 @@ struct lane {
     unsigned index;  /* in the warp */
     uint32_t active; /* a bit for each lane of the warp that runs */
     unsigned block, launch;
-    unsigned copy, grid; /* as in struct warp */
+    unsigned copy, grid, extra_width, extra_height; /* as in struct warp */
 };
 
 /* Returns the lane that the calling thread plays. */

@@ -81,6 +81,7 @@ LINUX_CASE(a_runs_own_script_reads_the_file_whole_and_does_not_wait_for_itself)
 LINUX_CASE(the_program_inherits_one_descriptor_which_cannot_write)
 {
     PRINTS(RUN "sh -c 'find /proc/$$/fd -lname \"*/run.cuout\" -printf \"%M\\n\"'", "lr-x------\n");
+    PRINTS("echo $(($(" RUN "ls /proc/self/fd | wc -l) - $(ls /proc/self/fd | wc -l)))", "1\n");
     PRINTS("ulimit -n 64; " RUN "find /proc/self/fd -lname '*/run.cuout' && cuout cat run.cuout", "");
 }
 
@@ -123,6 +124,15 @@ LINUX_CASE(a_signal_to_the_process_group_arrives_once)
     PRINTS("mkfifo ready; setsid " RUN "$SELF counts_signals &\n"
            ": <ready; kill -s RTMIN -- -$!; kill -s RTMIN+1 $!; wait $!",
            "1\n");
+}
+
+/* This leaves out the high signals, since glibc takes one of them when a sanitizer starts a thread. */
+LINUX_CASE(the_program_has_the_commands_blocked_and_ignored_signals)
+{
+    PRINTS("masks() { env $1 $2 grep '^Sig[BI]' /proc/self/status | cut -c18-; }\n"
+           "for signals in --default-signal '--ignore-signal=CHLD,HUP,PIPE --block-signal=INT,TERM'; do\n"
+           "masks \"$signals\" >direct; masks \"$signals\" '" RUN "' | diff direct -; wc -l <direct; done",
+           "2\n2\n");
 }
 
 LINUX_CASE(streams_and_status_are_the_programs)

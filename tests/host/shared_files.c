@@ -20,6 +20,8 @@ CHILD(prints_long_messages)
 LINUX_CASE(a_timeout_does_not_tear_lines_in_a_file)
 {
     PRINTS("export CUOUT_TIMEOUT=10min; { " FOUR("prints_a_flood") "; } >>log; " COUNT_WHOLE " log", "400000\n");
+    succeed("export CUOUT_TIMEOUT=10min CUOUT_APPEND=1 CUOUT_OUTPUT=own; " FOUR("prints_a_flood"));
+    PRINTS(COUNT_WHOLE " own", "400000\n");
 }
 
 LINUX_CASE(a_timeout_does_not_tear_long_messages_in_a_file)

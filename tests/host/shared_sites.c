@@ -57,6 +57,9 @@ CASE(another_kernels_first_message_passes_a_used_up_limit)
     launch_as(call_helper, 0xf, 8, 0, 2);
     CONTAINS(synced_text(out), "value 1\nvalue 1\nvalue 7\nvalue 8\n" __FILE__);
     CONTAINS(text_of(out), ": kernel: the limit held back 204 more messages\n");
+    run((struct warp){ring, 0xf, call_helper, .block = 9, .launch = ++launches, .grid = 2, .extra_width = 8});
+    run((struct warp){ring, 0xf, call_helper, .block = 10, .launch = ++launches, .grid = 2, .extra_height = 4});
+    CONTAINS(synced_text(out), "value 9\nvalue 10\n");
 }
 
 CASE(kernels_that_take_turns_stay_limited)
@@ -118,6 +121,14 @@ CASE(no_number_of_older_launches_hides_a_kernel)
     CONTAINS(synced_text(out), "value 1\nvalue 40000\nvalue 105536\n");
 }
 
+/* Moves the start of each count's second 2,000 milliseconds back. */
+static void end_the_second(void)
+{
+    for (int i = 0; i < CUOUT_COUNTS; i++)
+        if (ring->counts[i].key)
+            ring->counts[i].second -= 2000ull << 32;
+}
+
 CASE(each_overlapping_kernel_prints_in_each_second)
 {
     START(.limit = 1, .limit_per_second = 1);
@@ -127,9 +138,20 @@ CASE(each_overlapping_kernel_prints_in_each_second)
             resume(launch, launch, 1);
             assert_int_equal(accepted, 1);
         }
-        for (int i = 0; i < CUOUT_COUNTS; i++) /* moves the start of each count's second 2,000 milliseconds back */
-            if (ring->counts[i].key)
-                ring->counts[i].second -= 2000ull << 32;
+        end_the_second();
+    }
+}
+
+CASE(a_new_second_has_its_whole_limit_after_an_older_launch_has_passed)
+{
+    START(.limit = 3, .limit_per_second = 1);
+    for (int second = 0; second < 3; second++) {
+        accepted = 0;
+        for (int i = 0; i < 3; i++)
+            resume(2, 2, 1);
+        resume(1, 1, 1);
+        assert_int_equal(accepted, 4);
+        end_the_second();
     }
 }
 

@@ -11,11 +11,11 @@
 #define cuout_lanes_match warp_match
 #define cuout_lanes_sync warp_sync
 
-/* Each warp is the second of a block of 8 by 4 by 2. */
+/* Each warp is the second of a block of 8 by 4 by 2, unless it asks for a larger one. */
 static void cuout_lane_locate(cuout_header *header)
 {
     header->thread = LANES;
-    header->shape = 8 | 4 << 16;
+    header->shape = (8 + this_lane()->extra_width) | (4 + this_lane()->extra_height) << 16;
     header->launch = this_lane()->launch;
     header->block_x = this_lane()->block;
     header->block_yz = 5 | 6 << 16;

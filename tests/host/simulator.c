@@ -147,10 +147,10 @@ void launch(struct warp *warp)
         abort();
     *crew = (struct crew){.lock = CUO_NATIVE_MUTEX_INIT};
     for (unsigned i = 0; i < LANES; i++)
-        crew->lanes[i] = (struct lane_thread){
-            {warp->control, CUOUT_INFO, i, warp->lanes, warp->block, warp->launch, warp->copy, warp->grid},
-            warp,
-            .released = CUO_COND_INIT};
+        crew->lanes[i] = (struct lane_thread){{warp->control, CUOUT_INFO, i, warp->lanes, warp->block, warp->launch,
+                                               warp->copy, warp->grid, warp->extra_width, warp->extra_height},
+                                              warp,
+                                              .released = CUO_COND_INIT};
     for (unsigned i = 0; i < LANES; i++)
         if (warp->lanes >> i & 1)
             assert_int_equal(pthread_create(&crew->lanes[i].thread, NULL, run_lane, &crew->lanes[i]), 0);

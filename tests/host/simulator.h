@@ -24,9 +24,10 @@ struct warp {
     uint32_t lanes;
     void (*kernel)(unsigned block, unsigned lane); /* all its lanes must make the same number of calls */
     unsigned block, launch;
-    unsigned copy, grid; /* for the kernel tag: the number of the sites' inlined copy, and gridDim.x */
-    int fate;            /* atomic: a stalled warp goes on when this changes */
-    int stalled;         /* atomic */
+    unsigned copy, grid;                /* for the kernel tag: the number of the sites' inlined copy, and gridDim.x */
+    unsigned extra_width, extra_height; /* added to the 8 and the 4 of its block's shape */
+    int fate;                           /* atomic: a stalled warp goes on when this changes */
+    int stalled;                        /* atomic */
     struct crew *crew;
 };
 

@@ -81,6 +81,7 @@ CASE(a_batch_callback_has_its_whole_timeout_for_each_batch)
 }
 
 static uint64_t readers_line_time; /* or 0 for a real write */
+static int slow_writes;            /* that have ended; atomic */
 
 /* As a write to a full pipe does, returns once the reader has taken all of the bytes. */
 WRAPS(cuo_file_write_some);
@@ -91,6 +92,7 @@ int WRAPPER(cuo_file_write_some)(int fd, const char *bytes, size_t size, size_t 
     cuo_sleep(size * readers_line_time / LINE_BYTES);
     for (*written = 0; *written < size; ++*written)
         ADD(taken, bytes[*written] == '\n');
+    ADD(slow_writes, 1);
     return 0;
 }
 
@@ -108,6 +110,17 @@ CASE(a_pipe_that_is_read_slowly_never_times_out)
 {
     cuout_options options = start_slow_sink();
     flood_loses_nothing(open_slow_pipe(LINE_TIME, &options));
+}
+
+/* Without its start, a capture file would not show a process that is killed just after the open. */
+CASE(an_open_waits_until_a_capture_file_has_its_start)
+{
+    readers_line_time = 10 * CUO_MS;
+    setenv("CUOUT_OUTPUT", "initial.cuout", 1);
+    OK(cuout_init(NULL));
+    assert_int_equal(LOAD(slow_writes), 1);
+    OK(cuout_open_path(&(cuout_output *){0}, "other.cuout", NULL));
+    assert_int_equal(LOAD(slow_writes), 2);
 }
 
 static uint64_t ending_began;
@@ -146,10 +159,25 @@ CHILD(exits_beside_a_stuck_initial_output)
     exit_beside_a_stuck_reader(true);
 }
 
+CHILD(exits_beside_a_stuck_standard_stream)
+{
+    cuout_output *out;
+    OK(cuout_init(&(cuout_config){sizeof(cuout_config), .on_error = note_diagnostic}));
+    readers_line_time = 3600000 * CUO_MS;
+    OK(cuout_open_fd(&out, getenv("TO_STDERR") ? STDERR_FILENO : STDOUT_FILENO, NULL));
+    print_lines(handle_of(out), 0, 1);
+    ending_began = cuo_now();
+}
+
 CASE(an_exit_waits_10_s_for_a_pipe_and_10_minutes_for_the_initial_output)
 {
     assert_string_equal(run_child("exits_beside_a_stuck_pipe").out, "10");
     assert_string_equal(run_child("exits_beside_a_stuck_initial_output").out, "600");
+    if (ON_WINDOWS) /* there, cuout_open_fd writes to a copy of the handle, and does not know it for a standard one */
+        return;
+    assert_string_equal(run_child("exits_beside_a_stuck_standard_stream").out, "600");
+    setenv("TO_STDERR", "1", 1);
+    assert_string_equal(run_child("exits_beside_a_stuck_standard_stream").out, "600");
 }
 
 static int take_a_second(void *unused, const cuout_message *message)
@@ -241,6 +269,33 @@ CASE(a_display_watchdog_lets_a_kernel_wait_500_ms_for_a_slow_sink)
     assert_in_range((cuo_now() - began) / CUO_MS, 500, 520);
     FAILS(cuout_close(out), CUOUT_ERR_LOST, "of 4000 messages");
     assert_int_equal(said(CUOUT_ERR_LOST, "waited longer than 500 ms; raise backlog_bytes"), 1);
+}
+
+static cuout_handle healthy;
+
+static void flood_two_outputs(unsigned block, unsigned lane)
+{
+    static cuout_detail_site site = SITE("%99d\n", "i");
+    (void)block, (void)lane;
+    for (int i = 0; i < LINES; i++) {
+        lane_print(watched, &site, i);
+        lane_print(healthy, &site, i);
+    }
+}
+
+/* A kernel's frames are never copied out of its ring as host code's are, so only the drops let the kernel go on. */
+CASE(a_kernel_and_its_other_output_go_on_once_a_stuck_sink_times_out)
+{
+    start(SMALL_RING, 0, 0);
+    cuout_options options = options_of(CUOUT_WAIT, TIMEOUT_MS, BACKLOG);
+    cuout_output *other = open_memory();
+    watched = handle_of(open_callback(stand_still, NULL, &options));
+    healthy = handle_of(other);
+    uint64_t began = cuo_now();
+    run((struct warp){open_ring(false), 1, flood_two_outputs, .block = 0});
+    assert_in_range((cuo_now() - began) / CUO_MS, TIMEOUT_MS, 1000);
+    OK(cuout_flush_output(other, CUOUT_FOREVER));
+    assert_int_equal(stats_of(other).delivered, LINES);
 }
 
 /* The drain sleeps longer the longer it has been idle, so the lines come after pauses from 1 ms to 16 s. */
