@@ -121,9 +121,10 @@ CASE(no_number_of_older_launches_hides_a_kernel)
     CONTAINS(synced_text(out), "value 1\nvalue 40000\nvalue 105536\n");
 }
 
-/* Moves the start of each count's second 2,000 milliseconds back. */
+/* Moves the start of each count's second 2,000 milliseconds back, and lets the next one start in a new millisecond. */
 static void end_the_second(void)
 {
+    sleep_ms(3);
     for (int i = 0; i < CUOUT_COUNTS; i++)
         if (ring->counts[i].key)
             ring->counts[i].second -= 2000ull << 32;

@@ -138,7 +138,7 @@ static void run_threads(int round, void (*meanwhile)(void))
         meanwhile();
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
-    assert_int_equal(surprises, 0);
+    assert_int_equal(LOAD(surprises), 0);
 }
 
 static void expect_loss(void *user, int status, const char *text)
@@ -163,6 +163,7 @@ CASE(random_calls_account_for_every_message)
         assert_true(received > 0);
         EXPECT(cuout_shutdown());
     }
+    assert_int_equal(surprises, 0);
 }
 
 static void stop_again_and_again(void)

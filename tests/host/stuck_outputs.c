@@ -229,7 +229,7 @@ CHILD(exits_beside_a_stuck_pipe)
 {
     atexit(say_goodbye);
     OK(cuout_init(&(cuout_config){.struct_size = sizeof(cuout_config), .ring_bytes = SMALL_RING}));
-    start_flood(open_unread_pipe());
+    pthread_detach(start_flood(open_unread_pipe())); /* it can end during the exit, which TSan would call a leak */
 }
 
 CASE(an_exit_gives_up_on_a_pipe_and_names_the_remedy)

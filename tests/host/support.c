@@ -8,6 +8,13 @@
 #include <limits.h>
 #include <time.h>
 
+/* ASan leaves the frames that pthread_cancel unwinds poisoned. This option keeps locals off the thread's own stack. */
+const char *__asan_default_options(void); /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+const char *__asan_default_options(void)  /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+{
+    return "detect_stack_use_after_return=1";
+}
+
 static struct entry {
     const char *name;
     void (*run)(void);

@@ -173,8 +173,6 @@ CASE(an_exit_waits_10_s_for_a_pipe_and_10_minutes_for_the_initial_output)
 {
     assert_string_equal(run_child("exits_beside_a_stuck_pipe").out, "10");
     assert_string_equal(run_child("exits_beside_a_stuck_initial_output").out, "600");
-    if (ON_WINDOWS) /* there, cuout_open_fd writes to a copy of the handle, and does not know it for a standard one */
-        return;
     assert_string_equal(run_child("exits_beside_a_stuck_standard_stream").out, "600");
     setenv("TO_STDERR", "1", 1);
     assert_string_equal(run_child("exits_beside_a_stuck_standard_stream").out, "600");

@@ -48,5 +48,7 @@ int cuo_sink_open_handle(struct sink **sink, void *handle, const char *name)
         sink, name, (struct file_sink){{.close = cuo_file_sink_close}, cuo_file_sink_put, .fd = cuo_fd_of(copy)});
     if (status)
         CloseHandle(copy);
+    else
+        (*sink)->is_standard = cuo_fd_of(handle) == cuo_stream_fd(stdout) || cuo_fd_of(handle) == cuo_stream_fd(stderr);
     return status;
 }
