@@ -120,6 +120,7 @@ CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call, cuout_u32 extra)
         call->draft.size = extra;
         call->draft.header.fields.level = extra;
     }
+    call->kernel_tag = cuout_is_failure(call->traits) ? extra : cuout_own_kernel_tag(extra);
     call->function = ((const cuout_device_site *)call->site)->function;
     return cuout_send_any(call, cuout_lanes_active());
 }
@@ -127,7 +128,8 @@ CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call, cuout_u32 extra)
 /*
  * The sender: filters a call and sends it. Waits for room in the ring, and returns the call's status. `site` lies in a
  * cuout_device_site, on which this thread has called cuout_name_site. `bytes` is the call's row or record.
- * For a message, `extra` is the site's cuout_lane_copy_number. For a record that has CUOUT_TRAIT_SLOW_COPY it is the
+ * For a failure, `extra` is the kernel tag, which the site computes so that other calls on the fast path need not. For
+ * any other message it is the site's cuout_lane_copy_number. For a record that has CUOUT_TRAIT_SLOW_COPY it is the
  * size, which the traits then do not hold.
  *
  * A constant argument can cost a register (see cuout_device_site). So all other records pass cuout_lane_any for
@@ -155,8 +157,7 @@ CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *s
     cuout_device_control *control = (cuout_device_control *)((cuout_u64)chosen << CUOUT_CONTROL_ALIGNMENT_BITS);
     if (named && named != chosen)
         traits = cuout_refusal_trait(CUOUT_ERR_HANDLE);
-    return cuout_dispatch(call, control, chosen != 0, output, lanes, site_state, size, traits,
-                          cuout_own_kernel_tag(extra), extra);
+    return cuout_dispatch(call, control, chosen != 0, output, lanes, site_state, size, traits, extra);
 }
 
 /* Sends a message's row, and returns the call's status. `Scan` is the `scan` of the row's cuout_layout. */
@@ -164,12 +165,15 @@ template <bool IsDefault, bool Scan>
 CUOUT_DETAIL_INLINE int cuout_device_print(cuout_u64 handle, cuout_detail_site *site, cuout_chunk *row,
                                            cuout_u32 traits)
 {
+    bool is_failure = cuout_is_failure(traits);
     if constexpr (Scan)
         if (cuout_call_guard())
             traits |= cuout_device_scan(site, (cuout_chunk *)cuout_lane_address_of(row), traits & CUOUT_TRAIT_STRINGS);
     if (!cuout_call_guard())
         return CUOUT_OK;
-    return cuout_device_send<IsDefault>(handle, site, cuout_lane_address_of(row), cuout_lane_copy_number(), traits);
+    cuout_u32 copy = cuout_lane_copy_number();
+    return cuout_device_send<IsDefault>(handle, site, cuout_lane_address_of(row),
+                                        is_failure ? cuout_own_kernel_tag(copy) : copy, traits);
 }
 
 /* Sends a record, and returns the call's status. */

@@ -15,9 +15,9 @@ struct cuo_caller {
 };
 
 /* The general path that dispatch.h asks for. cuo_send_row has already applied the filter and the once form. */
-static inline int cuout_send_unusual(cuout_call *call, cuout_u32 extra)
+static inline int cuout_send_unusual(cuout_call *call, cuout_u32 kernel_tag)
 {
-    (void)extra;
+    call->kernel_tag = kernel_tag;
     return cuout_send_any(call, call->draft.header.fields.lanes);
 }
 
@@ -36,7 +36,7 @@ static inline int cuo_send_bytes(struct cuo_caller caller, cuout_u32 warp, const
     call->draft.size = size;
     cuout_u64 site_state = cuout_lane_peek(&caller.site->state);
     int status =
-        cuout_dispatch(call, caller.control, 1, caller.output, warp, site_state, size, traits, caller.kernel_tag, 0);
+        cuout_dispatch(call, caller.control, 1, caller.output, warp, site_state, size, traits, caller.kernel_tag);
     if (caller.refusal && call->draft.header.fields.kind == CUOUT_FRAME_REFUSAL)
         *caller.refusal = state.own_row[0];
     return status;

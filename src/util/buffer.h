@@ -24,6 +24,7 @@ static inline bool cuo_buffer_reserve(struct buffer *buffer, size_t more)
         return true;
     size_t needed = buffer->size + more, grown = buffer->capacity + buffer->capacity / 2 + 1;
     size_t capacity = grown > needed ? grown : needed;
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): `grown` is at least 1 */
     char *bytes = realloc(buffer->bytes, capacity);
     if (!bytes)
         return false;

@@ -93,6 +93,12 @@ CUOUT_DETAIL_PURE cuout_u32 cuout_kernel_tag_of(cuout_u32 copy, cuout_u32 x, cuo
     return copy << CUOUT_KERNEL_TAG_COPY_SHIFT | grid << CUOUT_KERNEL_TAG_GRID_SHIFT | CUOUT_KERNEL_TAG_IS_SET;
 }
 
+/* Returns true for the traits of a failed assert or check, which is the only message that no filter applies to. */
+CUOUT_DETAIL_INLINE int cuout_is_failure(cuout_u32 traits)
+{
+    return !(traits & (CUOUT_TRAIT_FILTERS | CUOUT_TRAIT_RECORD));
+}
+
 CUOUT_DETAIL_INLINE cuout_u32 cuout_kind_of(cuout_u32 traits)
 {
     return traits & CUOUT_TRAIT_RECORD ? CUOUT_FRAME_RECORD : CUOUT_FRAME_MESSAGE;

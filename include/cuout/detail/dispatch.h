@@ -19,23 +19,21 @@ CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call, cuout_u32 extra);
  * Sends a call to `output` together with the other `lanes`, which all call this. Waits for room in the ring, and
  * returns the call's status. `site_state` is the site's `state`, which site_layout.h lays out. `has_control` is false
  * if `control` is NULL. It is a parameter because testing the pointer here changes the sender's register allocation
- * (measured). `extra` is only passed on to cuout_send_unusual.
+ * (measured). `extra` is passed on to cuout_send_unusual. For a failure it must be the kernel tag.
  *
  * The caller has set call->site, and has put the address and `size` of the row or record in call->draft.
  */
 CUOUT_DETAIL_INLINE int cuout_dispatch(cuout_call *call, cuout_device_control *control, int has_control,
                                        cuout_u32 output, cuout_u32 lanes, cuout_u64 site_state, cuout_u32 size,
-                                       cuout_u32 traits, cuout_u32 kernel_tag, cuout_u32 extra)
+                                       cuout_u32 traits, cuout_u32 extra)
 {
     call->draft.control = control;
     call->output = output;
     call->traits = traits;
 
     cuout_init_header(call, lanes, output, (cuout_u32)site_state >> 1, size, traits);
-    call->kernel_tag = kernel_tag;
-    /* A failure is the only message that no filter applies to. It has a tag, so that the host can cap each kernel's. */
-    if (!(traits & (CUOUT_TRAIT_FILTERS | CUOUT_TRAIT_RECORD)))
-        call->draft.header.fields.level = traits >> CUOUT_TRAIT_LEVEL_SHIFT | kernel_tag;
+    if (cuout_is_failure(traits)) /* the host caps each kernel's failures apart */
+        call->draft.header.fields.level = traits >> CUOUT_TRAIT_LEVEL_SHIFT | extra;
     int is_usual = has_control && cuout_is_usual(control, site_state, output, traits);
     if (CUOUT_DETAIL_RARELY(!cuout_lane_is_alone(lanes)))
         is_usual = cuout_lanes_agree(&call->draft, is_usual);
