@@ -16,7 +16,9 @@
 
 enum { MAX_ROUNDS = 100 }; /* a running kernel could feed a printing callback for ever */
 
-static bool exiting; /* atomic */
+static bool exiting;                   /* atomic */
+static uint64_t abort_deadline;        /* atomic: zero until an assert fails */
+static _Thread_local bool is_aborting; /* a handler of SIGABRT may call exit */
 
 bool cuo_exit_begin(void)
 {
@@ -27,6 +29,19 @@ bool cuo_exit_begin(void)
 bool cuo_is_exiting(void)
 {
     return cuo_load(&exiting);
+}
+
+void cuo_abort_begin(void)
+{
+    is_aborting = true;
+    cuo_store(&abort_deadline, cuo_deadline(CUO_ABORT_FLUSH_MS + 2000));
+    cuo_overflow_begin_ending(ABORTING);
+}
+
+void cuo_exit_await_abort(void)
+{
+    while (!is_aborting && cuo_now() < cuo_load(&abort_deadline))
+        cuo_sleep(10 * CUO_MS);
 }
 
 void cuo_wait_for_readers(bool wait)

@@ -1,14 +1,14 @@
 /* What the program learns of failed asserts and checks. */
 #include "api/failures.h"
 
+#include "api/exit.h"
 #include "api/runtime.h"
 #include "drain/drain.h"
 #include "drain/first_failure.h"
 #include "drain/flush.h"
 #include "output/deliver.h"
-#include "output/overflow.h"
 
-enum { ABORT_FLUSH_MS = 20000, ABORT_STDERR_MS = 500 };
+enum { ABORT_STDERR_MS = 500 };
 
 void cuo_name_the_assert(struct saved_error *error)
 {
@@ -50,10 +50,10 @@ static void report_unwritten(void)
 
 void cuout_detail_abort(void)
 {
-    cuo_overflow_begin_ending(ABORTING);
+    cuo_abort_begin();
     if (cuo_enter_if_running()) {
         cuo_lock_outputs();
-        int status = cuo_flush_deferred(AT_END, cuo_deadline(ABORT_FLUSH_MS));
+        int status = cuo_flush_deferred(AT_END, cuo_deadline(CUO_ABORT_FLUSH_MS));
         struct saved_error error = {0};
         cuo_error_keep_first(&error, status);
         const cuout_message *failure = cuo_first_failure();

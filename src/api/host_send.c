@@ -143,7 +143,7 @@ int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal)
 {
     int status;
     if (call->site->flags & CUOUT_DETAIL_SITE_ASSERT) /* before any wait, such as for a shutdown that a sink holds up */
-        cuo_overflow_begin_ending(ABORTING);
+        cuo_abort_begin();
     while ((status = try_to_send(call, row, refusal)) == CUO_STILL_WAITING)
         cuo_test_cancel();
     return status;

@@ -170,6 +170,7 @@ static void at_exit(void)
     cuo_exit_report(running);
     if (running)
         cuo_leave();
+    cuo_exit_await_abort();
 }
 
 /* By the time of an atexit handler the program's statics can be gone, and CUDA too, with its count of unattached calls.

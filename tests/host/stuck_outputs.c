@@ -5,6 +5,7 @@
 #include "output/overflow.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/stat.h>
 
 enum { LINES = 20000, BACKLOG = 16 * KIB }; /* the lines are far more than a pipe, a ring and a backlog hold */
@@ -179,9 +180,16 @@ static void *exit_now(void *unused)
     exit(unused != NULL);
 }
 
+static void give_the_exit_a_start(int number)
+{
+    (void)number;
+    sleep_ms(500); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it calls only nanosleep */
+}
+
 CHILD(asserts_during_an_exit)
 {
     pthread_t thread;
+    signal(SIGABRT, give_the_exit_a_start);
     print_lines(handle_of(open_gate()), 0, 1);
     assert_int_equal(pthread_create(&thread, NULL, exit_now, NULL), 0);
     EVENTUALLY(cuo_is_exiting());
