@@ -357,13 +357,15 @@ CASE(a_library_of_release_0_1_gets_no_kernel_tag_with_a_failure)
     assert_int_equal(count_of(synced_text(out), "value 2"), 0);
 }
 
-CASE(a_library_of_release_0_1_gets_no_kernel_tag)
+CASE(a_library_of_release_0_1_needs_no_launch_table)
 {
     cuout_output *out = START(.limit = 1);
     ring->wires = 0;
     launch_as(call_helper, 1, 1, 0, 1);
     launch_as(call_helper, 1, 2, 1, 1);
     CONTAINS(synced_text(out), "value 1\n" __FILE__);
+    for (int i = 0; i < CUOUT_LAUNCH_SETS; i++)
+        assert_int_equal(((cuout_u64 *)(ring + 1))[i], 0);
 }
 
 /* Returns how many sites a search passes on its way to the deepest one below `site`. */
