@@ -12,7 +12,6 @@
 #include "util/list.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 WRAPS(cuo_now);
@@ -32,7 +31,7 @@ struct waiter {
     const void *awaited; /* NULL for a sleep, and once it is signalled */
     uint64_t deadline;
     bool has_turn;
-    pthread_cond_t turn;
+    cuo_cond turn; /* MinGW's pthread_cond_t is too slow under Wine for a million turns */
 };
 
 struct thread {
@@ -46,12 +45,11 @@ struct thread {
 /* Only the thread that has the turn uses these. The lock is for handing the turn over. */
 static struct link waiters = {&waiters, &waiters}, threads = {&threads, &threads};
 static uint64_t now = 1000 * CUO_MS;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static cuo_native_mutex lock = CUO_NATIVE_MUTEX_INIT;
 
 static void enqueue(struct waiter *waiter, const void *awaited, uint64_t deadline)
 {
-    *waiter = (struct waiter){.awaited = awaited, .deadline = deadline < now ? now : deadline};
-    pthread_cond_init(&waiter->turn, NULL);
+    *waiter = (struct waiter){.awaited = awaited, .deadline = deadline < now ? now : deadline, .turn = CUO_COND_INIT};
     cuo_list_append(&waiters, &waiter->link);
 }
 
@@ -69,19 +67,18 @@ static void pass_turn(void)
     }
     now = first->deadline;
     cuo_list_remove(&first->link);
-    pthread_mutex_lock(&lock);
+    cuo_native_lock(&lock);
     first->has_turn = true;
-    pthread_cond_signal(&first->turn);
-    pthread_mutex_unlock(&lock);
+    REAL(cuo_signal)(&first->turn);
+    cuo_native_unlock(&lock);
 }
 
 static void await_turn(struct waiter *self)
 {
-    pthread_mutex_lock(&lock);
+    cuo_native_lock(&lock);
     while (!self->has_turn)
-        pthread_cond_wait(&self->turn, &lock);
-    pthread_mutex_unlock(&lock);
-    pthread_cond_destroy(&self->turn);
+        REAL(cuo_native_wait_until)(&self->turn, &lock, CUO_NEVER);
+    cuo_native_unlock(&lock);
 }
 
 static void wait_on(const void *awaited, uint64_t deadline)
