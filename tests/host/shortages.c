@@ -212,6 +212,17 @@ static void keep_view(cuout_output *out)
     keep(bytes, size);
 }
 
+/* A failed check's record holds this file's path, which is as long as the checkout makes it. */
+static void keep_queue(cuout_output *out)
+{
+    char record[sizeof __FILE__ + 100];
+    size_t size;
+    int status;
+    while (!(status = cuout_read(out, record, sizeof record, &size, 0)))
+        keep(record, size);
+    assert_int_equal(status, CUOUT_ERR_TIMEOUT);
+}
+
 /* Reads the capture file as far as it can be read. Returns the status that ended the reading. */
 static int keep_capture(unsigned long long *dropped)
 {
@@ -275,9 +286,8 @@ static void print_and_check(const struct program *program, cuout_output *out, cu
     int sent = print_all(program, handle), closed = first == out ? CUOUT_OK : cuout_close(first);
     if (program->sink == TO_MEMORY)
         keep_view(out);
-    char record[100];
-    for (size_t size; program->sink == TO_QUEUE && !cuout_read(out, record, sizeof record, &size, 0);)
-        keep(record, size);
+    if (program->sink == TO_QUEUE)
+        keep_queue(out);
     closed |= cuout_close(out);
     struct shortage paused = shortage;
     shortage.at = 0;
