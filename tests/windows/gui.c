@@ -8,20 +8,20 @@
 
 enum { HAS_A_STANDARD_HANDLE = 100, UNKNOWN_TASK };
 
-static int keep(void *text, const cuout_message *message)
+static int look_for_the_failure(void *seen, const cuout_message *message)
 {
-    snprintf(text, 200, "%s", message->bytes);
+    *(bool *)seen = strstr(message->bytes, "failed: by callback\n") != NULL;
     return 0;
 }
 
 static int check_into_a_callback(void)
 {
-    static char text[200];
+    static bool seen;
     cuout_output *out;
-    if (cuout_open_callback(&out, keep, text, NULL) || cuout_set_default(out))
+    if (cuout_open_callback(&out, look_for_the_failure, &seen, NULL) || cuout_set_default(out))
         return 1;
     cuout_check(!out, "by callback");
-    return cuout_close(out) || !strstr(text, "failed: by callback\n");
+    return cuout_close(out) || !seen;
 }
 
 static int overflow_a_memory_output(void)
