@@ -1,26 +1,26 @@
 /*
  * A Linux library that is preloaded into Wine, so that no signal reaches a thread that has begun to exit.
  *
- * When a Windows process exits with threads running, Wine 8 ends each with SIGQUIT, even one that is in pthread_exit
- * already. That thread then crashes, or dies holding the dynamic linker's lock so that wineserver has to kill the
- * process. Either way the exit status is lost (measured: one exit in 200).
+ * When a Windows process exits with threads running, Wine 8 ends each with SIGQUIT, even one that is exiting already.
+ * If that thread is in pthread_join or pthread_exit, the process can crash or hang, and its exit status is lost
+ * (measured: one exit in 200). Wine blocks its other signals, SIGUSR1 among them, before a thread begins to exit. So
+ * this library blocks and unblocks SIGQUIT along with SIGUSR1.
  */
 #include <dlfcn.h>
-#include <pthread.h>
 #include <signal.h>
 
-static __typeof__(pthread_exit) *real_exit;
+static __typeof__(pthread_sigmask) *real_sigmask;
 
-__attribute__((constructor)) static void find_real_exit(void)
+__attribute__((constructor)) static void find_real_sigmask(void)
 {
-    real_exit = dlsym(RTLD_NEXT, "pthread_exit");
+    real_sigmask = dlsym(RTLD_NEXT, "pthread_sigmask");
 }
 
-void pthread_exit(void *result)
+int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, NULL);
-    real_exit(result);
-    __builtin_unreachable();
+    if (how == SIG_SETMASK || !set || !sigismember(set, SIGUSR1))
+        return real_sigmask(how, set, old);
+    sigset_t wider = *set;
+    sigaddset(&wider, SIGQUIT);
+    return real_sigmask(how, &wider, old);
 }
