@@ -151,6 +151,23 @@
 #endif
 /** @} */
 
+/**
+ * @defgroup cuout-notes Flight recorder
+ * Finding out where each warp was when a kernel hung, faulted or was killed. Since 0.2.
+ * @{
+ */
+
+/**
+ * Leaves a note: `cuout_note("waits full[%d], round %d", stage, round)`. It returns nothing.
+ *
+ * The format is a literal of up to 255 bytes. The arguments are up to 16 bytes of numbers or pointers, each aligned to
+ * its size. Each resident warp's latest note at each site is kept, with the values of its first active lane. So is each
+ * host thread's. `cuout where` and cuout_where() show them. After a site's first use, a note takes no atomic, fence or
+ * wait. No level or filter applies.
+ */
+#define cuout_note(...) (CUOUT_DETAIL_ENABLED ? CUOUT_DETAIL_NOTE(__VA_ARGS__) : (void)0)
+/** @} */
+
 #ifndef __CUDACC_RTC__
 #include <stdarg.h>
 #include <stddef.h>
@@ -826,6 +843,45 @@ CUOUT_API int cuout_get_totals(cuout_stats *stats);
 CUOUT_API int cuout_get_failure(const cuout_message **failure);
 /** @} */
 
+/** @addtogroup cuout-notes
+ * @{ */
+
+/**
+ * Switches notes on, or with zero off, for the whole process. The default is `CUOUT_NOTES`, or on. Since 0.2.
+ *
+ * The change applies from the next launch at the latest. Notes that were left stay. Returns 0.
+ */
+CUOUT_API int cuout_set_notes(int is_on);
+/** @} */
+
+/** @addtogroup cuout-timeline
+ * @{ */
+
+/** Whether spans are recorded, and where warps write them. They always end up in the default output. */
+enum cuout_timeline_mode {
+    /** As #CUOUT_TIMELINE_HOST, but says nothing while the default output is not a capture file. */
+    CUOUT_TIMELINE_AUTO = 0,
+    /** Records nothing. */
+    CUOUT_TIMELINE_OFF = 1,
+    /** Warps write to host memory, so their spans outlive a fault. Too many at once fill the link, and slow a kernel. */
+    CUOUT_TIMELINE_HOST = 2,
+    /**
+     * Warps write to device memory, which takes any rate. cuout copies it at each flush or sync, and ten times a second.
+     * A fault loses what came after the last copy.
+     */
+    CUOUT_TIMELINE_DEVICE = 3
+};
+
+/**
+ * Sets the #cuout_timeline_mode of the whole process. The default is `CUOUT_TIMELINE`, or #CUOUT_TIMELINE_AUTO. Since
+ * 0.2.
+ *
+ * The change applies from the next launch at the latest, and from a host thread's next cuout_timeline. Returns 0, or
+ * #CUOUT_ERR_INVALID if `mode` is not a mode.
+ */
+CUOUT_API int cuout_set_timeline(int mode);
+/** @} */
+
 /**
  * @defgroup cuout-capture-files Reading capture files
  * Reading the messages of a file that was written as #CUOUT_CAPTURE.
@@ -923,7 +979,9 @@ static inline struct CUstream_st *cuout_detail_stream(struct CUstream_st *stream
 #endif /* __CUDACC_RTC__ */
 
 #ifdef __cplusplus
+#include "cuout/detail/note.hpp"
 #include "cuout/detail/site.hpp"
+#include "cuout/timeline.hpp"
 #else
 #include "cuout/detail/site.h"
 #endif

@@ -381,6 +381,8 @@ typedef struct cuout_device_control {
     cuout_chunk *data;      /* the ring's cells */
     unsigned char *commits; /* the commit byte of each cell */
     cuout_host_control *host_control;
+    cuout_u64 notes;    /* a cuout_notes_control (detail/recorder.h), or zero while notes are off */
+    cuout_u64 timeline; /* a cuout_timeline_control, or zero while the timeline is off */
 
     CUOUT_DETAIL_ALIGN(128) cuout_u64 head;     /* the position of the next cell to reserve */
     CUOUT_DETAIL_ALIGN(128) cuout_u64 room_end; /* the producers' copy of the host control block's `room_end` */

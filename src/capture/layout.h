@@ -23,7 +23,8 @@ enum block_kind {
     BLOCK_COUNTS,
     BLOCK_SYNC,
     BLOCK_END,
-    BLOCK_RUN /* since version 2 */
+    BLOCK_RUN,                        /* since version 2 */
+    BLOCK_TIMELINE = CUO_OPTIONAL + 1 /* see timeline_layout.h */
 };
 
 static inline size_t cuo_padded(size_t size, size_t alignment)
@@ -72,7 +73,12 @@ enum field_tag {
     FIELD_PROGRAM,
     FIELD_RELEASE,
     FIELD_START_NS,
-    FIELD_PROCESS_START
+    FIELD_PROCESS_START,
+    FIELD_CONTEXT, /* from here on, the fields of BLOCK_TIMELINE */
+    FIELD_LABEL,
+    FIELD_VISIT,
+    FIELD_TIMELINE_LOSSES,
+    FIELD_NOTE
 };
 
 struct field_header {

@@ -1,4 +1,4 @@
-/* Writes the blocks of a capture file that hold fields: starts, counts, syncs and ends. */
+/* Writes the blocks of a capture file that hold fields: starts, counts, syncs, ends and timelines. */
 #include "capture/metadata.h"
 
 #include "capture/fields.h"
@@ -9,18 +9,24 @@
 
 enum { MAX_PROGRAM_BYTES = 512 };
 
+/* Appends a block whose body is `fields`. */
+static bool copy_block(struct buffer *text, enum block_kind kind, int rank, struct span fields)
+{
+    size_t start = text->size, size = sizeof(struct block_header) + cuo_padded(fields.size, CUO_ENTRY_ALIGNMENT);
+    if (!cuo_buffer_reserve(text, size + sizeof(struct block_trailer)))
+        return false;
+    memset(text->bytes + start, 0, size);
+    text->size += sizeof(struct block_header);
+    cuo_buffer_append(text, fields.bytes, fields.size);
+    text->size = start + size;
+    cuo_block_end(text, start, kind, rank, 0);
+    return true;
+}
+
 /* Appends a block whose body is `fields`, unless `has_memory` is false, and frees `fields`. */
 static bool add_block(struct buffer *text, enum block_kind kind, int rank, struct buffer *fields, bool has_memory)
 {
-    size_t start = text->size, size = sizeof(struct block_header) + cuo_padded(fields->size, CUO_ENTRY_ALIGNMENT);
-    has_memory = has_memory && cuo_buffer_reserve(text, size + sizeof(struct block_trailer));
-    if (has_memory) {
-        memset(text->bytes + start, 0, size);
-        text->size += sizeof(struct block_header);
-        cuo_buffer_append(text, fields->bytes, fields->size);
-        text->size = start + size;
-        cuo_block_end(text, start, kind, rank, 0);
-    }
+    has_memory = has_memory && copy_block(text, kind, rank, cuo_span_of(fields));
     cuo_buffer_free(fields);
     return has_memory;
 }
@@ -53,6 +59,11 @@ bool cuo_capture_add_metadata(const struct style *style, enum metadata_kind kind
                 cuo_field_add_number(&fields, FIELD_DAMAGED, losses->damaged) &&
                 cuo_field_add_number(&fields, FIELD_NEWER, losses->newer);
     return add_block(&rendered->text, block_kinds[kind], style->rank, &fields, fits);
+}
+
+bool cuo_capture_add_timeline(struct buffer *text, int rank, struct span fields)
+{
+    return copy_block(text, BLOCK_TIMELINE, rank, fields);
 }
 
 bool cuo_capture_add_run(struct buffer *text, const char *program)

@@ -65,6 +65,12 @@ int cuo_settings_read(struct settings *settings, const cuout_config *config)
     size_t wanted = own.ring_bytes ? own.ring_bytes : parsed.config.ring_bytes ? parsed.config.ring_bytes : 16 * MIB;
     while (settings->ring_bytes < wanted)
         settings->ring_bytes *= 2;
+    struct recorder_settings *recorders = &settings->recorders;
+    *recorders = parsed.recorders;
+    recorders->notes_bytes = recorders->notes_bytes ? recorders->notes_bytes : 32 * MIB;
+    recorders->timeline_bytes = recorders->timeline_bytes ? recorders->timeline_bytes : 300 * MIB;
+    if (!*recorders->notes_folder)
+        memcpy(recorders->notes_folder, CUO_NOTES_FOLDER, sizeof CUO_NOTES_FOLDER);
     memcpy(settings->path, parsed.path, sizeof parsed.path);
     return cuo_policy_read(&settings->policy, &parsed.options, false, settings->path);
 }

@@ -6,6 +6,17 @@
 
 enum { CUO_MAX_WORKERS = 256, CUO_PATH_BYTES = 4096 };
 
+/* The settings of the flight recorder and the timeline. */
+struct recorder_settings {
+    int notes_are_off;
+    size_t notes_bytes; /* for each context */
+    char notes_folder[CUO_PATH_BYTES];
+    int timeline; /* a cuout_timeline_mode */
+    size_t timeline_bytes; /* for each context's events */
+};
+
+#define CUO_NOTES_FOLDER "/dev/shm"
+
 struct settings {
     size_t ring_bytes; /* a power of two */
     int workers;
@@ -14,6 +25,7 @@ struct settings {
     bool kernels_are_replayed; /* Nsight Compute has started the process */
     cuout_error_callback on_error;
     void *on_error_user;
+    struct recorder_settings recorders;
 
     /* The initial default output goes to the debugger, or else to `stream`, or if that is NULL to `path`. */
     bool to_debugger;

@@ -38,6 +38,8 @@ static const struct unit_word overflows[] = {{"wait", CUOUT_WAIT}, {"drop", CUOU
 
 static const struct unit_word colours[] = {
     {"auto", CUOUT_COLOR_AUTO}, {"never", CUOUT_COLOR_NEVER}, {"always", CUOUT_COLOR_ALWAYS}, {NULL, 0}};
+static const struct unit_word timelines[] = {
+    {"auto", CUOUT_TIMELINE_AUTO}, {"host", CUOUT_TIMELINE_HOST}, {"device", CUOUT_TIMELINE_DEVICE}, {NULL, 0}};
 static const struct unit_word seconds[] = {{"s", 1}, {"sec", 1}, {"second", 1}, {NULL, 0}};
 
 struct variable {
@@ -60,6 +62,30 @@ static bool find_word(const struct unit_word *words, struct span text, int *valu
 static bool read_word(const struct variable *variable, struct span text, void *field)
 {
     return find_word(variable->words, text, field);
+}
+
+static bool read_off_switch(const struct variable *variable, struct span text, void *field)
+{
+    int is_on = 1;
+    bool good = read_word(variable, text, &is_on);
+    *(int *)field = !is_on;
+    return good;
+}
+
+static bool read_timeline(const struct variable *variable, struct span text, void *field)
+{
+    int is_on;
+    if (!find_word(switches, text, &is_on))
+        return read_word(variable, text, field);
+    *(int *)field = is_on ? CUOUT_TIMELINE_HOST : CUOUT_TIMELINE_OFF;
+    return true;
+}
+
+static bool read_folder(const struct variable *variable, struct span text, void *field)
+{
+    (void)variable;
+    snprintf(field, CUO_PATH_BYTES, "%.*s", (int)text.size, text.bytes);
+    return *text.bytes == '/' && text.size < CUO_PATH_BYTES - 64; /* the program can change its directory */
 }
 
 static bool read_size(const struct variable *variable, struct span text, void *field)
@@ -215,6 +241,14 @@ static const struct variable variables[] = {
     {"CUOUT_SORT", A_SWITCH, read_word, IN(options.sorted), switches, 0, 0},
     {"CUOUT_SORT_MEMORY", "a size from 1 to 512G, in whole numbers, such as 4G", read_size, IN(options.sort_bytes),
      sizes, 1, CUO_MAX_SORT_BYTES},
+    {"CUOUT_NOTES", A_SWITCH, read_off_switch, IN(recorders.notes_are_off), switches, 0, 0},
+    {"CUOUT_NOTES_SIZE", "a size from 2M to 1G, in whole numbers, such as 64M", read_size, IN(recorders.notes_bytes),
+     sizes, 2 * MIB, GIB},
+    {"CUOUT_NOTES_DIR", "the absolute path of a directory in memory, such as " CUO_NOTES_FOLDER, read_folder,
+     IN(recorders.notes_folder), NULL, 0, 0},
+    {"CUOUT_TIMELINE", "auto, on, off, host or device", read_timeline, IN(recorders.timeline), timelines, 0, 0},
+    {"CUOUT_TIMELINE_SIZE", "a size from 4M to 16G, in whole numbers, such as 1G", read_size,
+     IN(recorders.timeline_bytes), sizes, 4 * MIB, 16 * GIB},
     {NULL, NULL, NULL, 0, NULL, 0, 0}};
 
 /* Returns true for a pattern such as `defualt`, `default.` or `default # why`, which would be printed as it is. */

@@ -8,6 +8,7 @@
 struct parsed_options {
     cuout_config config;
     cuout_options options;
+    struct recorder_settings recorders; /* zero where a variable is not set */
     bool to_debugger;
     FILE *stream; /* NULL if the output is `path` */
     char path[CUO_PATH_BYTES];

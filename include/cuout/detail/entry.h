@@ -57,6 +57,8 @@ CUOUT_DETAIL_PURE int cuout_detail_value(int value)
                                                    : 0) *                                                             \
                                  0)
 
+enum cuout_detail_recorder { CUOUT_DETAIL_NOTES = 1, CUOUT_DETAIL_TIMELINE = 2 };
+
 #ifndef __CUDACC_RTC__
 #ifdef __cplusplus
 extern "C" {
@@ -84,6 +86,20 @@ CUOUT_API int cuout_detail_write(cuout_handle handle, const char *file, int line
                                  const void *bytes, unsigned long long size);
 /* Ends the process after a failed cuout_assert in host code. */
 CUOUT_DETAIL_NO_RETURN CUOUT_API void cuout_detail_abort(void);
+
+/* Leaves a note from C++ host code, which has packed its values into a row of one chunk. */
+CUOUT_API void cuout_detail_note(const void *label, const void *row);
+/* Leaves a note from C host code, whose arguments have the type letters `types`. */
+CUOUT_API void cuout_detail_note_values(const char *file, int line, const char *types, const char *format, ...);
+
+/* A cuout_timeline in host code. The first call returns its track, or NULL while the timeline is off. */
+CUOUT_API void *cuout_detail_take_track(void);
+CUOUT_API void cuout_detail_return_track(void *track);
+/* Adds a span's begin to a track, or with no label an end. Returns the event's number. */
+CUOUT_API unsigned cuout_detail_add_event(void *track, const void *label, unsigned value);
+
+/* Says, as a file loads, that its device code uses a cuout_detail_recorder. */
+CUOUT_API void cuout_detail_need(unsigned recorder);
 
 /* Sets the last error, and returns `status`. */
 CUOUT_API int cuout_detail_fail(int status, const char *format, ...) CUOUT_DETAIL_LIKE_PRINTF(2);

@@ -71,6 +71,19 @@ CUOUT_DETAIL_PURE format_check check_format(const char *format, const char *type
     return {format_error::none, scan || *types};
 }
 
+/* Stops the compilation, with the message for `Error`, if there is one. */
+template <format_error Error> CUOUT_DETAIL_PURE void reject()
+{
+    static_assert(Error != format_error::too_few,
+                  "cuout: the format has more conversions than the call has arguments");
+    static_assert(Error != format_error::not_a_string,
+                  "cuout: the argument for %s is not a pointer to characters");
+    static_assert(Error != format_error::store, "cuout: %n is not supported");
+    static_assert(Error != format_error::unknown,
+                  "cuout: the format has an unknown conversion (a percent sign is %%)");
+    static_assert(Error != format_error::too_wide, "cuout: a width or a number's precision is more than 4096");
+}
+
 /*
  * A format is a literal if it has both a literal's type and a literal's spelling. Neither is enough alone: a `const
  * char[N]` can be a variable, and "abc" + i starts with a quote.
@@ -157,14 +170,7 @@ CUOUT_DETAIL_SITE_INLINE int send(Where where, Literal literal, const char *func
         Flags & CUOUT_DETAIL_SITE_RUN_FORMAT
             ? format_check{format_error::none, true}
             : check_format(format, signature<Values...>::types + cuout_leading_values(Flags));
-    static_assert(checked.error != format_error::too_few,
-                  "cuout: the format has more conversions than the call has arguments");
-    static_assert(checked.error != format_error::not_a_string,
-                  "cuout: the argument for %s is not a pointer to characters");
-    static_assert(checked.error != format_error::store, "cuout: %n is not supported");
-    static_assert(checked.error != format_error::unknown,
-                  "cuout: the format has an unknown conversion (a percent sign is %%)");
-    static_assert(checked.error != format_error::too_wide, "cuout: a width or a number's precision is more than 4096");
+    cuout_detail::reject<checked.error>();
     constexpr cuout_u32 flags = Flags & ~CUOUT_DETAIL_NO_HANDLE;
 #ifdef __CUDA_ARCH__
     if constexpr (!(Flags & CUOUT_DETAIL_SITE_FAILURE))
@@ -235,12 +241,15 @@ CUOUT_DETAIL_SITE_INLINE int write(Where where, const char *function, decltype(n
 CUOUT_DETAIL_END
 
 /* clang-format off */
+#define CUOUT_DETAIL_FORMAT_FLAG(...) \
+    ::cuout_detail::format_flag<decltype((CUOUT_DETAIL_FORMAT(__VA_ARGS__)))>( \
+        CUOUT_DETAIL_SPELLING(CUOUT_DETAIL_FORMAT(__VA_ARGS__)))
+#define CUOUT_DETAIL_WHERE_AND_LITERAL(expression, ...) \
+    [] { return ::cuout_detail::source{__FILE__, __LINE__, expression}; }, \
+    [&]() -> const char * { return CUOUT_DETAIL_FORMAT(__VA_ARGS__); }
 #define CUOUT_DETAIL_SITE(flags, expression, handle, level, file, line, ...) \
-    ::cuout_detail::print<(flags) | ::cuout_detail::format_flag<decltype((CUOUT_DETAIL_FORMAT(__VA_ARGS__)))>( \
-                                        CUOUT_DETAIL_SPELLING(CUOUT_DETAIL_FORMAT(__VA_ARGS__)))>( \
-        [] { return ::cuout_detail::source{__FILE__, __LINE__, expression}; }, \
-        [&]() -> const char * { return CUOUT_DETAIL_FORMAT(__VA_ARGS__); }, \
-        __func__, handle, level, file, line, __VA_ARGS__)
+    ::cuout_detail::print<(flags) | CUOUT_DETAIL_FORMAT_FLAG(__VA_ARGS__)>( \
+        CUOUT_DETAIL_WHERE_AND_LITERAL(expression, __VA_ARGS__), __func__, handle, level, file, line, __VA_ARGS__)
 #define CUOUT_DETAIL_WRITE(...) \
     ::cuout_detail::write([] { return ::cuout_detail::source{__FILE__, __LINE__, nullptr}; }, __func__, __VA_ARGS__)
 /* clang-format on */

@@ -1,0 +1,166 @@
+/* The timeline's C++ types and macros. <cuout.h> includes this header. */
+#ifndef CUOUT_TIMELINE_HPP
+#define CUOUT_TIMELINE_HPP
+
+#include "detail/track.cuh"
+
+/**
+ * @defgroup cuout-timeline Timeline
+ * Measuring where each warp's time goes. It is for C++, in device code and host code. Since 0.2.
+ *
+ * A span is a named stretch of time. Its begin and its end are each one store, with no atomic, fence or wait. Spans are
+ * recorded while the default output is a capture file: see cuout_set_timeline(). That output's block and thread filter
+ * chooses the warps, and each warp records what its first chosen lane does.
+ *
+ * A span's name is a string literal of up to 255 bytes. Its payload is an optional integer or float of up to 4 bytes. A
+ * context can have 1,000 sites of spans, and all further ones share the name `(other spans)`.
+ *
+ * @{
+ */
+
+/** What cuout_span_begin() returns, for cuout_span_end(). */
+struct cuout_span_token {
+    unsigned bits; /**< The token's value, which is opaque. */
+};
+
+/**
+ * A thread's connection to the timeline. Each thread makes one, at the top of a kernel or of a host thread's work, and
+ * passes it by reference. Making one takes a single atomic for the warp. Its life is the whole of which a span has a
+ * share.
+ */
+class cuout_timeline
+{
+public:
+    /** Starts the calling warp's or host thread's part of the timeline. */
+    CUOUT_DETAIL_SITE_INLINE cuout_timeline() { begin(); }
+    /** Ends that part. A span that is still open stays without an end. */
+    CUOUT_DETAIL_SITE_INLINE ~cuout_timeline() { end(); }
+    cuout_timeline(const cuout_timeline &) = delete;            /**< A timeline cannot be copied. */
+    cuout_timeline &operator=(const cuout_timeline &) = delete; /**< A timeline cannot be assigned. */
+
+    cuout_detail::cuout_visitor cuout_detail_visitor = {}; /**< Not for programs. */
+
+private:
+    template <bool IsEnabled = CUOUT_DETAIL_ENABLED> CUOUT_DETAIL_SITE_INLINE void begin()
+    {
+        if constexpr (IsEnabled)
+#ifdef __CUDA_ARCH__
+            cuout_detail_visitor = cuout_detail::cuout_begin_visit();
+#else
+            cuout_detail_visitor.track = cuout_detail_take_track();
+#endif
+    }
+    template <bool IsEnabled = CUOUT_DETAIL_ENABLED> CUOUT_DETAIL_SITE_INLINE void end()
+    {
+        if constexpr (IsEnabled)
+#ifdef __CUDA_ARCH__
+            cuout_detail::cuout_end_visit(&cuout_detail_visitor);
+#else
+            cuout_detail_return_track(cuout_detail_visitor.track);
+#endif
+    }
+};
+
+/**
+ * Records a span from here to the end of the enclosing scope: `cuout_span(timeline, "load")`, or with a payload
+ * `cuout_span(timeline, "load", k)`. It is a declaration. Spans can be nested.
+ */
+#define cuout_span(timeline, ...) \
+    ::cuout_detail::scoped_span CUOUT_DETAIL_SPAN_NAME(__COUNTER__)(timeline, cuout_span_begin(timeline, __VA_ARGS__))
+
+/**
+ * Begins a span with a name and an optional payload, and returns its #cuout_span_token. It is for asynchronous work,
+ * whose spans can overlap in any way.
+ */
+#define cuout_span_begin(timeline, ...) CUOUT_DETAIL_SPAN_BEGIN(timeline, __VA_ARGS__)
+
+/** Ends the span of a token, which the same thread got from cuout_span_begin() on the same timeline. */
+#define cuout_span_end(timeline, token) ::cuout_detail::end_span(timeline, token)
+/** @} */
+
+CUOUT_DETAIL_BEGIN
+
+#ifdef __NVCC__
+#pragma nv_exec_check_disable
+#endif
+template <class Where, class Literal, class... Values>
+CUOUT_DETAIL_SITE_INLINE cuout_span_token begin_labelled_span(Where where, Literal literal,
+                                                              [[maybe_unused]] cuout_timeline &timeline,
+                                                              Values... values)
+{
+    constexpr label_parts parts = {{Values::type...}, literal(), where().file, where().line};
+    constexpr bool fits = (0 + ... + cuout_type_bytes(Values::type)) <= sizeof(cuout_u32);
+    static_assert(fits, "cuout: a span's payload is one number of at most 4 bytes; cast it to int, unsigned or float");
+    static_assert(length_of(parts.text) <= CUOUT_LABEL_FORMAT_BYTES, "cuout: a span's name has at most 255 bytes");
+    if constexpr (CUOUT_DETAIL_ENABLED && fits && length_of(parts.text) <= CUOUT_LABEL_FORMAT_BYTES) {
+        cuout_chunk row = {};
+        cuout_detail::pack<0, 0>(&row, values...);
+#ifdef __CUDA_ARCH__
+        static auto site = make_site<parts.chunks()>(parts);
+        return {cuout_add_event(&timeline.cuout_detail_visitor, cuout_scaled_id<CUOUT_DETAIL_TIMELINE>(&site),
+                                row.word[0])};
+#else
+        constexpr auto site = make_site<parts.chunks()>(parts); /* site.hpp says why it is not static */
+        if (timeline.cuout_detail_visitor.track)
+            return {cuout_detail_add_event(timeline.cuout_detail_visitor.track, &site.hash, row.word[0])};
+#endif
+    }
+    return {0};
+}
+
+#ifdef __NVCC__
+#pragma nv_exec_check_disable
+#endif
+template <cuout_u32 FormatFlag, class Where, class Literal, class... Payload>
+CUOUT_DETAIL_SITE_INLINE cuout_span_token begin_span(Where where, [[maybe_unused]] Literal literal,
+                                                     cuout_timeline &timeline, const char *, Payload... payload)
+{
+    static_assert(!FormatFlag, "cuout: a span's name must be a string literal");
+    if constexpr (FormatFlag != 0)
+        return {0};
+    else
+        return cuout_detail::begin_labelled_span(where, literal, timeline, cuout_detail::to_value(payload)...);
+}
+
+template <bool IsEnabled = CUOUT_DETAIL_ENABLED>
+CUOUT_DETAIL_SITE_INLINE void end_span([[maybe_unused]] cuout_timeline &timeline,
+                                       [[maybe_unused]] cuout_span_token token)
+{
+    if constexpr (IsEnabled) {
+#ifdef __CUDA_ARCH__
+        cuout_add_event(&timeline.cuout_detail_visitor, (cuout_u32)CUOUT_SPAN_END << CUOUT_EVENT_SITE_SHIFT, token.bits);
+#else
+        if (timeline.cuout_detail_visitor.track)
+            cuout_detail_add_event(timeline.cuout_detail_visitor.track, nullptr, token.bits);
+#endif
+    }
+}
+
+class scoped_span
+{
+public:
+    CUOUT_DETAIL_SITE_INLINE scoped_span(cuout_timeline &timeline, cuout_span_token token)
+        : timeline_(timeline), token_(token)
+    {
+    }
+    CUOUT_DETAIL_SITE_INLINE ~scoped_span() { cuout_detail::end_span(timeline_, token_); }
+    scoped_span(const scoped_span &) = delete;
+    scoped_span &operator=(const scoped_span &) = delete;
+
+private:
+    cuout_timeline &timeline_;
+    cuout_span_token token_;
+};
+
+CUOUT_DETAIL_END
+
+#define CUOUT_DETAIL_SPAN_NAME(number) CUOUT_DETAIL_SPAN_NAME_OF(number)
+#define CUOUT_DETAIL_SPAN_NAME_OF(number) cuout_detail_span_##number
+
+/* clang-format off */
+#define CUOUT_DETAIL_SPAN_BEGIN(timeline, ...) \
+    (CUOUT_DETAIL_ENABLED ? ::cuout_detail::begin_span<CUOUT_DETAIL_FORMAT_FLAG(__VA_ARGS__)>( \
+        CUOUT_DETAIL_WHERE_AND_LITERAL(nullptr, __VA_ARGS__), timeline, __VA_ARGS__) : cuout_span_token{0})
+/* clang-format on */
+
+#endif
