@@ -866,8 +866,8 @@ enum cuout_timeline_mode {
     /** Warps write to host memory, so their spans outlive a fault. Too many at once fill the link, and slow a kernel. */
     CUOUT_TIMELINE_HOST = 2,
     /**
-     * Warps write to device memory, which takes any rate. cuout copies it at each flush or sync, and ten times a second.
-     * A fault loses what came after the last copy.
+     * Warps write to device memory, which takes any rate. cuout copies it at each sync, even one that times out, and at
+     * a close or exit. A fault, a reset or a kill loses what came after the last copy.
      */
     CUOUT_TIMELINE_DEVICE = 3
 };

@@ -14,6 +14,7 @@
 #include "output/deliver.h"
 #include "output/diagnostics.h"
 #include "output/life_cycle.h"
+#include "recorder/recorders.h"
 #include "sink/descriptor_pool.h"
 
 int cuout_detail_get_port(cuout_u64 *control)
@@ -150,6 +151,8 @@ int cuout_detail_after_wait(int wait)
         return CUOUT_OK;
     if (faulted)
         cuo_retire_dead_contexts(true);
+    else if (wait == CUOUT_HAS_WAITED)
+        cuo_recorders_fetch(CUO_NEVER);
     struct sink *sink = cuo_initial_output()->sink;
     if (cuo_load(&sink->replaces_driver))
         fflush(cuo_settings()->stream);
@@ -165,7 +168,7 @@ int cuout_detail_after_wait(int wait)
 
 int cuout_detail_may_have_text(int after_wait)
 {
-    return cuo_may_have_unflushed(after_wait);
+    return cuo_may_have_unflushed(after_wait) || (after_wait && cuo_spans_are_on_a_device());
 }
 
 void cuout_detail_context_ended(unsigned long long context_id)

@@ -5,6 +5,7 @@
 #include "attach/counters.h"
 #include "attach/failed_launch.h"
 #include "attach/finish.h"
+#include "attach/recorded.h"
 #include "attach/rules.h"
 #include "attach/unattached.h"
 #include "attach/wait.h"
@@ -12,6 +13,8 @@
 #include "drain/flush.h"
 #include "output/life_cycle.h"
 #include "output/losses.h"
+#include "recorder/recorders.h"
+#include "recorder/stored_notes.h"
 
 static int wait_for_kernels(struct output *out, uint64_t deadline)
 {
@@ -54,6 +57,14 @@ static int close_output(struct output *out, uint64_t deadline)
 
     cuo_lock_outputs();
     bool was_default = out == cuo_default_output();
+    cuo_unlock_outputs();
+    if (was_default || timed_out)
+        cuo_recorded_after_wait(kernels.status, deadline);
+    if (was_default && !timed_out)
+        cuo_store_notes();
+
+    cuo_lock_outputs();
+    was_default = out == cuo_default_output();
     if (timed_out)
         cuo_flush(out, deadline);
     int status = timed_out ? cuo_error_restore(&kernels) : write_the_rest(out, deadline);
@@ -70,8 +81,10 @@ static int close_output(struct output *out, uint64_t deadline)
     cuo_output_unref(out);
     if (!stays_open) {
         struct finish_event finish;
-        if (was_default)
+        if (was_default) {
             cuo_rules_copy_default();
+            cuo_recorders_update(deadline);
+        }
         cuo_error_keep_first(&error, cuo_output_destroy(out, &finish));
         cuo_finish_event_destroy(finish);
     }

@@ -93,7 +93,7 @@ void cuout_detail_after_call(int error, int wait)
         report_failed_launch();
     if (wait == CUOUT_HAS_FAULTED || cuo_is_fault((CUresult)error))
         flush(CUOUT_HAS_FAULTED);
-    else if (error != CUDA_ERROR_NOT_READY && cuo_may_have_unflushed(true))
+    else if (error != CUDA_ERROR_NOT_READY && cuout_detail_may_have_text(true))
         flush(wait);
 }
 

@@ -3,6 +3,7 @@
 
 #include "attach/counters.h"
 #include "attach/failed_launch.h"
+#include "attach/recorded.h"
 #include "attach/unattached.h"
 #include "drain/drain.h"
 #include "drain/flush.h"
@@ -13,6 +14,7 @@
 #include "output/losses.h"
 #include "output/overflow.h"
 #include "output/table.h"
+#include "recorder/collector.h"
 
 enum { MAX_ROUNDS = 100 }; /* a running kernel could feed a printing callback for ever */
 
@@ -65,9 +67,12 @@ void cuo_exit_report(bool running)
         struct unattached unattached = cuo_units_collect_unattached();
         if (unattached.count ? cuo_describe_unattached(unattached) : cuo_suspect_unattached())
             cuo_print_error();
+        cuo_recorded_end_file();
         return;
     }
     cuo_report_failed_launch();
+    cuo_recorded_at_exit();
+    cuo_recorded_end_file();
     /* A copy can stall behind another thread's call that waits for a hung kernel. */
     static struct timed_call timed_call;
     if (cuo_has_rate_limits())
@@ -94,6 +99,7 @@ void cuo_exit_report(bool running)
 
 void cuo_exit_flush_again(void)
 {
+    cuo_collect();
     cuo_lock_outputs();
     cuo_flush_until_quiet(MAX_ROUNDS);
     cuo_unlock_outputs();

@@ -7,6 +7,9 @@
 #include "drain/first_failure.h"
 #include "drain/flush.h"
 #include "output/deliver.h"
+#include "recorder/collector.h"
+#include "recorder/reports.h"
+#include "recorder/stored_notes.h"
 
 enum { ABORT_STDERR_MS = 500 };
 
@@ -52,6 +55,9 @@ void cuout_detail_abort(void)
 {
     cuo_abort_begin();
     if (cuo_enter_if_running()) {
+        cuo_collector_stop();
+        cuo_collect();
+        cuo_store_notes();
         cuo_lock_outputs();
         int status = cuo_flush_deferred(AT_END, cuo_deadline(CUO_ABORT_FLUSH_MS));
         struct saved_error error = {0};
@@ -63,6 +69,11 @@ void cuout_detail_abort(void)
             cuo_write_stderr_unless_stuck(failure->bytes, ABORT_STDERR_MS);
         if (cuo_error_restore(&error))
             report_unwritten();
+        if (cuo_report_notes(AFTER_HOST_ASSERT)) {
+            cuo_lock_outputs();
+            cuo_await_diagnostics(CUOUT_OK, cuo_deadline(ABORT_STDERR_MS));
+            cuo_unlock_outputs();
+        }
     }
     abort();
 }

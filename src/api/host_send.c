@@ -31,13 +31,18 @@ static cuout_u32 cuout_lanes_match(cuout_u32 lanes, cuout_u64 value)
 
 static _Thread_local const struct call *sending; /* while the producer runs */
 
-static void cuout_lane_locate(cuout_header *header)
+uint32_t cuo_host_thread_number(void)
 {
     static uint32_t threads;
     static _Thread_local uint32_t number;
     if (!number)
         number = cuo_add(&threads, 1) + 1;
-    header->thread = number;
+    return number;
+}
+
+static void cuout_lane_locate(cuout_header *header)
+{
+    header->thread = cuo_host_thread_number();
     if (sending->is_tapped)
         header->multiprocessor = CUOUT_UNKNOWN_INDEX;
     const cuout_detail_place *place = sending->place;

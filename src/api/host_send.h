@@ -22,4 +22,7 @@ struct call {
  * counted, and `row` says why: see cuout_note_cause. */
 int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal);
 
+/* Returns the calling thread's number, which counts from 1 in the order of first use. */
+uint32_t cuo_host_thread_number(void);
+
 #endif

@@ -23,6 +23,9 @@
 #include "output/losses.h"
 #include "output/table.h"
 #include "output/workers.h"
+#include "recorder/collector.h"
+#include "recorder/recorders.h"
+#include "recorder/stored_notes.h"
 #include "sink/descriptor_pool.h"
 
 #include <limits.h>
@@ -94,6 +97,7 @@ static void after_fork_in_child(void)
     cuo_contexts_after_fork();
     cuo_units_after_fork();
     cuo_rules_after_fork();
+    cuo_recorders_after_fork();
     cuo_sources_after_fork();
     cuo_descriptor_pool_after_fork();
     cuo_allow_attach();
@@ -220,6 +224,7 @@ static int start(const cuout_config *config)
         cuo_outputs_reset();
         if ((status = cuo_settings_read(&settings, config)) || (status = cuo_own_outputs_open(&settings)))
             return status;
+        cuo_recorders_start(&settings.recorders);
     }
     if ((status = start_threads())) {
         if (state == STOPPED)
@@ -387,6 +392,8 @@ static int stop(void)
     is_stopper = false;
 
     keep_calls_out();
+    cuo_collector_stop();
+    cuo_collect();
     int status = flush_until_empty();
     cuo_lock_outputs(); /* against a fork */
     state = status ? RUNNING : STOPPED;
@@ -422,6 +429,8 @@ int cuout_shutdown(void)
             cuo_unlock_outputs();
             cuo_error_keep_first(&error, cuo_wait_for_launched_work(NULL, CUO_NEVER));
             cuo_counters_read();
+            cuo_recorders_fetch(CUO_NEVER);
+            cuo_store_notes();
         }
         cuo_lock_outputs();
         if (last)

@@ -4,6 +4,7 @@
 #include "attach/attach.h"
 #include "attach/counters.h"
 #include "attach/failed_launch.h"
+#include "attach/recorded.h"
 #include "attach/unattached.h"
 #include "attach/wait.h"
 #include "drain/drain.h"
@@ -11,6 +12,7 @@
 #include "drain/source.h"
 #include "output/losses.h"
 #include "output/overflow.h"
+#include "recorder/collector.h"
 
 /* These calls know an output by its id, since it can be closed while they wait. Its close has then flushed it. */
 enum { EVERY_OUTPUT = 0 };
@@ -68,6 +70,7 @@ static int take_error(uint32_t id)
 
 static int flush_and_leave(uint32_t id, uint64_t deadline)
 {
+    cuo_collect();
     cuo_lock_outputs();
     cuo_drain_scan();
     int status = await_batches(id, deadline);
@@ -138,6 +141,7 @@ static int sync_and_leave(uint32_t id, CUcontext handle, CUstream stream, uint64
     cuo_report_failed_launch();
     cuo_error_keep_first(&error, wait_for_stream(id, handle, stream, deadline));
     bool timed_out = error.status == CUOUT_ERR_TIMEOUT;
+    cuo_recorded_after_wait(error.status, deadline);
     if (!timed_out) {
         cuo_retire_dead_contexts(error.status);
         cuo_error_keep_first(&error, cuo_report_unattached());

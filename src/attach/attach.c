@@ -1,10 +1,12 @@
 /* Gives CUDA contexts their rings, and takes them away again. */
 #include "attach/attach.h"
 
+#include "attach/recorded.h"
 #include "attach/rules.h"
 #include "cuda/units.h"
 #include "drain/drain.h"
 #include "output/life_cycle.h"
+#include "recorder/recorders.h"
 
 /* How long the end of one context waits for cuo_cuda_lock, whose holder can be waiting for another's kernel. */
 enum { PATIENCE_MS = 100 };
@@ -25,7 +27,9 @@ static void release(struct context *context, unsigned long long id, uint64_t dea
         return;
     bool has_ended = cuo_load(&context->id) == CUO_NO_CONTEXT;
     struct source *source = has_ended || cuo_load(&context->id) == id ? cuo_exchange(&context->source, NULL) : NULL;
+    bool has_notes_to_show = source && !has_ended && cuo_recorders_after_fault(context);
     if (has_ended) {
+        cuo_recorders_after_end(context);
         cuo_lock_outputs();
         cuo_outputs_forget_context(context);
         cuo_unlock_outputs();
@@ -34,6 +38,8 @@ static void release(struct context *context, unsigned long long id, uint64_t dea
     cuo_unlock(&cuo_cuda_lock);
     if (source)
         retire(source);
+    if (has_notes_to_show)
+        cuo_recorded_after_fault();
 }
 
 static void retire_dead_contexts(bool after_error, uint64_t deadline)
@@ -78,6 +84,7 @@ static int give_ring(struct context *context)
     cuo_store(&context->settled, CUO_NEVER); /* so that another thread's attach waits for this one */
     cuo_store(&context->source, source);
     cuo_rules_copy_all();
+    cuo_recorders_update_locked();
     return CUOUT_OK;
 }
 
@@ -97,7 +104,7 @@ static int find_current(CUcontext *handle)
 static int attach(struct context **context, bool binds_units, uint64_t deadline)
 {
     *context = cuo_context_find();
-    if (*context && cuo_load(&(*context)->source) && (!binds_units || cuo_units_are_settled(*context)))
+    if (*context && cuo_load(&(*context)->source) && cuo_recorders_are_settled() && (!binds_units || cuo_units_are_settled(*context)))
         return CUOUT_OK;
     CUcontext handle;
     int status = find_current(&handle);
@@ -113,6 +120,8 @@ static int attach(struct context **context, bool binds_units, uint64_t deadline)
         status = give_ring(*context);
     if (!status && binds_units)
         cuo_units_bind(*context);
+    if (!status && !cuo_recorders_are_settled())
+        cuo_recorders_update_locked();
     cuo_context_leave(scope);
     cuo_unlock(&cuo_cuda_lock);
     return status;
@@ -144,6 +153,7 @@ void cuo_detach_all(void)
     for (struct context *context = cuo_contexts(); context; context = context->next) {
         cuo_lock(&cuo_cuda_lock);
         struct source *source = cuo_exchange(&context->source, NULL);
+        cuo_recorders_detach(context);
         cuo_unlock(&cuo_cuda_lock);
         if (!source)
             continue;

@@ -2,7 +2,10 @@
 #include "attach/modules.h"
 
 #include "cuda/units.h"
+#include "recorder/recorders.h"
 #include "ring/version.h"
+
+#include <cuout/detail/recorder.h>
 
 /* Looks in `module` or, if that is NULL, in `library`. */
 static CUresult find_global(CUdeviceptr *address, CUmodule module, CUlibrary library, const char *name)
@@ -22,6 +25,13 @@ static int bind_code(const struct context *context, CUmodule module, CUlibrary l
     int status = cuo_driver_check(result, "cannot look into the code; was it loaded in the current context?");
     if (status || (status = cuo_bind_module(context, global)))
         return status;
+
+    if (!find_global(&global, module, library, CUOUT_DETAIL_NOTES_GLOBAL))
+        cuo_recorders_need(CUOUT_DETAIL_NOTES);
+    if (!find_global(&global, module, library, CUOUT_DETAIL_TIMELINE_GLOBAL))
+        cuo_recorders_need(CUOUT_DETAIL_TIMELINE);
+    if (!cuo_recorders_are_settled())
+        cuo_recorders_update_locked();
 
     cuout_u32 release = 0;
     result = find_global(&global, module, library, CUO_NEWER_WIRE_GLOBAL);

@@ -131,6 +131,7 @@ const struct encoder cuo_capture_encoder = {.name = "a capture file",
                                             .add_groups = add_groups,
                                             .add_entry = add_summary,
                                             .add_metadata = cuo_capture_add_metadata,
-                                            .number_blocks = cuo_number_blocks,
+                                            .add_timeline = cuo_capture_add_timeline,
+ .number_blocks = cuo_number_blocks,
                                             .takes_raw_records = true,
                                             .is_binary = true};

@@ -292,6 +292,15 @@ int cuo_context_connect_ring(struct context *context, const struct ring *ring)
     return cuo_driver_check(result, "cannot give the ring to the device");
 }
 
+void cuo_context_connect_recorders(struct context *context, CUdeviceptr notes, CUdeviceptr timeline)
+{
+    cuout_u64 addresses[] = {notes, timeline};
+    size_t at = offsetof(cuout_device_control, notes);
+    if (memcmp(context->control_start + at, addresses, sizeof addresses) != 0 &&
+        !cuo_context_write(context, context->control + at, addresses, sizeof addresses))
+        memcpy(context->control_start + at, addresses, sizeof addresses);
+}
+
 bool cuo_context_repair_control(const struct context *context)
 {
     char found[sizeof context->control_start];

@@ -31,6 +31,7 @@ struct context {
     uint32_t ring_id; /* of the latest ring */
     void *source;     /* the drain's struct source, while a ring is attached */
     uint64_t settled; /* how many units had been added when all were last bound; see units.c */
+    void *recorders;  /* recorder/recorders.c's struct, or NULL; not atomic */
     bool is_spare;    /* its context has ended, and no output refers to it, so a new context can have it */
 };
 
@@ -90,6 +91,9 @@ int cuo_context_connect_ring(struct context *context, const struct ring *ring);
 void cuo_context_disconnect_ring(const struct context *context);
 /* Call this once no kernel can be writing to the ring. */
 void cuo_context_unpin_ring(const struct ring *ring);
+
+/* Sets the device control block's `notes` and `timeline`. Needs cuo_cuda_lock. */
+void cuo_context_connect_recorders(struct context *context, CUdeviceptr notes, CUdeviceptr timeline);
 
 /* Restores the device control block if a kernel has written over it, and returns true if so. Needs cuo_cuda_lock. */
 bool cuo_context_repair_control(const struct context *context);

@@ -57,6 +57,9 @@ struct encoder {
     bool (*add_metadata)(const struct style *style, enum metadata_kind kind, const struct loss_counts *losses,
                          struct rendered_buffer *rendered);
 
+    /* Appends spans or notes, as capture/timeline_layout.h has them. NULL if the encoding takes none. */
+    bool (*add_timeline)(struct buffer *text, int rank, struct span fields);
+
     /* Finishes encoded bytes in place, just before the sink gets them, and so in order. NULL if they need nothing. */
     void (*number_blocks)(struct numbering *numbering, const struct buffer *text);
 

@@ -1,10 +1,11 @@
-/* Queues an output's start, losses, syncs and end, for an encoding that records them. */
+/* Queues an output's start, losses, syncs, end and timeline, for an encoding that records them. */
 #include "output/metadata.h"
 
 #include "output/batches.h"
 #include "output/diagnostics.h"
 #include "output/table.h"
 #include "output/totals.h"
+#include "output/workers.h"
 
 static struct loss_counts losses_of(const struct output *out)
 {
@@ -25,6 +26,28 @@ static bool queue(struct output *out, enum metadata_kind kind, const struct loss
                    "the system has no more memory to write the %s of %.700s, so a reader may find it incomplete",
                    kind == METADATA_START ? "start" : "end", out->sink->name);
     return added;
+}
+
+bool cuo_takes_timeline(const struct output *out)
+{
+    return out->policy.style.encoder->add_timeline && out->life.stage != OUTPUT_ENDED && !out->losses.failure.status;
+}
+
+void cuo_metadata_add_timeline(struct output *out, struct span fields)
+{
+    const struct style *style = &out->policy.style;
+    if (!cuo_takes_timeline(out))
+        return;
+    struct batch *batch = cuo_batch_begin_append(out);
+    bool added = batch && style->encoder->add_timeline(&batch->rendered.text, style->rank, fields);
+    if (batch)
+        cuo_batch_end_append(out, batch);
+    if (!added && !out->metadata.has_lost_spans)
+        cuo_notify(CUOUT_ERR_MEMORY, "the system has no more memory, so %.700s lacks some spans or notes",
+                   out->sink->name);
+    out->metadata.has_lost_spans |= !added;
+    out->metadata.has_ended &= !added;
+    cuo_workers_wake(cuo_now());
 }
 
 void cuo_metadata_begin(struct output *out, bool inherited)
@@ -54,5 +77,5 @@ void cuo_metadata_add(struct output *out, enum flush_reason reason)
                                 now.damaged - told->damaged,     now.newer - told->newer};
     if (queue(out, kind, &added))
         *written = (struct metadata){now, kind == METADATA_LOSSES ? written->accepted : out->stats.accepted,
-                                     kind == METADATA_END};
+                                     kind == METADATA_END, written->has_lost_spans};
 }

@@ -90,6 +90,7 @@ struct metadata {
     struct loss_counts losses;
     uint64_t accepted; /* at the last sync or end */
     bool has_ended;
+    bool has_lost_spans; /* for want of memory, which has been reported */
 };
 
 struct output {

@@ -11,6 +11,7 @@
 #include "builtin/hook/setup.h"
 #include "builtin/route/routes.h"
 
+#include <cuout/detail/recorder.h>
 #include <stdlib.h>
 
 static bool attaches, adopts, needs_tags, has_attached; /* atomic */
@@ -29,6 +30,11 @@ bool cuo_has_attached_sites(void)
     return cuo_load(&has_attached);
 }
 
+static bool has_global(CUmodule module, const char *name)
+{
+    return !cu.ModuleGetGlobal(&(CUdeviceptr){0}, NULL, module, name);
+}
+
 static void attach_sites(CUmodule module)
 {
     CUdeviceptr binding;
@@ -37,6 +43,10 @@ static void attach_sites(CUmodule module)
     int status = cuout_detail_bind(binding);
     if (status)
         cuout_detail_notify(status);
+    if (has_global(module, CUOUT_DETAIL_NOTES_GLOBAL))
+        cuout_detail_need(CUOUT_DETAIL_NOTES);
+    if (has_global(module, CUOUT_DETAIL_TIMELINE_GLOBAL))
+        cuout_detail_need(CUOUT_DETAIL_TIMELINE);
     cuo_store(&has_attached, true);
 }
 
@@ -81,11 +91,6 @@ void cuo_prepare_loaded_code(struct code *code)
         cuo_code_set_due(code, hook->context);
     else
         prepare_code(hook, code);
-}
-
-static bool has_global(CUmodule module, const char *name)
-{
-    return !cu.ModuleGetGlobal(&(CUdeviceptr){0}, NULL, module, name);
 }
 
 /* Returns the code of a module, adopting it if need be and allowed; or NULL. Needs cuo_hook_enter. */

@@ -1,0 +1,64 @@
+/* Decides when the notes are reported and stored, and whether their file outlives the process. */
+#include "attach/recorded.h"
+
+#include "attach/attach.h"
+#include "drain/flush.h"
+#include "notes/store.h"
+#include "output/deliver.h"
+#include "output/diagnostics.h"
+#include "recorder/collector.h"
+#include "recorder/recorders.h"
+#include "recorder/reports.h"
+#include "recorder/stored_notes.h"
+
+enum { ASSERT_TEXT_MS = 100, EXIT_PATIENCE_MS = 1000 };
+
+static bool is_hung; /* atomic: the last wait for kernels timed out */
+
+void cuo_recorded_after_wait(int status, uint64_t deadline)
+{
+    cuo_store(&is_hung, status == CUOUT_ERR_TIMEOUT);
+    cuo_recorders_fetch(deadline);
+    if (status == CUOUT_ERR_TIMEOUT && cuo_report_notes(AFTER_TIMEOUT))
+        cuo_store_notes();
+}
+
+void cuo_recorded_after_fault(void)
+{
+    cuo_collect();
+    cuo_store_notes();
+    cuo_lock_outputs();
+    if (!cuo_in_sink)
+        cuo_flush(NULL, cuo_deadline(ASSERT_TEXT_MS)); /* so that a failed assert's own message comes first */
+    cuo_unlock_outputs();
+    cuo_report_notes(AFTER_FAULT);
+}
+
+static int look_at_contexts(void *unused)
+{
+    (void)unused;
+    cuo_retire_dead_contexts(true);
+    bool is_running = false;
+    for (struct context *context = cuo_load(&is_hung) ? cuo_contexts() : NULL; context; context = context->next)
+        is_running |= cuo_is_attached(context) && cuo_context_wait(context, 0) == CUOUT_ERR_TIMEOUT;
+    cuo_store(&is_hung, is_running);
+    return 0;
+}
+
+/* A CUDA call can stall behind another thread's call that waits for a hung kernel, which then counts as hung. */
+void cuo_recorded_at_exit(void)
+{
+    static struct timed_call timed_call;
+    if (cuo_contexts() && cuo_notes_exist() &&
+        !cuo_timed_call_run(&timed_call, look_at_contexts, NULL, cuo_deadline(EXIT_PATIENCE_MS), &(int){0}))
+        cuo_store(&is_hung, true);
+    cuo_collector_stop(); /* or it would add to a capture file after its end */
+    cuo_recorders_fetch(0);
+    cuo_store_notes();
+    cuo_report_unused_timeline();
+}
+
+void cuo_recorded_end_file(void)
+{
+    cuo_notes_end(cuo_notes_show_a_fault() || (cuo_contexts() && cuo_load(&is_hung)));
+}

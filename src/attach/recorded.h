@@ -1,0 +1,19 @@
+/* Brings notes and spans out at the moments when they matter: a wait for kernels, a fault, and the exit. */
+#ifndef CUO_ATTACH_RECORDED_H
+#define CUO_ATTACH_RECORDED_H
+
+#include <stdint.h>
+
+/* Call this after a wait for kernels, with its status and deadline. Queues the spans, and reports the notes after a timeout. */
+void cuo_recorded_after_wait(int status, uint64_t deadline);
+
+/* Queues the spans and reports the notes, once the ring of a context that has notes and has faulted is retired. */
+void cuo_recorded_after_fault(void);
+
+/* For an exit while cuout runs: looks for a fault that nobody has seen, and queues the last spans and notes. */
+void cuo_recorded_at_exit(void);
+
+/* For any exit: removes the notes file, unless a kernel has faulted or is still hung. */
+void cuo_recorded_end_file(void);
+
+#endif
