@@ -16,7 +16,8 @@ struct own_table {
 
 /*
  * Adds a table with `seats` rows, and as many sites as fit in `most_bytes`. The first call makes the file in `folder`,
- * and clears up old files there. Takes the place of a removed table of the same size, if there is one.
+ * and clears up old files there. Takes the place of a removed table of the same size, if there is one. With a NULL
+ * `folder`, on Windows, and after cuo_notes_end, the table is in plain memory and that is no error.
  *
  * Returns 0, or an error with no table. Returns CUOUT_ERR_IO with a table that is in plain memory: the last error then
  * says why, for the caller to report.
@@ -38,7 +39,10 @@ const char *cuo_notes_path(void);
 /* For an exit: removes the file, or with `keeps` records the exit in it. The tables stay mapped. */
 void cuo_notes_end(bool keeps);
 
-/* In a forked child: forgets the parent's file and tables. */
+/* The lock that these functions take, for a fork to hold. */
+extern cuo_mutex cuo_notes_lock;
+
+/* In a forked child: forgets the parent's file and tables, and leaves cuo_notes_lock unlocked. */
 void cuo_notes_after_fork(void);
 
 #endif

@@ -35,6 +35,7 @@
     X(LOCK_VARIABLES)      /* os/windows/process.c: the copies of environment variables */ \
     X(LOCK_OWN_FILES)      /* os/job.c: the files that this process has emptied */ \
     X(LOCK_DESCRIPTORS)    /* sink/descriptor_pool.c: held across the close of a file */ \
+    X(LOCK_NOTES)          /* notes/store.h: the notes file and its tables; held across a snapshot */ \
     X(LOCK_ARCHITECTURES)  /* builtin/base/architectures.c */ \
     X(LOCK_KERNEL_RECORDS) /* builtin/base/kernels.c */ \
     X(LOCK_CODES)          /* builtin/base/codes.c: the code that can print, and its handles */ \

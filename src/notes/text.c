@@ -1,0 +1,41 @@
+/* Renders a note as the message that its site's format and its values would make. */
+#include "decode/label.h"
+#include "notes/snapshot.h"
+#include "render/render.h"
+
+/* The site is not kept with cuo_site_find, since a program that reads many files would keep their sites for ever. */
+static bool render(struct label_strings strings, const uint32_t values[4], struct rendered_buffer *rendered)
+{
+    struct {
+        cuout_header header;
+        uint32_t row[4];
+    } frame = {0};
+    memcpy(frame.row, values, sizeof frame.row);
+    struct site site = {0};
+    struct message_group group = {
+        .frame = &frame, .site = &site, .frame_bytes = sizeof frame, .lanes = 1, .count = 1, .run_length = 1};
+    struct renderer renderer = {0};
+    cuo_find_columns(strings.types, site.columns);
+    bool has_memory =
+        cuo_format_parse(&site.format, strings.text, site.columns) && cuo_render(&renderer, &group, rendered);
+    cuo_renderer_free(&renderer);
+    cuo_format_free(&site.format);
+    return has_memory;
+}
+
+bool cuo_note_text(const struct note *note, struct buffer *text)
+{
+    if (!note->label)
+        return cuo_buffer_append_text(text, "[unknown site]");
+    struct label_strings strings = cuo_label_strings(note->label);
+    struct rendered_buffer rendered = {0};
+    bool has_memory = note->has_values ? render(strings, note->values, &rendered)
+                                       : cuo_buffer_append_text(&rendered.text, strings.text);
+    while (rendered.text.size && rendered.text.bytes[rendered.text.size - 1] == '\n')
+        rendered.text.size--;
+    for (size_t i = 0; has_memory && i < rendered.text.size; i++) /* %c can make a NUL */
+        has_memory = rendered.text.bytes[i] ? cuo_buffer_append(text, &rendered.text.bytes[i], 1)
+                                            : cuo_buffer_append_text(text, "\\x00");
+    cuo_rendered_free(&rendered);
+    return has_memory && (note->has_values || cuo_buffer_append_text(text, " [values were changing]"));
+}
