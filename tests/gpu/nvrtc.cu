@@ -1,5 +1,5 @@
 /* Code that NVRTC compiles and the driver API loads. */
-#include "harness.cuh"
+#include "recorded.cuh"
 
 #include <nvrtc.h>
 
@@ -109,4 +109,31 @@ CASE(an_attached_library_needs_no_handle)
     OK(cuout_attach_library(library));
     OK(DRIVER(cuLibraryGetModule)(&module, library));
     SAME(speak(module, {}, memory), spoken);
+}
+
+CASE(notes_and_spans_come_from_a_module_or_a_library)
+{
+    std::string ptx = compile(R"(
+#include <cuout.h>
+extern "C" __global__ void speak(cuout_handle, const char *)
+{
+    cuout_timeline timeline;
+    cuout_span(timeline, "compiled late", 7);
+    cuout_note("noted by NVRTC %d", 7);
+})");
+    for (bool is_library : {true, false}) {
+        Recording recording;
+        CUmodule module = nullptr;
+        CUlibrary library;
+        if (is_library) {
+            OK(DRIVER(cuLibraryLoadData)(&library, ptx.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+            OK(DRIVER(cuLibraryGetModule)(&module, library));
+        }
+        OK(is_library ? cuout_attach_library(library) : cuout_attach_module(module = load(ptx)));
+        speak(module, cuout_handle{}, Memory());
+        std::vector<Span> spans = recording.spans();
+        CHECK(spans.size() == 1 && spans[0].called == "compiled late" && spans[0].payload == 7);
+        SAME(notes_of().at(0).text, "noted by NVRTC 7");
+        OK(cuout_close(recording.out));
+    }
 }

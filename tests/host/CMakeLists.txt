@@ -53,6 +53,7 @@ foreach(name formats outputs callbacks lifetime process asserts bad_input enviro
   add_host_program(${name} ${name}.c ${name}.c cuout)
 endforeach()
 add_host_program(formats_cxx formats_cxx.cpp formats.c cuout)
+add_host_program(host_spans host_spans.cpp host_spans.cpp cuout)
 
 add_host_program(locks locks.c locks.c cuout)
 target_sources(host_locks PRIVATE ${PROJECT_SOURCE_DIR}/src/os/lock_order.c
@@ -65,7 +66,7 @@ target_link_libraries(host_simulator PUBLIC cuout_objects PRIVATE host_support)
 
 # Any other file with cases gets the simulator, and can call the library's internal functions.
 set(linux_only run images contexts ended_contexts tap kernel_files routes newer_modules dropin)
-list(APPEND linux_only loads flush_points graphs preload)
+list(APPEND linux_only loads flush_points graphs preload recorders)
 file(GLOB others CONFIGURE_DEPENDS *.c)
 foreach(file ${others})
   get_filename_component(name ${file} NAME_WE)
@@ -123,6 +124,7 @@ target_include_directories(host_kernel_files PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(host_kernel_files PRIVATE ZLIB::ZLIB)
 add_host_program(ended_contexts ended_contexts.c ended_contexts.c host_simulator stand_in)
 wrap(host_ended_contexts malloc calloc realloc strdup free cuo_map cuo_unmap)
+add_host_program(recorders recorders.c recorders.c cuout_objects stand_in)
 add_host_program(newer_modules newer_modules.c newer_modules.c cuout_objects stand_in)
 
 include(interception.cmake)

@@ -55,7 +55,7 @@ static int do_nothing(void)
 #define IDLE(name) int name(void) __attribute__((alias("do_nothing")));
 IDLE(cuCtxPopCurrent_v2) IDLE(cuCtxPushCurrent_v2) IDLE(cuDriverGetVersion) IDLE(cuEventDestroy_v2) IDLE(cuEventQuery)
 IDLE(cuEventRecord) IDLE(cuGraphChildGraphNodeGetGraph) IDLE(cuKernelGetAttribute) IDLE(cuMemFree_v2)
-IDLE(cuMemHostRegister_v2) IDLE(cuStreamCreate) IDLE(cuStreamDestroy_v2) IDLE(cuStreamWaitEvent)
+IDLE(cuStreamCreate) IDLE(cuStreamDestroy_v2) IDLE(cuStreamWaitEvent)
 IDLE(cuThreadExchangeStreamCaptureMode) IDLE(cuptiGetResultString)
 
 #define GIVES(name, result, value, ...) int name(__VA_ARGS__) { *(result) = value; return 0; }
@@ -164,7 +164,17 @@ int cuCtxSetLimit(int which, size_t size)
 int cuStreamSynchronize(void)
 {
     stand_in.slow_calls++;
-    return 0;
+    return stand_in.work_status == NOT_READY ? 0 : stand_in.work_status;
+}
+
+int cuStreamQuery(void)
+{
+    return stand_in.work_status;
+}
+
+int cuMemHostRegister_v2(void)
+{
+    return stand_in.pins_to_refuse && stand_in.pins_to_refuse-- ? INVALID_VALUE : 0;
 }
 
 int cuCtxSynchronize(void)

@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 enum { INVALID_VALUE = 1, NOT_INITIALIZED = 3, INVALID_IMAGE = 200, INVALID_CONTEXT = 201 };
-enum { INVALID_HANDLE = 400, NOT_FOUND = 500, IS_DESTROYED = 709 };
+enum { INVALID_HANDLE = 400, NOT_FOUND = 500, NOT_READY = 600, ILLEGAL_ADDRESS = 700, IS_DESTROYED = 709 };
 enum { STAND_IN_MAX_CALLS = 64 }; /* the bound on CUPTI's ids */
 
 /* What a CUfunction or a CUkernel points to. */
@@ -52,6 +52,8 @@ extern struct stand_in {
     long ends;                  /* how many contexts have ended */
     int failures;               /* the calls that have failed for a bad argument or an ended context */
     int copy_error;             /* if not zero, what a copy returns instead of copying */
+    int work_status;            /* what a query of a stream returns: not ready, or a fault, which a wait returns too */
+    int pins_to_refuse;         /* so many of the next calls of cuMemHostRegister fail */
     void (*in_wait)(void);      /* if set, cuCtxSynchronize calls it */
     void (*after_unload)(void); /* if set, an unload calls it once the handle is free */
     void (*after_end)(void);    /* if set, a call that has ended the context calls it before it returns */
