@@ -319,7 +319,8 @@ typedef struct cuout_options {
     /**
      * A pattern to write before each message of a text output, such as #CUOUT_DEFAULT_PREFIX. It is copied, and can
      * have up to 255 bytes. Its fields are `{time}`, `{date}`, `{time_ns}`, `{level}`, `{file}`, `{path}`, `{line}`,
-     * `{function}`, `{rank}`, `{device}`, `{launch}`, `{block}`, `{thread}` and `{multiprocessor}`. Default none.
+     * `{function}`, `{rank}`, `{device}`, `{launch}`, `{block}`, `{thread}`, `{multiprocessor}` and, since 0.2,
+     * `{device_time_ns}`. Default none.
      */
     const char *prefix;
     /** Whether the prefix's level is coloured: a #cuout_color. Default #CUOUT_COLOR_AUTO. */
@@ -884,7 +885,7 @@ CUOUT_API int cuout_set_timeline(int mode);
 
 /**
  * @defgroup cuout-capture-files Reading capture files
- * Reading the messages of a file that was written as #CUOUT_CAPTURE.
+ * Reading the messages and spans of a file that was written as #CUOUT_CAPTURE.
  * @{
  */
 
@@ -942,6 +943,52 @@ CUOUT_API int cuout_reader_get_info(cuout_reader *reader, const cuout_capture_in
 
 /** Closes the file and frees the reader. Returns 0, or #CUOUT_ERR_INVALID if `reader` is NULL. */
 CUOUT_API int cuout_reader_close(cuout_reader *reader);
+
+/** The spans of a capture file, in memory. It is for one thread at a time. Since 0.2. */
+typedef struct cuout_spans cuout_spans;
+
+/** One span of the timeline. Its strings last until cuout_spans_close(). Since 0.2. */
+typedef struct cuout_span_info {
+    const char *name; /**< The span's name, or `(other spans)`. */
+    const char *file; /**< The source file of its begin. */
+    /** When it began, in nanoseconds since 1970. All the spans of one context are exactly on one axis. */
+    unsigned long long start_ns;
+    /** Its length. An unfinished span lasts until its cuout_timeline ended, or else until the file's last event. */
+    unsigned long long duration_ns;
+    unsigned long long cycles; /**< Its length in cycles, or in host code nanoseconds. Zero if it is unfinished. */
+    double payload;            /**< Its payload, which a double holds exactly, or NaN if it has none. */
+    long long launch;          /**< The low 32 bits of `%gridid`, with their sign. Zero for host code. */
+    int line;                  /**< The source line of its begin. */
+    int rank;                  /**< The rank of the process in its job, or -1 if it has none. */
+    int device;                /**< CUDA's ordinal of the device, or -1 for host code. */
+    unsigned multiprocessor;   /**< The warp's `%smid`. */
+    unsigned block[3];         /**< The warp's blockIdx. For host code, `block[0]` is the thread's number. */
+    unsigned warp;             /**< The warp's index in its block. */
+    unsigned depth;            /**< Zero, or one more than the depth of the innermost span that encloses it. */
+    int finished;              /**< Zero if it has no end, as after a hang, a fault or a kill. */
+} cuout_span_info;
+
+/**
+ * Reads all the spans of the capture file at `path`, and stores them in `*spans` for cuout_spans_close() to free.
+ * Stores their number in `*count`, unless that is NULL. Since 0.2.
+ *
+ * The file can still be growing. Returns what cuout_reader_open() does, or #CUOUT_ERR_LIMIT.
+ */
+CUOUT_API int cuout_spans_open(cuout_spans **spans, const char *path, size_t *count);
+
+/**
+ * Copies up to `capacity` more spans into `buffer`, and stores how many in `*count`. `size` is
+ * `sizeof(cuout_span_info)`. Each cuout_timeline's spans come together, in the order that they began. Since 0.2.
+ *
+ * Returns 0, or #CUOUT_END after the last span. Before the first span, a call reports each thing that is wrong, and
+ * reading can go on: #CUOUT_ERR_LOST for spans that are missing, and #CUOUT_ERR_DAMAGED or #CUOUT_ERR_VERSION as from
+ * cuout_reader_next().
+ */
+CUOUT_API int cuout_spans_read(cuout_spans *spans, cuout_span_info *buffer, size_t size, size_t capacity,
+                               size_t *count);
+
+/** Frees the spans. Returns 0, or #CUOUT_ERR_INVALID if `spans` is NULL. Since 0.2. */
+CUOUT_API int cuout_spans_close(cuout_spans *spans);
 /** @} */
 
 /** @addtogroup cuout-printing

@@ -54,6 +54,8 @@ class Message:
     """The caller's threadIdx, as (x, y, z). Each is -1 if it is unknown. Host code's x numbers threads from 1."""
     time_ns: int
     """The time of the call (for the tap, of its arrival) in nanoseconds since 1970. It can be a few ms late."""
+    device_time_ns: int = 0
+    """The time of the call by the device's own clock, for exact intervals on one device. It is 0 for the tap."""
 
 
 def extract_text(lines: bytes | bytearray) -> str:
@@ -72,6 +74,7 @@ def parse_message(line: bytes | bytearray) -> Message:
         launch=fields["launch"] or 0,
         block=tuple(fields["block"] or _UNKNOWN_PLACE),
         thread=tuple(fields["thread"] or _UNKNOWN_PLACE),
+        device_time_ns=fields["device_time_ns"] or 0,
         **{name: fields[name] for name in ("text", "kind", "level", "file", "line", "function", "time_ns")},
     )
 
@@ -95,4 +98,5 @@ def copy_message(raw: RawMessage) -> Message:
         block=tuple(raw.block) if has_place else _UNKNOWN_PLACE,
         thread=tuple(raw.thread) if has_place else _UNKNOWN_PLACE,
         time_ns=raw.time_ns,
+        device_time_ns=0 if is_tapped else raw.device_time_ns,
     )

@@ -45,6 +45,8 @@ static int fill(struct blocks *blocks, size_t wanted)
             return cuo_fail(CUOUT_ERR_IO, "cannot read %.700s: %s", blocks->name, cuo_strerror(error));
         if (!size)
             return blocks->follows ? CUOUT_ERR_TIMEOUT : CUOUT_END;
+        if (blocks->copy) /* the caller checks the stream for an error */
+            fwrite(window->bytes + window->size, 1, size, blocks->copy);
         window->size += size;
     }
     return CUOUT_OK;

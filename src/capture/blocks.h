@@ -5,12 +5,15 @@
 #include "capture/layout.h"
 #include "util/buffer.h"
 
-/* Starts zeroed but for `fd`, `name`, `non_blocking` and `follows`. Free its window afterwards. */
+#include <stdio.h>
+
+/* Starts zeroed but for `fd`, `name`, `non_blocking`, `follows` and `copy`. Free its window afterwards. */
 struct blocks {
     int fd;
     const char *name;
     bool non_blocking; /* return CUOUT_ERR_TIMEOUT if a read would wait */
     bool follows;      /* return CUOUT_ERR_TIMEOUT at the end, since the file may grow */
+    FILE *copy;        /* if set, gets every byte that is read, so that a pipe can be read again */
 
     struct buffer window; /* the bytes from `offset` on start at `at` */
     size_t at;

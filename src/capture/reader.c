@@ -117,10 +117,14 @@ static int check_sequence(struct capture *capture)
     }
     capture->rest = capture->end -= sizeof block.trailer;
     memcpy(&block.trailer, capture->end, sizeof block.trailer);
+    uint64_t gap_count = capture->sequence.gap_count;
     int status = cuo_sequence_check(&capture->sequence, capture->blocks.name, &block, &capture->writer);
     capture->info.missing = capture->sequence.missing_messages;
     if (!capture->writer)
         capture->body = NULL;
+    else if (capture->take_timeline && capture->sequence.gap_count != gap_count &&
+             capture->take_timeline(capture->timeline, capture, (struct span){0}))
+        return cuo_out_of_memory();
     return status;
 }
 
@@ -202,6 +206,16 @@ static void note_end(struct capture *capture, bool ends)
     capture->has_ended = (ends || capture->writer) && !capture->processes.size && !capture->sequence.open_count;
 }
 
+static int read_timeline(struct capture *capture, struct span fields)
+{
+    if (!capture->take_timeline)
+        return CUOUT_OK;
+    if (capture->header.rank < -1 || capture->header.rank > CUO_MAX_RANK)
+        return malformed(capture);
+    int status = capture->take_timeline(capture->timeline, capture, fields);
+    return status == CUOUT_ERR_DAMAGED ? malformed(capture) : status ? cuo_out_of_memory() : CUOUT_OK;
+}
+
 /* Uses the block that find_block found. Sets `*syncs` if it records a sync or an end. */
 static int use_block(struct capture *capture, bool *syncs)
 {
@@ -216,7 +230,7 @@ static int use_block(struct capture *capture, bool *syncs)
             count_newer(capture);
         if (capture->writer || header->kind == BLOCK_END) /* BLOCK_END has this number in every version */
             note_end(capture, header->kind == BLOCK_END);
-        return CUOUT_OK;
+        return capture->writer && header->kind == BLOCK_TIMELINE ? read_timeline(capture, contents) : CUOUT_OK;
     }
     if (!header->version || !header->kind || header->rank < -1 || header->rank > CUO_MAX_RANK ||
         (is_first_version && header->kind >= BLOCK_COUNTS && header->size < sizeof(struct capture_counts)))

@@ -22,6 +22,13 @@ struct capture {
     char host[CUO_HOST_BYTES], program[513];
     unsigned starts; /* how many outputs have opened the file; `info` describes the last, or a later `cuout run` */
 
+    /*
+     * If set, gets the fields of each BLOCK_TIMELINE, and NULL bytes where blocks of `writer` are missing. It returns
+     * 0, CUOUT_ERR_MEMORY, or CUOUT_ERR_DAMAGED for the reader to report.
+     */
+    int (*take_timeline)(void *timeline, const struct capture *capture, struct span fields);
+    void *timeline;
+
     bool follows;             /* waits for more, as CUOUT_ERR_TIMEOUT, until every writer has ended */
     bool expects_writers;     /* with `follows`, waits even if every writer has ended, since another may come */
     struct sequence sequence; /* the writers of version 2 */

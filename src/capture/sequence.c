@@ -75,6 +75,7 @@ static int report_gap(struct sequence *sequence, const char *name, const struct 
     unsigned long long blocks = trailer->number - writer->next_number,
                        messages = trailer->earlier_messages - writer->next_message;
     remember_gap(sequence, (struct gap){writer->key, writer->next_number, trailer->number});
+    sequence->gap_count++;
     sequence->missing_messages += messages;
     return cuo_fail(CUOUT_ERR_DAMAGED,
                     "%.700s is missing %s%llu block%s of process %u, with %llu message%s, at offset %llu", name,

@@ -29,6 +29,7 @@ struct sequence {
     size_t open_count;               /* of writers that have not ended */
     struct buffer gaps;              /* the ranges of blocks that have not come, and may still come late */
     bool has_forgotten_gaps;         /* there were over CUO_MAX_GAPS, so a late block can look like a repeated one */
+    uint64_t gap_count;              /* of those that have been reported */
     uint64_t missing_messages;       /* in the blocks that have not come */
     size_t next_to_report, reported; /* how far cuo_sequence_end has got in `writers`, and how many it has named */
 };

@@ -12,6 +12,7 @@ enum field {
     TIME,
     DATE,
     TIME_NS,
+    DEVICE_TIME_NS,
     LEVEL,
     FILE_NAME,
     PATH,
@@ -25,7 +26,7 @@ enum field {
     MULTIPROCESSOR,
     FIELDS
 };
-static const char *const names[FIELDS] = {"time",     "date", "time_ns", "level",  "file",  "path",   "line",
+static const char *const names[FIELDS] = {"time",     "date", "time_ns", "device_time_ns", "level",  "file",  "path",   "line",
                                           "function", "rank", "device",  "launch", "block", "thread", "multiprocessor"};
 
 static int refuse_field(struct span name, const char *source)
@@ -87,7 +88,7 @@ static bool is_unknown(enum field field, const struct origin *origin)
 {
     return field == BLOCK || field == THREAD
                ? cuo_has_unknown_thread(origin)
-               : (field == DEVICE || field == LAUNCH || field == MULTIPROCESSOR) && cuo_is_tapped(origin);
+               : (field == DEVICE || field == LAUNCH || field == MULTIPROCESSOR || field == DEVICE_TIME_NS) && cuo_is_tapped(origin);
 }
 
 static const char *text_of(enum field field, const struct origin *origin, const cuout_message *m, bool coloured)
@@ -135,6 +136,8 @@ static char *put_numbers(char *out, enum field field, const cuout_message *m)
     case LINE:
     case RANK:
         return cuo_put_signed(out, field == LINE ? m->line : m->rank);
+    case DEVICE_TIME_NS:
+        return cuo_put_unsigned(out, m->device_time_ns);
     case LAUNCH:
         return cuo_put_signed(out, (int64_t)m->launch);
     default:
