@@ -139,15 +139,20 @@ template <cuout_u32 Chunks> CUOUT_DETAIL_PURE labelled_site<Chunks> make_site(la
 template <unsigned Recorder> CUOUT_DETAIL_INLINE cuout_u32 cuout_scaled_id(void *site)
 {
     (void)cuout_detail_uses<Recorder>;
-    cuout_u32 scaled_id;
+    /*
+     * The compiler takes an asm out of a loop only if that needs no more registers, of either width. So the asm uses up
+     * one of each, which the compiler cannot fold into a constant. Without that, only a loop's first sites move.
+     */
+    cuout_u64 address = __cvta_generic_to_global(site) + gridDim.x * (gridDim.x + 1) % 2;
+    cuout_u32 scaled_id, unused = ~(cuout_u32)address;
     if constexpr (Recorder == CUOUT_DETAIL_NOTES)
         asm(CUOUT_DETAIL_FIND_ID(CUOUT_DETAIL_BINDING_OR("%2"), "40")
             : "=r"(scaled_id)
-            : "l"(__cvta_generic_to_global(site))CUOUT_DETAIL_AND_BINDING_OPERAND);
+            : "l"(address)CUOUT_DETAIL_AND_BINDING_OPERAND, "r"(unused));
     else
         asm(CUOUT_DETAIL_FIND_ID(CUOUT_DETAIL_BINDING_OR("%2"), "48")
             : "=r"(scaled_id)
-            : "l"(__cvta_generic_to_global(site))CUOUT_DETAIL_AND_BINDING_OPERAND);
+            : "l"(address)CUOUT_DETAIL_AND_BINDING_OPERAND, "r"(unused));
     return scaled_id;
 }
 #endif
