@@ -46,7 +46,7 @@ CUOUT_DETAIL_BEGIN
     "{.reg .pred p; .reg .u64 now; .reg .u32 low, high;"                                               \
     "activemask.b32 low; mov.u32 high, %%lanemask_lt; and.b32 low, low, high;"                         \
     "setp.ne.u32 p, %1, 0; setp.eq.and.u32 p, low, 0, p;"                                              \
-    "@p mov.u64 now, %%globaltimer; mov.b64 {low, high}, now; add.u32 high, high, %2;"                 \
+    "mov.u64 now, %%globaltimer; mov.b64 {low, high}, now; add.u32 high, high, %2;"                 \
     "@p st.relaxed.sys.global.v4.u32 [%0], {low, high, %3, %4};"
 /* clang-format on */
 
