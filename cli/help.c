@@ -9,6 +9,9 @@ static const char help[] =
     "       cuout cat [OPTION]... FILE...    print capture files as text\n"
     "       cuout stats [OPTION]... FILE...  count messages by level, site and block\n"
     "       cuout trace [OPTION]... FILE...  write a timeline for Perfetto, as JSON\n"
+    "       cuout where [OPTION]... [PID|FILE]...\n"
+    "                                        show each warp's last note, in a hung or killed job;\n"
+    "                                        with no argument, list your jobs that have notes\n"
     "       cuout doctor                     check the driver, and each device\n"
     "\n"
     "To make a capture file, set CUOUT_OUTPUT=run.cuout, or use cuout run -o run.cuout.\n"
@@ -40,6 +43,7 @@ static const char help[] =
     "For stats:\n"
     "      --last[=warp]       show the last message from each block, or each warp\n"
     "      --top N             rows in each list: a number (default 10), or all\n"
+    "For where: --block, --launch and --top\n"
     "\n"
     "  -h, --help              show this help; man cuout has more\n"
     "      --version           show the version\n";

@@ -8,10 +8,10 @@
 
 #include <getopt.h>
 
-enum { READERS = CAT | STATS | TRACE, FILTERS = READERS | RUN, PRINTERS = CAT | RUN, ALL = FILTERS | DOCTOR };
+enum { READERS = CAT | STATS | TRACE, FILTERS = READERS | RUN, PRINTERS = CAT | RUN, ALL = FILTERS | WHERE | DOCTOR };
 
-const struct unit_word command_names[] = {{"run", RUN},     {"cat", CAT},       {"stats", STATS},
-                                          {"trace", TRACE}, {"doctor", DOCTOR}, {NULL, 0}};
+const struct unit_word command_names[] = {{"run", RUN},     {"cat", CAT},       {"stats", STATS}, {"trace", TRACE},
+                                          {"where", WHERE}, {"doctor", DOCTOR}, {NULL, 0}};
 
 /*
  * Under run, an option that has a `variable` is passed to the program in that variable. Otherwise `letter` selects a
@@ -22,7 +22,7 @@ static const struct option_spec {
     int has_value, letter, commands;
     const char *variable;
 } option_specs[] = {{"level", required_argument, 0, FILTERS, "CUOUT_LEVEL"},
-                    {"block", required_argument, 0, FILTERS, "CUOUT_BLOCK"},
+                    {"block", required_argument, 0, FILTERS | WHERE, "CUOUT_BLOCK"},
                     {"thread", required_argument, 0, FILTERS, "CUOUT_THREAD"},
                     {"limit", required_argument, 0, PRINTERS, "CUOUT_LIMIT"},
                     {"prefix", required_argument, 0, PRINTERS, "CUOUT_PREFIX"},
@@ -31,14 +31,14 @@ static const struct option_spec {
                     {"sort", no_argument, 0, PRINTERS, "CUOUT_SORT"},
                     {"sort-memory", required_argument, 0, PRINTERS, "CUOUT_SORT_MEMORY"},
                     {"append", no_argument, 0, RUN, "CUOUT_APPEND"},
-                    {"launch", required_argument, 'L', READERS, NULL},
+                    {"launch", required_argument, 'L', READERS | WHERE, NULL},
                     {"output", required_argument, 'o', FILTERS, "CUOUT_OUTPUT"},
                     {"format", required_argument, 'F', PRINTERS, "CUOUT_FORMAT"},
                     {"kernel", required_argument, 'K', RUN, NULL},
                     {"tap-only", no_argument, 'T', RUN, NULL},
                     {"follow", no_argument, 'f', CAT, NULL},
                     {"last", optional_argument, 'l', STATS, NULL},
-                    {"top", required_argument, 't', STATS, NULL},
+                    {"top", required_argument, 't', STATS | WHERE, NULL},
                     {"help", no_argument, 'h', ALL, NULL},
                     {"version", no_argument, 'V', ALL, NULL}};
 enum { OPTION_COUNT = sizeof option_specs / sizeof *option_specs, FIRST_CODE = 256 };
@@ -202,7 +202,7 @@ void read_request(struct request *request, enum command command, int count, char
     if (command == DOCTOR && request->file_count)
         refuse_usage("%s takes no files, and was given %s; cuout stats checks a capture file", words[0],
                      request->files[0]);
-    if (command != DOCTOR && !request->file_count)
+    if (command & READERS && !request->file_count)
         refuse_usage("%s needs a capture file, or - for the standard input", words[0]);
     if (!cuo_policy_read(&request->policy, NULL, false, request->output) && request->policy.style.encoder->is_binary)
         refuse_usage("-o %s has a capture file's name, and this writes none; is the output's name missing?",

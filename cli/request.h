@@ -6,13 +6,13 @@
 #include "util/words.h"
 
 /* Each command is a bit, so that an option can name the set of commands that take it. */
-enum command { CAT = 1, STATS = 2, TRACE = 4, DOCTOR = 8, RUN = 16 };
+enum command { CAT = 1, STATS = 2, TRACE = 4, DOCTOR = 8, RUN = 16, WHERE = 32 };
 
 /* Each command's name and its `enum command`. A NULL name ends the table. */
 extern const struct unit_word command_names[];
 
 struct request {
-    char **files; /* the capture files; for run, the program and its arguments */
+    char **files; /* the capture files; for run, the program and its arguments; for where, the jobs */
     size_t file_count;
     const char *output; /* -o's path for cat, stats and trace; NULL for stdout or stderr */
     struct parsed_options parsed;

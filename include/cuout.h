@@ -852,6 +852,19 @@ CUOUT_API int cuout_get_failure(const cuout_message **failure);
  * The change applies from the next launch at the latest. Notes that were left stay. Returns 0.
  */
 CUOUT_API int cuout_set_notes(int is_on);
+
+/**
+ * Writes the report of `cuout where` into `text`, as snprintf would. Since 0.2.
+ *
+ * `job` is NULL for this process, another's id in digits, or the path of a notes file. `top` is the most rows in each
+ * list: zero means 10, and a negative number means all. The call does not start cuout or CUDA, and waits for no kernel,
+ * so any thread can make it during a hang. It allocates memory, so a signal handler must not.
+ *
+ * Returns the length of the whole report, which was cut short if that is not less than `capacity`. Returns
+ * #CUOUT_ERR_IO if `job` has no file that can be read, #CUOUT_ERR_INVALID if that is not a notes file,
+ * #CUOUT_ERR_VERSION, #CUOUT_ERR_DAMAGED or #CUOUT_ERR_MEMORY. The text is then empty.
+ */
+CUOUT_API int cuout_where(const char *job, int top, char *text, size_t capacity);
 /** @} */
 
 /** @addtogroup cuout-timeline
@@ -863,11 +876,12 @@ enum cuout_timeline_mode {
     CUOUT_TIMELINE_AUTO = 0,
     /** Records nothing. */
     CUOUT_TIMELINE_OFF = 1,
-    /** Warps write to host memory, so their spans outlive a fault. Too many at once fill the link, and slow a kernel. */
+    /** Warps write to host memory, so their spans outlive a fault. Too many at once fill the link, and slow a kernel.
+     */
     CUOUT_TIMELINE_HOST = 2,
     /**
-     * Warps write to device memory, which takes any rate. cuout copies it at each flush or sync, and ten times a second.
-     * A fault loses what came after the last copy.
+     * Warps write to device memory, which takes any rate. cuout copies it at each flush or sync, and ten times a
+     * second. A fault loses what came after the last copy.
      */
     CUOUT_TIMELINE_DEVICE = 3
 };

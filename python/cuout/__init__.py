@@ -8,6 +8,7 @@ from ._message import Message
 from ._notebook import load_ipython_extension, unload_ipython_extension
 from ._records import Records, records
 from ._redirect import Redirect, redirect
+from ._where import where
 
 __all__ = [
     "Capture",
@@ -26,4 +27,5 @@ __all__ = [
     "records",
     "redirect",
     "unload_ipython_extension",
+    "where",
 ]

@@ -19,6 +19,9 @@ enum {
     CUO_MAX_NOTE_SEATS = 1 << 20
 };
 
+/* How long after an occupant's start a note can be its own: half of what one turn adds to a time, or 26 days. */
+#define CUO_LONGEST_STAY (UINT64_C(1) << (32 + CUOUT_TURN_SHIFT - 1))
+
 /*
  * Describes one table. The table is `sites` + 2 labels, and then `sites` + 2 columns of `seats` + 1 cells. Label 0 is a
  * cuout_recorder_status, and column 0 has the occupants. The last label and column are for all sites past the limit,

@@ -10,9 +10,6 @@
 
 enum { TRIES = 8 }; /* for a cell or a row that changes while it is read */
 
-/* Half of what one turn adds to a note's time: 26 days. */
-#define LONGEST_STAY (UINT64_C(1) << (32 + CUOUT_TURN_SHIFT - 1))
-
 /* A site that has been used. */
 struct used_site {
     uint32_t id;
@@ -88,7 +85,7 @@ static bool read_note(const char *in_table, const struct used_site *site, const 
         cuo_load_chunks(&cell, in_table, site->is_wide ? sizeof cell : CUOUT_CHUNK_BYTES);
         note->device_time = (uint64_t)(cell.time_high - turn) << 32 | cell.time_low;
         /* Less some turn, even the zeros of an empty cell are a recent time. */
-        if (!(cell.time_low | cell.time_high) || note->device_time - occupant->start >= LONGEST_STAY)
+        if (!(cell.time_low | cell.time_high) || note->device_time - occupant->start >= CUO_LONGEST_STAY)
             return false;
         note->has_values = !site->is_wide || (cell.checks[0] == cuout_note_check(cell.first_values[0], cell.time_low) &&
                                               cell.checks[1] == cuout_note_check(cell.first_values[1], cell.time_high));

@@ -28,6 +28,7 @@
     X(LOCK_CONTEXTS)       /* cuda/context.h: contexts, units and bindings. Its holder can be waiting for a kernel. */ \
     X(LOCK_RULE_COPIES)    /* attach/rules.c: held across the copy of a filter rule to a device */ \
     X(LOCK_HOST_TURNS)     /* api/host_rings.c: held while the next call waits for room in host code's ring */ \
+    X(LOCK_HOST_NOTES)     /* api/host_notes.c: held while the table for host threads' notes is added */ \
     X(LOCK_OUTPUTS)        /* output/lock.h: outputs, their backlogs, the workers and the list of rings */ \
     X(LOCK_MEMORY_SINKS)   /* sink/sink.h: every memory sink and queue */ \
     X(LOCK_KERNEL_NAMES)   /* decode/kernels.h: the names and routes that kernels' numbers stand for */ \

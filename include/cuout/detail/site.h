@@ -133,6 +133,30 @@ static inline struct cuout_detail_halves cuout_detail_halve(__uint128_t value)
         (flags) | (*CUOUT_DETAIL_SPELLING(CUOUT_DETAIL_FORMAT(__VA_ARGS__)) == '"' ? 0u : CUOUT_DETAIL_SITE_RUN_FORMAT), \
         {CUOUT_DETAIL_EACH(CUOUT_DETAIL_TYPE, __VA_ARGS__) CUOUT_DETAIL_TYPE_END}}, __func__, \
         CUOUT_DETAIL_FORMAT(__VA_ARGS__) CUOUT_DETAIL_EACH(CUOUT_DETAIL_AS_PASSED, __VA_ARGS__)))
+
+/*
+ * CUOUT_DETAIL_NOTE_BYTES is a comma and the size of `x` in a note. Values that add up to 16 bytes fit, unless an 8-byte
+ * one is the second of three, and so follows a gap.
+ */
+#define CUOUT_DETAIL_NOTE_BYTES(x) , sizeof(_Generic(1 ? (x) : 0, float: 0.0, default: 1 ? (x) : 0))
+#define CUOUT_DETAIL_NOTE_FITS(zero, a, b, c, d, e, ...) (a + b + c + d + e <= 16 && (b < 8 || !c))
+#define CUOUT_DETAIL_IS_NUMBER(x) CUOUT_DETAIL_APPLY_TO_TYPE(CUOUT_DETAIL_IS_NUMBER_TYPE, CUOUT_DETAIL_TYPE(x) 0) &&
+#define CUOUT_DETAIL_APPLY_TO_TYPE(macro, ...) macro(__VA_ARGS__)
+#define CUOUT_DETAIL_IS_NUMBER_TYPE(type, ...) (type != CUOUT_DETAIL_TYPE_STRING && type != CUOUT_DETAIL_WIDE_STRING && \
+    type != CUOUT_DETAIL_ARRAY && type != CUOUT_DETAIL_UNKNOWN)
+
+/* A struct lets assertions stand in an expression. Only a literal can be joined to "". */
+#define CUOUT_DETAIL_NOTE(...) ((void)sizeof(struct { \
+    _Static_assert(sizeof("" CUOUT_DETAIL_FORMAT(__VA_ARGS__) "") <= 256, "cuout: a note's format has at most 255 bytes"); \
+    _Static_assert(CUOUT_DETAIL_EACH(CUOUT_DETAIL_IS_NUMBER, __VA_ARGS__) 1, \
+        "cuout: a note takes only numbers, and no string, array or vector"); \
+    _Static_assert(CUOUT_DETAIL_APPLY(CUOUT_DETAIL_NOTE_FITS, 0 CUOUT_DETAIL_EACH(CUOUT_DETAIL_NOTE_BYTES, __VA_ARGS__), \
+                                      0, 0, 0, 0, 0, 0), \
+        "cuout: a note takes at most 16 bytes of numbers, each aligned to its size; in C a float takes 8"); \
+    int cuout_detail_unused; }), 0 \
+    ? (void)cuout_detail_check_format(__VA_ARGS__) \
+    : cuout_detail_note_values(__FILE__, __LINE__, (const char[]){CUOUT_DETAIL_EACH(CUOUT_DETAIL_TYPE, __VA_ARGS__) 0}, \
+        CUOUT_DETAIL_FORMAT(__VA_ARGS__) CUOUT_DETAIL_EACH(CUOUT_DETAIL_AS_PASSED, __VA_ARGS__)))
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
