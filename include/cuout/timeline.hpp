@@ -4,6 +4,15 @@
 
 #include "detail/track.cuh"
 
+/* For a function that CUOUT_DISABLE changes. The linker would give all files one copy, if there were copies. */
+#if defined(__CUDACC__)
+#define CUOUT_DETAIL_ALWAYS_INLINE __host__ __device__ __forceinline__
+#elif defined(__GNUC__)
+#define CUOUT_DETAIL_ALWAYS_INLINE __attribute__((always_inline)) inline
+#else
+#define CUOUT_DETAIL_ALWAYS_INLINE __forceinline
+#endif
+
 /**
  * @defgroup cuout-timeline Timeline
  * Measuring where each warp's time goes. It is for C++, in device code and host code. Since 0.2.
@@ -32,9 +41,9 @@ class cuout_timeline
 {
 public:
     /** Starts the calling warp's or host thread's part of the timeline. */
-    CUOUT_DETAIL_SITE_INLINE cuout_timeline() { begin(); }
+    CUOUT_DETAIL_ALWAYS_INLINE cuout_timeline() { begin(); }
     /** Ends that part. A span that is still open stays without an end. */
-    CUOUT_DETAIL_SITE_INLINE ~cuout_timeline() { end(); }
+    CUOUT_DETAIL_ALWAYS_INLINE ~cuout_timeline() { end(); }
     cuout_timeline(const cuout_timeline &) = delete;            /**< A timeline cannot be copied. */
     cuout_timeline &operator=(const cuout_timeline &) = delete; /**< A timeline cannot be assigned. */
 
@@ -66,7 +75,7 @@ private:
  * `cuout_span(timeline, "load", k)`. It is a declaration. Spans can be nested.
  */
 #define cuout_span(timeline, ...) \
-    ::cuout_detail::scoped_span CUOUT_DETAIL_SPAN_NAME(__COUNTER__)(timeline, cuout_span_begin(timeline, __VA_ARGS__))
+    ::cuout_detail::scoped_span CUOUT_DETAIL_SPAN_NAME(CUOUT_DETAIL_SPAN_NUMBER)(timeline, cuout_span_begin(timeline, __VA_ARGS__))
 
 /**
  * Begins a span with a name and an optional payload, and returns its #cuout_span_token. It is for asynchronous work,
@@ -88,7 +97,7 @@ CUOUT_DETAIL_SITE_INLINE cuout_span_token begin_labelled_span(Where where, Liter
                                                               [[maybe_unused]] cuout_timeline &timeline,
                                                               Values... values)
 {
-    constexpr label_parts parts = {{Values::type...}, literal(), where().file, where().line};
+    constexpr label_parts<sizeof...(Values)> parts = {{Values::type...}, literal(), where().file, where().line};
     constexpr bool fits = (0 + ... + cuout_type_bytes(Values::type)) <= sizeof(cuout_u32);
     static_assert(fits, "cuout: a span's payload is one number of at most 4 bytes; cast it to int, unsigned or float");
     static_assert(length_of(parts.text) <= CUOUT_LABEL_FORMAT_BYTES, "cuout: a span's name has at most 255 bytes");
@@ -101,11 +110,11 @@ CUOUT_DETAIL_SITE_INLINE cuout_span_token begin_labelled_span(Where where, Liter
                                 row.word[0])};
 #else
         constexpr auto site = make_site<parts.chunks()>(parts); /* site.hpp says why it is not static */
-        if (timeline.cuout_detail_visitor.track)
-            return {cuout_detail_add_event(timeline.cuout_detail_visitor.track, &site.hash, row.word[0])};
+        if (void *track = timeline.cuout_detail_visitor.track) /* nvcc drops the braces of a bare list here */
+            return cuout_span_token{cuout_detail_add_event(track, &site.hash, row.word[0])};
 #endif
     }
-    return {0};
+    return cuout_span_token{0};
 }
 
 #ifdef __NVCC__
@@ -117,7 +126,7 @@ CUOUT_DETAIL_SITE_INLINE cuout_span_token begin_span(Where where, [[maybe_unused
 {
     static_assert(!FormatFlag, "cuout: a span's name must be a string literal");
     if constexpr (FormatFlag != 0)
-        return {0};
+        return cuout_span_token{0};
     else
         return cuout_detail::begin_labelled_span(where, literal, timeline, cuout_detail::to_value(payload)...);
 }
@@ -143,7 +152,7 @@ public:
         : timeline_(timeline), token_(token)
     {
     }
-    CUOUT_DETAIL_SITE_INLINE ~scoped_span() { cuout_detail::end_span(timeline_, token_); }
+    CUOUT_DETAIL_ALWAYS_INLINE ~scoped_span() { cuout_detail::end_span(timeline_, token_); }
     scoped_span(const scoped_span &) = delete;
     scoped_span &operator=(const scoped_span &) = delete;
 
@@ -154,6 +163,11 @@ private:
 
 CUOUT_DETAIL_END
 
+#ifdef __COUNTER__
+#define CUOUT_DETAIL_SPAN_NUMBER __COUNTER__
+#else /* NVRTC has no counter, so there each span of one scope needs its own line */
+#define CUOUT_DETAIL_SPAN_NUMBER __LINE__
+#endif
 #define CUOUT_DETAIL_SPAN_NAME(number) CUOUT_DETAIL_SPAN_NAME_OF(number)
 #define CUOUT_DETAIL_SPAN_NAME_OF(number) cuout_detail_span_##number
 

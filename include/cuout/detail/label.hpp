@@ -48,8 +48,8 @@ CUOUT_DETAIL_PURE cuout_u32 length_of(const char *text)
 }
 
 /* What a site's label is made of. A file's name that does not fit loses its start. */
-struct label_parts {
-    char types[CUOUT_DETAIL_MAX_VALUES + 1];
+template <cuout_u32 Values> struct label_parts {
+    char types[Values + 1];
     const char *text, *file;
     int line;
 
@@ -70,7 +70,7 @@ template <cuout_u32 Chunks> struct labelled_site {
     char text[(Chunks - 1) * CUOUT_CHUNK_BYTES];
 };
 
-template <cuout_u32 Chunks> CUOUT_DETAIL_PURE labelled_site<Chunks> make_site(label_parts parts)
+template <cuout_u32 Chunks, class Parts> CUOUT_DETAIL_PURE labelled_site<Chunks> make_site(Parts parts)
 {
     labelled_site<Chunks> site = {0, 0, (cuout_u32)parts.line, Chunks, {}};
     const char *file_end = parts.file + length_of(parts.file) + 1;

@@ -84,7 +84,7 @@ CUOUT_DETAIL_PURE cuout_u32 note_bytes(const char *types)
 template <class Where, class Literal, class... Values>
 CUOUT_DETAIL_SITE_INLINE void leave_note(Where where, Literal literal, Values... values)
 {
-    constexpr label_parts parts = {{Values::type...}, literal(), where().file, where().line};
+    constexpr label_parts<sizeof...(Values)> parts = {{Values::type...}, literal(), where().file, where().line};
     constexpr cuout_u32 bytes = note_bytes(parts.types);
     static_assert(!signature<Values...>::strings, "cuout: a note takes only numbers, and no string, array or vector");
     static_assert(signature<Values...>::strings || bytes <= CUOUT_NOTE_BYTES,
