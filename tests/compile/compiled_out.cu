@@ -1,6 +1,6 @@
 /*
- * With SITES, a kernel whose sites are all below CUOUT_ERROR. With ASSERTS, it also has an assert and a check, which
- * only CUOUT_DISABLE removes.
+ * With SITES, a kernel whose sites are all below CUOUT_ERROR. With ASSERTS, it also has an assert and a check, and
+ * with RECORDER a note and spans, which only CUOUT_DISABLE removes.
  */
 #ifdef SITES
 #include <cuout.h>
@@ -8,6 +8,9 @@
 
 extern "C" __global__ void kernel(float *x, int count)
 {
+#ifdef RECORDER
+    cuout_timeline timeline;
+#endif
     for (int i = threadIdx.x; i < count; i += blockDim.x) {
         float scaled = x[i] * 3;
 #ifdef SITES
@@ -18,6 +21,11 @@ extern "C" __global__ void kernel(float *x, int count)
 #ifdef ASSERTS
         cuout_assert(scaled > 0, "%d", i);
         cuout_check(scaled > 1, "%d", i);
+#endif
+#ifdef RECORDER
+        cuout_note("%d %f", i, x[0]++);
+        cuout_span(timeline, "scope", x[1]++);
+        cuout_span_end(timeline, cuout_span_begin(timeline, "token", x[2]++));
 #endif
         x[i] = scaled + 1;
     }
