@@ -28,6 +28,7 @@
     X(LOCK_CONTEXTS)       /* cuda/context.h: contexts, units and bindings. Its holder can be waiting for a kernel. */ \
     X(LOCK_RULE_COPIES)    /* attach/rules.c: held across the copy of a filter rule to a device */ \
     X(LOCK_HOST_TURNS)     /* api/host_rings.c: held while the next call waits for room in host code's ring */ \
+    X(LOCK_COLLECTOR)      /* recorder/collector.c: held while tracks or notes are read */ \
     X(LOCK_OUTPUTS)        /* output/lock.h: outputs, their backlogs, the workers and the list of rings */ \
     X(LOCK_MEMORY_SINKS)   /* sink/sink.h: every memory sink and queue */ \
     X(LOCK_KERNEL_NAMES)   /* decode/kernels.h: the names and routes that kernels' numbers stand for */ \
@@ -35,6 +36,7 @@
     X(LOCK_VARIABLES)      /* os/windows/process.c: the copies of environment variables */ \
     X(LOCK_OWN_FILES)      /* os/job.c: the files that this process has emptied */ \
     X(LOCK_DESCRIPTORS)    /* sink/descriptor_pool.c: held across the close of a file */ \
+    X(LOCK_NOTES)          /* notes/store.h: the notes file and its tables; held across a snapshot */ \
     X(LOCK_ARCHITECTURES)  /* builtin/base/architectures.c */ \
     X(LOCK_KERNEL_RECORDS) /* builtin/base/kernels.c */ \
     X(LOCK_CODES)          /* builtin/base/codes.c: the code that can print, and its handles */ \
