@@ -92,12 +92,21 @@ static int measure_resources()
     return workers;
 }
 
+/* Runs the program that measures notes and spans, and copies its rows into the report. */
+static void compare_recorders()
+{
+    FILE *rows = popen("'" RECORDER "'", "r");
+    CHECK(rows);
+    for (char line[256]; fgets(line, sizeof line, rows);)
+        fputs(line, report);
+    OK(pclose(rows));
+}
+
 /* The parts of the report that follow the main table. Each part can also run by itself. */
-static const std::map<std::string, void (*)()> parts = {{"calls", compare_senders},
-                                                        {"filtered", compare_filtered_sites},
-                                                        {"idle", compare_idle_sites},
-                                                        {"launches", compare_unmodified_launches},
-                                                        {"records", compare_records}};
+static const std::map<std::string, void (*)()> parts = {
+    {"calls", compare_senders},      {"filtered", compare_filtered_sites},
+    {"idle", compare_idle_sites},    {"launches", compare_unmodified_launches},
+    {"recorder", compare_recorders}, {"records", compare_records}};
 
 int main(int count, char **words)
 {
