@@ -180,7 +180,8 @@ static void read_track(struct reading *reading, uint32_t track)
         if (ahead < 0)
             return;
         cuo_load_chunks(&visit.start, &entry->start, sizeof visit - offsetof(cuout_visit, start));
-        if (!is_moment_of(&visit.start, number))
+        bool was_just_overwritten = (int32_t)(visit.end.visit - number) > 0 || (int32_t)(visit.end.visit_again - number) > 0;
+        if (!is_moment_of(&visit.start, number) || was_just_overwritten)
             return;
         lost = read_piece(reading, track, &visit, lost);
         if (!lost && position->visits != number)

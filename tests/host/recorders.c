@@ -70,7 +70,7 @@ CASE(a_program_with_no_note_or_span_gets_no_memory_file_or_thread)
     attach();
     assert_false(control->notes || control->timeline);
     assert_int_equal(count_notes_files(), 0);
-    PRINTS("cat /proc/$PPID/task/*/comm | grep -c recorder || true", "0\n");
+    PRINTS("cat /proc/$PPID/task/*/comm | grep -c cuout-recorder || true", "0\n");
 }
 
 CASE(code_that_loads_after_the_attach_gets_its_notes)
@@ -254,7 +254,7 @@ CHILD(fails_an_assert)
 {
     keep_notes_here();
     cuout_note("waits in round %d", 50001);
-    cuout_assert(0, "");
+    cuout_assert(0, "on purpose");
 }
 
 CASE(a_host_assert_reports_the_notes)
