@@ -338,13 +338,10 @@ bool cuo_notes_report_briefly(struct buffer *text)
         !cuo_snapshot_of_process(&snapshot) && survey_process(&survey, &snapshot, &(struct note_filter){0});
     if (has_memory && survey.context_count) {
         report.now = snapshot.taken_ns;
-        cuo_say(&report.out, "the latest notes of ");
-        say_name(&report, &snapshot);
-        if (cuo_notes_path())
-            cuo_say(&report.out, " (`cuout where %u` shows more)", snapshot.process);
-        cuo_say(&report.out, ":\n");
         say_contexts(&report, &survey);
         say_limits(&report);
+        if (cuo_notes_path())
+            cuo_say(&report.out, "`cuout where %u` shows more\n", snapshot.process);
     }
     cuo_survey_free(&survey);
     cuo_snapshot_free(&snapshot);

@@ -14,8 +14,8 @@ bool cuo_notes_report(const struct notes_snapshot *snapshots, size_t count, cons
                       size_t top, struct buffer *text);
 
 /*
- * Appends about a dozen whole lines on this process, with a NUL after them, or nothing if it has no notes. It takes
- * only the store's lock. Returns false if there is no memory.
+ * Appends about a dozen whole lines on this process, with no title, with a NUL after them, or nothing if it has no
+ * notes. It takes only the store's lock. Returns false if there is no memory.
  */
 bool cuo_notes_report_briefly(struct buffer *text);
 

@@ -16,7 +16,7 @@ target_link_libraries(fuzz_decoder PUBLIC ${sanitizers} -fsanitize=fuzzer-no-lin
 add_executable(fuzz_seeds seeds.c)
 target_link_libraries(fuzz_seeds PRIVATE fuzz_decoder)
 target_compile_definitions(fuzz_seeds PRIVATE KEPT_CAPTURES="${PROJECT_SOURCE_DIR}/tests/captures")
-add_test(NAME fuzz.clear_corpus COMMAND ${CMAKE_COMMAND} -E rm -rf corpus_format corpus_frames corpus_capture corpus_image)
+add_test(NAME fuzz.clear_corpus COMMAND ${CMAKE_COMMAND} -E rm -rf corpus_format corpus_frames corpus_capture corpus_notes corpus_image)
 add_test(NAME fuzz.make_image_corpus COMMAND ${CMAKE_COMMAND} -E copy_directory seeds_image corpus_image)
 add_test(NAME fuzz.seeds_render_as_meant COMMAND fuzz_seeds)
 set_tests_properties(fuzz.clear_corpus fuzz.make_image_corpus fuzz.seeds_render_as_meant
@@ -31,6 +31,18 @@ foreach(name runs IN ZIP_LISTS names counts)
   add_test(NAME fuzz.${name} COMMAND fuzz_${name} -seed=1 -runs=${runs} -max_len=8192 -timeout=20 corpus_${name})
   set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz TIMEOUT 300 FIXTURES_REQUIRED corpus)
 endforeach()
+
+add_executable(fuzz_notes_seed notes_seed.c)
+add_executable(fuzz_notes notes.c)
+foreach(target fuzz_notes_seed fuzz_notes)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${target} PRIVATE fuzz_decoder)
+endforeach()
+target_link_libraries(fuzz_notes PRIVATE -fsanitize=fuzzer)
+add_test(NAME fuzz.notes_seed_is_read COMMAND fuzz_notes_seed)
+set_tests_properties(fuzz.notes_seed_is_read PROPERTIES LABELS fuzz TIMEOUT 60 FIXTURES_SETUP corpus DEPENDS fuzz.clear_corpus)
+add_test(NAME fuzz.notes COMMAND fuzz_notes -seed=1 -runs=15000 -max_len=20000 -timeout=20 corpus_notes)
+set_tests_properties(fuzz.notes PROPERTIES LABELS fuzz TIMEOUT 300 FIXTURES_REQUIRED corpus)
 
 # The image parser's seeds are real: a printf as nvcc builds it in several ways.
 set(nvcc ${CUDAToolkit_NVCC_EXECUTABLE} ${PROJECT_SOURCE_DIR}/src/builtin/device/self_test.cu)

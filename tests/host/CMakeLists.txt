@@ -53,6 +53,7 @@ foreach(name formats outputs callbacks lifetime process asserts bad_input enviro
   add_host_program(${name} ${name}.c ${name}.c cuout)
 endforeach()
 add_host_program(formats_cxx formats_cxx.cpp formats.c cuout)
+add_host_program(host_notes_cxx host_notes.cpp host_notes.cpp cuout)
 add_host_program(host_spans host_spans.cpp host_spans.cpp cuout)
 
 add_host_program(locks locks.c locks.c cuout)
@@ -90,6 +91,7 @@ endforeach()
 wrap(host_timing cuo_file_write_some)
 wrap(host_shared_sites cuo_limiter_at)
 wrap(host_replays cuo_replay_watch)
+wrap(host_notes_file cuo_shared_file_room)
 
 target_compile_definitions(host_command PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(host_captures PRIVATE ZLIB::ZLIB)
