@@ -877,7 +877,7 @@ enum cuout_timeline_mode {
     CUOUT_TIMELINE_AUTO = 0,
     /** Records nothing. */
     CUOUT_TIMELINE_OFF = 1,
-    /** Warps write to host memory, so their spans outlive a fault. Too many at once fill the link, and slow a kernel. */
+    /** Warps write to host memory, so spans outlive a fault. Too many at once fill the link, and slow a kernel. */
     CUOUT_TIMELINE_HOST = 2,
     /**
      * Warps write to device memory, which takes any rate. cuout copies it at each sync, even one that times out, and at

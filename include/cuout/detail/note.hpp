@@ -46,7 +46,7 @@ CUOUT_DETAIL_BEGIN
     "{.reg .pred p; .reg .u64 now; .reg .u32 low, high;"                                               \
     "activemask.b32 low; mov.u32 high, %%lanemask_lt; and.b32 low, low, high;"                         \
     "setp.ne.u32 p, %1, 0; setp.eq.and.u32 p, low, 0, p;"                                              \
-    "@p mov.u64 now, %%globaltimer; mov.b64 {low, high}, now; add.u32 high, high, %2;"                 \
+    "mov.u64 now, %%globaltimer; mov.b64 {low, high}, now; add.u32 high, high, %2;"                 \
     "@p st.relaxed.sys.global.v4.u32 [%0], {low, high, %3, %4};"
 /* clang-format on */
 
@@ -84,7 +84,7 @@ CUOUT_DETAIL_PURE cuout_u32 note_bytes(const char *types)
 template <class Where, class Literal, class... Values>
 CUOUT_DETAIL_SITE_INLINE void leave_note(Where where, Literal literal, Values... values)
 {
-    constexpr label_parts parts = {{Values::type...}, literal(), where().file, where().line};
+    constexpr label_parts<sizeof...(Values)> parts = {{Values::type...}, literal(), where().file, where().line};
     constexpr cuout_u32 bytes = note_bytes(parts.types);
     static_assert(!signature<Values...>::strings, "cuout: a note takes only numbers, and no string, array or vector");
     static_assert(signature<Values...>::strings || bytes <= CUOUT_NOTE_BYTES,
