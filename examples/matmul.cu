@@ -34,6 +34,20 @@ static std::vector<nv_bfloat16> make_matrix(CUtensorMap *map, int rows)
     return matrix;
 }
 
+/* Keeps cold caches, and each site's first use, out of the picture: runs with the timeline on, but for no block. */
+static void warm_up(const Product &product, int blocks)
+{
+    cuout_output *nowhere;
+    cuout_options options = CUOUT_OPTIONS_INIT;
+    options.format = CUOUT_CAPTURE;
+    options.block[0].first = blocks;
+    check(cuout_open_path(&nowhere, "/dev/null", &options));
+    check(cuout_set_default(nowhere));
+    need(!launch(product, blocks), "launch");
+    check(cuout_set_default(NULL));
+    check(cuout_close(nowhere));
+}
+
 int main()
 {
     check(cuout_attach());
@@ -48,8 +62,8 @@ int main()
     std::vector<nv_bfloat16> a = make_matrix(&product.a, M), b = make_matrix(&product.b, N);
     std::vector<float> c(M * N);
     need(!cudaMalloc(&product.c, c.size() * sizeof(float)), "make the result");
-    for (int run = 0; run < 2; run++) /* the first run warms the caches, and is each site's first use */
-        need(!launch(product, gpu.multiProcessorCount), "launch");
+    warm_up(product, gpu.multiProcessorCount);
+    need(!launch(product, gpu.multiProcessorCount), "launch");
     check(cuout_sync(NULL));
     need(!cudaMemcpy(c.data(), product.c, c.size() * sizeof(float), cudaMemcpyDefault), "copy the result");
 
