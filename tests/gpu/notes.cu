@@ -145,7 +145,7 @@ CASE(a_hung_warp_keeps_its_notes_while_a_million_blocks_pass)
 CHILD(hang_in_pipeline)
 {
     OK(cuout_attach());
-    PIPELINE_LAUNCH
+    run_pipeline<true><<<132, PIPELINE_THREADS>>>({60000, 37, 50001, 20000000000ull}, nullptr);
     if (argument == "timeout")
         SAME(cuout_sync_timeout(nullptr, 1000), (int)CUOUT_ERR_TIMEOUT);
     else

@@ -11,7 +11,7 @@ inline std::string output_of(const std::string &command, int status = 0)
     std::string all;
     char piece[65536];
     FILE *pipe = popen(command.c_str(), "r");
-    for (size_t size; (size = fread(piece, 1, sizeof piece, pipe));)
+    for (size_t size; (size = fread(piece, 1, sizeof piece, pipe)) > 0;)
         all.append(piece, size);
     int ending = pclose(pipe);
     SAME(WEXITSTATUS(ending), status);
