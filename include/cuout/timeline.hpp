@@ -39,17 +39,23 @@ struct cuout_span_token {
  */
 class cuout_timeline
 {
-public:
+  public:
     /** Starts the calling warp's or host thread's part of the timeline. */
-    CUOUT_DETAIL_ALWAYS_INLINE cuout_timeline() { begin(); }
+    CUOUT_DETAIL_ALWAYS_INLINE cuout_timeline()
+    {
+        begin();
+    }
     /** Ends that part. A span that is still open stays without an end. */
-    CUOUT_DETAIL_ALWAYS_INLINE ~cuout_timeline() { end(); }
+    CUOUT_DETAIL_ALWAYS_INLINE ~cuout_timeline()
+    {
+        end();
+    }
     cuout_timeline(const cuout_timeline &) = delete;            /**< A timeline cannot be copied. */
     cuout_timeline &operator=(const cuout_timeline &) = delete; /**< A timeline cannot be assigned. */
 
     cuout_detail::cuout_visitor cuout_detail_visitor = {}; /**< Not for programs. */
 
-private:
+  private:
     template <bool IsEnabled = CUOUT_DETAIL_ENABLED> CUOUT_DETAIL_SITE_INLINE void begin()
     {
         if constexpr (IsEnabled)
@@ -74,8 +80,9 @@ private:
  * Records a span from here to the end of the enclosing scope: `cuout_span(timeline, "load")`, or with a payload
  * `cuout_span(timeline, "load", k)`. It is a declaration. Spans can be nested.
  */
-#define cuout_span(timeline, ...) \
-    ::cuout_detail::scoped_span CUOUT_DETAIL_SPAN_NAME(CUOUT_DETAIL_SPAN_NUMBER)(timeline, cuout_span_begin(timeline, __VA_ARGS__))
+#define cuout_span(timeline, ...)                                                 \
+    ::cuout_detail::scoped_span CUOUT_DETAIL_SPAN_NAME(CUOUT_DETAIL_SPAN_NUMBER)( \
+        timeline, cuout_span_begin(timeline, __VA_ARGS__))
 
 /**
  * Begins a span with a name and an optional payload, and returns its #cuout_span_token. It is for asynchronous work,
@@ -110,7 +117,7 @@ CUOUT_DETAIL_SITE_INLINE cuout_span_token begin_labelled_span(Where where, Liter
                                 row.word[0])};
 #else
         constexpr auto site = make_site<parts.chunks()>(parts); /* site.hpp says why it is not static */
-        if (void *track = timeline.cuout_detail_visitor.track) /* nvcc drops the braces of a bare list here */
+        if (void *track = timeline.cuout_detail_visitor.track)  /* nvcc drops the braces of a bare list here */
             return cuout_span_token{cuout_detail_add_event(track, &site.hash, row.word[0])};
 #endif
     }
@@ -137,7 +144,8 @@ CUOUT_DETAIL_SITE_INLINE void end_span([[maybe_unused]] cuout_timeline &timeline
 {
     if constexpr (IsEnabled) {
 #ifdef __CUDA_ARCH__
-        cuout_add_event(&timeline.cuout_detail_visitor, (cuout_u32)CUOUT_SPAN_END << CUOUT_EVENT_SITE_SHIFT, token.bits);
+        cuout_add_event(&timeline.cuout_detail_visitor, (cuout_u32)CUOUT_SPAN_END << CUOUT_EVENT_SITE_SHIFT,
+                        token.bits);
 #else
         if (timeline.cuout_detail_visitor.track)
             cuout_detail_add_event(timeline.cuout_detail_visitor.track, nullptr, token.bits);
@@ -147,16 +155,19 @@ CUOUT_DETAIL_SITE_INLINE void end_span([[maybe_unused]] cuout_timeline &timeline
 
 class scoped_span
 {
-public:
+  public:
     CUOUT_DETAIL_SITE_INLINE scoped_span(cuout_timeline &timeline, cuout_span_token token)
         : timeline_(timeline), token_(token)
     {
     }
-    CUOUT_DETAIL_ALWAYS_INLINE ~scoped_span() { cuout_detail::end_span(timeline_, token_); }
+    CUOUT_DETAIL_ALWAYS_INLINE ~scoped_span()
+    {
+        cuout_detail::end_span(timeline_, token_);
+    }
     scoped_span(const scoped_span &) = delete;
     scoped_span &operator=(const scoped_span &) = delete;
 
-private:
+  private:
     cuout_timeline &timeline_;
     cuout_span_token token_;
 };
