@@ -32,7 +32,7 @@ void compare_noted_pipelines(int multiprocessors)
             double taken = time_on_gpu([&] { kernel<<<multiprocessors, PIPELINE_THREADS>>>({rounds}, sums); });
             SAME(std::count(sums, sums + multiprocessors, (unsigned)(rounds * (rounds - 1ull) / 2)), multiprocessors);
             if (variant == NOTED)
-                CHECK(is_noted("consumer waits full[3], round " + std::to_string(rounds - 1)));
+                CHECK(is_noted("done after " + std::to_string(rounds) + " rounds"));
             return taken;
         });
         fprintf(report, "  %6d rounds %12s %10.2f %10.2f %6.2fx %12.2f %+7.1f%% %10.1f\n", rounds, "", ms[SILENT],

@@ -11,7 +11,7 @@
 #include "recorder/reports.h"
 #include "recorder/stored_notes.h"
 
-enum { ASSERT_TEXT_MS = 100, EXIT_PATIENCE_MS = 1000 };
+enum { TEXT_MS = 100, EXIT_PATIENCE_MS = 1000 };
 
 static bool is_hung; /* atomic: the last wait for kernels timed out */
 
@@ -19,8 +19,12 @@ void cuo_recorded_after_wait(int status, uint64_t deadline)
 {
     cuo_store(&is_hung, status == CUOUT_ERR_TIMEOUT);
     cuo_recorders_fetch(deadline);
-    if (status == CUOUT_ERR_TIMEOUT && cuo_report_notes(AFTER_TIMEOUT))
-        cuo_store_notes();
+    if (status != CUOUT_ERR_TIMEOUT || !cuo_report_notes(AFTER_TIMEOUT))
+        return;
+    cuo_store_notes();
+    cuo_lock_outputs();
+    cuo_await_diagnostics(status, cuo_deadline(TEXT_MS)); /* or the program's own message would cut into the report */
+    cuo_unlock_outputs();
 }
 
 void cuo_recorded_after_fault(void)
@@ -29,7 +33,7 @@ void cuo_recorded_after_fault(void)
     cuo_store_notes();
     cuo_lock_outputs();
     if (!cuo_in_sink)
-        cuo_flush(NULL, cuo_deadline(ASSERT_TEXT_MS)); /* so that a failed assert's own message comes first */
+        cuo_flush(NULL, cuo_deadline(TEXT_MS)); /* so that a failed assert's own message comes first */
     cuo_unlock_outputs();
     cuo_report_notes(AFTER_FAULT);
 }

@@ -30,7 +30,7 @@ void cuo_span_labels_destroy(struct span_labels *labels)
 
 static size_t event_bytes_of(const struct tracks *tracks)
 {
-    return (size_t)tracks->count * tracks->capacity * sizeof(cuout_event);
+    return cuout_events_before(tracks->count, tracks->capacity) * sizeof(cuout_event);
 }
 
 static size_t visit_bytes_of(const struct tracks *tracks)
@@ -122,7 +122,7 @@ static bool may_have_changed(const struct device_timeline *timeline, uint32_t tr
 static CUresult copy_events(const struct device_timeline *timeline, const struct context *context)
 {
     const struct tracks *tracks = &timeline->tracks;
-    size_t track_bytes = tracks->capacity * sizeof(cuout_event);
+    size_t track_bytes = cuout_events_before(1, tracks->capacity) * sizeof(cuout_event);
     CUresult result = CUDA_SUCCESS;
     for (uint32_t first = 0, end; !result && first < tracks->count; first = end + 1) {
         for (end = first; end < tracks->count && may_have_changed(timeline, end);)

@@ -18,7 +18,7 @@ struct host_track {
 struct host_timeline {
     cuout_label labels[CUOUT_SPAN_SITES + 2];
     cuout_visit visits[CUOUT_VISITS][CUO_HOST_TRACKS];
-    cuout_event events[CUO_HOST_TRACKS][CUO_HOST_TRACK_EVENTS];
+    cuout_event events[CUO_HOST_TRACKS][CUO_HOST_TRACK_EVENTS + CUOUT_TRACK_GAP];
     struct track_position positions[CUO_HOST_TRACKS];
     struct host_track states[CUO_HOST_TRACKS];
     struct tracks tracks;

@@ -63,7 +63,7 @@ static uint32_t read_events(struct reading *reading, uint32_t track, const cuout
                             uint32_t most)
 {
     uint32_t capacity = reading->tracks->capacity;
-    const cuout_event *events = reading->tracks->events + (size_t)track * capacity;
+    const cuout_event *events = reading->tracks->events + cuout_events_before(track, capacity);
     for (; most; most--, *cursor += CUOUT_CURSOR_STEP) {
         cuout_event event;
         cuo_load_chunks(&event, &events[*cursor / CUOUT_CURSOR_STEP & (capacity - 1)], sizeof event);

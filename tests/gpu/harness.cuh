@@ -15,6 +15,7 @@
 #include <sstream>
 #include <string>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -194,6 +195,7 @@ struct Child {
     {
         if (pid)
             return;
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* so that a test that fails leaves no kernel spinning */
         dup2(out.fd, 1);
         dup2(err.fd, 2);
         putenv(&setting[0]);

@@ -149,7 +149,7 @@ CASE(what_does_not_fit_is_counted_and_the_newest_is_kept)
     CHECK(spans.size() >= 16 && spans.size() < 100000);
     for (size_t i = 0; i < spans.size(); i++)
         CHECK(spans[i].finished && spans[i].payload == 100000 - spans.size() + i);
-    HAS(losses, std::to_string(100000 - spans.size()));
+    HAS(losses, std::to_string(2 * (100000 - spans.size())) + " of the timeline's events");
     HAS(losses, "CUOUT_TIMELINE_SIZE");
 }
 
@@ -167,6 +167,7 @@ __global__ void stop_in_one_block(volatile int *flag)
     cuout_note("waits for the flag");
     if (!threadIdx.x)
         cuout_log(CUOUT_WARN, "about to stop");
+    __syncwarp();
     spin_for(10000000);
     if (!flag)
         __trap();

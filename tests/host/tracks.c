@@ -8,7 +8,7 @@
 enum { TRACKS = 2, CAPACITY = 16, WORK = 1, LATE = 2, TAG_EVENTS = (CUOUT_EVENT_CURSOR_BITS + 1) / CUOUT_CURSOR_STEP };
 
 static cuout_label labels[CUOUT_SPAN_SITES + 2];
-static cuout_event events[TRACKS][CAPACITY];
+static cuout_event events[TRACKS][CAPACITY + CUOUT_TRACK_GAP];
 static cuout_visit visits[CUOUT_VISITS][TRACKS];
 static struct track_position positions[TRACKS];
 static struct tracks tracks = {labels, *events, *visits, positions, TRACKS, CAPACITY, .context.device = -1};

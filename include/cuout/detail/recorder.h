@@ -121,10 +121,20 @@ enum {
     CUOUT_EVENT_SITE_SHIFT = 22,
     CUOUT_EVENT_CURSOR_BITS = (1 << CUOUT_EVENT_SITE_SHIFT) - 1,
     CUOUT_CURSOR_STEP = 2,
+    CUOUT_TRACK_GAP = 4, /* in events: see cuout_events_before */
     CUOUT_SPAN_SITES = 1000, /* the capacity of the timeline's cuout_label_table */
     CUOUT_SPAN_END = 1023,   /* in place of a site's id */
     CUOUT_VISITS = 64        /* in each track's buffer */
 };
+
+/*
+ * Returns how many events lie before a track's buffer. A gap of one cache line follows each buffer. Without it, warps
+ * that keep step all write to the same few sets of the host's cache, at a sixth of the rate (measured).
+ */
+CUOUT_DETAIL_PURE cuout_u64 cuout_events_before(cuout_u32 track, cuout_u32 capacity)
+{
+    return (cuout_u64)track * (capacity + CUOUT_TRACK_GAP);
+}
 
 /* A moment by both of a multiprocessor's clocks, and the track's cursor then. Each chunk has the visit's number. */
 typedef struct cuout_moment {
@@ -156,7 +166,7 @@ typedef struct cuout_track {
 /* What the device control block's `timeline` points to, in device memory. */
 typedef struct cuout_timeline_control {
     cuout_label_table table;
-    cuout_u64 events; /* each track's buffer in turn */
+    cuout_u64 events; /* each track's buffer in turn: see cuout_events_before */
     cuout_u64 visits; /* visit number n of a track is entry n % CUOUT_VISITS * `track_count` + the track */
     cuout_u64 tracks; /* a cuout_track for each */
     cuout_u32 track_count;

@@ -52,11 +52,11 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_take_track(cuout_timeline_control *timeline,
 {
     cuout_u32 multiprocessor, warp, count = __ldg(&timeline->track_count);
     asm volatile("mov.u32 %0, %%smid; mov.u32 %1, %%warpid;" : "=r"(multiprocessor), "=r"(warp));
-    cuout_u32 index = multiprocessor * CUOUT_SEATS_PER_SM + warp;
+    cuout_u32 index = warp * (count / CUOUT_SEATS_PER_SM) + multiprocessor;
     cuout_track *tracks = (cuout_track *)__ldg(&timeline->tracks);
     __builtin_assume(__isGlobal(tracks));
     CUOUT_DETAIL_ROLLED
-    for (int tried = 0; tried < CUOUT_TRACKS_TRIED; tried++, index += CUOUT_SEATS_PER_SM / 2 + 1) {
+    for (int tried = 0; tried < CUOUT_TRACKS_TRIED; tried++, index += count / 2 + 1) {
         index -= index < count ? 0 : count;
         if (index < count && !((*state = atomicOr(&tracks[index].state, CUOUT_TRACK_IS_TAKEN)) & CUOUT_TRACK_IS_TAKEN))
             return index;
@@ -76,7 +76,7 @@ CUOUT_DETAIL_INLINE cuout_visitor cuout_visit_track(cuout_timeline_control *time
     cuout_u32 capacity = __ldg(&timeline->track_events);
     cuout_track *track = (cuout_track *)__ldg(&timeline->tracks) + index;
     cuout_visit *visit = (cuout_visit *)__ldg(&timeline->visits) + (number % CUOUT_VISITS * count + index);
-    cuout_u64 events = __ldg(&timeline->events) + (cuout_u64)index * capacity * sizeof(cuout_event);
+    cuout_u64 events = __ldg(&timeline->events) + cuout_events_before(index, capacity) * sizeof(cuout_event);
     cuout_header where;
     cuout_lane_locate(&where);
     cuout_lane_store((cuout_u64 *)&track->visit, (cuout_u64)visit);
