@@ -9,6 +9,8 @@
 #include "show.h"
 #include "system.h"
 
+#include <errno.h>
+
 enum { PAUSE_MS = 20, EVENTS_BETWEEN_POLLS = 1024 };
 
 static void pause_output(struct inputs *inputs)
@@ -81,24 +83,40 @@ static void advance(struct inputs *inputs, struct input *input)
     int status;
     do {
         status = read_input(input);
-        if (status && status != CUOUT_END && status != CUOUT_ERR_TIMEOUT)
+        if (status && status != CUOUT_END && status != CUOUT_ERR_TIMEOUT &&
+            !(inputs->is_rewound && inputs->status && status != CUOUT_ERR_MEMORY))
             report(inputs);
     } while (status == CUOUT_ERR_DAMAGED || status == CUOUT_ERR_VERSION ||
              (!status && input->event.kind == EVENT_SYNC && inputs->request->file_count > 1));
-    if (!status)
+    if (!status) {
         push(inputs, input);
-    else if (status == CUOUT_ERR_TIMEOUT)
+    } else if (status == CUOUT_ERR_TIMEOUT) {
         inputs->waiting[inputs->waiting_count++] = input;
-    else
+    } else {
+        if (inputs->hooks.at_end)
+            inputs->hooks.at_end(inputs->hooks.user, &input->capture);
         cuo_capture_free(&input->capture);
+    }
+}
+
+static _Noreturn void fail_to_copy(const struct blocks *blocks)
+{
+    complain("cannot copy %s to a temporary file, to read it twice: %s; save it, and give the file's name",
+             blocks->name, strerror(errno));
+    exit(EXIT_MISSING);
 }
 
 void open_inputs(struct inputs *inputs, const struct request *request)
 {
+    open_inputs_with(inputs, request, (struct input_hooks){0});
+}
+
+void open_inputs_with(struct inputs *inputs, const struct request *request, struct input_hooks hooks)
+{
     size_t count = request->file_count;
-    bool sized = true, has_stdin = false;
-    *inputs = (struct inputs){request, calloc(count, sizeof *inputs->all), .ready = calloc(count, sizeof(void *)),
-                              .waiting = calloc(count, sizeof(void *))};
+    bool sized = true, has_stdin = false, has_other_files = false;
+    *inputs = (struct inputs){request, hooks, .all = calloc(count, sizeof *inputs->all),
+                              .ready = calloc(count, sizeof(void *)), .waiting = calloc(count, sizeof(void *))};
     need_memory(inputs->all && inputs->ready && inputs->waiting);
     allow_many_files();
     for (size_t i = 0; i < count; i++) {
@@ -118,17 +136,53 @@ void open_inputs(struct inputs *inputs, const struct request *request)
         }
         uint64_t size;
         sized &= input->is_regular = cuo_file_size(blocks->fd, &size);
+        if (hooks.takes_file && input->is_regular && !is_stdin && hooks.takes_file(hooks.user, blocks->name)) {
+            cuo_file_close(blocks->fd);
+            has_other_files = true;
+            continue;
+        }
+        if (hooks.will_rewind && (is_stdin || !input->is_regular) && !(blocks->copy = tmpfile()))
+            fail_to_copy(blocks);
+        input->is_open = true;
+        input->capture.take_timeline = hooks.timeline ? cuo_timeline_take : NULL;
+        input->capture.timeline = hooks.timeline;
         inputs->total_bytes = sized ? inputs->total_bytes + size : 0;
         input->capture.follows = input->capture.expects_writers = request->follows && input->is_regular;
         input->is_own_runs = input->capture.follows && is_own_runs_file(blocks->fd);
         inputs->waiting[inputs->waiting_count++] = input;
     }
-    if (request->output && !inputs->waiting_count) /* a typo in a name must not empty the output */
+    if (request->output && !inputs->waiting_count && !has_other_files) /* a typo in a name must not empty the output */
         exit(EXIT_MISSING);
     if (request->output)
         choose_output(request->output, request->files, count);
     if (request->parsed.stream == stderr)
         choose_standard_error();
+}
+
+void rewind_inputs(struct inputs *inputs)
+{
+    inputs->hooks = (struct input_hooks){0};
+    inputs->is_rewound = true;
+    inputs->events = 0;
+    for (struct input *input = inputs->all; input < inputs->all + inputs->request->file_count; input++) {
+        struct blocks blocks = input->capture.blocks;
+        if (!input->is_open)
+            continue;
+        if (blocks.copy && (ferror(blocks.copy) || fflush(blocks.copy) || fseek(blocks.copy, 0, SEEK_SET)))
+            fail_to_copy(&blocks);
+        if (blocks.copy)
+            blocks.fd = cuo_stream_fd(blocks.copy);
+        else
+            cuo_file_close(blocks.fd);
+        int error = blocks.copy ? 0 : cuo_file_open(blocks.name, &blocks.fd);
+        if (error) {
+            cuo_set_error("cannot open %.700s again: %s", blocks.name, cuo_strerror(error));
+            report(inputs);
+            continue;
+        }
+        input->capture = (struct capture){.blocks = {blocks.fd, blocks.name}};
+        inputs->waiting[inputs->waiting_count++] = input;
+    }
 }
 
 static void poll_waiting(struct inputs *inputs)
@@ -185,6 +239,8 @@ static bool passes(const struct request *request, struct event *event)
     cuout_rule rule = request->policy.rule;
     if (event->kind == EVENT_SYNC)
         return true;
+    if (request->has_rank && event->group.rank != request->rank)
+        return false;
     if (request->has_launch && !may_be_from(request->launch, &event->group))
         return false;
     if (event->kind == EVENT_SUMMARY) { /* a summary covers many threads, so only the level applies */
@@ -201,6 +257,8 @@ struct event *next_event(struct inputs *inputs)
         continue;
     if (!input)
         clear_progress();
+    else if (inputs->hooks.timeline)
+        need_memory(cuo_timeline_see_message(inputs->hooks.timeline, &input->capture, &input->event));
     return input ? &input->event : NULL;
 }
 

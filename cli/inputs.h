@@ -7,16 +7,29 @@
 
 #include "capture/reader.h"
 #include "request.h"
+#include "timeline/timeline.h"
 
 struct input {
     struct capture capture;
     struct event event; /* the next event to deliver */
     bool is_regular;    /* a regular file, rather than a pipe */
-    bool is_own_runs;   /* written by the `cuout run` that this process is part of, which cannot end first */
+    bool is_open;
+    bool is_own_runs; /* written by the `cuout run` that this process is part of, which cannot end first */
+};
+
+/* What a command that shows the timeline needs of its inputs. Each field can be zero. */
+struct input_hooks {
+    struct timeline *timeline; /* gets the files' spans and notes, and sees each event that passes the filters */
+    bool will_rewind;
+    bool (*takes_file)(void *user, const char *path); /* returns true for a regular file that is not to be read here */
+    void (*at_end)(void *user, const struct capture *capture);
+    void *user;
 };
 
 struct inputs {
     const struct request *request;
+    struct input_hooks hooks;
+    bool is_rewound;
     struct input *all;
     int status; /* the exit status so far */
 
@@ -34,6 +47,10 @@ struct inputs {
 
 /* Opens the request's files, and then its output. */
 void open_inputs(struct inputs *inputs, const struct request *request);
+void open_inputs_with(struct inputs *inputs, const struct request *request, struct input_hooks hooks);
+
+/* Reads the files again after their last event, without the hooks, and without repeating what is wrong with them. */
+void rewind_inputs(struct inputs *inputs);
 
 /* Returns the next event that passes the filters, or NULL after the last. Waits for a pipe, or under --follow. */
 struct event *next_event(struct inputs *inputs);

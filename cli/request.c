@@ -3,6 +3,8 @@
 
 #include "complain.h"
 #include "help.h"
+#include "os/job.h"
+#include "os/os.h"
 #include "system.h"
 #include "util/words.h"
 
@@ -32,13 +34,16 @@ static const struct option_spec {
                     {"sort-memory", required_argument, 0, PRINTERS, "CUOUT_SORT_MEMORY"},
                     {"append", no_argument, 0, RUN, "CUOUT_APPEND"},
                     {"launch", required_argument, 'L', READERS, NULL},
+                    {"rank", required_argument, 'R', READERS, NULL},
+                    {"from", required_argument, 'B', TRACE, NULL},
+                    {"until", required_argument, 'U', TRACE, NULL},
                     {"output", required_argument, 'o', FILTERS, "CUOUT_OUTPUT"},
                     {"format", required_argument, 'F', PRINTERS, "CUOUT_FORMAT"},
                     {"kernel", required_argument, 'K', RUN, NULL},
                     {"tap-only", no_argument, 'T', RUN, NULL},
                     {"follow", no_argument, 'f', CAT, NULL},
                     {"last", optional_argument, 'l', STATS, NULL},
-                    {"top", required_argument, 't', STATS, NULL},
+                    {"top", required_argument, 't', STATS | TRACE, NULL},
                     {"help", no_argument, 'h', ALL, NULL},
                     {"version", no_argument, 'V', ALL, NULL}};
 enum { OPTION_COUNT = sizeof option_specs / sizeof *option_specs, FIRST_CODE = 256 };
@@ -67,6 +72,33 @@ static void read_launch(struct request *request, const char *text)
                      "all; the most is %lld",
                      text, (long long)INT64_MAX);
     request->launch = is_negative ? -number : number;
+}
+
+static void read_rank(struct request *request, const char *text)
+{
+    uint64_t rank = 0;
+    request->has_rank = !cuo_is_word(cuo_trim(text), "all");
+    if (request->has_rank && (!cuo_read_amount(cuo_trim(text), plain, &rank) || rank > CUO_MAX_RANK))
+        refuse_usage("--rank is \"%s\"; it takes a whole number up to %d, or all", text, CUO_MAX_RANK);
+    request->rank = (int)rank;
+}
+
+/* Returns nanoseconds. Only zero can do without a unit. */
+static uint64_t read_time(const char *name, const char *text)
+{
+    static const struct unit_word units[] = {
+        {"ns", 1}, {"us", 1000}, {"\xc2\xb5s", 1000}, {"\xce\xbcs", 1000}, {"ms", 1000000}, {"s", 1000000000},
+        {"", 0},   {NULL, 0}};
+    char word[64], *end;
+    struct span trimmed = cuo_trim(text);
+    snprintf(word, sizeof word, "%.*s", (int)trimmed.size, trimmed.bytes);
+    double number = strtod(word, &end);
+    for (const struct unit_word *unit = units; unit->name && end != word && trimmed.size < sizeof word; unit++)
+        if (cuo_is_word(cuo_trim(end), unit->name) && number >= 0 && number * (double)unit->factor <= 1e18 &&
+            (unit->factor || number == 0))
+            return (uint64_t)(number * (double)unit->factor + 0.5); /* NOLINT(bugprone-incorrect-roundings) */
+    refuse_usage("--%s is \"%s\"; it takes a time from the trace's start, in ns, us, ms or s, such as 12.5us", name,
+                 text);
 }
 
 static void read_format(struct request *request, const char *text)
@@ -118,7 +150,15 @@ static void apply_option(struct request *request, const struct option_spec *spec
     case 'L':
         read_launch(request, value);
         break;
+    case 'R':
+        read_rank(request, value);
+        break;
+    case 'B':
+    case 'U':
+        *(spec->letter == 'B' ? &request->from : &request->until) = read_time(spec->name, value);
+        break;
     case 't':
+        request->has_top = true;
         request->top = (size_t)read_number(spec->name, value);
         break;
     case 'o':
@@ -177,7 +217,7 @@ void read_request(struct request *request, enum command command, int count, char
     struct option options[OPTION_COUNT + 1] = {{0}};
     for (int i = 0; i < OPTION_COUNT; i++)
         options[i] = (struct option){option_specs[i].name, option_specs[i].has_value, NULL, FIRST_CODE + i};
-    *request = (struct request){.parsed.options = CUOUT_OPTIONS_INIT, .top = 10};
+    *request = (struct request){.parsed.options = CUOUT_OPTIONS_INIT, .until = CUO_NEVER, .top = 10};
     for (int code; (code = getopt_long(count, words, command == RUN ? "+:o:fh" : ":o:fh", options, NULL)) != -1;) {
         const struct option_spec *spec = find_option(code, words[optind - 1]);
         if (!(spec->commands & (int)command))
@@ -204,6 +244,8 @@ void read_request(struct request *request, enum command command, int count, char
                      request->files[0]);
     if (command != DOCTOR && !request->file_count)
         refuse_usage("%s needs a capture file, or - for the standard input", words[0]);
+    if (request->until <= request->from)
+        refuse_usage("--until must be later than --from, and than 0");
     if (!cuo_policy_read(&request->policy, NULL, false, request->output) && request->policy.style.encoder->is_binary)
         refuse_usage("-o %s has a capture file's name, and this writes none; is the output's name missing?",
                      request->output);

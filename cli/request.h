@@ -19,6 +19,10 @@ struct request {
     struct policy policy; /* made from `parsed` */
     bool has_launch;      /* --launch has chosen one launch */
     uint64_t launch;
+    bool has_rank; /* --rank has chosen one rank */
+    int rank;
+    uint64_t from, until; /* the part of a trace to show, in nanoseconds from its first span or note */
+    bool has_top;
     size_t top; /* the rows to show in each list */
     enum { LAST_NONE, LAST_BLOCK, LAST_WARP } last;
     bool raw, follows, tap_only;

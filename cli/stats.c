@@ -1,10 +1,12 @@
-/* cuout stats: where the files came from, what they lost, and their messages by level, site and block. */
+/* cuout stats: where the files came from, what they lost, their messages by level, site and block, and their spans. */
 #include "stats.h"
 
 #include "complain.h"
 #include "inputs.h"
 #include "render/level.h"
 #include "show.h"
+#include "span_stats.h"
+#include "spans.h"
 #include "table.h"
 #include "util/escape.h"
 
@@ -162,7 +164,8 @@ int run_stats(const struct request *request)
     struct table empty = {.row_bytes = sizeof(struct count), .max_rows = MAX_ROWS};
     struct stats stats = {.sites = empty, .blocks = empty};
     struct inputs inputs;
-    open_inputs(&inputs, request);
+    struct timeline timeline = timeline_for(request);
+    open_inputs_with(&inputs, request, (struct input_hooks){.timeline = &timeline});
     for (const struct event *event; (event = next_event(&inputs));)
         if (event->kind == EVENT_FRAME)
             count(&stats, &event->group);
@@ -173,7 +176,12 @@ int run_stats(const struct request *request)
         show_files(&inputs, stats.total);
     if (stats.total)
         show_stats(&stats, request->top);
+    need_memory(cuo_timeline_finish(&timeline));
+    show_span_stats(&timeline, request->top);
+    flush_output();
+    bool has_lost = report_timeline(&timeline);
+    cuo_timeline_free(&timeline);
     cuo_hash_free(&stats.sites.rows);
     cuo_hash_free(&stats.blocks.rows);
-    return close_inputs(&inputs);
+    return close_inputs(&inputs) || has_lost ? EXIT_MISSING : EXIT_SUCCESS;
 }

@@ -864,11 +864,12 @@ enum cuout_timeline_mode {
     CUOUT_TIMELINE_AUTO = 0,
     /** Records nothing. */
     CUOUT_TIMELINE_OFF = 1,
-    /** Warps write to host memory, so their spans outlive a fault. Too many at once fill the link, and slow a kernel. */
+    /** Warps write to host memory, so their spans outlive a fault. Too many at once fill the link, and slow a kernel.
+     */
     CUOUT_TIMELINE_HOST = 2,
     /**
-     * Warps write to device memory, which takes any rate. cuout copies it at each flush or sync, and ten times a second.
-     * A fault loses what came after the last copy.
+     * Warps write to device memory, which takes any rate. cuout copies it at each flush or sync, and ten times a
+     * second. A fault loses what came after the last copy.
      */
     CUOUT_TIMELINE_DEVICE = 3
 };

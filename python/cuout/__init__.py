@@ -8,6 +8,7 @@ from ._message import Message
 from ._notebook import load_ipython_extension, unload_ipython_extension
 from ._records import Records, records
 from ._redirect import Redirect, redirect
+from ._timeline import set_notes, set_timeline, spans
 
 __all__ = [
     "Capture",
@@ -25,5 +26,8 @@ __all__ = [
     "read_records",
     "records",
     "redirect",
+    "set_notes",
+    "set_timeline",
+    "spans",
     "unload_ipython_extension",
 ]

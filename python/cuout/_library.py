@@ -31,7 +31,7 @@ class Error(Exception):
 
 
 class LossWarning(UserWarning):
-    """Messages or records were lost, or so many lines came through the tap that the driver may have dropped some."""
+    """Messages, records or spans were lost, or the tap had so many lines that the driver may have dropped some."""
 
 
 class Options(ctypes.Structure):

@@ -31,7 +31,9 @@ static bool put_place(struct buffer *to, const struct origin *origin, const cuou
                 ? cuo_buffer_append_text(to, ",\"block\":null,\"thread\":null,\"multiprocessor\":")
                 : put_triple(to, ",\"block\":[", m->block) && put_triple(to, "],\"thread\":[", m->thread) &&
                       cuo_buffer_append_text(to, "],\"multiprocessor\":")) &&
-           (is_tapped ? cuo_buffer_append_text(to, "null,\"device_time_ns\":null") : cuo_json_number(to, "", m->multiprocessor) && cuo_json_number(to, ",\"device_time_ns\":", m->device_time_ns));
+           (is_tapped ? cuo_buffer_append_text(to, "null,\"device_time_ns\":null")
+                      : cuo_json_number(to, "", m->multiprocessor) &&
+                            cuo_json_number(to, ",\"device_time_ns\":", m->device_time_ns));
 }
 
 static bool put_object(struct buffer *to, const struct entry *entry)

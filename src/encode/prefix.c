@@ -26,8 +26,9 @@ enum field {
     MULTIPROCESSOR,
     FIELDS
 };
-static const char *const names[FIELDS] = {"time",     "date", "time_ns", "device_time_ns", "level",  "file",  "path",   "line",
-                                          "function", "rank", "device",  "launch", "block", "thread", "multiprocessor"};
+static const char *const names[FIELDS] = {"time",   "date",   "time_ns", "device_time_ns", "level",
+                                          "file",   "path",   "line",    "function",       "rank",
+                                          "device", "launch", "block",   "thread",         "multiprocessor"};
 
 static int refuse_field(struct span name, const char *source)
 {
@@ -88,7 +89,8 @@ static bool is_unknown(enum field field, const struct origin *origin)
 {
     return field == BLOCK || field == THREAD
                ? cuo_has_unknown_thread(origin)
-               : (field == DEVICE || field == LAUNCH || field == MULTIPROCESSOR || field == DEVICE_TIME_NS) && cuo_is_tapped(origin);
+               : (field == DEVICE || field == LAUNCH || field == MULTIPROCESSOR || field == DEVICE_TIME_NS) &&
+                     cuo_is_tapped(origin);
 }
 
 static const char *text_of(enum field field, const struct origin *origin, const cuout_message *m, bool coloured)

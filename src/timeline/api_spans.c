@@ -95,10 +95,15 @@ int cuout_spans_read(cuout_spans *spans, cuout_span_info *buffer, size_t size, s
     if (count)
         *count = 0;
     if (!spans || !buffer || !count)
-        return cuo_fail(CUOUT_ERR_INVALID, "the %s is NULL", !spans ? "set of spans" : count ? "buffer" : "place for the count");
+        return cuo_fail(CUOUT_ERR_INVALID, "the %s is NULL",
+                        !spans  ? "set of spans"
+                        : count ? "buffer"
+                                : "place for the count");
     if (size < CUO_SIZE_THROUGH(cuout_span_info, finished) || !capacity)
-        return cuo_fail(CUOUT_ERR_INVALID, "the buffer has room for %zu spans of %zu bytes; it needs at least one of "
-                        "sizeof(cuout_span_info)", capacity, size);
+        return cuo_fail(CUOUT_ERR_INVALID,
+                        "the buffer has room for %zu spans of %zu bytes; it needs at least one of "
+                        "sizeof(cuout_span_info)",
+                        capacity, size);
     if (spans->next_report < spans->report_count)
         return cuo_error_restore(&spans->reports[spans->next_report++]);
     const struct timeline *timeline = &spans->timeline;

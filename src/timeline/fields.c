@@ -36,9 +36,7 @@ static int read_context(struct block *block, struct span value)
     if (status)
         return status;
     struct timeline_context *context = cuo_context_at(block->timeline, block->context);
-    if (stored.clock_offset && (!context->offset || (int64_t)(stored.clock_offset - context->offset) < 0))
-        context->offset = stored.clock_offset;
-    context->has_fields = true;
+    cuo_context_see_offset(context, stored.clock_offset);
     context->kilohertz = stored.kilohertz ? stored.kilohertz : context->kilohertz;
     context->flags = stored.flags;
     return CUOUT_OK;

@@ -6,12 +6,6 @@
 /* A burst of fewer events than this fits in the link's buffers. */
 enum { LEAST_BURST = 10000 };
 
-static void widen(struct timeline *timeline, uint64_t first, uint64_t last)
-{
-    timeline->first = timeline->first && timeline->first < first ? timeline->first : first;
-    timeline->last = timeline->last > last ? timeline->last : last;
-}
-
 static void place_visit(struct timeline *timeline, struct visit *visit)
 {
     const struct timeline_context *context = cuo_context_at(timeline, visit->place.context);
@@ -25,7 +19,8 @@ static void place_visit(struct timeline *timeline, struct visit *visit)
     if (earliest > visit->start)
         visit->start = earliest < latest ? earliest : latest;
     visit->stop = cuo_time_in(visit, visit->cycles);
-    widen(timeline, visit->start, visit->stop);
+    cuo_widen(&timeline->recorded, visit->start);
+    cuo_widen(&timeline->recorded, visit->stop);
 }
 
 static bool encloses(const struct timeline_span *outer, const struct timeline_span *inner)
@@ -97,12 +92,14 @@ static bool find_busiest_launch(struct timeline *timeline)
 /* A context's messages are placed by its one offset, which can move them a little from their own times. */
 static void place_messages(struct timeline *timeline, const struct timeline_context *context)
 {
-    if (!context->has_fields || !context->last_message)
+    struct time_range range = context->messages;
+    if (!range.last)
         return;
-    uint64_t first = cuo_wall_time_of(context, context->first_message);
-    uint64_t last = cuo_wall_time_of(context, context->last_message);
-    timeline->first_message = first < timeline->first_message ? first : timeline->first_message;
-    timeline->last_message = last > timeline->last_message ? last : timeline->last_message;
+    if (context->has_fields)
+        range = (struct time_range){cuo_wall_time_of(context, context->device_messages.first),
+                                    cuo_wall_time_of(context, context->device_messages.last)};
+    cuo_widen(&timeline->messages, range.first);
+    cuo_widen(&timeline->messages, range.last);
 }
 
 bool cuo_timeline_finish(struct timeline *timeline)
@@ -121,11 +118,12 @@ bool cuo_timeline_finish(struct timeline *timeline)
     for (size_t i = 0; i < timeline->notes.count; i++) {
         const struct timeline_note *note = cuo_note_at(timeline, i);
         uint64_t time = cuo_wall_time_of(cuo_context_at(timeline, note->place.context), note->device_time);
-        widen(timeline, time, time);
+        cuo_widen(&timeline->recorded, time);
     }
     for (size_t i = 0; i < timeline->contexts.count; i++)
         place_messages(timeline, cuo_context_at(timeline, i));
-    timeline->end = timeline->last > timeline->last_message ? timeline->last : timeline->last_message;
+    timeline->end =
+        timeline->recorded.last > timeline->messages.last ? timeline->recorded.last : timeline->messages.last;
     for (size_t i = 0; i < cuo_visit_count(timeline); i++)
         if (cuo_visit_at(timeline, i)->is_running)
             cuo_visit_at(timeline, i)->stop = timeline->end;

@@ -6,7 +6,7 @@
 
 #include "timeline/tables.h"
 
-enum { LEAST_STEP = 32, GREATEST_STEP = 1024 };
+enum { FINE_STEP = 32, COARSE_STEP = 1024, STEP_SLACK = 128 }; /* in nanoseconds */
 
 /* The lengths, in steps, that a rate is taken from: a visit alone, a good pool, and a pool that beats the nominal. */
 enum { OWN_STEPS = 100, GOOD_STEPS = 25, ROUGH_STEPS = 4 };
@@ -19,26 +19,24 @@ struct launch_pool {
 
 static const struct hash_shape shape = {sizeof(struct launch_pool), offsetof(struct launch_pool, pool)};
 
-static void see_tick(struct timeline_context *context, uint64_t tick)
+/* A coarse clock's readings differ by about a whole number of its steps, which is certain only while they are near. */
+static void see_readings(struct timeline_context *context, uint64_t a, uint64_t b)
 {
-    uint64_t step = tick > context->last_tick ? tick - context->last_tick : context->last_tick - tick;
-    if (step && (!context->step || step < context->step))
-        context->step = step;
-    context->last_tick = tick;
+    uint64_t difference = a > b ? a - b : b - a;
+    if (difference && difference < ROUGH_STEPS * COARSE_STEP)
+        context->has_fine_clock |=
+            difference < COARSE_STEP / 2 || (difference + STEP_SLACK) % COARSE_STEP > 2 * STEP_SLACK;
 }
 
 uint64_t cuo_clock_step(const struct timeline_context *context)
 {
-    return context->key.device < 0                           ? 0
-           : !context->step || context->step > GREATEST_STEP ? GREATEST_STEP
-           : context->step < LEAST_STEP                      ? LEAST_STEP
-                                                             : context->step;
+    return context->key.device < 0 ? 0 : context->has_fine_clock ? FINE_STEP : COARSE_STEP;
 }
 
 /* Returns false for a visit across which a clock was set: its cycles would be from under 10 MHz, or over 10 GHz. */
 static bool is_plausible(double cycles, double nanoseconds)
 {
-    return nanoseconds <= 100 * cycles + GREATEST_STEP && cycles <= 10 * (nanoseconds + GREATEST_STEP);
+    return nanoseconds <= 100 * cycles + COARSE_STEP && cycles <= 10 * (nanoseconds + COARSE_STEP);
 }
 
 static void add_to(struct rate_pool *pool, const struct stored_visit *stored)
@@ -55,12 +53,15 @@ static void add_to(struct rate_pool *pool, const struct stored_visit *stored)
 int cuo_rates_add(struct timeline *timeline, const struct warp_place *place, const struct stored_visit *stored)
 {
     struct timeline_context *context = cuo_context_at(timeline, place->context);
-    see_tick(context, stored->start_time);
+    see_readings(context, stored->start_time, context->last_start);
+    context->last_start = stored->start_time;
     if (context->key.device < 0 || stored->end_clock <= stored->start_clock || stored->end_time < stored->start_time ||
         !is_plausible((double)(stored->end_clock - stored->start_clock),
                       (double)(stored->end_time - stored->start_time)))
         return CUOUT_OK;
-    see_tick(context, stored->end_time);
+    see_readings(context, stored->end_time, stored->start_time);
+    see_readings(context, stored->end_time, context->last_end);
+    context->last_end = stored->end_time;
     add_to(&context->pool, stored);
     struct launch_pool key = {.context = place->context, .launch = place->launch};
     struct launch_pool *launch = cuo_hash_find(&timeline->launches, shape, &key);
@@ -90,7 +91,8 @@ double cuo_cycle_ns(const struct timeline *timeline, const struct visit *visit, 
         return duration / cycles;
     struct launch_pool key = {.context = visit->place.context, .launch = visit->place.launch};
     const struct launch_pool *launch = cuo_hash_find(&timeline->launches, shape, &key);
-    const struct rate_pool *pool = launch && is_worth(&launch->pool, GOOD_STEPS * step) ? &launch->pool : &context->pool;
+    const struct rate_pool *pool =
+        launch && is_worth(&launch->pool, GOOD_STEPS * step) ? &launch->pool : &context->pool;
     if (is_worth(pool, ROUGH_STEPS * step))
         return pool->nanoseconds / pool->cycles;
     *is_nominal = true;

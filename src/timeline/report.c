@@ -22,7 +22,8 @@ void cuo_timeline_report(const struct timeline *timeline, void (*say)(void *user
             (unsigned long long)losses->spans, losses->spans == 1 ? "" : "s");
     if (losses->trackless)
         SAY(CUOUT_ERR_LOST,
-            "%llu of the job's cuout_timelines found no free track, and recorded nothing; make only one in each thread, "
+            "%llu of the job's cuout_timelines found no free track, and recorded nothing; make only one in each "
+            "thread, "
             "or record fewer blocks with CUOUT_BLOCK",
             (unsigned long long)losses->trackless);
     if (losses->beyond)

@@ -27,7 +27,8 @@ int cuo_timeline_entry(struct timeline *timeline, struct hash_table *table, stru
 int cuo_timeline_writer(struct timeline *timeline, struct writer_key key, struct timeline_writer **writer)
 {
     void *entry;
-    int status = cuo_timeline_entry(timeline, &timeline->writers, writer_shape, CUO_MAX_TIMELINE_CONTEXTS, &key, &entry);
+    int status =
+        cuo_timeline_entry(timeline, &timeline->writers, writer_shape, CUO_MAX_TIMELINE_CONTEXTS, &key, &entry);
     *writer = entry;
     return status;
 }
@@ -66,27 +67,23 @@ const struct timeline_context *cuo_context_of_message(const struct timeline *tim
     return context && context->has_fields ? context : NULL;
 }
 
-static void widen(uint64_t *first, uint64_t *last, uint64_t time)
-{
-    *first = *first && *first < time ? *first : time;
-    *last = *last > time ? *last : time;
-}
-
 bool cuo_timeline_see_message(struct timeline *timeline, const struct capture *capture, const struct event *event)
 {
     if (event->kind == EVENT_SYNC)
         return true;
     struct origin origin = cuo_origin_of(&event->group);
-    widen(&timeline->first_message, &timeline->last_message,
-          cuo_wall_time_of(&(struct timeline_context){0}, origin.time));
-    /* Messages leave half the contexts free, since they are no loss to a timeline. */
-    if (!capture->writer || origin.device < 0 || timeline->contexts.count >= CUO_MAX_TIMELINE_CONTEXTS / 2)
+    uint64_t time = cuo_wall_time_of(&(struct timeline_context){0}, origin.time);
+    /* Messages leave half the contexts free for spans. */
+    if (!capture->writer || cuo_is_tapped(&origin) || timeline->contexts.count >= CUO_MAX_TIMELINE_CONTEXTS / 2) {
+        cuo_widen(&timeline->messages, time);
         return true;
+    }
     uint32_t number;
     if (cuo_timeline_context(timeline, key_of_message(capture, &origin), origin.rank, &number))
         return false;
     struct timeline_context *context = cuo_context_at(timeline, number);
-    widen(&context->first_message, &context->last_message, origin.device_time);
+    cuo_widen(&context->messages, time);
+    cuo_widen(&context->device_messages, origin.device_time);
     return true;
 }
 
@@ -123,10 +120,17 @@ const struct timeline_label *cuo_label_at(const struct timeline *timeline, size_
 double cuo_span_payload(const struct timeline *timeline, const struct timeline_span *span)
 {
     char type = cuo_label_at(timeline, span->label)->type;
-    return !type                  ? NAN
-           : cuo_is_real(type)    ? cuo_load_double(type, &span->payload)
+    return !type                 ? NAN
+           : cuo_is_real(type)   ? cuo_load_double(type, &span->payload)
            : cuo_is_signed(type) ? (double)(int32_t)span->payload
-                                  : (double)span->payload;
+                                 : (double)span->payload;
+}
+
+void cuo_context_see_offset(struct timeline_context *context, uint64_t offset)
+{
+    context->has_fields = true;
+    if (context->key.device >= 0 && offset && (!context->offset || (int64_t)(offset - context->offset) < 0))
+        context->offset = offset;
 }
 
 int cuo_timeline_add_note(struct timeline *timeline, const struct timeline_note *note)

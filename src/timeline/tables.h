@@ -16,6 +16,9 @@ int cuo_timeline_writer(struct timeline *timeline, struct writer_key key, struct
 /* Sets `*number` to a context's place in `contexts`. */
 int cuo_timeline_context(struct timeline *timeline, struct context_key key, int rank, uint32_t *number);
 
+/* Keeps the least offset of a context's clock, since each is late. Zero is unknown. Host code has the wall clock. */
+void cuo_context_see_offset(struct timeline_context *context, uint64_t offset);
+
 /* Sets `*number` to the number of a copy of a whole label, or to zero if it fails. */
 int cuo_timeline_label(struct timeline *timeline, const cuout_label *label, uint16_t *number);
 

@@ -18,6 +18,17 @@ enum {
 };
 #define CUO_MAX_TIME (UINT64_C(1) << 63)
 
+/* Some times, from the first to the last. Both are zero if there is none. */
+struct time_range {
+    uint64_t first, last;
+};
+
+static inline void cuo_widen(struct time_range *range, uint64_t time)
+{
+    range->first = range->first && range->first < time ? range->first : time;
+    range->last = range->last > time ? range->last : time;
+}
+
 /* The process that wrote some contexts' blocks. */
 struct timeline_writer {
     struct writer_key key;
@@ -39,12 +50,13 @@ struct timeline_context {
         int32_t device; /* -1 for host threads */
     } key;
     int rank;
-    bool has_fields; /* false if only messages have come from it */
-    uint32_t kilohertz, flags; /* of its latest block */
-    uint64_t offset;          /* from the device's clock to the wall clock; zero if it is unknown */
-    uint64_t step, last_tick; /* the least step that the device's clock was seen to take, and its latest reading */
+    bool has_fields;               /* false if only messages have come from it */
+    uint32_t kilohertz, flags;     /* of its latest block */
+    uint64_t offset;               /* from the device's clock to the wall clock; zero if it is unknown */
+    bool has_fine_clock;           /* the device's clock has been seen to move by less than a microsecond */
+    uint64_t last_start, last_end; /* of the latest visits in the file */
     struct rate_pool pool;
-    uint64_t first_message, last_message; /* by the device's clock */
+    struct time_range messages, device_messages; /* by their own times, and by the device's clock */
 };
 
 /* A warp in one launch, or a host thread, whose number is `block_x`. */
@@ -63,9 +75,9 @@ struct visit {
     uint32_t previous;              /* the track's visit before it, from 1, or zero */
     bool has_ended;                 /* the file has its end */
     bool is_running;                /* it has no end, and none can have been lost */
-    uint64_t link_events; /* how many of its events crossed the link */
-    uint64_t start_clock, cycles;  /* `cycles` runs to its end, or else to its last event */
-    uint64_t start_time, duration; /* by the device's clock; `duration` is zero with no end */
+    uint64_t link_events;           /* how many of its events crossed the link */
+    uint64_t start_clock, cycles;   /* `cycles` runs to its end, or else to its last event */
+    uint64_t start_time, duration;  /* by the device's clock; `duration` is zero with no end */
     uint64_t start, stop;
     double cycle_ns;
 };
@@ -116,11 +128,11 @@ struct timeline {
     struct buffer visits, spans;
     struct timeline_losses losses;
     bool has_blocks;
-    uint64_t first_message, last_message; /* zero if there is none */
 
     /* cuo_timeline_finish sets these. */
-    uint64_t first, last; /* of the spans, visits and notes; zero if there is none */
-    uint64_t end;         /* of those and the messages: where unfinished spans stop */
+    struct time_range messages;
+    struct time_range recorded; /* of the spans, visits and notes */
+    uint64_t end;               /* of both ranges: where unfinished spans stop */
     size_t span_count, unfinished_count;
     size_t nominal_count; /* of visits with spans whose times rest on the nominal rate */
     struct busiest_launch {
@@ -134,6 +146,11 @@ int cuo_timeline_take(void *timeline, const struct capture *capture, struct span
 
 /* Widens the timeline to the event that `capture` has just read. Returns false if there is no memory. */
 bool cuo_timeline_see_message(struct timeline *timeline, const struct capture *capture, const struct event *event);
+
+/* Adds the notes of a process that is `writer` in a capture file. Returns false if there is no memory. */
+struct notes_snapshot;
+bool cuo_timeline_add_snapshot(struct timeline *timeline, struct writer_key writer,
+                               const struct notes_snapshot *snapshot);
 
 /* Works out every time and depth. Returns false if there is no memory. */
 bool cuo_timeline_finish(struct timeline *timeline);
@@ -185,7 +202,7 @@ static inline struct timeline_span *cuo_span_at(const struct timeline *timeline,
 }
 
 /* Loops over a visit's spans, in the order that they began. After the finish, none of them is SPAN_LOST. */
-#define CUO_EACH_SPAN(span, timeline, visit)                                              \
+#define CUO_EACH_SPAN(span, timeline, visit)                                               \
     for (struct timeline_span * (span) = cuo_span_at(timeline, (visit)->first_span); span; \
          (span) = cuo_span_at(timeline, (span)->next))
 

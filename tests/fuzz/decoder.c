@@ -6,7 +6,9 @@
 #include "encode/encode.h"
 #include "encode/jsonl.h"
 #include "encode/reorder.h"
+#include "notes/snapshot.h"
 #include "ring/ring.h"
+#include "timeline/timeline.h"
 
 #include <locale.h>
 #include <sys/mman.h>
@@ -236,9 +238,46 @@ const char *decode_frames(const uint8_t *input, size_t size)
     return kept();
 }
 
+static void check_report(void *unused, int status, const char *line)
+{
+    (void)unused;
+    REQUIRE((!status || status == CUOUT_ERR_LOST) && *line);
+}
+
+/* Every span must lie within its visit, and every visit within the trace. */
+static void check_timeline(struct timeline *timeline)
+{
+    size_t count = 0;
+    REQUIRE(cuo_timeline_finish(timeline) && timeline->end < CUO_MAX_TIME);
+    for (size_t i = 0; i < cuo_visit_count(timeline); i++) {
+        const struct visit *visit = cuo_visit_at(timeline, i);
+        REQUIRE(timeline->recorded.first <= visit->start && visit->start <= visit->stop &&
+                visit->stop <= timeline->end);
+        CUO_EACH_SPAN (span, timeline, visit) {
+            const char *name = cuo_label_at(timeline, span->label)->name;
+            uint64_t start = cuo_span_start(visit, span), stop = cuo_span_stop(visit, span);
+            REQUIRE(visit->start <= start && start <= stop && stop <= visit->stop && span->depth <= count++);
+            keep(name, strlen(name));
+            keep(cuo_span_payload(timeline, span) == 7 ? "7;" : ";", cuo_span_payload(timeline, span) == 7 ? 2 : 1);
+        }
+    }
+    REQUIRE(count == timeline->span_count);
+    for (size_t i = 0; i < timeline->notes.count; i++) {
+        const struct timeline_note *kept_note = cuo_note_at(timeline, i);
+        struct note note = {cuo_label_at(timeline, kept_note->label)->label, .has_values = kept_note->has_values};
+        memcpy(note.values, kept_note->values, sizeof note.values);
+        REQUIRE(cuo_note_text(&note, &text));
+    }
+    cuo_timeline_report(timeline, check_report, NULL);
+    cuo_timeline_free(timeline);
+}
+
 static void read_capture(const char *bytes, size_t size)
 {
-    struct capture capture = {.blocks = {.fd = memfd_create("capture", 0), .name = "the input"}};
+    struct timeline timeline = {0};
+    struct capture capture = {.blocks = {.fd = memfd_create("capture", 0), .name = "the input"},
+                              .take_timeline = cuo_timeline_take,
+                              .timeline = &timeline};
     struct renderer renderer = {0};
     struct event event;
     REQUIRE(pwrite(capture.blocks.fd, bytes, size, 0) == (ssize_t)size);
@@ -249,6 +288,7 @@ static void read_capture(const char *bytes, size_t size)
             break;
         if (status || event.kind == EVENT_SYNC)
             continue;
+        REQUIRE(cuo_timeline_see_message(&timeline, &capture, &event));
         REQUIRE((const char *)event.group.frame + event.group.frame_bytes <= capture.end);
         cuout_chunk *copy = copy_frame(event.group.frame, event.group.frame_bytes / CUOUT_CELL_BYTES);
         event.group.frame = copy;
@@ -258,6 +298,7 @@ static void read_capture(const char *bytes, size_t size)
             REQUIRE(event.summary + strlen(event.summary) < capture.end && cuo_origin_of_summary(&event).lanes);
         free(copy);
     }
+    check_timeline(&timeline);
     close(capture.blocks.fd);
     cuo_capture_free(&capture);
     cuo_renderer_free(&renderer);

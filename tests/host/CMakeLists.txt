@@ -91,6 +91,7 @@ wrap(host_shared_sites cuo_limiter_at)
 wrap(host_replays cuo_replay_watch)
 
 target_compile_definitions(host_command PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(host_spans PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(host_captures PRIVATE ZLIB::ZLIB)
 
 if(WIN32)

@@ -58,7 +58,8 @@ CASE(cat_prints_what_a_text_output_would_have)
         PRINTS(ways[i].script, read_file("live.txt"));
     }
     make("live.jsonl", (cuout_options){0});
-    succeed("cuout cat -o cat.jsonl run.cuout && cmp <(jq -c 'del(.time_ns)' cat.jsonl) <(jq -c 'del(.time_ns)' "
+    succeed("cuout cat -o cat.jsonl run.cuout && cmp <(jq -c 'del(.time_ns, .device_time_ns)' cat.jsonl) <(jq -c "
+            "'del(.time_ns, .device_time_ns)' "
             "live.jsonl)");
 }
 
