@@ -282,7 +282,7 @@ CASE(a_malformed_block_is_reported_and_the_rest_is_read)
     }
 }
 
-/* Writes the file that tests/captures keeps as timeline.cuout, which has each kind of field. */
+/* Writes the file that is kept as tests/captures/lossy/timeline.cuout, which has each kind of field. */
 CHILD(write_kept_timeline)
 {
     begin_job("timeline.cuout", 2);
@@ -316,7 +316,7 @@ CHILD(write_kept_timeline)
 
 CASE(the_kept_timeline_is_still_read)
 {
-    succeed("cp '" SOURCE_DIR "/tests/captures/timeline.cuout' " PATH);
+    succeed("cp '" SOURCE_DIR "/tests/captures/lossy/timeline.cuout' " PATH);
     assert_string_equal(outline(), "load0 math1 copy0 wait0! store0 ");
     assert_true(got[1].start_ns == EPOCH + OFFSET + 2000 && got[1].duration_ns == 1000 && got[1].payload == 1.5);
     assert_true(got[4].device == -1 && got[4].start_ns == EPOCH + OFFSET + 500 && got[4].duration_ns == 5000);

@@ -119,12 +119,13 @@ CASE(a_json_line_has_every_field_and_typed_arguments)
     cuout_flog_at(fresh_json(), "a\"b.cu", 3, CUOUT_WARN, "%d %s %.1f %llu %p %s %d", -1, "s", 0.37, ~0ULL, (void *)16,
                   (char *)getenv("UNSET_NAME"), cuout_array(some, 2));
     assert_true(has_shape(text_of(json), "{\"time_ns\":###################,\"level\""));
-    assert_string_equal(JSON_FROM("level"),
-                        "\"level\":\"warn\",\"kind\":\"text\",\"file\":\"a\\\"b.cu\",\"line\":3,"
-                        "\"function\":\"a_json_line_has_every_field_and_typed_arguments\",\"device\":-1,\"launch\":0,"
-                        "\"block\":[0,0,0],\"thread\":[1,0,0],\"multiprocessor\":0,"
-                        "\"text\":\"-1 s 0.4 18446744073709551615 0x10 (null) [-1, 2]\\n\","
-                        "\"args\":[-1,\"s\",0.37,18446744073709551615,\"0x10\",null,[-1,2]]}\n");
+    assert_true(has_shape(
+        JSON_FROM("level"),
+        "\"level\":\"warn\",\"kind\":\"text\",\"file\":\"a\\\"b.cu\",\"line\":3,"
+        "\"function\":\"a_json_line_has_every_field_and_typed_arguments\",\"device\":-1,\"launch\":0,"
+        "\"block\":[0,0,0],\"thread\":[1,0,0],\"multiprocessor\":0,\"device_time_ns\":###################,\"text\""));
+    assert_string_equal(JSON_FROM("text"), "\"text\":\"-1 s 0.4 18446744073709551615 0x10 (null) [-1, 2]\\n\","
+                                           "\"args\":[-1,\"s\",0.37,18446744073709551615,\"0x10\",null,[-1,2]]}\n");
 }
 
 CASE(json_takes_any_number)

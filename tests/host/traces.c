@@ -284,9 +284,10 @@ CASE(a_picture_prefers_unfinished_rows_and_says_what_it_leaves_out)
     CONTAINS(picture, "<title>copy 3: 1.54 \xc2\xb5s at 3.46 \xc2\xb5s\nblock 0,0,0 warp 0, launch 1</title>");
     succeed("cuout trace --top 1 -o run.svg run.cuout");
     CONTAINS(read_file("run.svg"), "Leaves out 1 of the 2 rows that have unfinished spans");
-    succeed("cuout trace --block 0 --from 4us --until 5us -o run.svg run.cuout");
-    PRINTS(SVG("run.svg", "[e.text[:3] for e in of(\"text\", \"dim mid\")[::2]], len(of(\"title\"))"),
-           "['4.0', '4.2', '4.4', '4.6', '4.8'] 10\n");
+    succeed("cuout trace --block 0 --from 4.1us --until 5.1us -o run.svg run.cuout");
+    PRINTS(SVG("run.svg", "[e.text[:3] for e in of(\"text\", \"dim mid\")[::2]], sorted(e.text[:6] for e in "
+                          "of(\"title\") if \"copy\" in e.text)"),
+           "['4.2', '4.4', '4.6', '4.8', '5.0'] ['copy 3', 'copy 4']\n");
     fail_with("cuout trace --block 99 -o run.svg run.cuout", 1, "the picture is empty, since no span or note passes");
 }
 

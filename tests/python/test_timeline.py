@@ -16,7 +16,7 @@ START = 1_700_000_000_005_000_000
 def test_spans_are_a_structured_array(monkeypatch, at_once):
     monkeypatch.setattr(_timeline, "_SPANS_AT_ONCE", at_once)
     with pytest.warns(cuout.LossWarning, match="6 of the timeline's events.*CUOUT_TIMELINE_SIZE"):
-        spans = cuout.spans(CAPTURES / "timeline.cuout")
+        spans = cuout.spans(CAPTURES / "lossy/timeline.cuout")
     assert spans["name"].tolist() == ["load", "math", "copy", "wait", "store"]
     (math,) = spans[spans["name"] == "math"]
     assert math["block"].tolist() == [37, 0, 0]
@@ -50,7 +50,7 @@ def test_the_switches_pass_on_what_people_type_and_refuse_the_rest(monkeypatch):
 
 
 def test_a_message_has_its_device_time(printer):
-    assert [message.device_time_ns for message in cuout.read(CAPTURES / "timeline.cuout")] == [START - 4_995_500]
+    assert [message.device_time_ns for message in cuout.read(CAPTURES / "lossy/timeline.cuout")] == [START - 4_995_500]
     with cuout.capture() as out:
         printer.piece(b"a")
     assert 0 <= out.messages[0].time_ns - out.messages[0].device_time_ns < 30e9
