@@ -94,6 +94,7 @@ wrap(host_replays cuo_replay_watch)
 wrap(host_notes_file cuo_shared_file_room)
 
 target_compile_definitions(host_command PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(host_spans PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(host_captures PRIVATE ZLIB::ZLIB)
 
 if(WIN32)
