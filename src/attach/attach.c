@@ -104,7 +104,8 @@ static int find_current(CUcontext *handle)
 static int attach(struct context **context, bool binds_units, uint64_t deadline)
 {
     *context = cuo_context_find();
-    if (*context && cuo_load(&(*context)->source) && cuo_recorders_are_settled() && (!binds_units || cuo_units_are_settled(*context)))
+    if (*context && cuo_load(&(*context)->source) && cuo_recorders_are_settled() &&
+        (!binds_units || cuo_units_are_settled(*context)))
         return CUOUT_OK;
     CUcontext handle;
     int status = find_current(&handle);

@@ -4,7 +4,8 @@
 
 #include <stdint.h>
 
-/* Call this after a wait for kernels, with its status and deadline. Queues the spans, and reports the notes after a timeout. */
+/* Call this after a wait for kernels, with its status and deadline. Queues the spans, and reports the notes after a
+ * timeout. */
 void cuo_recorded_after_wait(int status, uint64_t deadline);
 
 /* Queues the spans and reports the notes, once the ring of a context that has notes and has faulted is retired. */

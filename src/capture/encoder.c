@@ -132,6 +132,6 @@ const struct encoder cuo_capture_encoder = {.name = "a capture file",
                                             .add_entry = add_summary,
                                             .add_metadata = cuo_capture_add_metadata,
                                             .add_timeline = cuo_capture_add_timeline,
- .number_blocks = cuo_number_blocks,
+                                            .number_blocks = cuo_number_blocks,
                                             .takes_raw_records = true,
                                             .is_binary = true};

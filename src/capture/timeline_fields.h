@@ -12,7 +12,8 @@ static inline bool cuo_field_add_label(struct buffer *fields, uint32_t id, const
     char value[sizeof(struct stored_label) + sizeof *label];
     memcpy(value, &(struct stored_label){.id = id}, sizeof(struct stored_label));
     memcpy(value + sizeof(struct stored_label), label, cuo_label_bytes(label));
-    return cuo_field_add(fields, FIELD_LABEL, (struct span){value, sizeof(struct stored_label) + cuo_label_bytes(label)});
+    return cuo_field_add(fields, FIELD_LABEL,
+                         (struct span){value, sizeof(struct stored_label) + cuo_label_bytes(label)});
 }
 
 #endif

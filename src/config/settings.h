@@ -11,7 +11,7 @@ struct recorder_settings {
     int notes_are_off;
     size_t notes_bytes; /* for each context */
     char notes_folder[CUO_PATH_BYTES];
-    int timeline; /* a cuout_timeline_mode */
+    int timeline;          /* a cuout_timeline_mode */
     size_t timeline_bytes; /* for each context's events */
 };
 

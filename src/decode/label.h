@@ -25,12 +25,13 @@ static inline size_t cuo_label_bytes(const cuout_label *label)
     return (size_t)label->chunks * CUOUT_CHUNK_BYTES;
 }
 
-/* Makes a label as the compiler does. The text is cut at its limit, and a file's name that does not fit loses its start. */
+/* Makes a label as the compiler does. The text is cut at its limit, and a file's name that does not fit loses its
+ * start. */
 void cuo_label_make(cuout_label *label, struct label_strings strings, int line);
 
 /*
- * Returns a label's id in a table of `capacity` + 2 labels, and adds the label if need be. Returns `capacity` + 1 if the
- * table is full. It is for host code, whose tables have no separate hashes. Any thread may call it.
+ * Returns a label's id in a table of `capacity` + 2 labels, and adds the label if need be. Returns `capacity` + 1 if
+ * the table is full. It is for host code, whose tables have no separate hashes. Any thread may call it.
  */
 cuout_u32 cuo_label_find_or_add(cuout_label *table, cuout_u32 capacity, const cuout_label *label);
 

@@ -50,8 +50,8 @@ int cuo_device_notes_create(struct device_notes *notes, struct context *context,
     uint32_t seats;
     CUdeviceptr address = 0;
     int status = cuo_driver_check(cuo_count_seats(context, &seats), "cannot count the multiprocessors");
-    if (status || ((status = add_pinned_table(&notes->table, context, seats, settings, &address)) &&
-                   status != CUOUT_ERR_IO))
+    if (status ||
+        ((status = add_pinned_table(&notes->table, context, seats, settings, &address)) && status != CUOUT_ERR_IO))
         return status;
     CUresult result = make_control(notes, context, address);
     if (result) {

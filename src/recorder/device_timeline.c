@@ -74,9 +74,9 @@ static CUresult connect(struct device_timeline *timeline, const struct span_labe
         return result;
     result = cuo_allocate_zeroed(context, rest + (timeline->copied ? timeline->mapping_bytes : 0), &memory);
     events = timeline->copied ? memory + rest : events;
-    timeline->contents = (cuout_timeline_control){labels->table,   events,        events + event_bytes_of(tracks),
-                                                  memory + states, tracks->count, tracks->capacity,
-                                                  .trackless = tracks->trackless};
+    timeline->contents =
+        (cuout_timeline_control){labels->table, events,           events + event_bytes_of(tracks), memory + states,
+                                 tracks->count, tracks->capacity, .trackless = tracks->trackless};
     if (!result && !(result = cuo_context_write(context, memory, &timeline->contents, sizeof timeline->contents)))
         timeline->control = memory;
     else

@@ -17,8 +17,8 @@ struct device_timeline {
     cuout_timeline_control contents;
     struct tracks tracks; /* in device memory, these are a copy */
     size_t mapping_bytes;
-    cuout_track *copied;  /* only for device memory: the tracks' states at the last copy, and room for the next */
-    struct watch watch;   /* only for host memory */
+    cuout_track *copied; /* only for device memory: the tracks' states at the last copy, and room for the next */
+    struct watch watch;  /* only for host memory */
 };
 
 /* Makes the tracks, with at most `event_bytes` of events. Needs cuo_context_enter. Returns 0 or an error. */

@@ -34,9 +34,12 @@ static struct host_timeline *find_timeline(void)
     struct host_timeline *found = cuo_load(&current), *fresh = found ? NULL : calloc(1, sizeof *fresh);
     if (!fresh)
         return found;
-    fresh->tracks = (struct tracks){fresh->labels,   *fresh->events,
-                                    *fresh->visits,  fresh->positions,
-                                    CUO_HOST_TRACKS, CUO_HOST_TRACK_EVENTS,
+    fresh->tracks = (struct tracks){fresh->labels,
+                                    *fresh->events,
+                                    *fresh->visits,
+                                    fresh->positions,
+                                    CUO_HOST_TRACKS,
+                                    CUO_HOST_TRACK_EVENTS,
                                     .context = {.device = -1, .kilohertz = KILOHERTZ}};
     fresh->watch.tracks = &fresh->tracks;
     if (!cuo_compare_and_swap(&current, &found, fresh)) {

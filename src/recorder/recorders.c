@@ -1,4 +1,5 @@
-/* Keeps each device control block's `notes` and `timeline` as the switches, the default output and the code want them. */
+/* Keeps each device control block's `notes` and `timeline` as the switches, the default output and the code want them.
+ */
 #include "recorder/recorders.h"
 
 #include "notes/switch.h"

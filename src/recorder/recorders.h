@@ -20,7 +20,8 @@ void cuo_report_unused_timeline(void);
 
 /* Returns true unless some context may lack a recorder that it should have. Takes no lock. */
 bool cuo_recorders_are_settled(void);
-/* Makes each attached context record what it now should. If cuo_cuda_lock does not come by the deadline, the next attach does. */
+/* Makes each attached context record what it now should. If cuo_cuda_lock does not come by the deadline, the next
+ * attach does. */
 void cuo_recorders_update(uint64_t deadline);
 /* Does that for a caller that holds cuo_cuda_lock. */
 void cuo_recorders_update_locked(void);

@@ -1,4 +1,5 @@
-/* <cuout/detail/recorder.h> says how tracks are written. Any store can arrive late, and any entry can be overwritten. */
+/* <cuout/detail/recorder.h> says how tracks are written. Any store can arrive late, and any entry can be overwritten.
+ */
 #include "recorder/tracks.h"
 
 #include "capture/timeline_fields.h"
@@ -180,7 +181,8 @@ static void read_track(struct reading *reading, uint32_t track)
         if (ahead < 0)
             return;
         cuo_load_chunks(&visit.start, &entry->start, sizeof visit - offsetof(cuout_visit, start));
-        bool was_just_overwritten = (int32_t)(visit.end.visit - number) > 0 || (int32_t)(visit.end.visit_again - number) > 0;
+        bool was_just_overwritten =
+            (int32_t)(visit.end.visit - number) > 0 || (int32_t)(visit.end.visit_again - number) > 0;
         if (!is_moment_of(&visit.start, number) || was_just_overwritten)
             return;
         lost = read_piece(reading, track, &visit, lost);

@@ -20,3 +20,15 @@ KERNEL void print(cuout_handle handle, const char *text)
     cuout_fprintf(handle, "%s", text);
     cuout_write(handle, text, 1);
 }
+
+#ifdef __CUDACC__
+/* ptxas crashes if a kernel that is not the file's only one has an asm with a register of the kernel's name. */
+#define NAMED(name)                   \
+    extern "C" __global__ void name() \
+    {                                 \
+        cuout_timeline timeline;      \
+        cuout_span(timeline, "span"); \
+        cuout_note("note");           \
+    }
+NAMED(notes) NAMED(hash) NAMED(now) NAMED(table)
+#endif

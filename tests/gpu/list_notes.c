@@ -1,6 +1,6 @@
 /*
- * Usage: list_notes FILE TIMES. Takes that many snapshots of a notes file. Prints a line for each note: its launch, block
- * x, y and z, warp, age in microseconds, place among its warp's notes, and text.
+ * Usage: list_notes FILE TIMES. Takes that many snapshots of a notes file. Prints a line for each note: its launch,
+ * block x, y and z, warp, age in microseconds, place among its warp's notes, and text.
  */
 #include "notes/snapshot.h"
 

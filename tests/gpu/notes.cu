@@ -133,7 +133,8 @@ CASE(a_hung_warp_keeps_its_notes_while_a_million_blocks_pass)
     hang_in_one_of_many<<<1000000, 32>>>(flag);
     CHECK(eventually([] {
         std::vector<Note> notes = notes_of();
-        return std::any_of(notes.begin(), notes.end(), [](const Note &note) { return note.text == "ends tile 999999"; });
+        return std::any_of(notes.begin(), notes.end(),
+                           [](const Note &note) { return note.text == "ends tile 999999"; });
     }));
     std::string screen = first_screen(std::to_string(getpid()));
     *flag = 1;
@@ -282,7 +283,8 @@ CASE(a_notes_age_counts_from_when_it_was_left)
     sleep_ms(300);
     for (const Note &note : notes_of())
         if (note.text == "number 1") {
-            auto most = std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - before);
+            auto most =
+                std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - before);
             CHECK(note.age_us > 0 && note.age_us <= (unsigned long long)most.count());
             return;
         }
@@ -303,7 +305,8 @@ __global__ void note_at_sites(bool at_many)
     note_in_template<20>();
     if (!at_many)
         return;
-#define FOUR_SITES SITE_NUMBERED(__COUNTER__) SITE_NUMBERED(__COUNTER__) SITE_NUMBERED(__COUNTER__) SITE_NUMBERED(__COUNTER__)
+#define FOUR_SITES \
+    SITE_NUMBERED(__COUNTER__) SITE_NUMBERED(__COUNTER__) SITE_NUMBERED(__COUNTER__) SITE_NUMBERED(__COUNTER__)
     FOUR_SITES FOUR_SITES FOUR_SITES FOUR_SITES FOUR_SITES FOUR_SITES FOUR_SITES FOUR_SITES FOUR_SITES FOUR_SITES
 }
 

@@ -209,9 +209,8 @@ CASE(the_trace_is_there_during_a_hang_and_after_a_kill)
 {
     CaptureFile file;
     Child child("stop", "hang", "CUOUT_OUTPUT=./" + file.path);
-    CHECK(eventually([&] {
-        return file.text().find("about to stop") + 1 && unfinished_in(file.path) == "3 all; 3 wait; 17";
-    }));
+    CHECK(eventually(
+        [&] { return file.text().find("about to stop") + 1 && unfinished_in(file.path) == "3 all; 3 wait; 17"; }));
     check_stopped(file.path);
     kill(child.pid, SIGKILL);
     SAME(child.wait(), 128 + SIGKILL);

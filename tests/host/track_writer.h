@@ -47,7 +47,8 @@ static inline cuout_event *next_event(const struct track_writer *writer)
 static inline uint32_t add_event(struct track_writer *writer, uint32_t id, uint32_t value)
 {
     writer->clock += 10;
-    cuout_event event = {writer->clock, id << CUOUT_EVENT_SITE_SHIFT | (writer->cursor & CUOUT_EVENT_CURSOR_BITS), value};
+    cuout_event event = {writer->clock, id << CUOUT_EVENT_SITE_SHIFT | (writer->cursor & CUOUT_EVENT_CURSOR_BITS),
+                         value};
     cuo_store_chunks(next_event(writer), &event, sizeof event);
     writer->cursor += CUOUT_CURSOR_STEP;
     return writer->cursor - CUOUT_CURSOR_STEP;

@@ -34,7 +34,8 @@ template <unsigned Recorder> struct CUOUT_DETAIL_HIDDEN use {
 
 CUOUT_DETAIL_END
 
-template <unsigned Recorder> CUOUT_DETAIL_USED CUOUT_DETAIL_HIDDEN __device__ cuout_detail::use<Recorder> cuout_detail_uses;
+template <unsigned Recorder>
+CUOUT_DETAIL_USED CUOUT_DETAIL_HIDDEN __device__ cuout_detail::use<Recorder> cuout_detail_uses;
 #endif
 
 CUOUT_DETAIL_BEGIN
@@ -53,13 +54,19 @@ template <cuout_u32 Values> struct label_parts {
     const char *text, *file;
     int line;
 
-    CUOUT_DETAIL_PURE cuout_u32 bytes_before_file() const { return length_of(types) + length_of(text) + 2; }
+    CUOUT_DETAIL_PURE cuout_u32 bytes_before_file() const
+    {
+        return length_of(types) + length_of(text) + 2;
+    }
     CUOUT_DETAIL_PURE cuout_u32 bytes() const
     {
         cuout_u32 whole = bytes_before_file() + length_of(file) + 1;
         return whole < CUOUT_LABEL_TEXT_BYTES ? whole : (cuout_u32)CUOUT_LABEL_TEXT_BYTES;
     }
-    CUOUT_DETAIL_PURE cuout_u32 chunks() const { return 1 + (bytes() + CUOUT_CHUNK_BYTES - 1) / CUOUT_CHUNK_BYTES; }
+    CUOUT_DETAIL_PURE cuout_u32 chunks() const
+    {
+        return 1 + (bytes() + CUOUT_CHUNK_BYTES - 1) / CUOUT_CHUNK_BYTES;
+    }
 };
 
 /* The first `Chunks` chunks of a cuout_label, and what a site on the device remembers. */
@@ -108,29 +115,29 @@ template <cuout_u32 Chunks, class Parts> CUOUT_DETAIL_PURE labelled_site<Chunks>
  * that the label is on its way to the host before any event that needs it.
  */
 #define CUOUT_DETAIL_FIND_ID(binding, recorder)                                                                            \
-    "{.reg .pred p; .reg .u64 table, labels, hashes, hash, old, at; .reg .u32 capacity, scale, id, left, a, b, c, d;" \
+    "{.reg .pred $p; .reg .u64 $table, $labels, $hashes, $hash, $old, $at; .reg .u32 $capacity, $scale, $id, $left, $a, $b, $c, $d;" \
     "ld.relaxed.cta.global.u32 %0, [%1];"                                                                        \
-    "setp.ne.u32 p, %0, 0; @p bra.uni cuout_detail_done;"                                                            \
-    "ld.global.nc.u64 table, [" binding "]; setp.eq.u64 p, table, 0; @p bra.uni cuout_detail_done;"                  \
-    "ld.global.nc.u64 table, [table + " recorder "]; setp.eq.u64 p, table, 0; @p bra.uni cuout_detail_done;"                   \
-    "ld.global.nc.u64 hashes, [table + 8]; ld.global.nc.u32 capacity, [table + 16];"                             \
-    "ld.global.nc.u64 hash, [%1 + 16];"                                                                          \
-    "cvt.u32.u64 id, hash; mul.lo.u32 id, id, 0x9e3779b1; mul.hi.u32 id, id, capacity; mov.u32 left, capacity;"  \
+    "setp.ne.u32 $p, %0, 0; @$p bra.uni cuout_detail_done;"                                                            \
+    "ld.global.nc.u64 $table, [" binding "]; setp.eq.u64 $p, $table, 0; @$p bra.uni cuout_detail_done;"                  \
+    "ld.global.nc.u64 $table, [$table + " recorder "]; setp.eq.u64 $p, $table, 0; @$p bra.uni cuout_detail_done;"                   \
+    "ld.global.nc.u64 $hashes, [$table + 8]; ld.global.nc.u32 $capacity, [$table + 16];"                             \
+    "ld.global.nc.u64 $hash, [%1 + 16];"                                                                          \
+    "cvt.u32.u64 $id, $hash; mul.lo.u32 $id, $id, 0x9e3779b1; mul.hi.u32 $id, $id, $capacity; mov.u32 $left, $capacity;"  \
     "cuout_detail_search: .pragma \"nounroll\";"                                                                 \
-    "setp.eq.u32 p, id, capacity; add.u32 id, id, 1; selp.u32 id, 1, id, p;"                                     \
-    "mad.wide.u32 at, id, 8, hashes; ld.relaxed.gpu.global.u64 old, [at];"                                       \
-    "setp.eq.u64 p, old, 0; @p atom.relaxed.gpu.global.cas.b64 old, [at], 0, hash;"                              \
-    "setp.eq.u64 p, old, 0; setp.eq.or.u64 p, old, hash, p; @p bra.uni cuout_detail_found;"                          \
-    "sub.u32 left, left, 1; setp.ne.u32 p, left, 0; @p bra.uni cuout_detail_search;"                                 \
-    "add.u32 id, capacity, 1;"                                                                                   \
+    "setp.eq.u32 $p, $id, $capacity; add.u32 $id, $id, 1; selp.u32 $id, 1, $id, $p;"                                     \
+    "mad.wide.u32 $at, $id, 8, $hashes; ld.relaxed.gpu.global.u64 $old, [$at];"                                       \
+    "setp.eq.u64 $p, $old, 0; @$p atom.relaxed.gpu.global.cas.b64 $old, [$at], 0, $hash;"                              \
+    "setp.eq.u64 $p, $old, 0; setp.eq.or.u64 $p, $old, $hash, $p; @$p bra.uni cuout_detail_found;"                          \
+    "sub.u32 $left, $left, 1; setp.ne.u32 $p, $left, 0; @$p bra.uni cuout_detail_search;"                                 \
+    "add.u32 $id, $capacity, 1;"                                                                                   \
     "cuout_detail_found:"                                                                                        \
-    "ld.global.nc.u64 labels, [table]; ld.global.nc.u32 scale, [table + 20]; mul.lo.u32 %0, id, scale;"          \
-    "mov.u64 old, %%globaltimer; st.relaxed.sys.global.u64 [labels], old;"                                       \
-    "mad.wide.u32 labels, id, 512, labels; ld.global.nc.u32 left, [%1 + 28];"                                    \
+    "ld.global.nc.u64 $labels, [$table]; ld.global.nc.u32 $scale, [$table + 20]; mul.lo.u32 %0, $id, $scale;"          \
+    "mov.u64 $old, %%globaltimer; st.relaxed.sys.global.u64 [$labels], $old;"                                       \
+    "mad.wide.u32 $labels, $id, 512, $labels; ld.global.nc.u32 $left, [%1 + 28];"                                    \
     "cuout_detail_copy: .pragma \"nounroll\";"                                                                   \
-    "mad.wide.u32 at, left, 16, %1; ld.global.nc.v4.u32 {a, b, c, d}, [at];"                                     \
-    "sub.u32 left, left, 1; mad.wide.u32 at, left, 16, labels; st.relaxed.sys.global.v4.u32 [at], {a, b, c, d};" \
-    "setp.ne.u32 p, left, 0; @p bra.uni cuout_detail_copy;"                                                          \
+    "mad.wide.u32 $at, $left, 16, %1; ld.global.nc.v4.u32 {$a, $b, $c, $d}, [$at];"                                     \
+    "sub.u32 $left, $left, 1; mad.wide.u32 $at, $left, 16, $labels; st.relaxed.sys.global.v4.u32 [$at], {$a, $b, $c, $d};" \
+    "setp.ne.u32 $p, $left, 0; @$p bra.uni cuout_detail_copy;"                                                          \
     "st.relaxed.gpu.global.u32 [%1], %0;"                                                                        \
     "cuout_detail_done:}"
 /* clang-format on */

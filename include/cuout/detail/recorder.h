@@ -70,7 +70,7 @@ typedef struct cuout_occupant {
     CUOUT_DETAIL_ALIGN(16) cuout_u32 block_x; /* for a host thread, its id in the system */
     cuout_u32 block_yz;                       /* y | z << 16 */
     cuout_u32 launch;                         /* the low half of %gridid */
-    cuout_u32 turn_and_warp;                  /* turn << CUOUT_TURN_SHIFT | CUOUT_SEAT_IS_TAKEN | the warp in its block */
+    cuout_u32 turn_and_warp; /* turn << CUOUT_TURN_SHIFT | CUOUT_SEAT_IS_TAKEN | the warp in its block */
 
     cuout_u64 start;       /* %globaltimer, or for a host thread the time since 1970 */
     cuout_u32 launch_high; /* the high half of %gridid */
@@ -121,7 +121,7 @@ enum {
     CUOUT_EVENT_SITE_SHIFT = 22,
     CUOUT_EVENT_CURSOR_BITS = (1 << CUOUT_EVENT_SITE_SHIFT) - 1,
     CUOUT_CURSOR_STEP = 2,
-    CUOUT_TRACK_GAP = 4, /* in events: see cuout_events_before */
+    CUOUT_TRACK_GAP = 4,     /* in events: see cuout_events_before */
     CUOUT_SPAN_SITES = 1000, /* the capacity of the timeline's cuout_label_table */
     CUOUT_SPAN_END = 1023,   /* in place of a site's id */
     CUOUT_VISITS = 64        /* in each track's buffer */
@@ -142,7 +142,7 @@ typedef struct cuout_moment {
     cuout_u32 cursor;
     cuout_u32 visit;
 
-    cuout_u64 time; /* %globaltimer, or for a host thread the time since 1970 */
+    cuout_u64 time;  /* %globaltimer, or for a host thread the time since 1970 */
     cuout_u32 place; /* at the start, %smid << 16 | the warp in its block; at the end, zero */
     cuout_u32 visit_again;
 } cuout_moment;

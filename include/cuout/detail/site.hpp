@@ -74,13 +74,10 @@ CUOUT_DETAIL_PURE format_check check_format(const char *format, const char *type
 /* Stops the compilation, with the message for `Error`, if there is one. */
 template <format_error Error> CUOUT_DETAIL_PURE void reject()
 {
-    static_assert(Error != format_error::too_few,
-                  "cuout: the format has more conversions than the call has arguments");
-    static_assert(Error != format_error::not_a_string,
-                  "cuout: the argument for %s is not a pointer to characters");
+    static_assert(Error != format_error::too_few, "cuout: the format has more conversions than the call has arguments");
+    static_assert(Error != format_error::not_a_string, "cuout: the argument for %s is not a pointer to characters");
     static_assert(Error != format_error::store, "cuout: %n is not supported");
-    static_assert(Error != format_error::unknown,
-                  "cuout: the format has an unknown conversion (a percent sign is %%)");
+    static_assert(Error != format_error::unknown, "cuout: the format has an unknown conversion (a percent sign is %%)");
     static_assert(Error != format_error::too_wide, "cuout: a width or a number's precision is more than 4096");
 }
 

@@ -54,11 +54,16 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_take_track(cuout_timeline_control *timeline,
     asm volatile("mov.u32 %0, %%smid; mov.u32 %1, %%warpid;" : "=r"(multiprocessor), "=r"(warp));
     cuout_u32 index = warp * (count / CUOUT_SEATS_PER_SM) + multiprocessor;
     cuout_track *tracks = (cuout_track *)__ldg(&timeline->tracks);
-    __builtin_assume(__isGlobal(tracks));
     CUOUT_DETAIL_ROLLED
     for (int tried = 0; tried < CUOUT_TRACKS_TRIED; tried++, index += count / 2 + 1) {
         index -= index < count ? 0 : count;
-        if (index < count && !((*state = atomicOr(&tracks[index].state, CUOUT_TRACK_IS_TAKEN)) & CUOUT_TRACK_IS_TAKEN))
+        if (index >= count)
+            continue;
+        asm volatile("atom.relaxed.gpu.global.or.b64 %0, [%1], %2;"
+                     : "=l"(*state)
+                     : "l"(&tracks[index].state), "l"(CUOUT_TRACK_IS_TAKEN)
+                     : "memory");
+        if (!(*state & CUOUT_TRACK_IS_TAKEN))
             return index;
     }
     __builtin_assume(__isGlobal(timeline));
@@ -111,10 +116,11 @@ CUOUT_DETAIL_INLINE void cuout_end_visit(const cuout_visitor *visitor)
 CUOUT_DETAIL_INLINE cuout_u32 cuout_add_event(cuout_visitor *visitor, cuout_u32 scaled_id, cuout_u32 value)
 {
     cuout_u32 cursor = visitor->cursor;
-    cuout_u64 at = visitor->events + (cuout_u64)(cursor & visitor->index_bits) * (sizeof(cuout_event) / CUOUT_CURSOR_STEP);
-    asm volatile("{.reg .pred p; .reg .u64 clock; .reg .u32 low, high; setp.ne.u32 p, %1, 0;"
-                 "mov.u64 clock, %%clock64; mov.b64 {low, high}, clock;"
-                 "@p st.relaxed.sys.global.v4.u32 [%0], {low, high, %2, %3};}" ::"l"(at),
+    cuout_u64 at =
+        visitor->events + (cuout_u64)(cursor & visitor->index_bits) * (sizeof(cuout_event) / CUOUT_CURSOR_STEP);
+    asm volatile("{.reg .pred $p; .reg .u64 $clock; .reg .u32 $low, $high; setp.ne.u32 $p, %1, 0;"
+                 "mov.u64 $clock, %%clock64; mov.b64 {$low, $high}, $clock;"
+                 "@$p st.relaxed.sys.global.v4.u32 [%0], {$low, $high, %2, %3};}" ::"l"(at),
                  "r"(visitor->index_bits), "r"(scaled_id | (cursor & CUOUT_EVENT_CURSOR_BITS)), "r"(value)
                  : "memory");
     visitor->cursor = cursor + CUOUT_CURSOR_STEP;
