@@ -113,8 +113,9 @@ CUOUT_DETAIL_SITE_INLINE cuout_span_token begin_labelled_span(Where where, Liter
         cuout_detail::pack<0, 0>(&row, values...);
 #ifdef __CUDA_ARCH__
         static auto site = make_site<parts.chunks()>(parts);
-        return {cuout_add_event(&timeline.cuout_detail_visitor, cuout_scaled_id<CUOUT_DETAIL_TIMELINE>(&site),
-                                row.word[0])};
+        cuout_visitor *visitor = &timeline.cuout_detail_visitor;
+        cuout_u32 scaled_id = cuout_scaled_id<CUOUT_DETAIL_TIMELINE>(&site, visitor->index_bits);
+        return {cuout_add_event(visitor, scaled_id, row.word[0])};
 #else
         constexpr auto site = make_site<parts.chunks()>(parts); /* site.hpp says why it is not static */
         if (void *track = timeline.cuout_detail_visitor.track)  /* nvcc drops the braces of a bare list here */

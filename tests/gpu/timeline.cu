@@ -194,7 +194,7 @@ static void check_stopped(const std::string &path)
 {
     SAME(unfinished_in(path), "3 all; 3 wait; 17");
     std::string trace = output_of("'" COMMAND "' trace " + path + "; true");
-    for (const char *part : {"\"wait\"", "about to stop", "waits for the flag"})
+    for (const char *part : {"\"wait (unfinished)\"", "about to stop", "waits for the flag"})
         HAS(trace, part);
 }
 

@@ -108,58 +108,65 @@ template <cuout_u32 Chunks, class Parts> CUOUT_DETAIL_PURE labelled_site<Chunks>
 #endif
 
 /*
- * Sets %0 to the id of the site at %1, times its table's scale, or to zero while the recorder is off. `recorder` is the offset
- * of the recorder in the device control block. The other numbers are offsets in cuout_label_table and labelled_site.
+ * Sets %0 to the id of the site at %1, times its table's scale, or to zero if %2 is zero in every lane or the recorder
+ * is off. `recorder` is its offset in the device control block. The other numbers are offsets in cuout_label_table and
+ * labelled_site.
  *
  * A first use looks for its hash in the table, or takes a free entry. Every warp that gets here copies the label, so
  * that the label is on its way to the host before any event that needs it.
  */
-#define CUOUT_DETAIL_FIND_ID(binding, recorder)                                                                            \
-    "{.reg .pred $p; .reg .u64 $table, $labels, $hashes, $hash, $old, $at; .reg .u32 $capacity, $scale, $id, $left, $a, $b, $c, $d;" \
-    "ld.relaxed.cta.global.u32 %0, [%1];"                                                                        \
-    "setp.ne.u32 $p, %0, 0; @$p bra.uni cuout_detail_done;"                                                            \
-    "ld.global.nc.u64 $table, [" binding "]; setp.eq.u64 $p, $table, 0; @$p bra.uni cuout_detail_done;"                  \
-    "ld.global.nc.u64 $table, [$table + " recorder "]; setp.eq.u64 $p, $table, 0; @$p bra.uni cuout_detail_done;"                   \
-    "ld.global.nc.u64 $hashes, [$table + 8]; ld.global.nc.u32 $capacity, [$table + 16];"                             \
+#define CUOUT_DETAIL_FIND_ID(binding, recorder)                                                                   \
+    "{.reg .pred $p; .reg .u64 $table, $labels, $hashes, $hash, $old, $at;"                                       \
+    ".reg .u32 $capacity, $scale, $id, $left, $a, $b, $c, $d;"                                                    \
+    "mov.u32 %0, 0; activemask.b32 $a; setp.ne.u32 $p, %2, 0; vote.sync.any.pred $p, $p, $a;"                     \
+    "@!$p bra.uni cuout_detail_done;"                                                                             \
+    "ld.relaxed.cta.global.u32 %0, [%1];"                                                                         \
+    "setp.ne.u32 $p, %0, 0; @$p bra.uni cuout_detail_done;"                                                       \
+    "ld.global.nc.u64 $table, [" binding "]; setp.eq.u64 $p, $table, 0; @$p bra.uni cuout_detail_done;"           \
+    "ld.global.nc.u64 $table, [$table + " recorder "]; setp.eq.u64 $p, $table, 0; @$p bra.uni cuout_detail_done;" \
+    "ld.global.nc.u64 $hashes, [$table + 8]; ld.global.nc.u32 $capacity, [$table + 16];"                          \
     "ld.global.nc.u64 $hash, [%1 + 16];"                                                                          \
-    "cvt.u32.u64 $id, $hash; mul.lo.u32 $id, $id, 0x9e3779b1; mul.hi.u32 $id, $id, $capacity; mov.u32 $left, $capacity;"  \
-    "cuout_detail_search: .pragma \"nounroll\";"                                                                 \
-    "setp.eq.u32 $p, $id, $capacity; add.u32 $id, $id, 1; selp.u32 $id, 1, $id, $p;"                                     \
-    "mad.wide.u32 $at, $id, 8, $hashes; ld.relaxed.gpu.global.u64 $old, [$at];"                                       \
-    "setp.eq.u64 $p, $old, 0; @$p atom.relaxed.gpu.global.cas.b64 $old, [$at], 0, $hash;"                              \
-    "setp.eq.u64 $p, $old, 0; setp.eq.or.u64 $p, $old, $hash, $p; @$p bra.uni cuout_detail_found;"                          \
-    "sub.u32 $left, $left, 1; setp.ne.u32 $p, $left, 0; @$p bra.uni cuout_detail_search;"                                 \
-    "add.u32 $id, $capacity, 1;"                                                                                   \
-    "cuout_detail_found:"                                                                                        \
-    "ld.global.nc.u64 $labels, [$table]; ld.global.nc.u32 $scale, [$table + 20]; mul.lo.u32 %0, $id, $scale;"          \
-    "mov.u64 $old, %%globaltimer; st.relaxed.sys.global.u64 [$labels], $old;"                                       \
-    "mad.wide.u32 $labels, $id, 512, $labels; ld.global.nc.u32 $left, [%1 + 28];"                                    \
-    "cuout_detail_copy: .pragma \"nounroll\";"                                                                   \
-    "mad.wide.u32 $at, $left, 16, %1; ld.global.nc.v4.u32 {$a, $b, $c, $d}, [$at];"                                     \
-    "sub.u32 $left, $left, 1; mad.wide.u32 $at, $left, 16, $labels; st.relaxed.sys.global.v4.u32 [$at], {$a, $b, $c, $d};" \
-    "setp.ne.u32 $p, $left, 0; @$p bra.uni cuout_detail_copy;"                                                          \
-    "st.relaxed.gpu.global.u32 [%1], %0;"                                                                        \
+    "cvt.u32.u64 $id, $hash; mul.lo.u32 $id, $id, 0x9e3779b1; mul.hi.u32 $id, $id, $capacity;"                    \
+    "mov.u32 $left, $capacity;"                                                                                   \
+    "cuout_detail_search: .pragma \"nounroll\";"                                                                  \
+    "setp.eq.u32 $p, $id, $capacity; add.u32 $id, $id, 1; selp.u32 $id, 1, $id, $p;"                              \
+    "mad.wide.u32 $at, $id, 8, $hashes; ld.relaxed.gpu.global.u64 $old, [$at];"                                   \
+    "setp.eq.u64 $p, $old, 0; @$p atom.relaxed.gpu.global.cas.b64 $old, [$at], 0, $hash;"                         \
+    "setp.eq.u64 $p, $old, 0; setp.eq.or.u64 $p, $old, $hash, $p; @$p bra.uni cuout_detail_found;"                \
+    "sub.u32 $left, $left, 1; setp.ne.u32 $p, $left, 0; @$p bra.uni cuout_detail_search;"                         \
+    "add.u32 $id, $capacity, 1;"                                                                                  \
+    "cuout_detail_found:"                                                                                         \
+    "ld.global.nc.u64 $labels, [$table]; ld.global.nc.u32 $scale, [$table + 20]; mul.lo.u32 %0, $id, $scale;"     \
+    "mov.u64 $old, %%globaltimer; st.relaxed.sys.global.u64 [$labels], $old;"                                     \
+    "mad.wide.u32 $labels, $id, 512, $labels; ld.global.nc.u32 $left, [%1 + 28];"                                 \
+    "cuout_detail_copy: .pragma \"nounroll\";"                                                                    \
+    "mad.wide.u32 $at, $left, 16, %1; ld.global.nc.v4.u32 {$a, $b, $c, $d}, [$at];"                               \
+    "sub.u32 $left, $left, 1; mad.wide.u32 $at, $left, 16, $labels;"                                              \
+    "st.relaxed.sys.global.v4.u32 [$at], {$a, $b, $c, $d};"                                                       \
+    "setp.ne.u32 $p, $left, 0; @$p bra.uni cuout_detail_copy;"                                                    \
+    "st.relaxed.gpu.global.u32 [%1], %0;"                                                                         \
     "cuout_detail_done:}"
 /* clang-format on */
 
-/* Returns the id of a labelled_site times its table's scale, or zero if the recorder was off at every use so far. */
-template <unsigned Recorder> CUOUT_DETAIL_INLINE cuout_u32 cuout_scaled_id(void *site)
+/* Returns the id of a labelled_site times its table's scale. Returns zero, with no load, unless some lane `wants` it. */
+template <unsigned Recorder> CUOUT_DETAIL_INLINE cuout_u32 cuout_scaled_id(void *site, cuout_u32 wants)
 {
     (void)cuout_detail_uses<Recorder>;
     /*
-     * The compiler takes an asm out of a loop only if that needs no more registers, of either width. So the asm uses up
-     * one of each, which the compiler cannot fold into a constant. Without that, only a loop's first sites move.
+     * The compiler takes an asm out of a loop only if that needs no more registers, of either width. So each operand is
+     * this site's own, by adding a zero that the compiler cannot fold. Without that, only a loop's first sites move.
      */
     cuout_u64 address = __cvta_generic_to_global(site) + gridDim.x * (gridDim.x + 1) % 2;
-    cuout_u32 scaled_id, unused = ~(cuout_u32)address;
+    cuout_u32 scaled_id;
+    wants += (cuout_u32)address % 2;
     if constexpr (Recorder == CUOUT_DETAIL_NOTES)
-        asm(CUOUT_DETAIL_FIND_ID(CUOUT_DETAIL_BINDING_OR("%2"), "40")
+        asm(CUOUT_DETAIL_FIND_ID(CUOUT_DETAIL_BINDING_OR("%3"), "40")
             : "=r"(scaled_id)
-            : "l"(address)CUOUT_DETAIL_AND_BINDING_OPERAND, "r"(unused));
+            : "l"(address), "r"(wants)CUOUT_DETAIL_AND_BINDING_OPERAND);
     else
-        asm(CUOUT_DETAIL_FIND_ID(CUOUT_DETAIL_BINDING_OR("%2"), "48")
+        asm(CUOUT_DETAIL_FIND_ID(CUOUT_DETAIL_BINDING_OR("%3"), "48")
             : "=r"(scaled_id)
-            : "l"(address)CUOUT_DETAIL_AND_BINDING_OPERAND, "r"(unused));
+            : "l"(address), "r"(wants)CUOUT_DETAIL_AND_BINDING_OPERAND);
     return scaled_id;
 }
 #endif

@@ -14,58 +14,57 @@ CUOUT_DETAIL_BEGIN
  * `occupants`, so that needs no atomic. The numbers are offsets in cuout_notes_control. label.hpp says why this is one
  * asm. A module that is not attached counts one unattached call.
  */
-#define CUOUT_DETAIL_TAKE_SEAT(binding)                                                                          \
-    "{.reg .pred $p; .reg .u64 $notes, $at, $now; .reg .u32 $seat, $x, $yz, $launch, $high, $warp, $a, $b, $c, $d;"            \
-    "mov.u64 %0, 0; mov.u32 %1, 0;"                                                                              \
-    "ld.global.nc.u64 $notes, [" binding "]; setp.ne.u64 $p, $notes, 0; @$p bra.uni cuout_detail_bound;"                 \
+#define CUOUT_DETAIL_TAKE_SEAT(binding)                                                                             \
+    "{.reg .pred $p; .reg .u64 $notes, $at, $now; .reg .u32 $seat, $x, $yz, $launch, $high, $warp, $a, $b, $c, $d;" \
+    "mov.u64 %0, 0; mov.u32 %1, 0;"                                                                                 \
+    "ld.global.nc.u64 $notes, [" binding "]; setp.ne.u64 $p, $notes, 0; @$p bra.uni cuout_detail_bound;"            \
     "ld.relaxed.cta.global.u64 $at, [" binding " + 8]; setp.eq.u64 $p, $at, 0;"                                     \
-    "@$p st.relaxed.gpu.global.u64 [" binding " + 8], 1; bra.uni cuout_detail_done;"                                  \
-    "cuout_detail_bound:"                                                                                        \
-    "ld.global.nc.u64 $notes, [$notes + 40]; setp.eq.u64 $p, $notes, 0; @$p bra.uni cuout_detail_done;"                   \
-    "ld.global.nc.v2.u64 {$now, $at}, [$notes + 32]; ld.global.nc.u32 $c, [$notes + 48];"                             \
-    "mov.u32 $a, %%smid; mov.u32 $b, %%warpid; mad.lo.u32 $seat, $a, 64, $b; min.u32 $seat, $seat, $c;"                  \
-    "mad.wide.u32 %0, $seat, 32, $now; mad.wide.u32 $at, $seat, 16, $at;"                                             \
-    "mov.u32 $warp, %%tid.z; mov.u32 $a, %%ntid.y; mov.u32 $b, %%tid.y; mad.lo.u32 $warp, $warp, $a, $b;"               \
-    "mov.u32 $a, %%ntid.x; mov.u32 $b, %%tid.x; mad.lo.u32 $warp, $warp, $a, $b; shr.u32 $warp, $warp, 5;"               \
-    "or.b32 $warp, $warp, 0x20;" /* CUOUT_SEAT_IS_TAKEN */                                                         \
-    "mov.u32 $x, %%ctaid.x; mov.u32 $a, %%ctaid.y; mov.u32 $b, %%ctaid.z; mad.lo.u32 $yz, $b, 65536, $a;"              \
-    "mov.u64 $now, %%gridid; mov.b64 {$launch, $high}, $now;"                                                        \
-    "ld.relaxed.cta.global.v4.u32 {$a, $b, $c, $d}, [$at]; and.b32 %1, $d, 0xfff00000; and.b32 $d, $d, 0xfffff;"         \
-    "setp.eq.u32 $p, $a, $x; setp.eq.and.u32 $p, $b, $yz, $p; setp.eq.and.u32 $p, $c, $launch, $p;"                         \
-    "setp.eq.and.u32 $p, $d, $warp, $p; @$p bra.uni cuout_detail_done;"                                                   \
-    "add.u32 %1, %1, 0x100000; or.b32 $warp, $warp, %1;"                                                           \
-    "activemask.b32 $a; mov.u32 $b, %%lanemask_lt; and.b32 $a, $a, $b; setp.eq.u32 $p, $a, 0;"                          \
-    "mov.u64 $now, %%globaltimer; mov.b64 {$a, $b}, $now;"                                                           \
-    "@$p st.relaxed.cta.global.v4.u32 [$at], {$x, $yz, $launch, $warp};"                                               \
-    "@$p st.relaxed.sys.global.v4.u32 [%0], {$x, $yz, $launch, $warp};"                                               \
-    "@$p st.relaxed.sys.global.v4.u32 [%0 + 16], {$a, $b, $high, $warp};"                                             \
+    "@$p st.relaxed.gpu.global.u64 [" binding " + 8], 1; bra.uni cuout_detail_done;"                                \
+    "cuout_detail_bound:"                                                                                           \
+    "ld.global.nc.u64 $notes, [$notes + 40]; setp.eq.u64 $p, $notes, 0; @$p bra.uni cuout_detail_done;"             \
+    "ld.global.nc.v2.u64 {$now, $at}, [$notes + 32]; ld.global.nc.u32 $c, [$notes + 48];"                           \
+    "mov.u32 $a, %%smid; mov.u32 $b, %%warpid; mad.lo.u32 $seat, $a, 64, $b; min.u32 $seat, $seat, $c;"             \
+    "mad.wide.u32 %0, $seat, 32, $now; mad.wide.u32 $at, $seat, 16, $at;"                                           \
+    "mov.u32 $warp, %%tid.z; mov.u32 $a, %%ntid.y; mov.u32 $b, %%tid.y; mad.lo.u32 $warp, $warp, $a, $b;"           \
+    "mov.u32 $a, %%ntid.x; mov.u32 $b, %%tid.x; mad.lo.u32 $warp, $warp, $a, $b; shr.u32 $warp, $warp, 5;"          \
+    "or.b32 $warp, $warp, 0x20;" /* CUOUT_SEAT_IS_TAKEN */                                                          \
+    "mov.u32 $x, %%ctaid.x; mov.u32 $a, %%ctaid.y; mov.u32 $b, %%ctaid.z; mad.lo.u32 $yz, $b, 65536, $a;"           \
+    "mov.u64 $now, %%gridid; mov.b64 {$launch, $high}, $now;"                                                       \
+    "ld.relaxed.cta.global.v4.u32 {$a, $b, $c, $d}, [$at]; and.b32 %1, $d, 0xfff00000; and.b32 $d, $d, 0xfffff;"    \
+    "setp.eq.u32 $p, $a, $x; setp.eq.and.u32 $p, $b, $yz, $p; setp.eq.and.u32 $p, $c, $launch, $p;"                 \
+    "setp.eq.and.u32 $p, $d, $warp, $p; @$p bra.uni cuout_detail_done;"                                             \
+    "add.u32 %1, %1, 0x100000; or.b32 $warp, $warp, %1;"                                                            \
+    "activemask.b32 $a; mov.u32 $b, %%lanemask_lt; and.b32 $a, $a, $b; setp.eq.u32 $p, $a, 0;"                      \
+    "mov.u64 $now, %%globaltimer; mov.b64 {$a, $b}, $now;"                                                          \
+    "@$p st.relaxed.cta.global.v4.u32 [$at], {$x, $yz, $launch, $warp};"                                            \
+    "@$p st.relaxed.sys.global.v4.u32 [%0], {$x, $yz, $launch, $warp};"                                             \
+    "@$p st.relaxed.sys.global.v4.u32 [%0 + 16], {$a, $b, $high, $warp};"                                           \
     "cuout_detail_done:}"
 
 /* Sets p in the first active lane if %1 is not zero, and reads the time, with the turn in %2, into low and high. */
-#define CUOUT_DETAIL_BEGIN_NOTE                                                                        \
-    "{.reg .pred $p; .reg .u64 $now; .reg .u32 $low, $high;"                                               \
-    "activemask.b32 $low; mov.u32 $high, %%lanemask_lt; and.b32 $low, $low, $high;"                         \
-    "setp.ne.u32 $p, %1, 0; setp.eq.and.u32 $p, $low, 0, $p;"                                              \
-    "mov.u64 $now, %%globaltimer; mov.b64 {$low, $high}, $now; add.u32 $high, $high, %2;"                 \
+#define CUOUT_DETAIL_BEGIN_NOTE                                                           \
+    "{.reg .pred $p; .reg .u64 $now; .reg .u32 $low, $high;"                              \
+    "activemask.b32 $low; mov.u32 $high, %%lanemask_lt; and.b32 $low, $low, $high;"       \
+    "setp.ne.u32 $p, %1, 0; setp.eq.and.u32 $p, $low, 0, $p;"                             \
+    "mov.u64 $now, %%globaltimer; mov.b64 {$low, $high}, $now; add.u32 $high, $high, %2;" \
     "@$p st.relaxed.sys.global.v4.u32 [%0], {$low, $high, %3, %4};"
 /* clang-format on */
 
-/* Writes the first active lane's values into the warp's cell at a site. A branch in place of the predicate costs twice
- * as much. */
+/* Writes the first active lane's values into the warp's cell at a site. It has a predicate, as a branch costs more. */
 template <bool IsWide> CUOUT_DETAIL_INLINE void cuout_leave_note(void *site, cuout_chunk values)
 {
     cuout_u64 row;
-    cuout_u32 turn, column = cuout_scaled_id<CUOUT_DETAIL_NOTES>(site);
+    cuout_u32 turn;
     asm(CUOUT_DETAIL_TAKE_SEAT(CUOUT_DETAIL_BINDING_OR("%2")) : "=l"(row), "=r"(turn) : CUOUT_DETAIL_BINDING_OPERAND);
-    cuout_u32 is_on = (row != 0) & (column != 0);
+    cuout_u32 column = cuout_scaled_id<CUOUT_DETAIL_NOTES>(site, row != 0);
     if constexpr (IsWide)
         asm volatile(CUOUT_DETAIL_BEGIN_NOTE
                      "mad.lo.u32 $low, $low, 0x9e3779b1, %3; mad.lo.u32 $high, $high, 0x9e3779b1, %4;"
                      "@$p st.relaxed.sys.global.v4.u32 [%0 + 16], {$low, $high, %5, %6};}" ::"l"(row + column),
-                     "r"(is_on), "r"(turn), "r"(values.word[0]), "r"(values.word[1]), "r"(values.word[2]),
+                     "r"(column), "r"(turn), "r"(values.word[0]), "r"(values.word[1]), "r"(values.word[2]),
                      "r"(values.word[3]));
     else
-        asm volatile(CUOUT_DETAIL_BEGIN_NOTE "}" ::"l"(row + column), "r"(is_on), "r"(turn), "r"(values.word[0]),
+        asm volatile(CUOUT_DETAIL_BEGIN_NOTE "}" ::"l"(row + column), "r"(column), "r"(turn), "r"(values.word[0]),
                      "r"(values.word[1]));
 }
 #endif

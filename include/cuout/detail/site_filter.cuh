@@ -21,25 +21,25 @@
  * name would hide it.
  */
 /* clang-format off */
-#define CUOUT_DETAIL_READ_RULE(binding, add_slot)                                                   \
-    "{.reg .pred $p; .reg .u64 $control; .reg .u32 $low, $high, $first, $lacks, $x, $under, $over;"             \
-    "ld.global.nc.u64 $control, [" binding "];"                                                         \
-    "mov.b64 {$x, $high}, $control; or.b32 $low, $x, $high; setp.ne.u32 $p, $low, 0;"                          \
-    add_slot                                                                                        \
-    "@$p ld.global.nc.v2.u32 {$low, $high}, [$control + 131456];" /* rules[0].threads */                   \
-    "setp.ge.s32 $p, $high, 0; @$p bra cuout_detail_done;" /* CUOUT_DETAIL_NARROWED is clear */        \
-    "ld.global.nc.v2.u32 {$first, $lacks}, [$control + 131464];" /* rules[0].near_blocks */               \
+#define CUOUT_DETAIL_READ_RULE(binding, add_slot)                                                            \
+    "{.reg .pred $p; .reg .u64 $control; .reg .u32 $low, $high, $first, $lacks, $x, $under, $over;"          \
+    "ld.global.nc.u64 $control, [" binding "];"                                                              \
+    "mov.b64 {$x, $high}, $control; or.b32 $low, $x, $high; setp.ne.u32 $p, $low, 0;"                        \
+    add_slot                                                                                                 \
+    "@$p ld.global.nc.v2.u32 {$low, $high}, [$control + 131456];" /* rules[0].threads */                     \
+    "setp.ge.s32 $p, $high, 0; @$p bra cuout_detail_done;" /* CUOUT_DETAIL_NARROWED is clear */              \
+    "ld.global.nc.v2.u32 {$first, $lacks}, [$control + 131464];" /* rules[0].near_blocks */                  \
     "mov.u32 $x, %%ctaid.x; min.u32 $x, $x, 0x1ffff; sub.u32 $under, $x, $first; add.u32 $over, $x, $lacks;" \
-    "or.b32 $x, $under, $over; and.b32 $x, $x, 0x20000;" /* the guard bit above a block's x */           \
-    "setp.ne.u32 $p, $x, 0; selp.u32 $low, 0xffffffff, $low, $p; @$p bra cuout_detail_done;"              \
-    "mov.u32 $x, %%tid.x; sub.u32 $under, $x, $low; add.u32 $over, $x, $high;"                             \
-    "or.b32 $x, $under, $over; and.b32 $x, $x, 0x400;" /* the guard bit above a thread's x */            \
-    "setp.ne.u32 $p, $x, 0; selp.u32 $low, 0xffffffff, $low, $p;"                                        \
-    "cuout_detail_done:" /* the least level is in the top three bits of `low` */                    \
-    "setp.lt.u32 $p, $low, 0x40000000; selp.u32 %0, 1, 0, $p;"                                         \
-    "setp.lt.u32 $p, $low, 0x60000000; selp.u32 %1, 1, 0, $p;"                                         \
-    "setp.lt.u32 $p, $low, 0x80000000; selp.u32 %2, 1, 0, $p;"                                         \
-    "setp.lt.u32 $p, $low, 0xa0000000; selp.u32 %3, 1, 0, $p;"                                         \
+    "or.b32 $x, $under, $over; and.b32 $x, $x, 0x20000;" /* the guard bit above a block's x */               \
+    "setp.ne.u32 $p, $x, 0; selp.u32 $low, 0xffffffff, $low, $p; @$p bra cuout_detail_done;"                 \
+    "mov.u32 $x, %%tid.x; sub.u32 $under, $x, $low; add.u32 $over, $x, $high;"                               \
+    "or.b32 $x, $under, $over; and.b32 $x, $x, 0x400;" /* the guard bit above a thread's x */                \
+    "setp.ne.u32 $p, $x, 0; selp.u32 $low, 0xffffffff, $low, $p;"                                            \
+    "cuout_detail_done:" /* the least level is in the top three bits of `low` */                             \
+    "setp.lt.u32 $p, $low, 0x40000000; selp.u32 %0, 1, 0, $p;"                                               \
+    "setp.lt.u32 $p, $low, 0x60000000; selp.u32 %1, 1, 0, $p;"                                               \
+    "setp.lt.u32 $p, $low, 0x80000000; selp.u32 %2, 1, 0, $p;"                                               \
+    "setp.lt.u32 $p, $low, 0xa0000000; selp.u32 %3, 1, 0, $p;"                                               \
     "setp.lt.u32 $p, $low, 0xc0000000; selp.u32 %4, 1, 0, $p;}"
 
 /* Advances `control` by one cuout_rule for each slot before that of the handle in %5. */
