@@ -6,6 +6,7 @@
 #include <cuout/detail/builtin.h>
 #include <cuout/wire.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct call {
     cuout_handle handle;

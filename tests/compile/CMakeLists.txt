@@ -24,6 +24,19 @@ expect_complaint(too_wide [["%5000d",1]] "a width or" "")
 string(REPEAT ",1" 65 many)
 expect_complaint(too_many "\"\"${many}" "a call takes at most 64" "")
 
+function(expect_c_note_complaint name call words)
+  add_test(NAME compile.c.note_${name}
+           COMMAND ${CMAKE_C_COMPILER} -std=c11 -I${include} -fsyntax-only -Wall "-DCALL=${call}" ${here}/bad_c_note.c)
+  set_tests_properties(compile.c.note_${name} PROPERTIES PASS_REGULAR_EXPRESSION "(error|warning)[^\n]*${words}")
+endfunction()
+
+expect_c_note_complaint(string [["%s","a"]] "a note takes only numbers")
+expect_c_note_complaint(five_ints [["%d%d%d%d%d",1,2,3,4,5]] "a note takes at most 16 bytes")
+expect_c_note_complaint(three_floats [["%f%f%f",1.f,2.f,3.f]] "a note takes at most 16 bytes")
+expect_c_note_complaint(gap [["%d%f%d",1,2.,3]] "a note takes at most 16 bytes")
+expect_c_note_complaint(wrong_type [["%f",1]] -Wformat)
+expect_c_note_complaint(variable_format must_be_a_literal "expected")
+
 add_test(NAME compile.cuda.short_macros COMMAND ${nvcc} -arch=sm_75 -c ${here}/short_macros.cu)
 
 add_test(NAME compile.cuda.copy_numbers COMMAND ${here}/check_copies ${CMAKE_CUDA_COMPILER} ${include})

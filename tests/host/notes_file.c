@@ -41,7 +41,8 @@ static const char *here(void)
 static int add_noted_table(const char *folder)
 {
     int status = cuo_notes_add_table(&table, folder, 0, 64, MIB);
-    LEAVE(sit(&table, 0, 1, 0, 0, wall_time()), site_in(&table, "", "in the table", 1), wall_time(), 0);
+    uint64_t now = wall_time();
+    LEAVE(sit(&table, 0, 1, 0, 0, now), site_in(&table, "", "in the table", 1), now, 0);
     return status;
 }
 
@@ -174,7 +175,7 @@ LINUX_CASE(only_old_or_surplus_files_of_ended_jobs_are_cleared_up)
 {
     OK(add_noted_table(here()));
     run_shell("$SELF notes_and_is_killed; exit"); /* its file is made old below, and its note stays new */
-    succeed("touch cuout-1-00000001.notes cuout-1-00000001.notes.saved cuout-mine.notes; ln -s scratch "
+    succeed("touch gone cuout-1-00000001.notes cuout-1-00000001.notes.saved cuout-mine.notes; ln -s scratch "
             "cuout-2-00000002.notes;"
             "mkdir cuout-3-00000003.notes; touch -h -d '25 hours ago' *; ls >before;"
             "$SELF notes_and_exits; ls | diff before - | grep '^[<>]' >gone || true");

@@ -43,6 +43,11 @@ static int find_binding(void **address)
     return 0;
 }
 
+void note(int round)
+{
+    cuout_note("round %d", round);
+}
+
 static int succeed(void)
 {
     return 0;
