@@ -190,44 +190,49 @@ void cuout_detail_note(const void *label, const void *row)
         write_note(label, row);
 }
 
-static void take_value(char type, va_list *arguments, void *to)
+union value {
+    unsigned narrow;
+    unsigned long long wide;
+    struct cuout_detail_halves widest;
+    double real;
+    long double long_real;
+};
+
+static union value take_value(char type, va_list *arguments)
 {
-    size_t bytes = cuout_type_bytes(type);
-    if (type == CUOUT_DETAIL_TYPE_F64) {
-        memcpy(to, &(double){va_arg(*arguments, double)}, bytes);
-    } else if (type == CUOUT_DETAIL_TYPE_LONG_DOUBLE) {
-        *(long double *)to = va_arg(*arguments, long double);
-    } else if (type == CUOUT_DETAIL_TYPE_POINTER) {
-        memcpy(to, &(uint64_t){(uintptr_t)va_arg(*arguments, const void *)}, bytes);
-    } else if (bytes == sizeof(struct cuout_detail_halves)) {
-        *(struct cuout_detail_halves *)to = va_arg(*arguments, struct cuout_detail_halves);
-    } else if (bytes == sizeof(unsigned long long)) {
-        memcpy(to, &(unsigned long long){va_arg(*arguments, unsigned long long)}, bytes);
-    } else {
-        memcpy(to, &(unsigned){va_arg(*arguments, unsigned)}, bytes);
-    }
+    union value value = {.widest = {0, 0}};
+    if (type == CUOUT_DETAIL_TYPE_F64)
+        value.real = va_arg(*arguments, double);
+    else if (type == CUOUT_DETAIL_TYPE_LONG_DOUBLE)
+        value.long_real = va_arg(*arguments, long double);
+    else if (type == CUOUT_DETAIL_TYPE_POINTER)
+        value.wide = (uintptr_t)va_arg(*arguments, const void *);
+    else if (cuout_type_bytes(type) == sizeof value.widest)
+        value.widest = va_arg(*arguments, struct cuout_detail_halves);
+    else if (cuout_type_bytes(type) == sizeof value.wide)
+        value.wide = va_arg(*arguments, unsigned long long);
+    else
+        value.narrow = va_arg(*arguments, unsigned);
+    return value;
 }
 
 void cuout_detail_note_values(const char *file, int line, const char *types, const char *format, ...)
 {
     if (!can_note())
         return;
-    union {
-        long double widest;
-        char bytes[CUOUT_NOTE_BYTES];
-    } row = {.bytes = {0}};
+    char row[CUOUT_NOTE_BYTES] = {0};
     cuout_place place = {0, 0};
     va_list arguments;
     va_start(arguments, format);
     for (const char *type = types; cuo_is_scalar(*type) && !cuout_is_string(*type); type++) {
         uint32_t offset = cuout_next_place(&place, *type);
-        if (place.value >
-            sizeof row.bytes) /* only later headers can ask for this, and a reader shows an unknown site */
+        if (place.value > sizeof row) /* only later headers can ask for this, and a reader shows an unknown site */
             break;
-        take_value(*type, &arguments, row.bytes + offset);
+        union value value = take_value(*type, &arguments);
+        memcpy(row + offset, &value, cuout_type_bytes(*type));
     }
     va_end(arguments);
     cuout_label label;
     cuo_label_make(&label, (struct label_strings){types, format, file}, line);
-    write_note(&label, row.bytes);
+    write_note(&label, row);
 }

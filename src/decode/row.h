@@ -49,6 +49,20 @@ static inline void cuo_copy_record(const struct row *row, char *to)
         memcpy(to + at, chunk, CUOUT_CHUNK_BYTES);
 }
 
+/* Holds one chunk of values that came in no frame, such as a note's. */
+struct lone_row {
+    cuout_header header;
+    cuout_chunk values;
+};
+
+/* Returns a group of one message with no origin, whose values are copied into `*row`. */
+static inline struct message_group cuo_group_of_row(struct lone_row *row, const struct site *site, const void *values)
+{
+    memset(row, 0, sizeof *row);
+    memcpy(&row->values, values, sizeof row->values);
+    return (struct message_group){row, site, .frame_bytes = sizeof *row, .lanes = 1, .count = 1, .run_length = 1};
+}
+
 /* Records of exactly this size lie end to end, from the first row's first chunk on. */
 enum { CUO_PACKED_RECORD_BYTES = CUOUT_CHUNK_BYTES };
 

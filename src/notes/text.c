@@ -1,19 +1,15 @@
 /* Renders a note as the message that its site's format and its values would make. */
 #include "decode/label.h"
+#include "decode/row.h"
 #include "notes/snapshot.h"
 #include "render/render.h"
 
 /* The site is not kept with cuo_site_find, since a program that reads many files would keep their sites for ever. */
 static bool render(struct label_strings strings, const uint32_t values[4], struct rendered_buffer *rendered)
 {
-    struct {
-        cuout_header header;
-        uint32_t row[4];
-    } frame = {0};
-    memcpy(frame.row, values, sizeof frame.row);
+    struct lone_row row;
     struct site site = {0};
-    struct message_group group = {
-        .frame = &frame, .site = &site, .frame_bytes = sizeof frame, .lanes = 1, .count = 1, .run_length = 1};
+    struct message_group group = cuo_group_of_row(&row, &site, values);
     struct renderer renderer = {0};
     cuo_find_columns(strings.types, site.columns);
     bool has_memory =

@@ -6,7 +6,7 @@
 /* A changed label fails its hash, so the formats and types behind it would never be reached. */
 static void mend_labels(char *file, size_t size)
 {
-    for (size_t at = sizeof(struct notes_header); at + sizeof(cuout_label) <= size; at += CUOUT_CHUNK_BYTES) {
+    for (size_t at = 0; at + sizeof(cuout_label) <= size; at += CUOUT_CHUNK_BYTES) {
         cuout_label *label = (void *)(file + at);
         if (label->hash >> 63 && label->chunks && label->chunks <= sizeof *label / CUOUT_CHUNK_BYTES)
             label->hash = cuout_label_hash(label->line, label->chunks, label->text);
