@@ -89,7 +89,7 @@ CUOUT_DETAIL_SITE_INLINE void leave_note(Where where, Literal literal, Values...
     constexpr cuout_u32 bytes = note_bytes(parts.types);
     static_assert(!signature<Values...>::strings, "cuout: a note takes only numbers, and no string, array or vector");
     static_assert(signature<Values...>::strings || bytes <= CUOUT_NOTE_BYTES,
-                  "cuout: $a note takes $at most 16 bytes of numbers, each aligned to its size; put 8-byte ones first");
+                  "cuout: a note takes at most 16 bytes of numbers, each aligned to its size; put 8-byte ones first");
     static_assert(length_of(parts.text) <= CUOUT_LABEL_FORMAT_BYTES, "cuout: a note's format has at most 255 bytes");
     cuout_detail::reject<check_format(parts.text, parts.types).error>();
     if constexpr (CUOUT_DETAIL_ENABLED && bytes <= CUOUT_NOTE_BYTES &&
