@@ -9,6 +9,7 @@ from ._notebook import load_ipython_extension, unload_ipython_extension
 from ._records import Records, records
 from ._redirect import Redirect, redirect
 from ._timeline import set_notes, set_timeline, spans
+from ._where import where
 
 __all__ = [
     "Capture",
@@ -30,4 +31,5 @@ __all__ = [
     "set_timeline",
     "spans",
     "unload_ipython_extension",
+    "where",
 ]

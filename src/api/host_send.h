@@ -6,6 +6,7 @@
 #include <cuout/detail/builtin.h>
 #include <cuout/wire.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct call {
     cuout_handle handle;
@@ -21,5 +22,8 @@ struct call {
 /* Waits for room in the ring, and returns the call's status. With a `refusal` other than zero, the call is only
  * counted, and `row` says why: see cuout_note_cause. */
 int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal);
+
+/* Returns the calling thread's number, which counts from 1 in the order of first use. */
+uint32_t cuo_host_thread_number(void);
 
 #endif

@@ -48,8 +48,8 @@ CUOUT_DETAIL_PURE cuout_u32 length_of(const char *text)
 }
 
 /* What a site's label is made of. A file's name that does not fit loses its start. */
-struct label_parts {
-    char types[CUOUT_DETAIL_MAX_VALUES + 1];
+template <cuout_u32 Values> struct label_parts {
+    char types[Values + 1];
     const char *text, *file;
     int line;
 
@@ -70,7 +70,7 @@ template <cuout_u32 Chunks> struct labelled_site {
     char text[(Chunks - 1) * CUOUT_CHUNK_BYTES];
 };
 
-template <cuout_u32 Chunks> CUOUT_DETAIL_PURE labelled_site<Chunks> make_site(label_parts parts)
+template <cuout_u32 Chunks, class Parts> CUOUT_DETAIL_PURE labelled_site<Chunks> make_site(Parts parts)
 {
     labelled_site<Chunks> site = {0, 0, (cuout_u32)parts.line, Chunks, {}};
     const char *file_end = parts.file + length_of(parts.file) + 1;
@@ -139,15 +139,20 @@ template <cuout_u32 Chunks> CUOUT_DETAIL_PURE labelled_site<Chunks> make_site(la
 template <unsigned Recorder> CUOUT_DETAIL_INLINE cuout_u32 cuout_scaled_id(void *site)
 {
     (void)cuout_detail_uses<Recorder>;
-    cuout_u32 scaled_id;
+    /*
+     * The compiler takes an asm out of a loop only if that needs no more registers, of either width. So the asm uses up
+     * one of each, which the compiler cannot fold into a constant. Without that, only a loop's first sites move.
+     */
+    cuout_u64 address = __cvta_generic_to_global(site) + gridDim.x * (gridDim.x + 1) % 2;
+    cuout_u32 scaled_id, unused = ~(cuout_u32)address;
     if constexpr (Recorder == CUOUT_DETAIL_NOTES)
         asm(CUOUT_DETAIL_FIND_ID(CUOUT_DETAIL_BINDING_OR("%2"), "40")
             : "=r"(scaled_id)
-            : "l"(__cvta_generic_to_global(site))CUOUT_DETAIL_AND_BINDING_OPERAND);
+            : "l"(address)CUOUT_DETAIL_AND_BINDING_OPERAND, "r"(unused));
     else
         asm(CUOUT_DETAIL_FIND_ID(CUOUT_DETAIL_BINDING_OR("%2"), "48")
             : "=r"(scaled_id)
-            : "l"(__cvta_generic_to_global(site))CUOUT_DETAIL_AND_BINDING_OPERAND);
+            : "l"(address)CUOUT_DETAIL_AND_BINDING_OPERAND, "r"(unused));
     return scaled_id;
 }
 #endif
