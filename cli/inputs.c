@@ -180,7 +180,7 @@ void rewind_inputs(struct inputs *inputs)
             report(inputs);
             continue;
         }
-        input->capture = (struct capture){.blocks = {blocks.fd, blocks.name}};
+        input->capture = (struct capture){.blocks = {.fd = blocks.fd, .name = blocks.name}};
         inputs->waiting[inputs->waiting_count++] = input;
     }
 }

@@ -102,7 +102,8 @@ static void show_tooltip(const struct timeline *timeline, const struct slice *sl
          slice->span->state == SPAN_FINISHED ? name_of_duration(slice->stop - slice->start, MICRO).text
                                              : "unfinished, began",
          name_of_duration(slice->start - timeline->recorded.first, MICRO).text, name_of_warp(timeline, place).text);
-    show(cuo_context_at(timeline, place->context)->key.device < 0 ? "" : ", launch %d", place->launch);
+    if (cuo_context_at(timeline, place->context)->key.device >= 0)
+        show(", launch %d", place->launch);
     show("</title>");
 }
 

@@ -134,10 +134,12 @@ static void show_stuck(const struct timeline *timeline, const struct stuck *stuc
     struct phrase payload = payload_of(timeline, stuck->span);
     show("%12s  %s", name_of_duration(stuck->start - timeline->recorded.first, "u").text,
          name_of_device(context->rank, context->key.device));
-    show(context->key.device < 0 ? "" : ", launch %d", place->launch);
+    if (context->key.device >= 0)
+        show(", launch %d", place->launch);
     show(", %s: ", name_of_warp(timeline, place).text);
     show_label(cuo_label_at(timeline, stuck->span->label));
-    show(*payload.text ? ", payload %s" : "", payload.text);
+    if (*payload.text)
+        show(", payload %s", payload.text);
     show(stuck->visit->has_ended ? " (its timeline ended first)\n" : "\n");
 }
 

@@ -5,6 +5,7 @@
 #include "trace.h"
 
 #include "complain.h"
+#include "os/os.h"
 #include "perfetto.h"
 #include "picture.h"
 #include "show.h"
@@ -14,6 +15,15 @@ static bool is_picture(const char *path)
 {
     const char *suffix = path ? strrchr(path, '.') : NULL;
     return suffix && cuo_is_word((struct span){suffix, strlen(suffix)}, ".svg");
+}
+
+/* In a hang, the last event is often the begin of the span that matters, which would then have no width. */
+static void stretch_running_warps(struct timeline *timeline)
+{
+    timeline->end += (timeline->recorded.last - timeline->recorded.first) / 20 + CUO_US;
+    for (size_t i = 0; i < cuo_visit_count(timeline); i++)
+        if (cuo_visit_at(timeline, i)->is_running)
+            cuo_visit_at(timeline, i)->stop = timeline->end;
 }
 
 int run_trace(const struct request *request)
@@ -30,6 +40,8 @@ int run_trace(const struct request *request)
         continue;
     add_other_notes(&notes);
     need_memory(cuo_timeline_finish(&timeline));
+    if (timeline.unfinished_count)
+        stretch_running_warps(&timeline);
     make_rows(&rows, &timeline);
     if (timeline.messages.last)
         rewind_inputs(&inputs);

@@ -1,8 +1,8 @@
 /* Matches notes files with the writers of capture files, by host and process id. */
 #include "trace_notes.h"
 
+#include "api/notes_job.h"
 #include "complain.h"
-#include "config/settings.h"
 #include "notes/folder.h"
 #include "notes/snapshot.h"
 #include "os/os.h"
@@ -62,14 +62,16 @@ static bool is_of_same_run(const struct notes_snapshot *snapshot, const struct c
 
 static void find_notes(struct trace_notes *notes, const struct capture *capture, const struct writer *writer)
 {
-    static struct settings settings;
-    char path[CUO_NOTES_PATH_BYTES];
+    char folder[CUO_NOTES_PATH_BYTES], path[CUO_NOTES_PATH_BYTES];
     struct notes_snapshot snapshot = {0};
-    if (!*settings.recorders.notes_folder && cuo_settings_read(&settings, NULL))
-        snprintf(settings.recorders.notes_folder, sizeof settings.recorders.notes_folder, CUO_NOTES_FOLDER);
-    if (!cuo_notes_find(settings.recorders.notes_folder, (unsigned)writer->key.process, path) &&
-        !cuo_snapshot_of_file(&snapshot, path) && is_of_writer(&snapshot, writer) &&
-        is_of_same_run(&snapshot, capture, writer))
+    if (cuo_notes_folder(folder)) {
+        if (!notes->has_failed)
+            complain("%s", cuo_error_text());
+        notes->has_failed = true;
+        return;
+    }
+    if (!cuo_notes_find(folder, (unsigned)writer->key.process, path) && !cuo_snapshot_of_file(&snapshot, path) &&
+        is_of_writer(&snapshot, writer) && is_of_same_run(&snapshot, capture, writer))
         need_memory(cuo_timeline_add_snapshot(notes->timeline, writer->key, &snapshot));
     cuo_snapshot_free(&snapshot);
 }

@@ -8,7 +8,7 @@
 struct trace_notes {
     struct timeline *timeline;
     struct buffer named; /* the notes files among the inputs */
-    bool has_failed;     /* one of those could not be read, which has been reported */
+    bool has_failed;     /* some notes could not be read, which has been reported */
 };
 
 /* The takes_file of struct input_hooks. Returns true for a notes file. */

@@ -147,7 +147,7 @@ int main(void)
 {
     capture_seed(KEPT_CAPTURES "/v1.cuout", "from the host");
     capture_seed(KEPT_CAPTURES "/v2.cuout", "from the host 1.500000");
-    capture_seed(KEPT_CAPTURES "/lossy/timeline.cuout", "inside\nload7;math;copy;wait;store;round 5");
+    capture_seed(KEPT_CAPTURES "/lossy/timeline.cuout", "load7;math;copy;wait;store;round 5");
     format_seed("%d %u %lld %llu %f %.2f%%", "iulmdf", "7 7 7 7 1.500000 1.50%");
     format_seed("%-+5hhd|%#06x|%#o|% .3zd|%lc|%p|%d|%X", "iuulipno", "+7   |0x0007|07| 007|\a|0x7|7|7");
     format_seed("%g %G %.1e %a %#.0F %010.3E %Lg", "xyhbfde", "1.5 1.5 1.5e+00 0x1.8p+0 2. 01.500E+00 1.5");

@@ -257,18 +257,13 @@ static void make_pipeline(uint32_t rounds)
     end_job();
 }
 
-CHILD(mk)
-{
-    make_pipeline((uint32_t)atoi(getenv("N")));
-}
-
 CASE(a_picture_prefers_unfinished_rows_and_says_what_it_leaves_out)
 {
     make_pipeline(16);
     PRINTS("cuout trace run.cuout" EVENTS(".cat == \"unfinished\"", " \\((.ts + .dur) * 10 | round)"),
-           "device 0, SM 37/block 37,0,0 warp 0: wait (unfinished) 201\n"
-           "device 0, SM 37/block 37,0,0 warp 2: load (unfinished) 201\n"
-           "device 0, SM 37/block 37,0,0 warp 2: wait (unfinished) 201\n");
+           "device 0, SM 37/block 37,0,0 warp 0: wait (unfinished) 221\n"
+           "device 0, SM 37/block 37,0,0 warp 2: load (unfinished) 221\n"
+           "device 0, SM 37/block 37,0,0 warp 2: wait (unfinished) 221\n");
     succeed("cuout trace --top 7 -o run.SVG run.cuout");
     PRINTS(SVG("run.SVG", "[e.text for e in of(\"text\", \"head\") + of(\"text\", \"bad\")]"),
            "['device 0, SM 0', 'device 0, SM 37', 'block 37,0,0 warp 0', 'block 37,0,0 warp 2']\n");
