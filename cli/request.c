@@ -245,7 +245,7 @@ void read_request(struct request *request, enum command command, int count, char
     if (command & READERS && !request->file_count)
         refuse_usage("%s needs a capture file, or - for the standard input", words[0]);
     if (request->until <= request->from)
-        refuse_usage("--until must be later than --from, and than 0");
+        refuse_usage("--until must be later than --from, whose default is 0");
     if (!cuo_policy_read(&request->policy, NULL, false, request->output) && request->policy.style.encoder->is_binary)
         refuse_usage("-o %s has a capture file's name, and this writes none; is the output's name missing?",
                      request->output);
