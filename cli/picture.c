@@ -27,11 +27,20 @@ struct picture {
     bool has_launch;
 };
 
+/* Returns when the first span's warp began. Notes can be left over from launches long before that. */
+static uint64_t find_start(const struct timeline *timeline)
+{
+    uint64_t start = cuo_visit_count(timeline) ? CUO_NEVER : timeline->recorded.first;
+    for (size_t i = 0; i < cuo_visit_count(timeline); i++)
+        start = cuo_visit_at(timeline, i)->start < start ? cuo_visit_at(timeline, i)->start : start;
+    return start;
+}
+
 /* The picture stops a little after the last event, so that unfinished spans show, however long a hang has lasted. */
 static struct window choose_window(const struct request *request, const struct timeline *timeline)
 {
     struct window window = window_of(request, timeline);
-    window.from = window.from ? window.from : timeline->recorded.first;
+    window.from = window.from ? window.from : find_start(timeline);
     uint64_t last = timeline->recorded.last > window.from ? timeline->recorded.last : timeline->end;
     if (window.until == CUO_NEVER)
         window.until = last + (last - window.from) / (timeline->unfinished_count ? 10 : 100);
@@ -102,7 +111,8 @@ static void choose_rows(struct picture *picture, size_t most)
     const struct rows *rows = picture->canvas.rows;
     struct claim *claims = calloc(rows->count + 1, sizeof *claims);
     need_memory(claims);
-    find_notes(picture);
+    if (!cuo_visit_count(rows->timeline)) /* or the notes of warps that were not chosen would crowd out the spans */
+        find_notes(picture);
     for (size_t first = 0, ordinal = 0; first < rows->count;) {
         size_t before = picture->candidates;
         ordinal = first && rows->all[first - 1].place.context == rows->all[first].place.context ? ordinal : 0;

@@ -56,15 +56,16 @@ template <bool IsWide> CUOUT_DETAIL_INLINE void cuout_leave_note(void *site, cuo
     cuout_u64 row;
     cuout_u32 turn;
     asm(CUOUT_DETAIL_TAKE_SEAT(CUOUT_DETAIL_BINDING_OR("%2")) : "=l"(row), "=r"(turn) : CUOUT_DETAIL_BINDING_OPERAND);
-    cuout_u32 column = cuout_scaled_id<CUOUT_DETAIL_NOTES>(site, row != 0);
+    /* A look-up that depended on `row` would stay in its loop. */
+    cuout_u32 column = cuout_scaled_id<CUOUT_DETAIL_NOTES>(site, 1), is_on = (row != 0) & (column != 0);
     if constexpr (IsWide)
         asm volatile(CUOUT_DETAIL_BEGIN_NOTE
                      "mad.lo.u32 $low, $low, 0x9e3779b1, %3; mad.lo.u32 $high, $high, 0x9e3779b1, %4;"
                      "@$p st.relaxed.sys.global.v4.u32 [%0 + 16], {$low, $high, %5, %6};}" ::"l"(row + column),
-                     "r"(column), "r"(turn), "r"(values.word[0]), "r"(values.word[1]), "r"(values.word[2]),
+                     "r"(is_on), "r"(turn), "r"(values.word[0]), "r"(values.word[1]), "r"(values.word[2]),
                      "r"(values.word[3]));
     else
-        asm volatile(CUOUT_DETAIL_BEGIN_NOTE "}" ::"l"(row + column), "r"(column), "r"(turn), "r"(values.word[0]),
+        asm volatile(CUOUT_DETAIL_BEGIN_NOTE "}" ::"l"(row + column), "r"(is_on), "r"(turn), "r"(values.word[0]),
                      "r"(values.word[1]));
 }
 #endif
