@@ -30,7 +30,7 @@ void cuo_span_labels_destroy(struct span_labels *labels)
 
 static size_t event_bytes_of(const struct tracks *tracks)
 {
-    return (size_t)tracks->count * tracks->capacity * sizeof(cuout_event);
+    return cuout_events_before(tracks->count, tracks->capacity) * sizeof(cuout_event);
 }
 
 static size_t visit_bytes_of(const struct tracks *tracks)
@@ -74,9 +74,9 @@ static CUresult connect(struct device_timeline *timeline, const struct span_labe
         return result;
     result = cuo_allocate_zeroed(context, rest + (timeline->copied ? timeline->mapping_bytes : 0), &memory);
     events = timeline->copied ? memory + rest : events;
-    timeline->contents = (cuout_timeline_control){labels->table,   events,        events + event_bytes_of(tracks),
-                                                  memory + states, tracks->count, tracks->capacity,
-                                                  .trackless = tracks->trackless};
+    timeline->contents =
+        (cuout_timeline_control){labels->table, events,           events + event_bytes_of(tracks), memory + states,
+                                 tracks->count, tracks->capacity, .trackless = tracks->trackless};
     if (!result && !(result = cuo_context_write(context, memory, &timeline->contents, sizeof timeline->contents)))
         timeline->control = memory;
     else
@@ -122,7 +122,7 @@ static bool may_have_changed(const struct device_timeline *timeline, uint32_t tr
 static CUresult copy_events(const struct device_timeline *timeline, const struct context *context)
 {
     const struct tracks *tracks = &timeline->tracks;
-    size_t track_bytes = tracks->capacity * sizeof(cuout_event);
+    size_t track_bytes = cuout_events_before(1, tracks->capacity) * sizeof(cuout_event);
     CUresult result = CUDA_SUCCESS;
     for (uint32_t first = 0, end; !result && first < tracks->count; first = end + 1) {
         for (end = first; end < tracks->count && may_have_changed(timeline, end);)
