@@ -13,6 +13,7 @@ cuo_mutex cuo_notes_lock = CUO_MUTEX_INIT(LOCK_NOTES);
 static struct {
     struct notes_header *header; /* NULL if there is no file */
     int fd;
+    bool has_fd; /* which is so before `header` is set, since a fork can come at any time */
     uint64_t file_bytes;
     char path[CUO_NOTES_PATH_BYTES];
     struct own_table tables[CUO_MAX_NOTE_TABLES];
@@ -69,10 +70,12 @@ static int make_file(const char *folder)
     int error = cuo_notes_new_path(store.path, folder) ? cuo_shared_file_create(store.path, &store.fd) : ENAMETOOLONG;
     if (error)
         return refuse_folder(folder, cuo_strerror(error), "");
+    store.has_fd = true;
     void *mapping;
     int status = grow_file(folder, CUO_NOTES_ALIGNMENT, &mapping);
     if (status) {
         remove(store.path);
+        store.has_fd = false;
         cuo_file_close(store.fd);
         return status;
     }
@@ -222,7 +225,7 @@ void cuo_notes_end(bool keeps)
 
 void cuo_notes_after_fork(void)
 {
-    if (store.header)
+    if (store.has_fd)
         cuo_file_close(store.fd); /* or the child would keep the parent's job alive in every reader's eyes */
     memset(&store, 0, sizeof store);
     has_file = has_tables = false;
