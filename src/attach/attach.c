@@ -1,7 +1,6 @@
 /* Gives CUDA contexts their rings, and takes them away again. */
 #include "attach/attach.h"
 
-#include "attach/recorded.h"
 #include "attach/rules.h"
 #include "cuda/units.h"
 #include "drain/drain.h"
@@ -39,7 +38,7 @@ static void release(struct context *context, unsigned long long id, uint64_t dea
     if (source)
         retire(source);
     if (has_notes_to_show)
-        cuo_recorded_after_fault();
+        cuo_recorders_show_fault();
 }
 
 static void retire_dead_contexts(bool after_error, uint64_t deadline)

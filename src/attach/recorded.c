@@ -4,7 +4,6 @@
 #include "attach/attach.h"
 #include "drain/flush.h"
 #include "notes/store.h"
-#include "output/deliver.h"
 #include "output/diagnostics.h"
 #include "recorder/collector.h"
 #include "recorder/recorders.h"
@@ -25,17 +24,6 @@ void cuo_recorded_after_wait(int status, uint64_t deadline)
     cuo_lock_outputs();
     cuo_await_diagnostics(status, cuo_deadline(TEXT_MS)); /* or the program's own message would cut into the report */
     cuo_unlock_outputs();
-}
-
-void cuo_recorded_after_fault(void)
-{
-    cuo_collect();
-    cuo_store_notes();
-    cuo_lock_outputs();
-    if (!cuo_in_sink)
-        cuo_flush(NULL, cuo_deadline(TEXT_MS)); /* so that a failed assert's own message comes first */
-    cuo_unlock_outputs();
-    cuo_report_notes(AFTER_FAULT);
 }
 
 static int look_at_contexts(void *unused)

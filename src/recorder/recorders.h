@@ -37,6 +37,8 @@ void cuo_recorders_fetch(uint64_t deadline);
  */
 bool cuo_recorders_after_fault(struct context *context);
 void cuo_recorders_after_end(struct context *context);
+/* Queues the spans and reports the notes. Call it once the ring of such a faulted context is retired. */
+void cuo_recorders_show_fault(void);
 /* For a shutdown: frees a context's tracks. Needs cuo_cuda_lock. Waits for the context's kernels. */
 void cuo_recorders_detach(struct context *context);
 
