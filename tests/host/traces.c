@@ -286,6 +286,20 @@ CASE(a_picture_prefers_unfinished_rows_and_says_what_it_leaves_out)
     fail_with("cuout trace --block 99 -o run.svg run.cuout", 1, "the picture is empty, since no span or note passes");
 }
 
+CASE(notes_of_other_warps_and_earlier_launches_stay_out_of_a_picture)
+{
+    begin_job("run.cuout", -1);
+    struct recording earlier = start_warp(1, 9, 0, 0), warp = start_warp(0, 1, 0, 400000);
+    put_note(&earlier, 100, 1);
+    put_note(&earlier, 400500, 2);
+    span_at(&warp, 400000, 401000, 1, 0);
+    end_warp(&warp, 401000);
+    end_job();
+    succeed("cuout trace -o run.svg run.cuout");
+    assert_null(strstr(read_file("run.svg"), ">block 9"));
+    PRINTS(SVG("run.svg", "max(float(e.get(\"width\")) for e in of(\"rect\", \"c0\")) > 800"), "True\n");
+}
+
 CASE(a_picture_of_many_spans_stays_small)
 {
     make_pipeline(3000);
