@@ -226,8 +226,11 @@ CASE(tokens_end_in_any_order_and_a_second_end_changes_nothing)
     struct recording warp = start_warp(0, 0, 0, 0);
     for (uint32_t i = 0; i < TOKENS; i++)
         tokens[i] = begin_at(&warp, 0, COPY_SITE, i);
-    for (uint32_t i = 0; i < TOKENS; i++)
+    for (uint32_t i = 0; i < TOKENS; i++) {
         end_at(&warp, 10 * (i + 1), tokens[i * 1000 % TOKENS]);
+        if (i == 1)
+            end_at(&warp, 25, tokens[0]);
+    }
     end_at(&warp, 50000, tokens[5]);
     end_at(&warp, 50000, warp.cursor + 2);
     end_warp(&warp, 64000);
@@ -235,7 +238,7 @@ CASE(tokens_end_in_any_order_and_a_second_end_changes_nothing)
     assert_int_equal(read_spans(), TOKENS);
     for (uint32_t i = 0; i < TOKENS; i++)
         assert_in_range(got[i * 1000 % TOKENS].duration_ns, 10 * i + 9, 10 * i + 11);
-    fail_with("cuout stats " PATH, 0, "2 calls of cuout_span_end matched no open span");
+    fail_with("cuout stats " PATH, 0, "3 calls of cuout_span_end matched no open span");
 }
 
 CASE(sites_past_the_limit_share_a_name_and_labels_last_for_one_context)
