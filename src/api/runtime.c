@@ -72,10 +72,12 @@ static void before_fork(void)
     cuo_lock(&cuo_kernel_names_lock);
     cuo_lock(&cuo_own_files_lock);
     cuo_lock(&cuo_descriptor_pool_lock);
+    cuo_lock(&cuo_notes_lock);
 }
 
 static void after_fork_in_parent(void)
 {
+    cuo_unlock(&cuo_notes_lock);
     cuo_unlock(&cuo_descriptor_pool_lock);
     cuo_unlock(&cuo_own_files_lock);
     cuo_unlock(&cuo_kernel_names_lock);

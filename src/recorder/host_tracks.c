@@ -18,7 +18,7 @@ struct host_track {
 struct host_timeline {
     cuout_label labels[CUOUT_SPAN_SITES + 2];
     cuout_visit visits[CUOUT_VISITS][CUO_HOST_TRACKS];
-    cuout_event events[CUO_HOST_TRACKS][CUO_HOST_TRACK_EVENTS];
+    cuout_event events[CUO_HOST_TRACKS][CUO_HOST_TRACK_EVENTS + CUOUT_TRACK_GAP];
     struct track_position positions[CUO_HOST_TRACKS];
     struct host_track states[CUO_HOST_TRACKS];
     struct tracks tracks;
@@ -34,9 +34,12 @@ static struct host_timeline *find_timeline(void)
     struct host_timeline *found = cuo_load(&current), *fresh = found ? NULL : calloc(1, sizeof *fresh);
     if (!fresh)
         return found;
-    fresh->tracks = (struct tracks){fresh->labels,   *fresh->events,
-                                    *fresh->visits,  fresh->positions,
-                                    CUO_HOST_TRACKS, CUO_HOST_TRACK_EVENTS,
+    fresh->tracks = (struct tracks){fresh->labels,
+                                    *fresh->events,
+                                    *fresh->visits,
+                                    fresh->positions,
+                                    CUO_HOST_TRACKS,
+                                    CUO_HOST_TRACK_EVENTS,
                                     .context = {.device = -1, .kilohertz = KILOHERTZ}};
     fresh->watch.tracks = &fresh->tracks;
     if (!cuo_compare_and_swap(&current, &found, fresh)) {

@@ -1,15 +1,20 @@
-/* Keeps each device control block's `notes` and `timeline` as the switches, the default output and the code want them. */
+/* Keeps each device control block's `notes` and `timeline` as the switches, the default output and the code want them.
+ */
 #include "recorder/recorders.h"
 
+#include "drain/flush.h"
 #include "notes/switch.h"
+#include "output/deliver.h"
 #include "output/diagnostics.h"
 #include "output/workers.h"
 #include "recorder/device_notes.h"
 #include "recorder/device_timeline.h"
 #include "recorder/host_tracks.h"
+#include "recorder/reports.h"
+#include "recorder/stored_notes.h"
 #include "util/error.h"
 
-enum { NO_MODE = -1, FETCH_PATIENCE_MS = 1000 };
+enum { NO_MODE = -1, FETCH_PATIENCE_MS = 1000, ASSERT_TEXT_MS = 100 };
 
 /* What one context has. A recorder that could not be made is not tried again, so its failure is reported once. */
 struct recorders {
@@ -215,6 +220,17 @@ bool cuo_recorders_after_fault(struct context *context)
     cuo_store(&own->notes.table.entry->has_faulted, 1);
     cuo_add(&faulted_tables, 1);
     return true;
+}
+
+void cuo_recorders_show_fault(void)
+{
+    cuo_collect();
+    cuo_store_notes();
+    cuo_lock_outputs();
+    if (!cuo_in_sink)
+        cuo_flush(NULL, cuo_deadline(ASSERT_TEXT_MS)); /* so that a failed assert's own message comes first */
+    cuo_unlock_outputs();
+    cuo_report_notes(AFTER_FAULT);
 }
 
 void cuo_recorders_after_end(struct context *context)

@@ -20,7 +20,8 @@ void cuo_report_unused_timeline(void);
 
 /* Returns true unless some context may lack a recorder that it should have. Takes no lock. */
 bool cuo_recorders_are_settled(void);
-/* Makes each attached context record what it now should. If cuo_cuda_lock does not come by the deadline, the next attach does. */
+/* Makes each attached context record what it now should. If cuo_cuda_lock does not come by the deadline, the next
+ * attach does. */
 void cuo_recorders_update(uint64_t deadline);
 /* Does that for a caller that holds cuo_cuda_lock. */
 void cuo_recorders_update_locked(void);
@@ -36,6 +37,8 @@ void cuo_recorders_fetch(uint64_t deadline);
  */
 bool cuo_recorders_after_fault(struct context *context);
 void cuo_recorders_after_end(struct context *context);
+/* Queues the spans and reports the notes. Call it once the ring of such a faulted context is retired. */
+void cuo_recorders_show_fault(void);
 /* For a shutdown: frees a context's tracks. Needs cuo_cuda_lock. Waits for the context's kernels. */
 void cuo_recorders_detach(struct context *context);
 

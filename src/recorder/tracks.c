@@ -1,4 +1,5 @@
-/* <cuout/detail/recorder.h> says how tracks are written. Any store can arrive late, and any entry can be overwritten. */
+/* <cuout/detail/recorder.h> says how tracks are written. Any store can arrive late, and any entry can be overwritten.
+ */
 #include "recorder/tracks.h"
 
 #include "capture/timeline_fields.h"
@@ -63,7 +64,7 @@ static uint32_t read_events(struct reading *reading, uint32_t track, const cuout
                             uint32_t most)
 {
     uint32_t capacity = reading->tracks->capacity;
-    const cuout_event *events = reading->tracks->events + (size_t)track * capacity;
+    const cuout_event *events = reading->tracks->events + cuout_events_before(track, capacity);
     for (; most; most--, *cursor += CUOUT_CURSOR_STEP) {
         cuout_event event;
         cuo_load_chunks(&event, &events[*cursor / CUOUT_CURSOR_STEP & (capacity - 1)], sizeof event);
@@ -180,7 +181,8 @@ static void read_track(struct reading *reading, uint32_t track)
         if (ahead < 0)
             return;
         cuo_load_chunks(&visit.start, &entry->start, sizeof visit - offsetof(cuout_visit, start));
-        bool was_just_overwritten = (int32_t)(visit.end.visit - number) > 0 || (int32_t)(visit.end.visit_again - number) > 0;
+        bool was_just_overwritten =
+            (int32_t)(visit.end.visit - number) > 0 || (int32_t)(visit.end.visit_again - number) > 0;
         if (!is_moment_of(&visit.start, number) || was_just_overwritten)
             return;
         lost = read_piece(reading, track, &visit, lost);

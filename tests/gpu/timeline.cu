@@ -149,7 +149,7 @@ CASE(what_does_not_fit_is_counted_and_the_newest_is_kept)
     CHECK(spans.size() >= 16 && spans.size() < 100000);
     for (size_t i = 0; i < spans.size(); i++)
         CHECK(spans[i].finished && spans[i].payload == 100000 - spans.size() + i);
-    HAS(losses, std::to_string(100000 - spans.size()));
+    HAS(losses, std::to_string(2 * (100000 - spans.size())) + " of the timeline's events");
     HAS(losses, "CUOUT_TIMELINE_SIZE");
 }
 
@@ -167,6 +167,7 @@ __global__ void stop_in_one_block(volatile int *flag)
     cuout_note("waits for the flag");
     if (!threadIdx.x)
         cuout_log(CUOUT_WARN, "about to stop");
+    __syncwarp();
     spin_for(10000000);
     if (!flag)
         __trap();
@@ -193,7 +194,7 @@ static void check_stopped(const std::string &path)
 {
     SAME(unfinished_in(path), "3 all; 3 wait; 17");
     std::string trace = output_of("'" COMMAND "' trace " + path + "; true");
-    for (const char *part : {"\"wait\"", "about to stop", "waits for the flag"})
+    for (const char *part : {"\"wait (unfinished)\"", "about to stop", "waits for the flag"})
         HAS(trace, part);
 }
 
@@ -208,9 +209,8 @@ CASE(the_trace_is_there_during_a_hang_and_after_a_kill)
 {
     CaptureFile file;
     Child child("stop", "hang", "CUOUT_OUTPUT=./" + file.path);
-    CHECK(eventually([&] {
-        return file.text().find("about to stop") + 1 && unfinished_in(file.path) == "3 all; 3 wait; 17";
-    }));
+    CHECK(eventually(
+        [&] { return file.text().find("about to stop") + 1 && unfinished_in(file.path) == "3 all; 3 wait; 17"; }));
     check_stopped(file.path);
     kill(child.pid, SIGKILL);
     SAME(child.wait(), 128 + SIGKILL);
