@@ -292,8 +292,8 @@ CASE(notes_of_other_warps_and_earlier_launches_stay_out_of_a_picture)
     struct recording earlier = start_warp(1, 9, 0, 0), warp = start_warp(0, 1, 0, 400000);
     put_note(&earlier, 100, 1);
     put_note(&earlier, 400500, 2);
-    span_at(&warp, 400000, 401000, 1, 0);
-    end_warp(&warp, 401000);
+    span_at(&warp, 400000, 600000, 1, 0);
+    end_warp(&warp, 600000);
     end_job();
     succeed("cuout trace -o run.svg run.cuout");
     assert_null(strstr(read_file("run.svg"), ">block 9"));
