@@ -844,6 +844,37 @@ CUOUT_API int cuout_get_totals(cuout_stats *stats);
 CUOUT_API int cuout_get_failure(const cuout_message **failure);
 /** @} */
 
+/**
+ * @defgroup cuout-tensors Tensors
+ * Sending a whole device array from a stream, and reading it back from a capture file. Since 0.2.
+ * @{
+ */
+
+#define CUOUT_MAX_DIMENSIONS 32 /**< The most dimensions that a tensor can have: 32. */
+#define CUOUT_MAX_NAME 255      /**< The most bytes in a tensor's name: 255. */
+
+/** The type of a tensor's elements. */
+enum cuout_dtype {
+    CUOUT_BOOL = 1,    /**< One byte, which is 0 or 1. */
+    CUOUT_INT8,        /**< `int8_t` */
+    CUOUT_UINT8,       /**< `uint8_t` */
+    CUOUT_INT16,       /**< `int16_t` */
+    CUOUT_UINT16,      /**< `uint16_t` */
+    CUOUT_INT32,       /**< `int32_t` */
+    CUOUT_UINT32,      /**< `uint32_t` */
+    CUOUT_INT64,       /**< `int64_t` */
+    CUOUT_UINT64,      /**< `uint64_t` */
+    CUOUT_FLOAT8_E4M3, /**< `__nv_fp8_e4m3` */
+    CUOUT_FLOAT8_E5M2, /**< `__nv_fp8_e5m2` */
+    CUOUT_FLOAT16,     /**< `__half` */
+    CUOUT_BFLOAT16,    /**< `__nv_bfloat16` */
+    CUOUT_FLOAT32,     /**< `float` */
+    CUOUT_FLOAT64,     /**< `double` */
+    CUOUT_COMPLEX64,   /**< Two floats: the real part, and the imaginary part. */
+    CUOUT_COMPLEX128   /**< Two doubles. */
+};
+/** @} */
+
 /** @addtogroup cuout-notes
  * @{ */
 

@@ -337,6 +337,9 @@ static int read_event(struct capture *capture, struct event *event)
             continue;
         if (is_newer || (entry.kind != ENTRY_SITE && capture->sites[entry.site] == &cuo_newer_site))
             count_newer(capture);
+        else if (entry.kind != ENTRY_SITE && !capture->wants_tensors && capture->sites[entry.site] &&
+                 cuo_is_tensor_piece(capture->sites[entry.site]))
+            continue;
         else if (entry.kind != ENTRY_SITE)
             return read_frame(capture, &entry, at, event);
         else if ((status = read_site(capture, &entry, at)))

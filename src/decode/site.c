@@ -148,7 +148,7 @@ static bool is_well_formed(const char *types, uint32_t flags)
     for (const char *type = types; *type; type++)
         if (*type <= ' ' || *type > '~')
             return false;
-    if ((flags & CUOUT_DETAIL_SITE_FLAGS) > CUOUT_DETAIL_SITE_RECORD)
+    if (flags & CUOUT_DETAIL_SITE_RECORD && (flags & CUOUT_DETAIL_SITE_FLAGS) != CUOUT_DETAIL_SITE_RECORD)
         return false;
     if (flags & CUOUT_DETAIL_SITE_LOCATED) {
         if (types[0] != CUOUT_DETAIL_TYPE_STRING || types[1] != CUOUT_DETAIL_TYPE_I32)

@@ -37,6 +37,12 @@ static inline bool cuo_is_failure(const struct site *site)
     return site->wire.flags & CUOUT_DETAIL_SITE_FAILURE;
 }
 
+/* Returns true for the site of a dumped tensor's elements, whose frames are not messages. */
+static inline bool cuo_is_tensor_piece(const struct site *site)
+{
+    return site->wire.flags & CUOUT_DETAIL_SITE_TENSOR_PIECE;
+}
+
 /* Stands for every site that needs a newer cuout. Its messages are counted, and never rendered. */
 extern const struct site cuo_newer_site;
 
