@@ -15,6 +15,7 @@ struct site {
     cuout_layout layout;
     struct format format; /* empty if the format travels with each message */
     struct column columns[CUOUT_DETAIL_MAX_VALUES + 1];
+    const char *const *value_names; /* NULL if no value has a name: see cuo_value_name */
     cuout_detail_site for_host[CUO_HOST_RINGS]; /* what a call from host code hands to the producer, for each ring */
     /*
      * The site that counts for this one in a limit and in the once form: the same call with a string for each pointer.
@@ -41,6 +42,15 @@ static inline bool cuo_is_failure(const struct site *site)
 static inline bool cuo_is_tensor_piece(const struct site *site)
 {
     return site->wire.flags & CUOUT_DETAIL_SITE_TENSOR_PIECE;
+}
+
+/*
+ * Returns the name of a value, such as "p.position.x" or "x[i] * 2", or NULL if it has none. `index` counts from the
+ * first value after cuout_leading_values. A name is the user's text, and two values of a site can have the same one.
+ */
+static inline const char *cuo_value_name(const struct site *site, size_t index)
+{
+    return site->value_names && index < CUOUT_DETAIL_MAX_VALUES ? site->value_names[index] : NULL;
 }
 
 /* Stands for every site that needs a newer cuout. Its messages are counted, and never rendered. */
