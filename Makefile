@@ -48,7 +48,7 @@ demo: tools
 
 test: tools
 	@scripts/need-packages /usr/include/cmocka.h:libcmocka-dev /usr/share/i18n/locales/de_DE:locales jq:jq \
-		/usr/include/spdlog:libspdlog-dev
+		/usr/include/fmt:libfmt-dev /usr/include/spdlog:libspdlog-dev
 	$(call configure,-DCUOUT_HOST_TESTS=ON)
 	$(build)
 	$(ctest) -j 4

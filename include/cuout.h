@@ -152,6 +152,66 @@
 /** @} */
 
 /**
+ * @defgroup cuout-values Typed values
+ * Printing with `std::format`'s grammar, in C++17 device code and host code. Since 0.2.
+ *
+ * A format is a string literal, and is checked against its arguments at compile time. An argument can be a number,
+ * bool, character, string, pointer or enum; one of CUDA's vectors; a `complex`, `array`, `pair` or `tuple`; a
+ * cuout_array() or cuout_matrix(); or a type that CUOUT_STRUCT() declares. A call's arguments can hold
+ * #CUOUT_MAX_ARGUMENTS values in all. The calls wait, and return a status, as cuout_printf() does.
+ *
+ * @{
+ */
+
+/** Prints a format and its arguments to the default output, at #CUOUT_INFO: `cuout_print("{} {:.3f}\n", i, x)`. */
+#define cuout_print(...) CUOUT_DETAIL_BRACES(CUOUT_DETAIL_NO_HANDLE, CUOUT_DETAIL_DEFAULT, CUOUT_INFO, __VA_ARGS__)
+
+/** Prints as cuout_print() does, to the output of a #cuout_handle. */
+#define cuout_fprint(handle, ...) CUOUT_DETAIL_BRACES(0, handle, CUOUT_INFO, __VA_ARGS__)
+
+/** Prints one line at a #cuout_level as cuout_log() does, with a format as in cuout_print(). */
+#define cuout_print_log(level, ...) \
+    CUOUT_DETAIL_BRACES(CUOUT_DETAIL_NO_HANDLE | CUOUT_DETAIL_SITE_LINE, CUOUT_DETAIL_DEFAULT, level, __VA_ARGS__)
+
+/** Prints one line as cuout_print_log() does, to the output of a #cuout_handle. */
+#define cuout_fprint_log(handle, level, ...) CUOUT_DETAIL_BRACES(CUOUT_DETAIL_SITE_LINE, handle, level, __VA_ARGS__)
+
+/**
+ * Prints one line to the default output, at #CUOUT_DEBUG, with the site's place and each expression with its value:
+ * `solve.cu:41: i = 3, x[i] * 2 = 0.5`. With no expression it prints only the place.
+ */
+#define cuout_dbg(...) CUOUT_DETAIL_DBG(CUOUT_DETAIL_NO_HANDLE, CUOUT_DETAIL_DEFAULT, #__VA_ARGS__, (__VA_ARGS__))
+
+/** Prints one or more expressions as cuout_dbg() does, to the output of a #cuout_handle. */
+#define cuout_fdbg(handle, ...) CUOUT_DETAIL_DBG(0, handle, #__VA_ARGS__, (__VA_ARGS__))
+
+/**
+ * Makes a type printable, by naming up to 64 of its public members: `CUOUT_STRUCT(Particle, position, mass, id);`.
+ *
+ * It goes in the type's namespace or the global one, before any site that prints the type. It can follow a template
+ * head: `template <class T> CUOUT_STRUCT(Range<T>, low, high);`.
+ */
+#define CUOUT_STRUCT(Type, ...) CUOUT_DETAIL_STRUCT(Type, #Type, #__VA_ARGS__, __VA_ARGS__)
+
+/**
+ * Makes an enum print by name, by naming up to 64 of its enumerators: `CUOUT_ENUM(Stage, load, math, store);`. It goes
+ * where a CUOUT_STRUCT() would. Any other value prints as `Stage(7)`.
+ */
+#define CUOUT_ENUM(Type, ...) CUOUT_DETAIL_ENUM(Type, #Type, #__VA_ARGS__, __VA_ARGS__)
+
+#ifdef CUOUT_DETAIL_DOXYGEN
+/**
+ * Makes one argument of a tile of numbers in any memory space, which prints in aligned rows.
+ *
+ * The strides count elements, and can be zero or negative. By default `row_stride` is `columns`, or the row length of a
+ * two-dimensional array, and `column_stride` is 1. Text shows only the corners of a tile with more than 1,000 elements.
+ * A capture file and the arguments in JSON Lines keep them all.
+ */
+#define cuout_matrix(pointer, rows, columns, row_stride, column_stride)
+#endif
+/** @} */
+
+/**
  * @defgroup cuout-notes Flight recorder
  * Finding out where each warp was when a kernel hung, faulted or was killed. Since 0.2.
  * @{
@@ -1071,6 +1131,7 @@ static inline struct CUstream_st *cuout_detail_stream(struct CUstream_st *stream
 
 #ifdef __cplusplus
 #include "cuout/detail/note.hpp"
+#include "cuout/detail/print.hpp"
 #include "cuout/detail/site.hpp"
 #include "cuout/timeline.hpp"
 #else

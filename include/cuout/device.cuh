@@ -100,7 +100,7 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_own_kernel_tag(cuout_u32 copy)
  * The general path that dispatch.h asks for: tests the ring, the filter and the once form, and then sends the call.
  * Returns CUOUT_OK if the call was sent, and otherwise its status. `extra` is as for cuout_device_send.
  */
-CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call, cuout_u32 extra)
+CUOUT_DETAIL_MAY_GATHER int cuout_send_unusual(cuout_call *call, cuout_u32 extra)
 {
     const cuout_device_control *control = call->draft.control;
     if (!control || control->magic != CUOUT_WIRE_MAGIC) {
@@ -122,7 +122,7 @@ CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call, cuout_u32 extra)
     }
     call->kernel_tag = cuout_is_failure(call->traits) ? extra : cuout_own_kernel_tag(extra);
     call->function = ((const cuout_device_site *)call->site)->function;
-    return cuout_send_any(call, cuout_lanes_active());
+    return CUOUT_DETAIL_LIKEWISE(cuout_send_any)(call, cuout_lanes_active());
 }
 
 /*
@@ -134,8 +134,10 @@ CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call, cuout_u32 extra)
  *
  * A constant argument can cost a register (see cuout_device_site). So all other records pass cuout_lane_any for
  * `extra`, and `IsDefault` says that `handle` is zero, which lets the compiler drop that argument.
+ *
+ * Sites with a cuout_matrix have a sender of their own, for which `Gathers` is true.
  */
-template <bool IsDefault>
+template <bool IsDefault, bool Gathers = false>
 CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *site, const void *bytes, cuout_u32 extra,
                                           cuout_u32 traits)
 {
@@ -157,11 +159,11 @@ CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *s
     cuout_device_control *control = (cuout_device_control *)((cuout_u64)chosen << CUOUT_CONTROL_ALIGNMENT_BITS);
     if (named && named != chosen)
         traits = cuout_refusal_trait(CUOUT_ERR_HANDLE);
-    return cuout_dispatch(call, control, chosen != 0, output, lanes, site_state, size, traits, extra);
+    return cuout_dispatch<Gathers>(call, control, chosen != 0, output, lanes, site_state, size, traits, extra);
 }
 
 /* Sends a message's row, and returns the call's status. `Scan` is the `scan` of the row's cuout_layout. */
-template <bool IsDefault, bool Scan>
+template <bool IsDefault, bool Scan, bool Gathers = false>
 CUOUT_DETAIL_INLINE int cuout_device_print(cuout_u64 handle, cuout_detail_site *site, cuout_chunk *row,
                                            cuout_u32 traits)
 {
@@ -172,8 +174,8 @@ CUOUT_DETAIL_INLINE int cuout_device_print(cuout_u64 handle, cuout_detail_site *
     if (!cuout_call_guard())
         return CUOUT_OK;
     cuout_u32 copy = cuout_lane_copy_number();
-    return cuout_device_send<IsDefault>(handle, site, cuout_lane_address_of(row),
-                                        is_failure ? cuout_own_kernel_tag(copy) : copy, traits);
+    return cuout_device_send<IsDefault, Gathers>(handle, site, cuout_lane_address_of(row),
+                                                 is_failure ? cuout_own_kernel_tag(copy) : copy, traits);
 }
 
 /* Sends a record, and returns the call's status. */

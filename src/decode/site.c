@@ -1,6 +1,7 @@
 /* Keeps each call site once, by its contents. */
 #include "decode/site.h"
 
+#include "decode/braces.h"
 #include "os/os.h"
 
 enum { BUCKETS = 4096 };
@@ -54,9 +55,28 @@ static bool matches(const struct site *site, const cuout_detail_site *wire, cons
 
 static void destroy(struct site *site)
 {
-    if (site)
+    if (site) {
         cuo_format_free(&site->format);
+        cuo_braces_free(site->braces);
+    }
     free(site);
+}
+
+/* Parses the site's own format, if it has one. Returns false if there is no memory. */
+static bool parse(struct site *site)
+{
+    const struct column *arguments = site->columns + cuout_leading_values(site->wire.flags);
+    if (site->wire.flags & CUOUT_DETAIL_SITE_RUN_FORMAT)
+        return true;
+    if (!(site->wire.flags & CUOUT_DETAIL_SITE_BRACES))
+        return cuo_format_parse(&site->format, site->wire.format, arguments);
+    if (!(site->braces = cuo_braces_parse(&site->wire)))
+        return false;
+    site->value_names = site->braces->names.names;
+    site->layout.scan = 0;
+    for (size_t i = 0; arguments[i].type; i++)
+        site->format.texts |= (__uint128_t)(arguments[i].type == CUOUT_DETAIL_TYPE_STRING) << i;
+    return true;
 }
 
 static struct site *create(const cuout_detail_site *wire, const char *function)
@@ -83,8 +103,7 @@ static struct site *create(const cuout_detail_site *wire, const char *function)
         site->for_host[i] = site->wire;
     site->layout = cuout_lay_out(wire->types);
     cuo_find_columns(wire->types, site->columns);
-    if (wire->flags & CUOUT_DETAIL_SITE_RUN_FORMAT ||
-        cuo_format_parse(&site->format, site->wire.format, site->columns + cuout_leading_values(wire->flags)))
+    if (parse(site))
         return site;
     destroy(site);
     return NULL;
@@ -118,7 +137,8 @@ static struct site *find_or_add(const cuout_detail_site *wire, const char *funct
         }
     } while (!cuo_compare_and_swap(place, &found, fresh));
     cuo_add(&all_bytes, sizeof *fresh + (size_t)(fresh->function - fresh->strings) + strlen(fresh->function) +
-                            fresh->format.steps.capacity + fresh->format.text.capacity);
+                            fresh->format.steps.capacity + fresh->format.text.capacity +
+                            cuo_braces_bytes(fresh->braces));
     return fresh;
 }
 
@@ -163,6 +183,8 @@ static bool is_newer(const char *types, uint32_t flags)
     for (const char *type = types; *type; type++)
         if (!cuo_is_scalar(*type) && !cuo_element_type(*type))
             return true;
+    if (flags & CUOUT_DETAIL_SITE_BRACES && flags & CUOUT_DETAIL_SITE_RUN_FORMAT)
+        return true;
     return flags > CUOUT_DETAIL_SITE_FLAGS || strlen(types) > CUOUT_DETAIL_MAX_VALUES;
 }
 

@@ -15,7 +15,8 @@ struct site {
     cuout_layout layout;
     struct format format; /* empty if the format travels with each message */
     struct column columns[CUOUT_DETAIL_MAX_VALUES + 1];
-    const char *const *value_names; /* NULL if no value has a name: see cuo_value_name */
+    struct braces *braces; /* NULL unless the format has std::format's grammar. `format` then has only its `texts`. */
+    const char *const *value_names;             /* NULL if no value has a name: see cuo_value_name */
     cuout_detail_site for_host[CUO_HOST_RINGS]; /* what a call from host code hands to the producer, for each ring */
     /*
      * The site that counts for this one in a limit and in the once form: the same call with a string for each pointer.

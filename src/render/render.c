@@ -2,6 +2,7 @@
 #include "render/render.h"
 
 #include "decode/row.h"
+#include "render/braces.h"
 #include "render/field.h"
 #include "render/json.h"
 
@@ -193,6 +194,8 @@ static bool put_arguments(struct message *message, const struct format *format, 
     const struct site *site = message->values.group->site;
     const struct column *columns = site->columns + cuout_leading_values(site->wire.flags);
     struct buffer *to = &rendered->arguments;
+    if (site->braces)
+        return cuo_put_brace_arguments(&message->values, rendered);
     bool fits = true;
     for (size_t i = 0; fits && columns[i].type; i++) {
         char type = columns[i].type;
@@ -223,7 +226,7 @@ static bool put_unusual(struct renderer *renderer, struct message *message, uint
     const struct format *format =
         flags & CUOUT_DETAIL_SITE_RUN_FORMAT ? format_in(renderer, message, rendered) : &site->format;
     if (!format || (flags & CUOUT_DETAIL_SITE_FAILURE && !put_failure_heading(message->values.group, lane, rendered)) ||
-        !put_formatted(message, format, rendered))
+        !(site->braces ? cuo_put_braces(&message->values, rendered) : put_formatted(message, format, rendered)))
         return false;
     bool ended = rendered->text.size > start && rendered->text.bytes[rendered->text.size - 1] == '\n';
     return (!(flags & (CUOUT_DETAIL_SITE_FAILURE | CUOUT_DETAIL_SITE_LINE)) || ended ||

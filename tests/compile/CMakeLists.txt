@@ -100,3 +100,4 @@ expect_code(at_the_least_level different -DCUOUT_MIN_LEVEL=CUOUT_WARN)
 add_test(NAME compile.out.needs_no_library COMMAND ${nvcc} -arch=sm_75 -DSITES -DASSERTS -DCUOUT_DISABLE -o disabled ${here}/compiled_out.cu)
 
 include(recorder.cmake)
+include(print.cmake)

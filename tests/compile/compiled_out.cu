@@ -17,6 +17,8 @@ extern "C" __global__ void kernel(float *x, int count)
         cuout_printf("%d %f\n", i, scaled);
         cuout_log(CUOUT_WARN, "%g", cuout_array(x, count));
         cuout_log_once(CUOUT_TRACE, "%s", "text");
+        cuout_print("{} {}\n", x[0]++, cuout_matrix(x, count, 2));
+        cuout_dbg(x[1]++);
 #endif
 #ifdef ASSERTS
         cuout_assert(scaled > 0, "%d", i);

@@ -32,6 +32,13 @@ foreach(name runs IN ZIP_LISTS names counts)
   set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz TIMEOUT 300 FIXTURES_REQUIRED corpus)
 endforeach()
 
+add_executable(fuzz_braces braces.c)
+target_include_directories(fuzz_braces PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(fuzz_braces PRIVATE fuzz_decoder -fsanitize=fuzzer)
+add_test(NAME fuzz.braces COMMAND fuzz_braces -seed=1 -runs=100000 -max_len=2048 -timeout=20
+                                  -seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/braces.seed)
+set_tests_properties(fuzz.braces PROPERTIES LABELS fuzz TIMEOUT 300)
+
 add_executable(fuzz_notes_seed notes_seed.c)
 add_executable(fuzz_notes notes.c)
 foreach(target fuzz_notes_seed fuzz_notes)

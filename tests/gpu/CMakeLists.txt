@@ -16,7 +16,7 @@ function(add_cases program source)
 endfunction()
 
 foreach(name delivery lifetime formats hazards faults logging records soak nvrtc newer hopper per_thread shared_sites
-             silence notes timeline)
+             silence print notes timeline)
   add_executable(${name} ${name}.cu)
   add_cases(${name} ${name}.cu)
 endforeach()
@@ -30,6 +30,8 @@ target_compile_options(formats PRIVATE --extended-lambda -fmad=false)
 target_compile_options(per_thread PRIVATE --default-stream=per-thread)
 target_compile_definitions(nvrtc PRIVATE CUOUT_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(nvrtc PRIVATE CUDA::nvrtc)
+target_compile_definitions(print PRIVATE CUOUT_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(print PRIVATE CUDA::nvrtc)
 target_compile_definitions(newer PRIVATE CUOUT_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(newer PRIVATE CUDA::nvrtc)
 

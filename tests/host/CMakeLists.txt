@@ -54,6 +54,7 @@ foreach(name formats outputs callbacks lifetime process asserts bad_input enviro
 endforeach()
 add_host_program(formats_cxx formats_cxx.cpp formats.c cuout)
 add_host_program(host_notes_cxx host_notes.cpp host_notes.cpp cuout)
+add_host_program(print print.cpp print.cpp cuout)
 add_host_program(host_spans host_spans.cpp host_spans.cpp cuout)
 
 add_host_program(locks locks.c locks.c cuout)
@@ -99,6 +100,7 @@ target_link_libraries(host_captures PRIVATE ZLIB::ZLIB)
 
 if(WIN32)
   skip_cases(renderer CASE renderer.cpp) # its oracle is glibc
+  skip_cases(print_fmt CASE print_fmt.cpp) # and this one's is the fmt library
   foreach(name ${linux_only})
     skip_cases(${name} "[A-Z_]*CASE" ${name}.c)
   endforeach()
@@ -108,6 +110,9 @@ endif()
 wrap(host_shortages malloc calloc realloc strdup free cuo_map cuo_unmap cuo_file_write_some)
 
 add_host_program(renderer renderer.cpp renderer.cpp cuout)
+find_path(FMT_INCLUDE_DIR fmt/format.h REQUIRED)
+add_host_program(print_fmt print_fmt.cpp print_fmt.cpp cuout)
+target_include_directories(host_print_fmt SYSTEM PRIVATE ${FMT_INCLUDE_DIR})
 add_host_program(run run.c run.c cuout_builtin)
 add_host_program(images images.c images.c cuout cuout_images -l:libsupc++.a)
 target_sources(host_images PRIVATE ${PROJECT_SOURCE_DIR}/src/builtin/route/kernel_names.c)

@@ -51,6 +51,13 @@ int lane_print(cuout_handle handle, cuout_detail_site *site, ...)
     return cuo_send_row(caller_of(handle, site), this_lane()->level, row, layout, CUOUT_OK);
 }
 
+int lane_send(cuout_handle handle, cuout_detail_site *site, cuout_chunk *row)
+{
+    cuout_layout layout = cuout_lay_out(site->types);
+    layout.scan = 0;
+    return cuo_send_row(caller_of(handle, site), this_lane()->level, row, layout, CUOUT_OK);
+}
+
 int lane_write(cuout_handle handle, const void *bytes, size_t size)
 {
     static cuout_detail_site site = {.file = __FILE__, .line = __LINE__, .flags = CUOUT_DETAIL_SITE_RECORD};

@@ -38,6 +38,8 @@ void run(struct warp warp);
 
 /* For kernels. The site's types say what the arguments are, and can be 'i' and 's'. */
 int lane_print(cuout_handle handle, cuout_detail_site *site, ...);
+/* Sends a row that the kernel has packed, for a site whose format has braces. */
+int lane_send(cuout_handle handle, cuout_detail_site *site, cuout_chunk *row);
 int lane_write(cuout_handle handle, const void *bytes, size_t size);
 struct hook_state;
 int lane_vprintf(struct hook_state *state, const char *format, const void *arguments);

@@ -13,7 +13,7 @@ CUOUT_DETAIL_BEGIN
  * Sends a call that cannot take the fast path, through cuout_send_any. Returns CUOUT_OK if the call was sent, and
  * otherwise its status. The including file defines this function, because a GPU and a CPU filter at different points.
  */
-CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call, cuout_u32 extra);
+CUOUT_DETAIL_MAY_GATHER int cuout_send_unusual(cuout_call *call, cuout_u32 extra);
 
 /*
  * Sends a call to `output` together with the other `lanes`, which all call this. Waits for room in the ring, and
@@ -23,9 +23,9 @@ CUOUT_DETAIL_INLINE int cuout_send_unusual(cuout_call *call, cuout_u32 extra);
  *
  * The caller has set call->site, and has put the address and `size` of the row or record in call->draft.
  */
-CUOUT_DETAIL_INLINE int cuout_dispatch(cuout_call *call, cuout_device_control *control, int has_control,
-                                       cuout_u32 output, cuout_u32 lanes, cuout_u64 site_state, cuout_u32 size,
-                                       cuout_u32 traits, cuout_u32 extra)
+CUOUT_DETAIL_MAY_GATHER int cuout_dispatch(cuout_call *call, cuout_device_control *control, int has_control,
+                                           cuout_u32 output, cuout_u32 lanes, cuout_u64 site_state, cuout_u32 size,
+                                           cuout_u32 traits, cuout_u32 extra)
 {
     call->draft.control = control;
     call->output = output;
@@ -38,7 +38,7 @@ CUOUT_DETAIL_INLINE int cuout_dispatch(cuout_call *call, cuout_device_control *c
     if (CUOUT_DETAIL_RARELY(!cuout_lane_is_alone(lanes)))
         is_usual = cuout_lanes_agree(&call->draft, is_usual);
     if (CUOUT_DETAIL_RARELY(!is_usual)) {
-        int status = cuout_send_unusual(call, extra);
+        int status = CUOUT_DETAIL_LIKEWISE(cuout_send_unusual)(call, extra);
         if (status)
             return status;
     } else if (cuout_send_usual(call, control, lanes, traits)) {

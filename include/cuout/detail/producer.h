@@ -16,6 +16,7 @@
 #ifndef CUOUT_DETAIL_PRODUCER_H
 #define CUOUT_DETAIL_PRODUCER_H
 
+#include "gather.h"
 #include "limit.h"
 #include "usual.h"
 
@@ -88,7 +89,7 @@ CUOUT_DETAIL_INLINE void cuout_refuse(cuout_call *call)
  * or too large for the ring, becomes a refusal frame. A definition that is too large is not sent, and leaves the site
  * with no id.
  */
-CUOUT_DETAIL_INLINE void cuout_measure_frame(cuout_call *call)
+CUOUT_DETAIL_MAY_GATHER void cuout_measure_frame(cuout_call *call)
 {
     cuout_draft *draft = &call->draft;
     draft->text_total = 0;
@@ -100,6 +101,11 @@ CUOUT_DETAIL_INLINE void cuout_measure_frame(cuout_call *call)
                 draft->header.fields.site = 0;
             call->status = call->step == CUOUT_STEP_SEND ? CUOUT_ERR_LIMIT : CUOUT_FILTERED;
         } else if (i < call->strings) {
+            CUOUT_DETAIL_IF_GATHERS
+            if (call->row[i].word[CUOUT_STRING_UNIT] == CUOUT_UNIT_OF_TILE) {
+                draft->text_total = draft->text_total + cuout_chunks_for(call->row[i].word[CUOUT_STRING_LENGTH]);
+                continue;
+            }
             cuout_u32 chunks = cuout_measure_string(call->row + i, room);
             draft->text_total = draft->text_total + chunks;
         } else {
@@ -130,7 +136,7 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_find_lanes(cuout_call *call)
  * Sends the step's frame: reserves it, writes this lane's strings and then its row, and publishes it. Waits for room in
  * the ring. All the frame's lanes call this together.
  */
-CUOUT_DETAIL_INLINE void cuout_put_frame(cuout_call *call)
+CUOUT_DETAIL_MAY_GATHER void cuout_put_frame(cuout_call *call)
 {
     cuout_draft *draft = &call->draft;
     if (call->strings)
@@ -146,6 +152,8 @@ CUOUT_DETAIL_INLINE void cuout_put_frame(cuout_call *call)
         call->next = next + 1;
         if (next < call->strings) {
             cuout_choose_string(draft, call->row + next);
+            CUOUT_DETAIL_IF_GATHERS
+            cuout_put_if_tile(call);
         } else {
             cuout_u32 lanes = draft->header.fields.lanes;
             draft->from = (const char *)call->row;
@@ -160,11 +168,11 @@ CUOUT_DETAIL_INLINE void cuout_put_frame(cuout_call *call)
 }
 
 /* Sends the frames of one step, one after another. Waits for room in the ring. All lanes of call->warp call this. */
-CUOUT_DETAIL_INLINE void cuout_take_step(cuout_call *call)
+CUOUT_DETAIL_MAY_GATHER void cuout_take_step(cuout_call *call)
 {
     volatile cuout_header *header = &call->draft.header.fields;
     cuout_choose_frame(call);
-    cuout_measure_frame(call);
+    CUOUT_DETAIL_LIKEWISE(cuout_measure_frame)(call);
     header->lanes = cuout_find_lanes(call);
 
     /*
@@ -178,7 +186,7 @@ CUOUT_DETAIL_INLINE void cuout_take_step(cuout_call *call)
         cuout_u32 turn = cuout_lanes_share(call->warp, own, cuout_lanes_first(waiting));
         call->waiting = waiting & ~turn;
         if (turn == own && call->status != CUOUT_FILTERED)
-            cuout_put_frame(call);
+            CUOUT_DETAIL_LIKEWISE(cuout_put_frame)(call);
     } while (call->waiting);
 }
 
@@ -203,7 +211,7 @@ CUOUT_DETAIL_INLINE void cuout_find_peers(cuout_call *call)
  * `from` and `size`. It has called cuout_init_header, tested the filter and the once form, and scanned the row if the
  * row's layout asks for that. This function changes the row's string chunks.
  */
-CUOUT_DETAIL_INLINE int cuout_send_any(cuout_call *call, cuout_u32 lanes)
+CUOUT_DETAIL_MAY_GATHER int cuout_send_any(cuout_call *call, cuout_u32 lanes)
 {
     call->warp = lanes;
     call->draft.header.fields.site = cuout_known_id(call->draft.control, cuout_lane_peek(&call->site->state));
@@ -220,7 +228,7 @@ CUOUT_DETAIL_INLINE int cuout_send_any(cuout_call *call, cuout_u32 lanes)
     call->draft.text_before = 0;
     CUOUT_DETAIL_ROLLED
     for (;;) {
-        cuout_take_step(call);
+        CUOUT_DETAIL_LIKEWISE(cuout_take_step)(call);
         cuout_u32 step = call->step;
         if (step == CUOUT_STEP_SEND)
             return call->status;

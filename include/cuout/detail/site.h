@@ -166,4 +166,16 @@ static inline struct cuout_detail_halves cuout_detail_halve(__uint128_t value)
 #define CUOUT_DETAIL_CALL(flags, expression, handle, level, ...) \
     CUOUT_DETAIL_CALL_AT(flags, expression, handle, level, __FILE__, __LINE__, __VA_ARGS__)
 
+/* cuout_print and its family take their arguments' types from templates. */
+#define CUOUT_DETAIL_NEEDS_CXX _Static_assert(0, "cuout: formats with braces need C++17: in C, use cuout_printf")
+#define CUOUT_DETAIL_BRACES(...)       \
+    cuout_detail_value(sizeof(struct { \
+        CUOUT_DETAIL_NEEDS_CXX;        \
+        int cuout_detail_member;       \
+    }))
+#define CUOUT_DETAIL_DBG CUOUT_DETAIL_BRACES
+/* So that a header with a CUOUT_STRUCT or a CUOUT_ENUM can serve C too. */
+#define CUOUT_DETAIL_STRUCT(...) _Static_assert(1, "")
+#define CUOUT_DETAIL_ENUM CUOUT_DETAIL_STRUCT
+
 #endif

@@ -48,6 +48,9 @@ CUOUT_DETAIL_NUMBER_VALUE(__uint128_t, CUOUT_DETAIL_TYPE_U128, __uint128_t)
 #endif
 #undef CUOUT_DETAIL_NUMBER_VALUE
 
+/* An object of any type, for decltype. */
+template <class Given> CUOUT_DETAIL_BOTH Given &an();
+
 template <class Given, class Other> constexpr bool same = false;
 template <class Given> constexpr bool same<Given, Given> = true;
 template <class Given> constexpr bool is_long_double = same<Given, long double>;
@@ -63,12 +66,12 @@ constexpr bool points_to = (... || (same<Given, Any *> || same<Given, const Any 
  */
 template <class Given, class = void> constexpr bool has_number_value = false;
 template <class Given>
-constexpr bool has_number_value<Given, decltype(void(cuout_detail::number_value(*(Given *)0)))> = true;
+constexpr bool has_number_value<Given, decltype(void(cuout_detail::number_value(an<Given>())))> = true;
 
 /* True for a class such as std::integral_constant, which converts to one built-in type by itself. */
 template <class Given, class = void> constexpr bool promotes = false;
 template <class Given>
-constexpr bool promotes<Given, decltype(void(+*(Given *)0))> = !__is_class(decltype(+*(Given *)0));
+constexpr bool promotes<Given, decltype(void(+an<Given>()))> = !__is_class(decltype(+an<Given>()));
 
 template <char Type, class Given> CUOUT_DETAIL_BOTH inline value<Type, cuout_u32> small_real(const Given &x)
 {
@@ -89,7 +92,7 @@ template <class Given> constexpr bool is_run_time_array<array<Given>> = true;
  * keep their bits in a member called x.
  */
 template <class Given, class = void> constexpr bool converts = false;
-template <class Given> constexpr bool converts<Given, decltype(void(static_cast<float>(*(const Given *)0)))> = true;
+template <class Given> constexpr bool converts<Given, decltype(void(static_cast<float>(an<const Given>())))> = true;
 
 /*
  * CUDA's vectors, dim3 and half2 are recognised by their shape: members x, and then y, z and w, which all have one
@@ -174,9 +177,12 @@ template <class Given> CUOUT_DETAIL_BOTH inline auto to_value(const Given &x)
         return cuout_detail::number_value(x);
     else if constexpr (promotes<Given> && __is_class(Given))
         return cuout_detail::to_value(+x);
-    else
-        return cuout_detail::number_value(
-            static_cast<float>(x)); /* other libraries' small floats; any other class cannot be printed */
+    else if constexpr (converts<Given>) /* other libraries' small floats */
+        return cuout_detail::number_value(static_cast<float>(x));
+    else {
+        static_assert(converts<Given>, "cuout: a printf format cannot print this type: use cuout_print and {}");
+        return cuout_detail::number_value(0);
+    }
 }
 
 CUOUT_DETAIL_END

@@ -1,0 +1,45 @@
+# What the compilers must say of cuout_print's family, and must not. It uses what recorder.cmake defines.
+
+expect_one_error(print.not_a_literal [[cuout_print(text,1)]] "the format must be a string literal")
+expect_one_error(print.unclosed [[cuout_print("{",1)]] "the format has an unmatched brace")
+expect_one_error(print.unopened [[cuout_print("}")]] "the format has an unmatched brace")
+expect_one_error(print.malformed [[cuout_print("{name}",1)]] "a field is not of the form")
+expect_one_error(print.mixed [[cuout_print("{}{0}",1)]] "the format has both")
+expect_one_error(print.too_wide [[cuout_print("{:4097}",1)]] "a width or a number's precision")
+expect_one_error(print.too_few [[cuout_print("{}{}",1)]] "the format has a field for which")
+expect_one_error(print.not_a_width [[cuout_print("{:{}}",1,2.0)]] "the argument for a width")
+expect_one_error(print.unsuited [[cuout_print("{:d}",1.0)]] "a field's type")
+expect_one_error(print.precision_of_an_integer [[cuout_print("{:.2}",1)]] "a field's type")
+expect_one_error(print.percent [[cuout_print("%d",1)]] "the format has % and no {}")
+expect_one_error(print.undeclared [[cuout_print("{:.2f}",Undeclared())]] "cannot print this type: declare it with CUOUT_STRUCT")
+expect_one_error(print.undeclared_member [[cuout_dbg(Holder())]] "cannot print this type")
+expect_one_error(print.too_many_values [[cuout_print("{}",Large())]] "a call takes at most 64 values")
+expect_one_error(print.too_many_arguments "cuout_print(\"\"${many})" "a call takes at most 64 values")
+expect_one_error(print.too_deep [[cuout_dbg(Deep())]] "an argument's types nest")
+expect_one_error(print.matrix_of_structs [[cuout_dbg(cuout_matrix((Holder*)numbers,1,1))]] "an array's elements must be")
+expect_one_error(print.struct_in_printf [[cuout_printf("%d",Holder())]] "a printf format cannot print this type")
+add_test(NAME compile.cuda.print.names_the_type
+         COMMAND ${nvcc} -arch=sm_75 -x cu -ptx -o /dev/null "-DSTATEMENT=cuout_dbg(Holder())" ${here}/bad_statement.cpp)
+set_tests_properties(compile.cuda.print.names_the_type PROPERTIES PASS_REGULAR_EXPRESSION "=Undeclared")
+add_test(NAME compile.c.print.needs_cxx
+         COMMAND ${here}/one_error "formats with braces need C++17" ${CMAKE_C_COMPILER} -std=c11 -I${include} -fsyntax-only
+                 ${here}/bad_c_print.c)
+
+set(forms ${here}/print_forms.cu)
+foreach(mode -O3 -G -rdc=true -DCUOUT_DISABLE -DCUOUT_INLINE_SITES)
+  string(MAKE_C_IDENTIFIER ${mode} name)
+  add_test(NAME compile.cuda.print.forms${name} COMMAND ${strict_nvcc} -arch=sm_75 ${mode} -c -o print${name}.o ${forms})
+endforeach()
+foreach(compiler ${host_compilers})
+  add_test(NAME compile.${compiler}.print.forms COMMAND ${${compiler}} -Werror -O2 -c -o /dev/null ${forms})
+  add_test(NAME compile.${compiler}.print.forms_cxx20 COMMAND ${${compiler}} -Werror -std=c++20 -fsyntax-only ${forms})
+  add_test(NAME compile.${compiler}.print.forms_disabled
+           COMMAND ${${compiler}} -Werror -DCUOUT_DISABLE -o print_disabled_${compiler} ${forms})
+endforeach()
+add_test(NAME compile.nvrtc.print.forms COMMAND with_nvrtc ${forms} -std=c++17 -I${include} -arch=sm_90)
+
+foreach(arch ${known})
+  if(arch MATCHES "^(75|80|90|100|120)$")
+    add_test(NAME compile.print_registers.sm_${arch} COMMAND ${here}/check_print ${CMAKE_CUDA_COMPILER} ${include} ${arch})
+  endif()
+endforeach()
