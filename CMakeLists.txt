@@ -25,7 +25,7 @@ if(WIN32)
   include(cmake/windows.cmake)
 else()
   set(system linux)
-  find_package(CUDAToolkit 12 REQUIRED) # the library takes only its headers
+  find_package(CUDAToolkit 12 REQUIRED) # the library takes its headers and nvcc, and links none of it
 endif()
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -39,7 +39,12 @@ add_compile_definitions($<$<AND:$<COMPILE_LANGUAGE:C>,$<BOOL:${CUOUT_CHECK_LOCKS
 
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.c src/*/${system}/*.c)
 list(FILTER sources EXCLUDE REGEX "/src/(dropin|preload)/[^/]*$") # libraries of their own
+include(cmake/kernels.cmake)
+cuout_embed_kernel(cuo_dump_image ${PROJECT_SOURCE_DIR}/src/dump/kernel.cu src/dump/plan.h src/decode/tensor_frames.h)
+add_custom_target(cuout_dump_image DEPENDS cuo_dump_image.c) # or two libraries' builds would race to make it
+list(APPEND sources ${PROJECT_BINARY_DIR}/cuo_dump_image.c)
 add_library(cuout_objects OBJECT ${sources})
+add_dependencies(cuout_objects cuout_dump_image)
 target_include_directories(cuout_objects PUBLIC include src)
 target_include_directories(cuout_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(cuout_objects PUBLIC ZLIB::ZLIB)
@@ -47,6 +52,7 @@ set_target_properties(cuout_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VI
 
 add_library(cuout SHARED $<TARGET_OBJECTS:cuout_objects>)
 add_library(cuout_static STATIC ${sources})
+add_dependencies(cuout_static cuout_dump_image)
 foreach(library cuout cuout_static)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_link_libraries(${library} PRIVATE ${CMAKE_THREAD_LIBS_INIT} ZLIB::ZLIB ${CMAKE_DL_LIBS})

@@ -873,6 +873,79 @@ enum cuout_dtype {
     CUOUT_COMPLEX64,   /**< Two floats: the real part, and the imaginary part. */
     CUOUT_COMPLEX128   /**< Two doubles. */
 };
+
+/** Describes an array. A matrix of floats is `{pointer, CUOUT_FLOAT32, 2, shape, NULL}`. */
+typedef struct cuout_tensor {
+    const void *data;       /**< The element whose indices are all zero. */
+    int dtype;              /**< The elements' #cuout_dtype. */
+    int dimensions;         /**< How many dimensions it has, which is zero for a single number. */
+    const long long *shape; /**< The size of each dimension, outermost first. */
+    /** For each dimension, the elements from one index to the next, which can be zero or negative. NULL is row-major. */
+    const long long *strides;
+} cuout_tensor;
+
+/** The flags of cuout_dump(). */
+enum cuout_dump_flag {
+    CUOUT_SUMMARY_ONLY = 1 /**< Sends only the summary, and no element. */
+};
+
+/**
+ * Sends a tensor in device memory or pinned memory to `out`, or with NULL to the default output, after the work that
+ * is now in `stream`. It attaches the stream's context. `flags` is 0 or #CUOUT_SUMMARY_ONLY.
+ *
+ * Any output gets a message that sums the tensor up: its name, type, shape, range, mean, count of NaNs and hash. A
+ * capture file also gets every element. No level, filter or limit applies. In cuout_stats, each 8 KiB of elements
+ * counts as a message.
+ *
+ * The call launches one kernel, and waits for none, except that the first in a context loads that kernel. It can be
+ * captured into a graph, and each replay is then a dump. The tensor must not change or be freed until the stream has
+ * passed the dump, and `name` and `*tensor` are copied. Returns 0, or:
+ *
+ * - #CUOUT_ERR_INVALID for a bad name, description or stream, or memory that CUDA does not know.
+ * - #CUOUT_ERR_HANDLE if `out` is finished or closed.
+ * - #CUOUT_ERR_NO_GPU, #CUOUT_ERR_CUDA or #CUOUT_ERR_MEMORY, as cuout_attach() does.
+ */
+CUOUT_API int cuout_dump(cuout_output *out, const char *name, const cuout_tensor *tensor, int flags,
+                         struct CUstream_st *stream);
+
+/** A capture file that is open for reading its tensors. It is for one thread at a time. */
+typedef struct cuout_tensors cuout_tensors;
+
+/** One dump in a capture file. Only cuout creates one. */
+typedef struct cuout_dumped {
+    size_t struct_size;  /**< The size of this struct in the library that is loaded. */
+    const char *name;    /**< The name that it was dumped under. */
+    cuout_tensor tensor; /**< The tensor, in host memory and in row-major order. Its `data` is NULL with no element. */
+    int has_elements;    /**< Zero if only the summary was sent. */
+    int device;          /**< CUDA's ordinal of the device. */
+    int rank;            /**< The rank of the process in its job, or -1 if it has none. */
+    unsigned long long time_ns;   /**< When the dump ended, in nanoseconds since 1970. */
+    double least;                 /**< The least element that is not NaN. A complex element counts as its two parts. */
+    double most;                  /**< The greatest element that is not NaN. */
+    double mean;                  /**< The mean of all elements, which is NaN if any is. */
+    unsigned long long nan_count; /**< How many elements are NaN. */
+    unsigned long long hash;      /**< A hash of the elements' bits and order, whatever the strides were. */
+} cuout_dumped;
+
+/**
+ * Opens the capture file at `path`, and stores in `*tensors` a reader for cuout_tensors_close() to free. Returns 0,
+ * #CUOUT_ERR_IO or #CUOUT_ERR_MEMORY.
+ */
+CUOUT_API int cuout_tensors_open(cuout_tensors **tensors, const char *path);
+
+/**
+ * Stores the file's next dump in `*dumped`, for cuout_dumped_free() to free. It can outlive the reader.
+ *
+ * Returns what cuout_reader_next() does, #CUOUT_ERR_INVALID if the file is not a capture file, or #CUOUT_ERR_LOST for
+ * dumps that are not all there. Reading can go on after that.
+ */
+CUOUT_API int cuout_tensors_next(cuout_tensors *tensors, cuout_dumped **dumped);
+
+/** Frees a dump and its elements, unless it is NULL. Returns 0. */
+CUOUT_API int cuout_dumped_free(cuout_dumped *dumped);
+
+/** Closes the file and frees the reader. Returns 0, or #CUOUT_ERR_INVALID if `tensors` is NULL. */
+CUOUT_API int cuout_tensors_close(cuout_tensors *tensors);
 /** @} */
 
 /** @addtogroup cuout-notes
@@ -1057,6 +1130,7 @@ static inline struct CUstream_st *cuout_detail_stream(struct CUstream_st *stream
 #define cuout_sync(stream) cuout_sync(cuout_detail_stream(stream))
 #define cuout_sync_timeout(stream, timeout_ms) cuout_sync_timeout(cuout_detail_stream(stream), timeout_ms)
 #define cuout_sync_output(out, stream, timeout_ms) cuout_sync_output(out, cuout_detail_stream(stream), timeout_ms)
+#define cuout_dump(out, name, tensor, flags, stream) cuout_dump(out, name, tensor, flags, cuout_detail_stream(stream))
 #define cuout_finish(out, stream) cuout_finish(out, cuout_detail_stream(stream))
 #endif
 

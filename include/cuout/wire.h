@@ -100,7 +100,8 @@ enum cuout_frame_kind {
     CUOUT_FRAME_RECORD = 5,     /* a row is a record, padded to whole chunks, and `level` is the records' size */
     CUOUT_FRAME_BUILTIN = 6,    /* calls of CUDA's own printf: see detail/builtin.h */
     CUOUT_FRAME_LAUNCH_TAG = 7, /* names the kernel and output of the next launches: see detail/builtin.h */
-    CUOUT_DETAIL_LAST_FRAME_KIND = CUOUT_FRAME_LAUNCH_TAG
+    CUOUT_FRAME_TENSOR = 8,     /* from the library's own kernel: see src/decode/tensor_frames.h */
+    CUOUT_DETAIL_LAST_FRAME_KIND = CUOUT_FRAME_TENSOR
 };
 
 /* The first four chunks of every frame. Some frame kinds give `site` and `level` another meaning. */

@@ -5,12 +5,7 @@ find_path(CUPTI_INCLUDE_DIR cupti_callbacks.h REQUIRED HINTS ${CUDAToolkit_INCLU
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 
-# A cubin for the first architecture of each major number that this nvcc knows. That cubin runs on the later ones too.
 set(nvcc ${CUDAToolkit_NVCC_EXECUTABLE})
-execute_process(COMMAND ${nvcc} --list-gpu-code OUTPUT_VARIABLE known COMMAND_ERROR_IS_FATAL ANY)
-string(REGEX MATCHALL "_(75|[89]0|1[0-9]0)" architectures "${known}")
-list(TRANSFORM architectures REPLACE "_(.*)" "-gencode=arch=compute_\\1,code=sm_\\1")
-
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/* device/*.h)
 add_custom_command(
   OUTPUT hook.ptx
@@ -21,7 +16,7 @@ add_custom_command(
 function(embed name source)
   add_custom_command(
     OUTPUT ${name}_image.c
-    COMMAND ${nvcc} ${architectures} -Xfatbin=-compress=false ${ARGN} -fatbin -o ${name}.fatbin ${source}
+    COMMAND ${nvcc} ${cuout_cubins} -Xfatbin=-compress=false ${ARGN} -fatbin -o ${name}.fatbin ${source}
     COMMAND ${CUDAToolkit_BIN_DIR}/bin2c --const --type longlong --name cuo_${name}_image ${name}.fatbin > ${name}_image.c
     DEPENDS ${source}
     VERBATIM)

@@ -33,6 +33,8 @@
     X(Init, 2000) \
     X(LaunchKernel, 4000) \
     X(LibraryGetGlobal, 12000) \
+    X(LibraryGetKernel, 12000) \
+    X(LibraryLoadData, 12000) \
     X(MemAlloc, 3020) \
     X(MemFree, 3020) \
     X(MemHostGetDevicePointer, 3020) \

@@ -2,6 +2,7 @@
 #include "decode/decoder.h"
 
 #include "decode/frame_group.h"
+#include "decode/tensor_frames.h"
 
 #include <errno.h>
 
@@ -193,13 +194,28 @@ static enum decoded_kind decode_count(struct decoder *decoder, const struct fram
     return DECODED_HELD_BACK;
 }
 
+static enum decoded_kind decode_tensor(struct decoder *decoder, const struct frame *frame, struct decoded *decoded)
+{
+    static const cuout_detail_site sites[] = {
+        [TENSOR_PIECE] = {.flags = CUOUT_DETAIL_SITE_TENSOR_PIECE, .types = CUO_PIECE_TYPES},
+        [TENSOR_SUMMARY] = {.format = CUO_SUMMARY_FORMAT, .flags = CUOUT_DETAIL_SITE_TENSOR, .types = CUO_SUMMARY_TYPES}};
+    if (frame->site > TENSOR_SUMMARY)
+        return DECODED_UNREADABLE;
+    const struct site **site = &decoder->tensor_sites[frame->site];
+    if (!*site && !(*site = cuo_site_find(&sites[frame->site], "cuout_dump")))
+        return DECODED_NO_MEMORY;
+    decoded->sender = (struct kernel_clues){0};
+    decoded->group.site = *site;
+    return cuo_frame_holds_rows(frame, (*site)->layout.chunks) ? DECODED_MESSAGES : DECODED_UNREADABLE;
+}
+
 /* Each function gets a `decoded` that is filled in from the frame's header, adds the rest, and returns its kind. */
 static enum decoded_kind (*const frame_kinds[CUOUT_DETAIL_LAST_FRAME_KIND + 1])(struct decoder *, const struct frame *,
                                                                                 struct decoded *) = {
     [CUOUT_FRAME_MESSAGE] = decode_calls,         [CUOUT_FRAME_DEFINITION] = decode_definition,
     [CUOUT_FRAME_REFUSAL] = decode_refusal,       [CUOUT_FRAME_COUNT] = decode_count,
     [CUOUT_FRAME_RECORD] = decode_calls,          [CUOUT_FRAME_BUILTIN] = decode_builtin,
-    [CUOUT_FRAME_LAUNCH_TAG] = decode_launch_tag,
+    [CUOUT_FRAME_LAUNCH_TAG] = decode_launch_tag, [CUOUT_FRAME_TENSOR] = decode_tensor,
 };
 
 void cuo_decode(struct decoder *decoder, const struct frame *frames, size_t count, struct decoded *decoded)

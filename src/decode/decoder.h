@@ -69,6 +69,7 @@ struct decoder {
     struct hash_table copies; /* how many of `sites` each struct site has */
     struct site_id last_site; /* the last that was looked up, which the next frame nearly always has too */
     bool has_lost_site;       /* there was no memory for a definition, so an unknown id is no sign of damage */
+    const struct site *tensor_sites[2]; /* by enum tensor_frame, once they are needed */
     struct clock clock;
     struct builtin_cache builtin;
     struct known_kernel last_kernel;

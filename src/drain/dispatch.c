@@ -50,13 +50,16 @@ static void add_group(struct source *source, struct output *out, struct decoded 
 {
     struct message_group *group = &decoded->group;
     uint64_t position = decoded->position;
+    bool is_dump = group->site->wire.flags & (CUOUT_DETAIL_SITE_TENSOR | CUOUT_DETAIL_SITE_TENSOR_PIECE);
+    if (is_dump && cuo_is_tensor_piece(group->site) && !out->policy.style.encoder->is_binary)
+        return; /* only a capture file keeps a tensor's elements */
     if (cuo_is_past_the_end(out, source, position)) {
         cuo_drop_incoming(out, group->count,
                           "they came after its cuout_finish; call that after the last launch, in that launch's stream");
     } else if (has_wrong_size(out, group)) {
         drop_wrong_size(out, group);
     } else {
-        if (!group->record_bytes)
+        if (!group->record_bytes && !is_dump)
             cuo_summaries_admit(out, group, &decoded->sender);
         if (group->count)
             cuo_backlog_add(out, &source->holds, group, position, now);

@@ -28,6 +28,7 @@ struct assembler {
     uint64_t max_bytes;  /* for all tensors that are being put together, or zero for no limit */
     struct buffer dumps; /* that have had pieces, and no summary yet */
     uint64_t bytes;
+    size_t abandoned; /* dumps whose summaries never came */
     struct tensor tensor;
     char name[CUOUT_MAX_NAME + 1];
 };
