@@ -43,7 +43,7 @@ static int write_the_rest(struct output *out, uint64_t deadline)
 }
 
 /* Takes over the caller's reference to `out`. */
-static int close_output(struct output *out, uint64_t deadline)
+static int close_output(struct output *out, int timeout_ms, uint64_t deadline)
 {
     struct saved_error kernels = {0}, error = {0};
     if (!cuo_skips_waits) /* a thread that must not wait must not call the CUDA runtime either */
@@ -59,7 +59,7 @@ static int close_output(struct output *out, uint64_t deadline)
     bool was_default = out == cuo_default_output();
     cuo_unlock_outputs();
     if (was_default || timed_out)
-        cuo_recorded_after_wait(kernels.status, deadline);
+        cuo_recorded_after_wait(kernels.status, timeout_ms);
     if (was_default && !timed_out)
         cuo_store_notes();
 
@@ -108,7 +108,7 @@ int cuout_close_timeout(cuout_output *out, int timeout_ms)
         cuo_leave_output(own);
         return cuo_fail(CUOUT_ERR_HANDLE, "the output is being closed by another thread");
     }
-    status = close_output(own, deadline);
+    status = close_output(own, timeout_ms, deadline);
     cuo_leave();
     return status;
 }

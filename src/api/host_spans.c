@@ -4,12 +4,17 @@
 #include "recorder/host_tracks.h"
 #include "recorder/recorders.h"
 
+#include <errno.h>
+
 void *cuout_detail_take_track(void)
 {
-    if (cuo_enter())
-        return NULL;
-    struct host_track *track = cuo_timeline_is_on() ? cuo_host_track_take(cuo_host_thread_number()) : NULL;
-    cuo_leave();
+    int saved = errno;
+    struct host_track *track = NULL;
+    if (!cuo_enter()) {
+        track = cuo_timeline_is_on() ? cuo_host_track_take(cuo_host_thread_number()) : NULL;
+        cuo_leave();
+    }
+    errno = saved;
     return track;
 }
 

@@ -135,13 +135,13 @@ static int wait_for_stream(uint32_t id, CUcontext handle, CUstream stream, uint6
     return cuo_wait_for_stream(handle, stream, deadline);
 }
 
-static int sync_and_leave(uint32_t id, CUcontext handle, CUstream stream, uint64_t deadline)
+static int sync_and_leave(uint32_t id, CUcontext handle, CUstream stream, int timeout_ms, uint64_t deadline)
 {
     struct saved_error error = {0}, newer_units = {0};
     cuo_report_failed_launch();
     cuo_error_keep_first(&error, wait_for_stream(id, handle, stream, deadline));
     bool timed_out = error.status == CUOUT_ERR_TIMEOUT;
-    cuo_recorded_after_wait(error.status, deadline);
+    cuo_recorded_after_wait(error.status, timeout_ms);
     if (!timed_out) {
         cuo_retire_dead_contexts(error.status);
         cuo_error_keep_first(&error, cuo_report_unattached());
@@ -175,7 +175,7 @@ int cuout_sync_timeout(struct CUstream_st *stream, int timeout_ms)
     int status = check_sync("cuout_sync", stream, &handle);
     if (status || (status = cuo_enter()))
         return status;
-    return sync_and_leave(EVERY_OUTPUT, handle, stream, deadline);
+    return sync_and_leave(EVERY_OUTPUT, handle, stream, timeout_ms, deadline);
 }
 
 int cuout_sync(struct CUstream_st *stream)
@@ -191,5 +191,5 @@ int cuout_sync_output(cuout_output *out, struct CUstream_st *stream, int timeout
     int status = check_sync("cuout_sync_output", stream, &handle);
     if (status || (status = enter_one(out, &id)))
         return status;
-    return sync_and_leave(id, handle, stream, deadline);
+    return sync_and_leave(id, handle, stream, timeout_ms, deadline);
 }

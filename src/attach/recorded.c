@@ -12,13 +12,30 @@
 
 enum { TEXT_MS = 100, EXIT_PATIENCE_MS = 1000 };
 
-static bool is_hung; /* atomic: the last wait for kernels timed out */
+#define REPORT_PERIOD (10000 * CUO_MS)
 
-void cuo_recorded_after_wait(int status, uint64_t deadline)
+static bool is_hung; /* atomic: a wait for kernels has timed out. Only the exit looks whether they are still running. */
+
+/* A program can poll with short timeouts, which must neither flood it with reports nor hide that of a long one. */
+static bool is_report_due(int timeout_ms)
 {
-    cuo_store(&is_hung, status == CUOUT_ERR_TIMEOUT);
-    cuo_recorders_fetch(deadline);
-    if (status != CUOUT_ERR_TIMEOUT || !cuo_report_notes(AFTER_TIMEOUT))
+    static uint64_t last_at; /* atomic, as is the next */
+    static int last_timeout_ms;
+    uint64_t now = cuo_now();
+    if (!timeout_ms || (timeout_ms <= cuo_load(&last_timeout_ms) && now - cuo_load(&last_at) < REPORT_PERIOD))
+        return false;
+    cuo_store(&last_at, now);
+    cuo_store(&last_timeout_ms, timeout_ms);
+    return true;
+}
+
+void cuo_recorded_after_wait(int status, int timeout_ms)
+{
+    cuo_recorders_fetch(timeout_ms < 0 ? CUO_NEVER : 0);
+    if (status != CUOUT_ERR_TIMEOUT)
+        return;
+    cuo_store(&is_hung, true);
+    if (!is_report_due(timeout_ms) || !cuo_report_notes(AFTER_TIMEOUT))
         return;
     cuo_store_notes();
     cuo_lock_outputs();
@@ -50,7 +67,18 @@ void cuo_recorded_at_exit(void)
     cuo_report_unused_timeline();
 }
 
+static void end_file_by_status(int status, void *unused)
+{
+    (void)unused;
+    cuo_notes_end(status != 0);
+}
+
+/* Nothing can ask a context that has ended whether it had faulted, and many programs reset the device after an error. */
 void cuo_recorded_end_file(void)
 {
-    cuo_notes_end(cuo_notes_show_a_fault() || (cuo_contexts() && cuo_load(&is_hung)));
+    bool keeps = cuo_notes_show_a_fault() || (cuo_contexts() && cuo_load(&is_hung));
+    if (!keeps && cuo_notes_outlive_their_context())
+        cuo_at_exit_with_status(end_file_by_status);
+    else
+        cuo_notes_end(keeps);
 }

@@ -172,7 +172,7 @@ void cuo_say_note(struct writer *writer, const struct note *note)
 const char *cuo_state_of(const struct notes_snapshot *snapshot)
 {
     if (snapshot->exit_ns)
-        return snapshot->has_faulted ? "exited after a fault" : "exited during a hang";
+        return snapshot->has_faulted ? "exited after a fault" : "exited with a hang or an error";
     if (snapshot->is_running)
         return snapshot->has_faulted ? "running after a fault" : "running";
     return snapshot->has_faulted ? "killed after a fault" : "killed";

@@ -199,6 +199,9 @@ void cuo_before_exit(void (*call)(void *));
 /* Registers an exit handler. On Windows, `call` may run more than once. */
 void cuo_at_exit(void (*call)(void));
 
+/* Registers an exit handler that is given the exit status. On Windows it is never called. */
+void cuo_at_exit_with_status(void (*call)(int status, void *unused));
+
 /* Returns an environment variable's value, or NULL if it is not set. On Windows the value is in UTF-8. */
 const char *cuo_variable(const char *name);
 

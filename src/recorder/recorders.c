@@ -33,8 +33,17 @@ static int chosen_mode = NO_MODE;
 static bool is_stale, was_asked_for, has_been_on;
 static unsigned on_devices, faulted_tables;
 
-/* The notes of a context that faulted and then ended, until a later context needs the room. Under cuo_cuda_lock. */
+/* The notes of the last context to end, until a later context needs the room. Under cuo_cuda_lock. */
 static struct own_table kept;
+static bool has_kept; /* atomic */
+
+static void replace_kept(struct own_table table)
+{
+    cuo_add(&faulted_tables, kept.entry && cuo_load(&kept.entry->has_faulted) ? -1u : 0);
+    cuo_notes_remove_table(&kept);
+    kept = table;
+    cuo_store(&has_kept, table.entry != NULL);
+}
 
 void cuo_recorders_start(const struct recorder_settings *given)
 {
@@ -90,11 +99,7 @@ static CUdeviceptr find_notes(struct context *context, struct recorders *own)
     if (!(cuo_load(&needed) & CUOUT_DETAIL_NOTES) || !cuo_notes_are_on(settings->notes_are_off))
         return 0;
     if (!own->notes.control && !(own->failed & CUOUT_DETAIL_NOTES)) {
-        if (kept.entry) {
-            cuo_notes_remove_table(&kept);
-            cuo_add(&faulted_tables, -1u);
-            kept.entry = NULL;
-        }
+        replace_kept((struct own_table){0});
         int status = cuo_device_notes_create(&own->notes, context, settings);
         if (status)
             notify(status, own->notes.control ? "" : "kernels' notes are not kept: ");
@@ -244,12 +249,7 @@ void cuo_recorders_after_end(struct context *context)
     cuo_span_labels_destroy(&own->labels);
     if (own->notes.control) {
         cuo_collector_remove(&own->notes.watch);
-        struct own_table spare = own->has_faulted ? kept : own->notes.table;
-        kept = own->has_faulted ? own->notes.table : kept;
-        if (spare.entry) {
-            cuo_add(&faulted_tables, own->has_faulted ? -1u : 0);
-            cuo_notes_remove_table(&spare);
-        }
+        replace_kept(own->notes.table);
     }
     free(own);
     context->recorders = NULL;
@@ -277,10 +277,16 @@ bool cuo_notes_show_a_fault(void)
     return cuo_load(&faulted_tables);
 }
 
+bool cuo_notes_outlive_their_context(void)
+{
+    return cuo_load(&has_kept);
+}
+
 void cuo_recorders_after_fork(void)
 {
     on_devices = faulted_tables = 0;
     kept = (struct own_table){0};
+    has_kept = false;
     cuo_collector_after_fork();
     cuo_host_tracks_after_fork();
     cuo_notes_after_fork();

@@ -44,6 +44,8 @@ void cuo_recorders_detach(struct context *context);
 
 /* Returns true if a context whose notes are still there has faulted. Takes no lock. */
 bool cuo_notes_show_a_fault(void);
+/* Returns true if the notes of a context that has ended are still there. Takes no lock. */
+bool cuo_notes_outlive_their_context(void);
 
 void cuo_recorders_after_fork(void);
 

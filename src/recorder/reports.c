@@ -6,23 +6,14 @@
 #include "output/diagnostics.h"
 #include "output/workers.h"
 
-/* A program can poll with a short timeout. */
-#define TIMEOUT_REPORT_PERIOD (10000 * CUO_MS)
-
-static uint64_t timeout_reported_at; /* atomic */
-
 /* Atomic. An assert's trap is also a fault, and either can be seen first. This is the one that awaits the other. */
 enum { NEITHER = -1 };
 static int unpaired = NEITHER;
 
 static bool is_due(enum report_reason reason)
 {
-    uint64_t now = cuo_now();
-    if (reason == AFTER_TIMEOUT) {
-        uint64_t last = cuo_load(&timeout_reported_at);
-        return (!last || now - last >= TIMEOUT_REPORT_PERIOD) && cuo_exchange(&timeout_reported_at, now) == last;
-    }
-    int last = reason == AFTER_HOST_ASSERT ? NEITHER : cuo_exchange(&unpaired, (int)reason);
+    bool pairs = reason == AFTER_DEVICE_ASSERT || reason == AFTER_FAULT;
+    int last = pairs ? cuo_exchange(&unpaired, (int)reason) : NEITHER;
     if (last == NEITHER || last == (int)reason)
         return true;
     cuo_store(&unpaired, NEITHER);

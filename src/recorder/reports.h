@@ -7,8 +7,8 @@
 enum report_reason { AFTER_HOST_ASSERT, AFTER_DEVICE_ASSERT, AFTER_FAULT, AFTER_TIMEOUT };
 
 /*
- * Queues a brief report of the notes as diagnostics, if there are any notes. An assert and its fault give one report,
- * and timeouts give at most one in 10 s. Takes the outputs' lock. Returns true if it has reported.
+ * Queues a brief report of the notes as diagnostics, if there are any notes. An assert and its fault give one report.
+ * Takes the outputs' lock. Returns true if it has reported.
  */
 bool cuo_report_notes(enum report_reason reason);
 

@@ -173,7 +173,7 @@ static void read_track(struct reading *reading, uint32_t track)
         int32_t ahead = (int32_t)(visit.visit - number);
         if (ahead > 0) {
             uint32_t overwritten = ahead >= CUOUT_VISITS ? (uint32_t)ahead - CUOUT_VISITS + 1 : 1;
-            reading->losses.visits += overwritten;
+            reading->losses.visits += overwritten - position->is_inside; /* that one is in the file, with no end */
             *position = (struct track_position){position->visits + overwritten, position->cursor, false};
             lost = 0;
             continue;

@@ -12,19 +12,23 @@ void cuo_timeline_report(const struct timeline *timeline, void (*say)(void *user
     const struct timeline_losses *losses = &timeline->losses;
     char line[512];
 #define SAY(status, ...) (snprintf(line, sizeof line, __VA_ARGS__), say(user, status, line))
-    if (losses->events || losses->visits)
+    if (losses->events)
         SAY(CUOUT_ERR_LOST,
-            "%llu of the timeline's events, and %llu of its warps, were overwritten before cuout could copy them; "
-            "raise CUOUT_TIMELINE_SIZE, or record fewer blocks with CUOUT_BLOCK",
-            (unsigned long long)losses->events, (unsigned long long)losses->visits);
+            "%llu of the timeline's events were overwritten before cuout could copy them; use fewer spans, or for "
+            "kernels raise CUOUT_TIMELINE_SIZE, or record fewer blocks with CUOUT_BLOCK",
+            (unsigned long long)losses->events);
+    if (losses->visits)
+        SAY(CUOUT_ERR_LOST,
+            "%llu of the job's cuout_timelines were overwritten before cuout could copy them; record fewer blocks with "
+            "CUOUT_BLOCK, or in host code keep one cuout_timeline for longer",
+            (unsigned long long)losses->visits);
     if (losses->spans)
         SAY(CUOUT_ERR_LOST, "the timeline leaves out %llu span%s whose begin or end was lost",
             (unsigned long long)losses->spans, losses->spans == 1 ? "" : "s");
     if (losses->trackless)
         SAY(CUOUT_ERR_LOST,
             "%llu of the job's cuout_timelines found no free track, and recorded nothing; make only one in each "
-            "thread, "
-            "or record fewer blocks with CUOUT_BLOCK",
+            "thread, or record fewer blocks with CUOUT_BLOCK",
             (unsigned long long)losses->trackless);
     if (losses->beyond)
         SAY(CUOUT_ERR_LOST,

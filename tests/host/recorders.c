@@ -170,6 +170,9 @@ CASE(a_polling_loop_gets_one_report)
         FAILS(cuout_sync_timeout(NULL, 1), CUOUT_ERR_TIMEOUT, "still running");
     OK(cuout_flush());
     assert_int_equal(said(CUOUT_ERR_TIMEOUT, "a wait timed out"), 1);
+    FAILS(cuout_sync_timeout(NULL, 2), CUOUT_ERR_TIMEOUT, "still running"); /* a longer wait is no poll */
+    OK(cuout_flush());
+    assert_int_equal(said(CUOUT_ERR_TIMEOUT, "a wait timed out"), 2);
 }
 
 CHILD(exits_cleanly)
@@ -243,11 +246,44 @@ CHILD(gives_up_on_a_hang)
     stand_in.work_status = NOT_READY;
     stand_in.in_wait = wait_for_ever;
     cuout_sync_timeout(NULL, 1);
+    stand_in.work_status = 0;
+    OK(cuout_sync(NULL)); /* as if of another stream */
 }
 
 CASE(an_exit_during_a_hang_leaves_the_file)
 {
     check_one_report_and_file("gives_up_on_a_hang", "cuout: a wait timed out");
+}
+
+CHILD(resets)
+{
+    attach_with_notes();
+    leave_note(50001);
+    stand_in_end_context();
+    exit(getenv("FAILS") != NULL);
+}
+
+CASE(after_a_reset_the_exit_status_says_whether_the_file_stays)
+{
+    succeed("$SELF resets");
+    assert_int_equal(count_notes_files(), 0);
+    CONTAINS(succeed("FAILS=1 $SELF resets || cuout where *.notes"), "waits in round 50001");
+}
+
+CHILD(prints_to_a_closed_stream)
+{
+    keep_notes_here();
+    OK(cuout_init(NULL));
+    close(STDERR_FILENO);
+    cuout_note("waits in round %d", 50001);
+    fputs("this must not land in the notes file", stderr);
+    be_killed();
+}
+
+CASE(a_closed_stream_does_not_become_the_file)
+{
+    assert_int_equal(run_child("prints_to_a_closed_stream").status, KILLED);
+    CONTAINS(succeed("cuout where *.notes"), "waits in round 50001");
 }
 
 CHILD(fails_an_assert)

@@ -188,7 +188,8 @@ CASE(a_span_whose_end_may_be_in_a_gap_is_lost_and_not_hung)
     put_field(FIELD_TIMELINE_LOSSES, &(struct stored_losses){4, 30, 5}, sizeof(struct stored_losses), NULL, 0);
     end_job();
     assert_string_equal(outline(), "store0 copy1 wait0! ");
-    CONTAINS(reports, "32 of the timeline's events, and 4 of its warps, were overwritten");
+    CONTAINS(reports, "32 of the timeline's events were overwritten");
+    CONTAINS(reports, "4 of the job's cuout_timelines were overwritten");
     CONTAINS(reports, "raise CUOUT_TIMELINE_SIZE, or record fewer blocks with CUOUT_BLOCK");
     CONTAINS(reports, "leaves out 3 spans");
     CONTAINS(reports, "5 of the job's cuout_timelines found no free track");
@@ -323,7 +324,8 @@ CASE(the_kept_timeline_is_still_read)
     assert_string_equal(outline(), "load0 math1 copy0 wait0! store0 ");
     assert_true(got[1].start_ns == EPOCH + OFFSET + 2000 && got[1].duration_ns == 1000 && got[1].payload == 1.5);
     assert_true(got[4].device == -1 && got[4].start_ns == EPOCH + OFFSET + 500 && got[4].duration_ns == 5000);
-    CONTAINS(reports, "6 of the timeline's events, and 1 of its warps");
+    CONTAINS(reports, "6 of the timeline's events were");
+    CONTAINS(reports, "1 of the job's cuout_timelines were overwritten");
 }
 
 CASE(the_calls_refuse_bad_arguments_and_fill_a_later_struct)

@@ -15,7 +15,7 @@ static struct tracks tracks = {labels, *events, *visits, positions, TRACKS, CAPA
 static struct track_writer writer = {events[1], &visits[0][1], TRACKS, CAPACITY, .clock = 1};
 
 static struct {
-    uint64_t events, lost_events, visits, lost_visits, trackless, misplaced;
+    uint64_t events, lost_events, visits, lost_visits, trackless, misplaced, last_visit;
 } seen;
 
 static void see_visit(struct span value, struct buffer *text)
@@ -35,7 +35,8 @@ static void see_visit(struct span value, struct buffer *text)
     }
     cuo_buffer_append_text(text, visit.end_clock ? " end; " : "; ");
     seen.lost_events += visit.lost;
-    seen.visits += visit.end_clock != 0;
+    seen.visits += visit.number != seen.last_visit;
+    seen.last_visit = visit.number;
 }
 
 /* Reads every track once, and returns what it found in words. */

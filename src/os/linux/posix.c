@@ -238,6 +238,11 @@ void cuo_at_exit(void (*call)(void))
     atexit(call);
 }
 
+void cuo_at_exit_with_status(void (*call)(int, void *))
+{
+    on_exit(call, NULL);
+}
+
 const char *cuo_variable(const char *name)
 {
     return getenv(name);

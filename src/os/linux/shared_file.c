@@ -17,6 +17,12 @@ int cuo_shared_file_create(const char *path, int *fd)
 {
     if ((*fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) < 0)
         return errno;
+    if (*fd <= STDERR_FILENO) { /* the program has closed that stream, and what it prints would land in the file */
+        int low = *fd, error = (*fd = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) < 0 ? errno : 0;
+        close(low);
+        if (error)
+            return unlink(path), error;
+    }
     while (flock(*fd, LOCK_EX) && errno == EINTR) /* only cuo_shared_file_is_held can be in the way, for an instant */
         continue;
     return 0;

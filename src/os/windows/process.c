@@ -63,6 +63,11 @@ void cuo_before_exit(void (*call)(void *))
     (void)call;
 }
 
+void cuo_at_exit_with_status(void (*call)(int, void *))
+{
+    (void)call;
+}
+
 bool cuo_threads_are_gone(void)
 {
     return RtlDllShutdownInProgress();
