@@ -19,6 +19,7 @@ void compare_senders();
 void compare_idle_sites();
 void compare_filtered_sites();
 void compare_records();
+void compare_tensors();
 void compare_unmodified_launches();
 
 __device__ inline unsigned long long nanoseconds()

@@ -9,6 +9,7 @@ static const char help[] =
     "       cuout cat [OPTION]... FILE...    print capture files as text\n"
     "       cuout stats [OPTION]... FILE...  count messages, and time spans\n"
     "       cuout trace [OPTION]... FILE...  write a timeline: JSON for Perfetto, or -o x.svg\n"
+    "       cuout tensors [-o DIR] FILE...   list dumped tensors, and write them as .npy files\n"
     "       cuout where [OPTION]... [PID|FILE]...\n"
     "                                        show each warp's last note, in a hung or killed job;\n"
     "                                        with no argument, list your jobs that have notes\n"

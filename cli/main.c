@@ -9,6 +9,7 @@
 #include "show.h"
 #include "stats.h"
 #include "system.h"
+#include "tensors.h"
 #include "trace.h"
 #include "util/words.h"
 #include "where.h"
@@ -23,7 +24,7 @@ static enum command command_of(const char *word)
     for (const struct unit_word *command = command_names; command->name; command++)
         if (cuo_is_word(name, command->name))
             return (enum command)command->factor;
-    refuse_usage("\"%s\" is not a command; they are run, cat, stats, trace, where and doctor", word);
+    refuse_usage("\"%s\" is not a command; they are run, cat, stats, trace, tensors, where and doctor", word);
 }
 
 int main(int count, char **words)
@@ -31,7 +32,7 @@ int main(int count, char **words)
     static struct request request;
     prepare_process(&count, &words);
     if (count < 2)
-        refuse_usage("a command is needed: run, cat, stats, trace, where or doctor");
+        refuse_usage("a command is needed: run, cat, stats, trace, tensors, where or doctor");
     enum command command = command_of(words[1]);
     if (CUO_WINDOWS && command == RUN)
         refuse_usage("run is only for Linux; on Windows, recompile the kernels with cuout/dropin.cuh");
@@ -42,6 +43,7 @@ int main(int count, char **words)
 #endif
     return finish_output(command == CAT     ? run_cat(&request)
                          : command == TRACE ? run_trace(&request)
+                         : command == TENSORS ? run_tensors(&request)
                          : command == WHERE ? run_where(&request)
                          : command == STATS ? (request.last ? run_last : run_stats)(&request)
                                             : run_doctor());

@@ -10,10 +10,10 @@
 
 #include <getopt.h>
 
-enum { READERS = CAT | STATS | TRACE, FILTERS = READERS | RUN, PRINTERS = CAT | RUN, ALL = FILTERS | WHERE | DOCTOR };
+enum { READERS = CAT | STATS | TRACE, FILTERS = READERS | RUN, PRINTERS = CAT | RUN, ALL = FILTERS | WHERE | TENSORS | DOCTOR };
 
 const struct unit_word command_names[] = {{"run", RUN},     {"cat", CAT},       {"stats", STATS}, {"trace", TRACE},
-                                          {"where", WHERE}, {"doctor", DOCTOR}, {NULL, 0}};
+                                          {"where", WHERE}, {"tensors", TENSORS}, {"doctor", DOCTOR}, {NULL, 0}};
 
 /*
  * Under run, an option that has a `variable` is passed to the program in that variable. Otherwise `letter` selects a
@@ -34,10 +34,10 @@ static const struct option_spec {
                     {"sort-memory", required_argument, 0, PRINTERS, "CUOUT_SORT_MEMORY"},
                     {"append", no_argument, 0, RUN, "CUOUT_APPEND"},
                     {"launch", required_argument, 'L', READERS | WHERE, NULL},
-                    {"rank", required_argument, 'R', READERS, NULL},
+                    {"rank", required_argument, 'R', READERS | TENSORS, NULL},
                     {"from", required_argument, 'B', TRACE, NULL},
                     {"until", required_argument, 'U', TRACE, NULL},
-                    {"output", required_argument, 'o', FILTERS, "CUOUT_OUTPUT"},
+                    {"output", required_argument, 'o', FILTERS | TENSORS, "CUOUT_OUTPUT"},
                     {"format", required_argument, 'F', PRINTERS, "CUOUT_FORMAT"},
                     {"kernel", required_argument, 'K', RUN, NULL},
                     {"tap-only", no_argument, 'T', RUN, NULL},
@@ -242,7 +242,7 @@ void read_request(struct request *request, enum command command, int count, char
     if (command == DOCTOR && request->file_count)
         refuse_usage("%s takes no files, and was given %s; cuout stats checks a capture file", words[0],
                      request->files[0]);
-    if (command & READERS && !request->file_count)
+    if (command & (READERS | TENSORS) && !request->file_count)
         refuse_usage("%s needs a capture file, or - for the standard input", words[0]);
     if (request->until <= request->from)
         refuse_usage("--until must be later than --from, whose default is 0");

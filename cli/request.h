@@ -6,7 +6,7 @@
 #include "util/words.h"
 
 /* Each command is a bit, so that an option can name the set of commands that take it. */
-enum command { CAT = 1, STATS = 2, TRACE = 4, DOCTOR = 8, RUN = 16, WHERE = 32 };
+enum command { CAT = 1, STATS = 2, TRACE = 4, DOCTOR = 8, RUN = 16, WHERE = 32, TENSORS = 128 };
 
 /* Each command's name and its `enum command`. A NULL name ends the table. */
 extern const struct unit_word command_names[];

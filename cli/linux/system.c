@@ -35,6 +35,11 @@ bool is_same_file(const char *output, const char *input)
            from.st_ino == to.st_ino;
 }
 
+bool make_directory(const char *path)
+{
+    return !mkdir(path, 0777) || errno == EEXIST;
+}
+
 bool redirect_output(const char *path)
 {
     return freopen(path, "wb", stdout);

@@ -5,6 +5,8 @@
 #include "os/windows/win32.h"
 
 #include <errno.h>
+#include <direct.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <io.h>
 
@@ -59,6 +61,14 @@ bool is_same_file(const char *output, const char *input)
     return identify(output, &to) &&
            (strcmp(input, "-") != 0 ? identify(input, &from) : cuo_file_identify(cuo_stream_fd(stdin), &from)) &&
            from.volume == to.volume && from.file == to.file;
+}
+
+bool make_directory(const char *path)
+{
+    wchar_t *wide = cuo_widen(path);
+    bool done = wide && (!_wmkdir(wide) || errno == EEXIST);
+    free(wide);
+    return done;
 }
 
 bool redirect_output(const char *path)

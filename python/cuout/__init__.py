@@ -2,12 +2,14 @@
 
 from ._attach import attach
 from ._capture import Capture, capture
+from ._dump import dump
 from ._files import read, read_records
 from ._library import Error, LossWarning, include_dir, library_dir
 from ._message import Message
 from ._notebook import load_ipython_extension, unload_ipython_extension
 from ._records import Records, records
 from ._redirect import Redirect, redirect
+from ._tensors import tensors
 from ._timeline import set_notes, set_timeline, spans
 from ._where import where
 
@@ -20,6 +22,7 @@ __all__ = [
     "Redirect",
     "attach",
     "capture",
+    "dump",
     "include_dir",
     "library_dir",
     "load_ipython_extension",
@@ -30,6 +33,7 @@ __all__ = [
     "set_notes",
     "set_timeline",
     "spans",
+    "tensors",
     "unload_ipython_extension",
     "where",
 ]

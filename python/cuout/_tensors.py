@@ -1,0 +1,84 @@
+"""Reads the tensors that a job has dumped, as NumPy arrays."""
+
+import ctypes
+import functools
+import math
+import os
+import warnings
+import weakref
+from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_void_p
+from typing import TYPE_CHECKING, Any
+
+from ._dump import DTYPES, RawTensor
+from ._library import END, ERR_DAMAGED, ERR_LOST, ERR_VERSION, LossWarning, call, find_function, last_error
+from ._output import encode_path
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+# The types that NumPy lacks, and the integers that hold their bits.
+_BITS = {"bfloat16": "uint16", "float8_e4m3fn": "uint8", "float8_e5m2": "uint8"}
+
+
+class _Dumped(ctypes.Structure):
+    _fields_ = (("struct_size", c_size_t), ("name", c_char_p), ("tensor", RawTensor), ("has_elements", c_int))
+
+
+@functools.cache
+def _values_of_bytes(dtype: str) -> "NDArray[Any]":
+    """Returns the value of each byte of an fp8 type. E5M2 is a half's high byte, and E4M3 has one exponent bit less."""
+    import numpy
+
+    bits = numpy.arange(256, dtype="uint16")
+    if dtype == "float8_e5m2":
+        return (bits << 8).view("float16").astype("float32")
+    values = ((bits & 0x80) << 8 | (bits & 0x7F) << 7).view("float16").astype("float32") * 256
+    return numpy.where(bits & 0x7F == 0x7F, numpy.copysign(numpy.float32("nan"), values), values)
+
+
+def _widen(array: "NDArray[Any]", dtype: str) -> "NDArray[Any]":
+    import numpy
+
+    if dtype == "bfloat16":
+        return numpy.left_shift(array, 16, dtype="uint32").view("float32")
+    values: NDArray[Any] = _values_of_bytes(dtype)[array]
+    return values
+
+
+def _array_of(dumped: "ctypes._Pointer[_Dumped]", keeps_bits: bool) -> "NDArray[Any]":
+    """Returns an array over a dump's own elements, which frees the dump when it goes."""
+    import numpy
+
+    raw = dumped.contents.tensor
+    name, shape = DTYPES[raw.dtype - 1], raw.shape[: raw.dimensions]
+    dtype = numpy.dtype(_BITS.get(name, name))
+    size = math.prod(shape) * dtype.itemsize
+    memory = (ctypes.c_char * size).from_address(raw.data) if size else (ctypes.c_char * 0)()
+    weakref.finalize(memory, find_function("dumped_free"), dumped).atexit = False
+    array = numpy.frombuffer(memory, dtype)
+    return (array if keeps_bits or name not in _BITS else _widen(array, name)).reshape(shape)
+
+
+def tensors(path: str | os.PathLike[str], *, bits: bool = False) -> dict[str, list["NDArray[Any]"]]:
+    """Returns each name's dumps in a capture file as NumPy arrays, in the order of dumping.
+
+    NumPy has no bfloat16 or fp8, so those come as float32, which holds each value exactly. With ``bits`` they come as
+    uint16 and uint8 instead. A dump of only a summary has no array.
+
+    It gives a `LossWarning` for a dump that is not all there, and for a file that is damaged or was not closed. It
+    raises `Error` if the file cannot be read or is not a capture file.
+    """
+    found: dict[str, list[NDArray[Any]]] = {}
+    reader, problems = c_void_p(), (END, ERR_DAMAGED, ERR_LOST, ERR_VERSION)
+    call("tensors_open", byref(reader), encode_path(path))
+    try:
+        while (status := call("tensors_next", reader, byref(dumped := POINTER(_Dumped)()), allow=problems)) != END:
+            if status:
+                warnings.warn(str(last_error(status)), LossWarning, stacklevel=2)
+            elif dumped.contents.has_elements:
+                found.setdefault(dumped.contents.name.decode(errors="replace"), []).append(_array_of(dumped, bits))
+            else:
+                call("dumped_free", dumped)
+        return found
+    finally:
+        call("tensors_close", reader)
