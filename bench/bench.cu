@@ -109,7 +109,8 @@ static const std::map<std::string, void (*)()> parts = {{"braces", compare_brace
                                                         {"idle", compare_idle_sites},
                                                         {"launches", compare_unmodified_launches},
                                                         {"recorder", compare_recorders},
-                                                        {"records", compare_records}};
+                                                        {"records", compare_records},
+                                                        {"tensors", compare_tensors}};
 
 int main(int count, char **words)
 {

@@ -25,7 +25,7 @@ static cuout_tile tile_of(unsigned lane, unsigned *rows)
 {
     *rows = lane == 31 ? 20000 : lane % 5;
     return (cuout_tile){(const char *)memory + 32 * KIB + lane * element_bytes,
-                        (lane % 2 ? -9ll : 11ll) * element_bytes, (long long)(lane % 3) * element_bytes, 1 + lane % 7,
+                        (lane % 2 ? -9LL : 11LL) * element_bytes, (long long)(lane % 3) * element_bytes, 1 + lane % 7,
                         element_bytes};
 }
 
