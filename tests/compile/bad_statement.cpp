@@ -9,10 +9,10 @@ struct Undeclared {
     int first;
     double second;
 };
-struct Holder {
-    Undeclared inner;
+template <class Inner = Undeclared> struct Holder {
+    Inner inner;
 };
-CUOUT_STRUCT(Holder, inner);
+template <class Inner> CUOUT_STRUCT(Holder<Inner>, inner);
 struct Large {
     const char *names[65];
 };

@@ -12,14 +12,14 @@ expect_one_error(print.unsuited [[cuout_print("{:d}",1.0)]] "a field's type")
 expect_one_error(print.precision_of_an_integer [[cuout_print("{:.2}",1)]] "a field's type")
 expect_one_error(print.percent [[cuout_print("%d",1)]] "the format has % and no {}")
 expect_one_error(print.undeclared [[cuout_print("{:.2f}",Undeclared())]] "cannot print this type: declare it with CUOUT_STRUCT")
-expect_one_error(print.undeclared_member [[cuout_dbg(Holder())]] "cannot print this type")
+expect_one_error(print.undeclared_member [[cuout_dbg(Holder<>())]] "cannot print this type")
 expect_one_error(print.too_many_values [[cuout_print("{}",Large())]] "a call takes at most 64 values")
 expect_one_error(print.too_many_arguments "cuout_print(\"\"${many})" "a call takes at most 64 values")
 expect_one_error(print.too_deep [[cuout_dbg(Deep())]] "an argument's types nest")
-expect_one_error(print.matrix_of_structs [[cuout_dbg(cuout_matrix((Holder*)numbers,1,1))]] "an array's elements must be")
-expect_one_error(print.struct_in_printf [[cuout_printf("%d",Holder())]] "a printf format cannot print this type")
+expect_one_error(print.matrix_of_structs [[cuout_dbg(cuout_matrix((Undeclared*)numbers,1,1))]] "an array's elements must be")
+expect_one_error(print.struct_in_printf [[cuout_printf("%d",Holder<>())]] "a printf format cannot print this type")
 add_test(NAME compile.cuda.print.names_the_type
-         COMMAND ${nvcc} -arch=sm_75 -x cu -ptx -o /dev/null "-DSTATEMENT=cuout_dbg(Holder())" ${here}/bad_statement.cpp)
+         COMMAND ${nvcc} -arch=sm_75 -x cu -ptx -o /dev/null "-DSTATEMENT=cuout_dbg(Holder<>())" ${here}/bad_statement.cpp)
 set_tests_properties(compile.cuda.print.names_the_type PROPERTIES PASS_REGULAR_EXPRESSION "=Undeclared")
 add_test(NAME compile.c.print.needs_cxx
          COMMAND ${here}/one_error "formats with braces need C++17" ${CMAKE_C_COMPILER} -std=c11 -I${include} -fsyntax-only

@@ -135,7 +135,9 @@ CASE(dbg_tells_its_expressions_apart)
 {
     open_as(CUOUT_TEXT);
     int i = 3, calls = 0;
-    cuout_fdbg(handle, i<4, i> 2, ++calls);
+    /* clang-format off */
+    cuout_fdbg(handle, i < 4, i > 2, ++calls);
+    /* clang-format on */
     assert_string_equal(take_dbg().c_str(), "i < 4 = true, i > 2 = true, ++calls = 1\n");
     cuout_fdbg(handle, sum<1, 2>(i), std::max(i, 1'000), ',', "{\",");
     assert_string_equal(take_dbg().c_str(),

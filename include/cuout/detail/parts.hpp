@@ -118,7 +118,7 @@ constexpr bool is_string_class<Given, decltype(void(sizeof(typename Given::trait
                                                void(an<Given>().data()))> =
     points_to<decltype(an<Given>().data()), char>;
 
-template <int> void get(); /* C++17 needs a template of this name in scope, to find a tuple's own */
+template <int> CUOUT_DETAIL_BOTH void get(); /* C++17 needs a template of this name in scope, to find a tuple's own */
 template <class Given, class = void> constexpr bool is_variant = false;
 template <class Given> constexpr bool is_variant<Given, decltype(void(an<Given>().index()))> = true;
 template <class Given, class = void> constexpr int tuple_length = 0;
@@ -187,7 +187,7 @@ template <class Given> CUOUT_DETAIL_PURE kind kind_of()
 #pragma nv_exec_check_disable
 #endif
 template <int... Indices, class Call, class Tuple>
-CUOUT_DETAIL_SITE_INLINE auto with_tuple_parts(Call call, const Tuple &x)
+CUOUT_DETAIL_SITE_INLINE auto with_tuple_parts(const Call &call, const Tuple &x)
 {
     if constexpr (sizeof...(Indices) == tuple_length<Tuple>)
         return call(get<Indices>(x)...);
@@ -196,7 +196,7 @@ CUOUT_DETAIL_SITE_INLINE auto with_tuple_parts(Call call, const Tuple &x)
 }
 
 /* Returns what `call` returns when it is given all the parts of `x`. */
-template <class Call, class Given> CUOUT_DETAIL_SITE_INLINE auto with_parts(Call call, const Given &x)
+template <class Call, class Given> CUOUT_DETAIL_SITE_INLINE auto with_parts(const Call &call, const Given &x)
 {
     constexpr kind what = kind_of<Given>();
     if constexpr (what == kind::declared) {
@@ -221,13 +221,13 @@ template <class Call, class Given> CUOUT_DETAIL_SITE_INLINE auto with_parts(Call
 
 template <class... Types> struct type_list {
 };
-struct list_types {
-    template <class... Parts> CUOUT_DETAIL_BOTH type_list<bare<Parts>...> operator()(const Parts &...) const
-    {
-        return {};
-    }
-};
-template <class Given> using parts_of = decltype(cuout_detail::with_parts(list_types{}, an<const Given>()));
+
+/*
+ * A call of a row_writer (print.hpp) returns the type_list of its arguments. One class both writes parts and lists
+ * them, since NVRTC refuses the generic lambda that a CUOUT_STRUCT would need for two.
+ */
+struct row_writer;
+template <class Given> using parts_of = decltype(cuout_detail::with_parts(an<row_writer>(), an<const Given>()));
 
 CUOUT_DETAIL_END
 
@@ -268,7 +268,7 @@ CUOUT_DETAIL_BOTH inline auto cuout_matrix(Given (*elements)[Stride], long long 
     static_assert(true)
 #define CUOUT_DETAIL_STRUCT(Type, name, names, ...) \
     CUOUT_DETAIL_DECLARE(Type, names, (::cuout_detail::declare_struct(name, names, \
-        [](auto cuout_detail_call, const Type &cuout_detail_object) { \
+        [](const ::cuout_detail::row_writer &cuout_detail_call, const Type &cuout_detail_object) { \
             return cuout_detail_call(CUOUT_DETAIL_NAMES(cuout_detail_object., __VA_ARGS__)); \
         })))
 #define CUOUT_DETAIL_ENUM(Type, name, names, ...) \

@@ -80,9 +80,10 @@ struct row_writer {
         }
     }
 
-    template <class... Parts> CUOUT_DETAIL_SITE_INLINE void operator()(const Parts &...parts) const
+    template <class... Parts> CUOUT_DETAIL_SITE_INLINE type_list<bare<Parts>...> operator()(const Parts &...parts) const
     {
         (flatten(parts), ...);
+        return {};
     }
 };
 
