@@ -106,7 +106,8 @@ static void compare_recorders()
 static const std::map<std::string, void (*)()> parts = {
     {"calls", compare_senders},      {"filtered", compare_filtered_sites},
     {"idle", compare_idle_sites},    {"launches", compare_unmodified_launches},
-    {"recorder", compare_recorders}, {"records", compare_records}, {"tensors", compare_tensors}};
+    {"recorder", compare_recorders}, {"records", compare_records},
+    {"tensors", compare_tensors}};
 
 int main(int count, char **words)
 {

@@ -64,8 +64,8 @@ void compare_tensors()
         double written = seconds_of(1, [&] { dump_and_sync(data, rows, 4096, 1, 0); });
         OK(cuout_shutdown());
         double plain = seconds_of(5, [&] { read_whole(file); }), ours = seconds_of(5, [&] { read_tensors(file, 1); });
-        fprintf(report, "%4zu MiB into a file in %.1f ms; read back in %.1f ms, %.2fx of reading the file\n", bytes >> 20,
-                written * 1e3, ours * 1e3, ours / plain);
+        fprintf(report, "%4zu MiB into a file in %.1f ms; read back in %.1f ms, %.2fx of reading the file\n",
+                bytes >> 20, written * 1e3, ours * 1e3, ours / plain);
         OK(cudaFreeHost(pinned));
         OK(cudaFree(data));
     }

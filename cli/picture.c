@@ -27,20 +27,11 @@ struct picture {
     bool has_launch;
 };
 
-/* Returns when the first span's warp began. Notes can be left over from launches long before that. */
-static uint64_t find_start(const struct timeline *timeline)
-{
-    uint64_t start = cuo_visit_count(timeline) ? CUO_NEVER : timeline->recorded.first;
-    for (size_t i = 0; i < cuo_visit_count(timeline); i++)
-        start = cuo_visit_at(timeline, i)->start < start ? cuo_visit_at(timeline, i)->start : start;
-    return start;
-}
-
 /* The picture stops a little after the last event, so that unfinished spans show, however long a hang has lasted. */
 static struct window choose_window(const struct request *request, const struct timeline *timeline)
 {
     struct window window = window_of(request, timeline);
-    window.from = window.from ? window.from : find_start(timeline);
+    window.from = window.from ? window.from : timeline->zero;
     uint64_t last = timeline->recorded.last > window.from ? timeline->recorded.last : timeline->end;
     if (window.until == CUO_NEVER)
         window.until = last + (last - window.from) / (timeline->unfinished_count ? 10 : 100);
@@ -317,7 +308,7 @@ bool draw_picture(struct inputs *inputs, const struct rows *rows)
     draw_title(&picture, inputs);
     lay_out_legend(&picture, true);
     if (picture.shown)
-        draw_axis(canvas->window, timeline->recorded.first, top, bottom);
+        draw_axis(canvas->window, timeline->zero, top, bottom);
     draw_rows(&picture, top);
     draw_marks(&picture.marks, top);
     for (size_t i = 0; i < footnote_count; i++)

@@ -101,7 +101,7 @@ static void show_tooltip(const struct timeline *timeline, const struct slice *sl
     show("%s at %s\n%s",
          slice->span->state == SPAN_FINISHED ? name_of_duration(slice->stop - slice->start, MICRO).text
                                              : "unfinished, began",
-         name_of_duration(slice->start - timeline->recorded.first, MICRO).text, name_of_warp(timeline, place).text);
+         name_of_duration(slice->start - timeline->zero, MICRO).text, name_of_warp(timeline, place).text);
     if (cuo_context_at(timeline, place->context)->key.device >= 0)
         show(", launch %d", place->launch);
     show("</title>");

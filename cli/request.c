@@ -10,9 +10,14 @@
 
 #include <getopt.h>
 
-enum { READERS = CAT | STATS | TRACE, FILTERS = READERS | RUN, PRINTERS = CAT | RUN, ALL = FILTERS | WHERE | TENSORS | DOCTOR };
+enum {
+    READERS = CAT | STATS | TRACE,
+    FILTERS = READERS | RUN,
+    PRINTERS = CAT | RUN,
+    ALL = FILTERS | WHERE | TENSORS | DOCTOR
+};
 
-const struct unit_word command_names[] = {{"run", RUN},     {"cat", CAT},       {"stats", STATS}, {"trace", TRACE},
+const struct unit_word command_names[] = {{"run", RUN},     {"cat", CAT},         {"stats", STATS},   {"trace", TRACE},
                                           {"where", WHERE}, {"tensors", TENSORS}, {"doctor", DOCTOR}, {NULL, 0}};
 
 /*

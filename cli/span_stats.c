@@ -132,7 +132,7 @@ static void show_stuck(const struct timeline *timeline, const struct stuck *stuc
     const struct warp_place *place = &stuck->visit->place;
     const struct timeline_context *context = cuo_context_at(timeline, place->context);
     struct phrase payload = payload_of(timeline, stuck->span);
-    show("%12s  %s", name_of_duration(stuck->start - timeline->recorded.first, "u").text,
+    show("%12s  %s", name_of_duration(stuck->start - timeline->zero, "u").text,
          name_of_device(context->rank, context->key.device));
     if (context->key.device >= 0)
         show(", launch %d", place->launch);

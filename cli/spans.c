@@ -95,7 +95,7 @@ void render_note(const struct timeline *timeline, const struct timeline_note *no
 
 struct window window_of(const struct request *request, const struct timeline *timeline)
 {
-    uint64_t zero = timeline->recorded.first ? timeline->recorded.first : timeline->messages.first;
+    uint64_t zero = timeline->zero ? timeline->zero : timeline->messages.first;
     if (zero && request->from > timeline->end - zero)
         refuse_usage("--from is past the end of the trace, which lasts %s",
                      name_of_duration(timeline->end - zero, "u").text);

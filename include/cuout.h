@@ -880,7 +880,8 @@ typedef struct cuout_tensor {
     int dtype;              /**< The elements' #cuout_dtype. */
     int dimensions;         /**< How many dimensions it has, which is zero for a single number. */
     const long long *shape; /**< The size of each dimension, outermost first. */
-    /** For each dimension, the elements from one index to the next, which can be zero or negative. NULL is row-major. */
+    /** For each dimension, the elements from one index to the next, which can be zero or negative. NULL is row-major.
+     */
     const long long *strides;
 } cuout_tensor;
 

@@ -4,7 +4,6 @@
 #include "../complain.h"
 #include "os/windows/win32.h"
 
-#include <errno.h>
 #include <direct.h>
 #include <errno.h>
 #include <fcntl.h>

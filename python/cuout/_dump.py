@@ -28,7 +28,9 @@ def _describe(address: int, dtype: str, shape: Sequence[int], strides: Sequence[
     if dtype not in DTYPES:
         raise TypeError(f"the tensor's dtype is {dtype}; cuout.dump takes {', '.join(DTYPES)}")
     numbers = c_longlong * len(shape)
-    return RawTensor(address, DTYPES.index(dtype) + 1, len(shape), numbers(*shape), strides and numbers(*strides) or None)
+    return RawTensor(
+        address, DTYPES.index(dtype) + 1, len(shape), numbers(*shape), strides and numbers(*strides) or None
+    )
 
 
 def _from_torch(tensor: Any, stream: int | None) -> tuple[RawTensor, int, object]:
@@ -45,7 +47,11 @@ def _from_cupy(array: Any, stream: int | None) -> tuple[RawTensor, int, object]:
         raise ValueError(f"the array's strides {array.strides} are not whole elements; dump a copy of it")
     strides = [stride // array.itemsize for stride in array.strides]
     current = sys.modules["cupy"].cuda.get_current_stream(array.device.id).ptr
-    return _describe(array.data.ptr, array.dtype.name, array.shape, strides), current if stream is None else stream, array
+    return (
+        _describe(array.data.ptr, array.dtype.name, array.shape, strides),
+        current if stream is None else stream,
+        array,
+    )
 
 
 def _handle_of(stream: Any) -> int | None:
@@ -61,7 +67,9 @@ def _send(name: bytes, raw: RawTensor, summary: bool, stream: int) -> None:
 
 def _dump_through_dlpack(name: bytes, array: Any, summary: bool, stream: int) -> None:
     if "Tracer" in type(array).__name__:
-        raise TypeError("the array is being traced, and has no memory; return it from the jitted function, and dump that")
+        raise TypeError(
+            "the array is being traced, and has no memory; return it from the jitted function, and dump that"
+        )
     if not hasattr(array, "__dlpack__"):
         raise TypeError(f"the tensor is a {type(array).__name__}; cuout.dump takes a PyTorch, CuPy or JAX array")
     if not _dlpack.is_on_gpu(array):

@@ -15,7 +15,8 @@ static int choose_output(struct dump_plan *plan, cuout_output *named, struct con
     if (out && !(status = cuo_output_check_open(out)))
         cuo_output_use_in(out, context);
     plan->output = out ? out->id : 0;
-    plan->summary.has_pieces &= (out ? out : cuo_default_output())->policy.style.encoder->is_binary || (!out && is_in_capture);
+    plan->summary.has_pieces &=
+        (out ? out : cuo_default_output())->policy.style.encoder->is_binary || (!out && is_in_capture);
     cuo_unlock_outputs();
     if (out)
         cuo_output_unref(out);

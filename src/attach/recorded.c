@@ -73,7 +73,8 @@ static void end_file_by_status(int status, void *unused)
     cuo_notes_end(status != 0);
 }
 
-/* Nothing can ask a context that has ended whether it had faulted, and many programs reset the device after an error. */
+/* Nothing can ask a context that has ended whether it had faulted, and many programs reset the device after an error.
+ */
 void cuo_recorded_end_file(void)
 {
     bool keeps = cuo_notes_show_a_fault() || (cuo_contexts() && cuo_load(&is_hung));

@@ -29,7 +29,7 @@ struct capture {
     int (*take_timeline)(void *timeline, const struct capture *capture, struct span fields);
     void *timeline;
 
-    bool wants_tensors; /* also gives the frames that have dumped tensors' elements */
+    bool wants_tensors;       /* also gives the frames that have dumped tensors' elements */
     bool follows;             /* waits for more, as CUOUT_ERR_TIMEOUT, until every writer has ended */
     bool expects_writers;     /* with `follows`, waits even if every writer has ended, since another may come */
     struct sequence sequence; /* the writers of version 2 */

@@ -198,7 +198,8 @@ static enum decoded_kind decode_tensor(struct decoder *decoder, const struct fra
 {
     static const cuout_detail_site sites[] = {
         [TENSOR_PIECE] = {.flags = CUOUT_DETAIL_SITE_TENSOR_PIECE, .types = CUO_PIECE_TYPES},
-        [TENSOR_SUMMARY] = {.format = CUO_SUMMARY_FORMAT, .flags = CUOUT_DETAIL_SITE_TENSOR, .types = CUO_SUMMARY_TYPES}};
+        [TENSOR_SUMMARY] = {
+            .format = CUO_SUMMARY_FORMAT, .flags = CUOUT_DETAIL_SITE_TENSOR, .types = CUO_SUMMARY_TYPES}};
     if (frame->site > TENSOR_SUMMARY)
         return DECODED_UNREADABLE;
     const struct site **site = &decoder->tensor_sites[frame->site];

@@ -52,7 +52,9 @@ __device__ float from_half(cuout_u64 bits)
 template <int Bytes> __device__ double value_of(cuout_u64 bits, cuout_u32 type)
 {
     if constexpr (Bytes == 8)
-        return type == 'D' ? __longlong_as_double((long long)bits) : type == 'L' ? (double)(long long)bits : (double)bits;
+        return type == 'D'   ? __longlong_as_double((long long)bits)
+               : type == 'L' ? (double)(long long)bits
+                             : (double)bits;
     if constexpr (Bytes == 4)
         return type == 'F' ? __uint_as_float((unsigned)bits) : type == 'I' ? (double)(int)bits : (double)(unsigned)bits;
     if constexpr (Bytes == 2)
@@ -65,7 +67,8 @@ template <int Bytes> __device__ double value_of(cuout_u64 bits, cuout_u32 type)
     return type == 'Y' ? from_half(bits << 8) : type == 'A' ? (float)(signed char)bits : (float)(unsigned char)bits;
 }
 
-/* Returns the place of part number `index`, in parts from the data's start. Sets `*run` to the parts left on its axis. */
+/* Returns the place of part number `index`, in parts from the data's start. Sets `*run` to the parts left on its axis.
+ */
 __device__ long long place_of(const dump_plan &plan, cuout_u64 index, cuout_u64 *run)
 {
     long long place = 0;
@@ -123,8 +126,8 @@ class Frame
         cuout_u64 address = 0;
         if (!cuout_lane_index()) {
             cuout_header caller = cuout_caller();
-            const cuout_header header = {0, 0, plan.output, kind, 1, CUOUT_FRAME_TENSOR, 0, 1 << 16 | 1, 0,
-                                         caller.launch, 0, 0, caller.multiprocessor, CUOUT_INFO};
+            const cuout_header header = {0,           0, plan.output,   kind, 1, CUOUT_FRAME_TENSOR,    0,
+                                         1 << 16 | 1, 0, caller.launch, 0,    0, caller.multiprocessor, CUOUT_INFO};
             memcpy((void *)&draft.header, &header, sizeof header);
             asm volatile("" ::: "memory");
             draft.control = (cuout_device_control *)plan.control;
@@ -176,7 +179,8 @@ __device__ Tally add_up_warp(Tally tally)
 {
     for (int apart = WARP / 2; apart; apart /= 2) {
         auto beside = [=](auto value) { return __shfl_down_sync(ALL_LANES, value, apart); };
-        tally.add({beside(tally.least), beside(tally.most), beside(tally.sum), beside(tally.nan_count), beside(tally.hash)});
+        tally.add(
+            {beside(tally.least), beside(tally.most), beside(tally.sum), beside(tally.nan_count), beside(tally.hash)});
     }
     return tally;
 }

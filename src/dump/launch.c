@@ -4,6 +4,9 @@
 #include "cuda/context.h"
 #include "util/error.h"
 
+/* More blocks would reserve the whole ring at once, and the host would have nothing to do until they all ended. */
+enum { MAX_SENDING_BLOCKS = 32 };
+
 extern const unsigned long long cuo_dump_image[];
 
 /* Returns the ordinal of the device that has this address, -1 for pinned host memory, or -2 for any other. */
@@ -76,10 +79,11 @@ int cuo_launch_dump(const struct dump_plan *plan, CUstream stream)
 {
     enum { BLOCK_BYTES = CUO_DUMP_THREADS / 32 * CUO_PIECE_BYTES };
     uint64_t blocks = plan->bytes ? (plan->bytes + BLOCK_BYTES - 1) / BLOCK_BYTES : 1;
+    uint64_t most = plan->summary.has_pieces ? MAX_SENDING_BLOCKS : CUO_MAX_DUMP_BLOCKS;
     CUkernel kernel;
     CUresult result = find_kernel(&kernel);
     if (!result)
-        result = cuo_cu.LaunchKernel((CUfunction)kernel, blocks < CUO_MAX_DUMP_BLOCKS ? (unsigned)blocks : CUO_MAX_DUMP_BLOCKS,
-                                     1, 1, CUO_DUMP_THREADS, 1, 1, 0, stream, (void *[]){(void *)plan}, NULL);
+        result = cuo_cu.LaunchKernel((CUfunction)kernel, (unsigned)(blocks < most ? blocks : most), 1, 1,
+                                     CUO_DUMP_THREADS, 1, 1, 0, stream, (void *[]){(void *)plan}, NULL);
     return cuo_driver_check(result, "cannot launch the dump");
 }

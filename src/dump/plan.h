@@ -7,7 +7,7 @@
 enum {
     CUO_DUMP_THREADS = 256,
     CUO_MAX_DUMP_BLOCKS = 256,
-    CUO_MAX_AXES = 33,          /* a complex number's parts are one more */
+    CUO_MAX_AXES = 33,           /* a complex number's parts are one more */
     CUO_SUMMARY_TEXT_BYTES = 528 /* the name, the type's name and the shape */
 };
 
@@ -18,7 +18,7 @@ struct dump_plan {
     cuout_u64 bytes; /* of all the elements */
     cuout_u32 output;
     cuout_u32 part_bytes;
-    cuout_u32 part_type; /* the type letter of an array of parts */
+    cuout_u32 part_type;  /* the type letter of an array of parts */
     cuout_u32 axis_count; /* at least one */
     struct {
         cuout_u64 size;

@@ -8,7 +8,8 @@
 #define MAX_BYTES (INT64_C(1) << 56)
 
 _Static_assert(CUO_MAX_AXES == CUOUT_MAX_DIMENSIONS + 1, "a complex tensor has one axis more");
-_Static_assert(CUO_SUMMARY_TEXT_BYTES >= CUOUT_MAX_NAME + 1 + CUOUT_CHUNK_BYTES + CUOUT_MAX_DIMENSIONS * sizeof(int64_t),
+_Static_assert(CUO_SUMMARY_TEXT_BYTES >=
+                   CUOUT_MAX_NAME + 1 + CUOUT_CHUNK_BYTES + CUOUT_MAX_DIMENSIONS * sizeof(int64_t),
                "the longest name, type and shape fit");
 _Static_assert(offsetof(struct dump_plan, text) == offsetof(struct dump_plan, summary) + sizeof(struct summary_row),
                "the kernel copies both as one body");
@@ -48,11 +49,12 @@ static void add_axis(struct dump_plan *plan, uint64_t size, long long stride)
 
 static bool is_within_limit(long long a, long long b, long long *product)
 {
-    return !__builtin_mul_overflow(a, b, product) && *product < MAX_BYTES && *product > -MAX_BYTES;
+    return !__builtin_mul_overflow(a, b, product) && *product<MAX_BYTES && * product> - MAX_BYTES;
 }
 
 /* Returns false if the tensor is too large to be real. */
-static bool plan_axes(struct dump_plan *plan, struct extent *extent, const cuout_tensor *tensor, const struct dtype *dtype)
+static bool plan_axes(struct dump_plan *plan, struct extent *extent, const cuout_tensor *tensor,
+                      const struct dtype *dtype)
 {
     long long bytes = dtype->bytes;
     plan->axis_count = 1;

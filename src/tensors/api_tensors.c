@@ -41,18 +41,19 @@ static int hand_out(struct tensor *tensor, cuout_dumped **dumped)
         return cuo_out_of_memory();
     memcpy(owned->shape, tensor->shape, sizeof owned->shape);
     memcpy(owned->name, tensor->name, strlen(tensor->name) + 1);
-    owned->dumped = (cuout_dumped){.struct_size = sizeof owned->dumped,
-                                   .name = owned->name,
-                                   .tensor = {tensor->elements, tensor->dtype->number, (int)tensor->dimensions, owned->shape, NULL},
-                                   .has_elements = tensor->state == TENSOR_WHOLE,
-                                   .device = tensor->origin.device,
-                                   .rank = tensor->origin.rank,
-                                   .time_ns = tensor->origin.time,
-                                   .least = tensor->least,
-                                   .most = tensor->most,
-                                   .mean = tensor->mean,
-                                   .nan_count = tensor->nan_count,
-                                   .hash = tensor->hash};
+    owned->dumped =
+        (cuout_dumped){.struct_size = sizeof owned->dumped,
+                       .name = owned->name,
+                       .tensor = {tensor->elements, tensor->dtype->number, (int)tensor->dimensions, owned->shape, NULL},
+                       .has_elements = tensor->state == TENSOR_WHOLE,
+                       .device = tensor->origin.device,
+                       .rank = tensor->origin.rank,
+                       .time_ns = tensor->origin.time,
+                       .least = tensor->least,
+                       .most = tensor->most,
+                       .mean = tensor->mean,
+                       .nan_count = tensor->nan_count,
+                       .hash = tensor->hash};
     tensor->elements = NULL;
     *dumped = &owned->dumped;
     return CUOUT_OK;
@@ -60,7 +61,8 @@ static int hand_out(struct tensor *tensor, cuout_dumped **dumped)
 
 static int report_end(cuout_tensors *tensors)
 {
-    unsigned long long unfinished = cuo_count_unfinished_dumps(&tensors->assembler), dropped = tensors->capture.info.dropped;
+    unsigned long long unfinished = cuo_count_unfinished_dumps(&tensors->assembler),
+                       dropped = tensors->capture.info.dropped;
     if ((!unfinished && !dropped) || tensors->has_reported_unfinished)
         return cuo_fail(CUOUT_END, "%.700s has no more tensors", tensors->path);
     tensors->has_reported_unfinished = true;

@@ -142,14 +142,10 @@ static int add_summary(struct assembler *assembler, const struct message_group *
         shape.size > sizeof tensor->shape || shape.size % sizeof *tensor->shape)
         return malformed();
     snprintf(assembler->name, sizeof assembler->name, "%.*s", (int)name.size, name.bytes);
-    *tensor = (struct tensor){cuo_origin_of(group),
-                              assembler->name,
-                              cuo_dtype_named(dtype),
-                              (uint32_t)(shape.size / sizeof *tensor->shape),
-                              .hash = row.hash,
-                              .nan_count = row.nan_count,
-                              .least = row.least,
-                              .most = row.most,
+    *tensor = (struct tensor){cuo_origin_of(group),   assembler->name,
+                              cuo_dtype_named(dtype), (uint32_t)(shape.size / sizeof *tensor->shape),
+                              .hash = row.hash,       .nan_count = row.nan_count,
+                              .least = row.least,     .most = row.most,
                               .mean = row.mean};
     memcpy(tensor->shape, shape.bytes, shape.size);
     struct dump *dump = find_dump(assembler, &tensor->origin);

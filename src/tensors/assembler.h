@@ -15,11 +15,11 @@ struct tensor {
     const struct dtype *dtype;
     uint32_t dimensions;
     int64_t shape[CUOUT_MAX_DIMENSIONS];
-    uint64_t count;              /* of elements */
-    uint64_t hash;               /* of the elements' bits and places */
+    uint64_t count; /* of elements */
+    uint64_t hash;  /* of the elements' bits and places */
     uint64_t nan_count;
-    double least, most, mean;    /* the range leaves NaNs out */
-    char *elements;              /* in row-major order, from malloc. The caller may take them, and leave NULL here. */
+    double least, most, mean; /* the range leaves NaNs out */
+    char *elements;           /* in row-major order, from malloc. The caller may take them, and leave NULL here. */
     enum { TENSOR_WHOLE, TENSOR_SUMMARY_ONLY, TENSOR_INCOMPLETE } state; /* `elements` is NULL unless it is whole */
 };
 

@@ -115,11 +115,13 @@ bool cuo_timeline_finish(struct timeline *timeline)
     cuo_hash_free(&timeline->launches);
     if (!has_memory || !find_busiest_launch(timeline))
         return false;
+    uint64_t first_visit = timeline->recorded.first;
     for (size_t i = 0; i < timeline->notes.count; i++) {
         const struct timeline_note *note = cuo_note_at(timeline, i);
         uint64_t time = cuo_wall_time_of(cuo_context_at(timeline, note->place.context), note->device_time);
         cuo_widen(&timeline->recorded, time);
     }
+    timeline->zero = first_visit ? first_visit : timeline->recorded.first;
     for (size_t i = 0; i < timeline->contexts.count; i++)
         place_messages(timeline, cuo_context_at(timeline, i));
     timeline->end =

@@ -132,6 +132,7 @@ struct timeline {
     /* cuo_timeline_finish sets these. */
     struct time_range messages;
     struct time_range recorded; /* of the spans, visits and notes */
+    uint64_t zero;              /* when the first visit began, or else the first note, which can be far older */
     uint64_t end;               /* of both ranges: where unfinished spans stop */
     size_t span_count, unfinished_count;
     size_t nominal_count; /* of visits with spans whose times rest on the nominal rate */

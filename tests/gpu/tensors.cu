@@ -94,7 +94,8 @@ template <class Element, class Value = double> void check_summary(int dtype)
             elements[i] = (Element)(std::is_unsigned_v<Element> ? i * 60000.0 : i * 3.0 - 1000);
     }
     size_t finite = std::stable_partition(elements.begin(), elements.end(),
-                                          [](Element x) { return std::isfinite((double)(Value)x); }) - elements.begin();
+                                          [](Element x) { return std::isfinite((double)(Value)x); }) -
+                    elements.begin();
     double least = INFINITY, most = -INFINITY, sum = 0, size = 0;
     size_t nans = 0;
     for (size_t i = 0; i < elements.size(); i++) {
@@ -173,7 +174,8 @@ CASE(each_replay_in_each_stream_has_its_own_copy)
     std::map<std::string, unsigned> replays;
     for (const Dump &dump : close_and_read(recording)) {
         std::vector<unsigned> wanted(COUNT, ++replays[dump.called]);
-        CHECK(dump.bytes == std::string((const char *)wanted.data(), COUNT * sizeof(unsigned)) && dump.mean == wanted[0]);
+        CHECK(dump.bytes == std::string((const char *)wanted.data(), COUNT * sizeof(unsigned)) &&
+              dump.mean == wanted[0]);
     }
     for (int i = 0; i < STREAMS; i++)
         SAME(replays[std::to_string(i)], REPLAYS);

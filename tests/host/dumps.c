@@ -104,7 +104,8 @@ CASE(text_gets_each_summary_and_no_element_whatever_its_filter)
     send("a", 1, 0, WHOLE);
     send("b", 2, 0, SUMMARY);
     OK(cuout_close(out));
-    PRINTS("cut -d, -f1-4 run.txt", "a: uint8[2, 8202], range 0 to 255, mean 0\nb: uint8[2, 8202], range 0 to 255, mean 0\n");
+    PRINTS("cut -d, -f1-4 run.txt",
+           "a: uint8[2, 8202], range 0 to 255, mean 0\nb: uint8[2, 8202], range 0 to 255, mean 0\n");
 }
 
 CASE(dumps_that_overlap_or_share_a_launch_come_back_whole)

@@ -297,6 +297,7 @@ CASE(notes_of_other_warps_and_earlier_launches_stay_out_of_a_picture)
     end_job();
     succeed("cuout trace -o run.svg run.cuout");
     assert_null(strstr(read_file("run.svg"), ">block 9"));
+    CONTAINS(read_file("run.svg"), ">0 \xc2\xb5s<");
     PRINTS(SVG("run.svg", "max(float(e.get(\"width\")) for e in of(\"rect\", \"c0\")) > 800"), "True\n");
 }
 

@@ -111,7 +111,9 @@ except TypeError as error:
 def test_jax_arrays_outlive_their_dumps(tmp_path, monkeypatch):
     pytest.importorskip("jax")
     monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    done = subprocess.run([sys.executable, "-c", JAX_PROGRAM], cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    done = subprocess.run(
+        [sys.executable, "-c", JAX_PROGRAM], cwd=tmp_path, capture_output=True, text=True, timeout=120
+    )
     assert "is being traced" in done.stdout, done.stderr
     found = cuout.tensors(tmp_path / "run.cuout")
     assert [set(array.flat) for array in found["step"]] == [{512 * step} for step in range(20)]

@@ -148,7 +148,8 @@ template <cuout_u32 Chunks, class Parts> CUOUT_DETAIL_PURE labelled_site<Chunks>
     "cuout_detail_done:}"
 /* clang-format on */
 
-/* Returns the id of a labelled_site times its table's scale. Returns zero, with no load, unless some lane `wants` it. */
+/* Returns the id of a labelled_site times its table's scale. Returns zero, with no load, unless some lane `wants` it.
+ */
 template <unsigned Recorder> CUOUT_DETAIL_INLINE cuout_u32 cuout_scaled_id(void *site, cuout_u32 wants)
 {
     (void)cuout_detail_uses<Recorder>;

@@ -39,9 +39,9 @@ enum cuout_detail_site_flag {
     CUOUT_DETAIL_SITE_CHECK = 8,
     CUOUT_DETAIL_SITE_LINE = 16, /* the text ends in a newline, which is added if need be */
     CUOUT_DETAIL_SITE_ONCE = 32,
-    CUOUT_DETAIL_SITE_RECORD = 64, /* the site sends records, and has no format and no values */
-    CUOUT_DETAIL_SITE_BRACES = 128, /* the format has std::format's grammar */
-    CUOUT_DETAIL_SITE_TENSOR = 256, /* the library's own site, whose message sums up a dumped tensor */
+    CUOUT_DETAIL_SITE_RECORD = 64,        /* the site sends records, and has no format and no values */
+    CUOUT_DETAIL_SITE_BRACES = 128,       /* the format has std::format's grammar */
+    CUOUT_DETAIL_SITE_TENSOR = 256,       /* the library's own site, whose message sums up a dumped tensor */
     CUOUT_DETAIL_SITE_TENSOR_PIECE = 512, /* the library's own site, which sends a dumped tensor's elements */
     CUOUT_DETAIL_SITE_FAILURE = CUOUT_DETAIL_SITE_ASSERT | CUOUT_DETAIL_SITE_CHECK,
     CUOUT_DETAIL_SITE_FLAGS = 2 * CUOUT_DETAIL_SITE_TENSOR_PIECE - 1 /* every flag that this release knows */
