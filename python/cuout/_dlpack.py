@@ -51,7 +51,7 @@ def export(array: Any, stream: int) -> tuple[object, DLTensor]:
 
 
 def keep_until_passed(owner: object, device: int, stream: int) -> None:
-    """Holds `owner` until a later call finds that `stream` has passed this point. Its framework knows no such stream."""
+    """Holds `owner` until a later call finds that `stream` has passed this point. Its framework does not know."""
     cuda, event, context = find_driver(), c_void_p(), c_void_p()
     with _lock:
         while _in_use and cuda.cuEventQuery(_in_use[0][0]) != _NOT_READY:

@@ -29,7 +29,7 @@ def _describe(address: int, dtype: str, shape: Sequence[int], strides: Sequence[
         raise TypeError(f"the tensor's dtype is {dtype}; cuout.dump takes {', '.join(DTYPES)}")
     numbers = c_longlong * len(shape)
     return RawTensor(
-        address, DTYPES.index(dtype) + 1, len(shape), numbers(*shape), strides and numbers(*strides) or None
+        address, DTYPES.index(dtype) + 1, len(shape), numbers(*shape), numbers(*strides) if strides else None
     )
 
 

@@ -4,8 +4,11 @@
 #include "cuda/context.h"
 #include "util/error.h"
 
-/* More blocks would reserve the whole ring at once, and the host would have nothing to do until they all ended. */
-enum { MAX_SENDING_BLOCKS = 32 };
+/*
+ * The blocks of a dump that sends its elements. Many more would reserve the whole ring at once, and the host would have
+ * nothing to do until they all ended. A gather reads more slowly, so it needs more (both measured on an H100).
+ */
+enum { SENDING_BLOCKS = 24, GATHERING_BLOCKS = 48 };
 
 extern const unsigned long long cuo_dump_image[];
 
@@ -79,7 +82,9 @@ int cuo_launch_dump(const struct dump_plan *plan, CUstream stream)
 {
     enum { BLOCK_BYTES = CUO_DUMP_THREADS / 32 * CUO_PIECE_BYTES };
     uint64_t blocks = plan->bytes ? (plan->bytes + BLOCK_BYTES - 1) / BLOCK_BYTES : 1;
-    uint64_t most = plan->summary.has_pieces ? MAX_SENDING_BLOCKS : CUO_MAX_DUMP_BLOCKS;
+    uint64_t most = !plan->summary.has_pieces   ? CUO_MAX_DUMP_BLOCKS
+                    : plan->axes[0].stride == 1 ? SENDING_BLOCKS
+                                                : GATHERING_BLOCKS;
     CUkernel kernel;
     CUresult result = find_kernel(&kernel);
     if (!result)
