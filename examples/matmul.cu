@@ -34,13 +34,13 @@ static std::vector<nv_bfloat16> make_matrix(CUtensorMap *map, int rows)
     return matrix;
 }
 
-/* Keeps cold caches, and each site's first use, out of the picture: runs with the timeline on, but for no block. */
+/* Keeps cold caches, and each site's first use, out of the picture: records one block into /dev/null. */
 static void warm_up(const Product &product, int blocks)
 {
     cuout_output *nowhere;
     cuout_options options = CUOUT_OPTIONS_INIT;
     options.format = CUOUT_CAPTURE;
-    options.block[0].first = blocks;
+    options.block[0].count = 1;
     check(cuout_open_path(&nowhere, "/dev/null", &options));
     check(cuout_set_default(nowhere));
     need(!launch(product, blocks), "launch");
