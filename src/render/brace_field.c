@@ -133,10 +133,10 @@ static char *put_integer(char *out, const cuout_brace *field, char type, const v
     if (letter == 'd' && magnitude <= UINT64_MAX)
         return cuo_put_unsigned(out, (uint64_t)magnitude);
     if (letter != 'b' && letter != 'B') {
-        cuout_conversion c = cuout_read_conversion(letter == 'd'   ? "u"
-                                                   : letter == 'o' ? "o"
-                                                   : letter == 'x' ? "x"
-                                                                   : "X");
+        cuout_conversion c = {.width = CUOUT_NUMBER_NONE,
+                              .precision = CUOUT_NUMBER_NONE,
+                              .family = CUOUT_FAMILY_INTEGER,
+                              .letter = (char)(letter == 'd' ? 'u' : letter)};
         return cuo_put_integer(out, &c, CUOUT_DETAIL_TYPE_U128, &magnitude);
     }
     int bits = 1;
