@@ -1,0 +1,74 @@
+/* Counts the memory of cuout diff, and refuses to go past its cap. */
+#include "budget.h"
+
+#include "../complain.h"
+#include "os/os.h"
+
+enum { MAX_STEP = 1 << 20 };
+
+static uint64_t budget;
+static uint64_t spent; /* atomic */
+
+void set_budget(uint64_t bytes)
+{
+    budget = bytes;
+}
+
+uint64_t budget_left(void)
+{
+    uint64_t used = cuo_load(&spent);
+    return used < budget ? budget - used : 0;
+}
+
+void exceed_budget(void)
+{
+    static int refusals; /* atomic */
+    while (cuo_add(&refusals, 1)) /* another thread is about to end the process */
+        cuo_sleep(100 * CUO_MS);
+    int unit = budget % (1 << 10) ? 0 : budget % (1 << 20) ? 1 : budget % (1 << 30) ? 2 : 3;
+    complain("the comparison needs more than its memory budget of %llu%c; raise that with --memory, or compare a part "
+             "with --launch, --kernel, --site, --block, --thread, --level or --rank",
+             (unsigned long long)(budget >> 10 * unit), "BKMG"[unit]);
+    _Exit(failure_status);
+}
+
+void spend(uint64_t bytes)
+{
+    if (bytes > budget || cuo_add(&spent, bytes) + bytes > budget)
+        exceed_budget();
+}
+
+void *allocate_counted(size_t count, size_t size)
+{
+    spend((uint64_t)count * size);
+    void *memory = calloc(count ? count : 1, size);
+    need_memory(memory);
+    return memory;
+}
+
+void free_counted(void *memory, size_t count, size_t size)
+{
+    cuo_add(&spent, -((uint64_t)count * size));
+    free(memory);
+}
+
+void *find_or_add(struct hash_table *table, struct hash_shape shape, const void *key, bool *is_new)
+{
+    void *entry = cuo_hash_find(table, shape, key);
+    if (is_new)
+        *is_new = !entry;
+    if (entry)
+        return entry;
+    spend(shape.bytes + 4 * sizeof *table->index); /* the index is at least a quarter full */
+    need_memory(entry = cuo_hash_add(table, shape, key));
+    return entry;
+}
+
+void grow_list(struct list *list, size_t more)
+{
+    size_t step = list->counted / 4 < MAX_STEP ? list->counted / 4 : MAX_STEP;
+    size_t wanted = list->buffer.size + more + step;
+    spend(wanted - list->counted);
+    need_memory(cuo_buffer_reserve(&list->buffer, more + step));
+    list->counted = wanted;
+}
