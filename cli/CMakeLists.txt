@@ -2,7 +2,7 @@
 
 cuout_embed_kernel(probe_image ${CMAKE_CURRENT_SOURCE_DIR}/probe.cu) # the kernel that `cuout doctor` runs
 
-file(GLOB command_sources CONFIGURE_DEPENDS *.c ${system}/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS *.c diff/*.c ${system}/*.c)
 if(WIN32)
   list(REMOVE_ITEM command_sources ${CMAKE_CURRENT_SOURCE_DIR}/run.c ${CMAKE_CURRENT_SOURCE_DIR}/preload.c)
 endif()

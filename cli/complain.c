@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+int failure_status = EXIT_MISSING;
+
 static void print_line(const char *format, va_list arguments)
 {
     char text[8192], escaped[sizeof text]; /* room for the longest path and the words around it */
@@ -28,7 +30,7 @@ void complain(const char *format, ...)
 void run_out_of_memory(void)
 {
     complain("out of memory");
-    exit(EXIT_MISSING);
+    exit(failure_status);
 }
 
 void refuse_usage(const char *format, ...)

@@ -253,8 +253,10 @@ static bool passes(const struct request *request, struct event *event)
 struct event *next_event(struct inputs *inputs)
 {
     struct input *input;
-    while ((input = next_input(inputs)) && !passes(inputs->request, &input->event))
-        continue;
+    do {
+        if ((input = next_input(inputs)) && inputs->hooks.before_filters)
+            inputs->hooks.before_filters(inputs->hooks.user, &input->event);
+    } while (input && !passes(inputs->request, &input->event));
     if (!input)
         clear_progress();
     else if (inputs->hooks.timeline)

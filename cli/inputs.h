@@ -24,6 +24,7 @@ struct input_hooks {
     bool (*takes_file)(void *user, const char *path); /* returns true for a regular file that is not to be read here */
     void (*at_end)(void *user, const struct capture *capture);
     void *user;
+    void (*before_filters)(void *user, const struct event *event);
 };
 
 struct inputs {

@@ -1,6 +1,7 @@
 /* The cuout command: chooses what to run. */
 #include "cat.h"
 #include "complain.h"
+#include "diff/diff.h"
 #include "doctor.h"
 #include "help.h"
 #include "last.h"
@@ -23,7 +24,7 @@ static enum command command_of(const char *word)
     for (const struct unit_word *command = command_names; command->name; command++)
         if (cuo_is_word(name, command->name))
             return (enum command)command->factor;
-    refuse_usage("\"%s\" is not a command; they are run, cat, stats, trace, where and doctor", word);
+    refuse_usage("\"%s\" is not a command; they are run, cat, stats, diff, trace, where and doctor", word);
 }
 
 int main(int count, char **words)
@@ -31,7 +32,7 @@ int main(int count, char **words)
     static struct request request;
     prepare_process(&count, &words);
     if (count < 2)
-        refuse_usage("a command is needed: run, cat, stats, trace, where or doctor");
+        refuse_usage("a command is needed: run, cat, stats, diff, trace, where or doctor");
     enum command command = command_of(words[1]);
     if (CUO_WINDOWS && command == RUN)
         refuse_usage("run is only for Linux; on Windows, recompile the kernels with cuout/dropin.cuh");
@@ -41,6 +42,7 @@ int main(int count, char **words)
         run_program(&request);
 #endif
     return finish_output(command == CAT     ? run_cat(&request)
+                         : command == DIFF ? run_diff(&request)
                          : command == TRACE ? run_trace(&request)
                          : command == WHERE ? run_where(&request)
                          : command == STATS ? (request.last ? run_last : run_stats)(&request)

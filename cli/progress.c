@@ -6,7 +6,7 @@
 #define PROGRESS_DELAY (500 * CUO_MS)
 #define PROGRESS_PERIOD (100 * CUO_MS)
 
-static bool is_shown;
+static _Atomic bool is_shown; /* diff reads in two threads, and either can clear the line */
 
 void show_progress(uint64_t done, uint64_t total)
 {

@@ -8,11 +8,12 @@
 #include "system.h"
 #include "util/words.h"
 
+#include <float.h>
 #include <getopt.h>
 
-enum { READERS = CAT | STATS | TRACE, FILTERS = READERS | RUN, PRINTERS = CAT | RUN, ALL = FILTERS | WHERE | DOCTOR };
+enum { READERS = CAT | STATS | DIFF | TRACE, FILTERS = READERS | RUN, PRINTERS = CAT | RUN, ALL = FILTERS | WHERE | DOCTOR };
 
-const struct unit_word command_names[] = {{"run", RUN},     {"cat", CAT},       {"stats", STATS}, {"trace", TRACE},
+const struct unit_word command_names[] = {{"run", RUN},     {"cat", CAT},       {"stats", STATS}, {"diff", DIFF}, {"trace", TRACE},
                                           {"where", WHERE}, {"doctor", DOCTOR}, {NULL, 0}};
 
 /*
@@ -37,13 +38,17 @@ static const struct option_spec {
                     {"rank", required_argument, 'R', READERS, NULL},
                     {"from", required_argument, 'B', TRACE, NULL},
                     {"until", required_argument, 'U', TRACE, NULL},
+                    {"ulps", required_argument, 'u', DIFF, NULL},
+                    {"rtol", required_argument, 'r', DIFF, NULL},
+                    {"atol", required_argument, 'a', DIFF, NULL},
+                    {"memory", required_argument, 0, DIFF, "CUOUT_SORT_MEMORY"},
                     {"output", required_argument, 'o', FILTERS, "CUOUT_OUTPUT"},
                     {"format", required_argument, 'F', PRINTERS, "CUOUT_FORMAT"},
                     {"kernel", required_argument, 'K', RUN, NULL},
                     {"tap-only", no_argument, 'T', RUN, NULL},
                     {"follow", no_argument, 'f', CAT, NULL},
                     {"last", optional_argument, 'l', STATS, NULL},
-                    {"top", required_argument, 't', STATS | TRACE | WHERE, NULL},
+                    {"top", required_argument, 't', STATS | DIFF | TRACE | WHERE, NULL},
                     {"help", no_argument, 'h', ALL, NULL},
                     {"version", no_argument, 'V', ALL, NULL}};
 enum { OPTION_COUNT = sizeof option_specs / sizeof *option_specs, FIRST_CODE = 256 };
@@ -101,6 +106,23 @@ static uint64_t read_time(const char *name, const char *text)
                  text);
 }
 
+static void read_tolerance(struct tolerance *tolerance, const struct option_spec *spec, const char *text)
+{
+    char word[64], *end;
+    struct span trimmed = cuo_trim(text);
+    tolerance->is_given = true;
+    if (spec->letter == 'u') {
+        if (!cuo_read_amount(trimmed, plain, &tolerance->ulps))
+            refuse_usage("--ulps is \"%s\"; it takes a whole number, such as 4", text);
+        return;
+    }
+    snprintf(word, sizeof word, "%.*s", (int)trimmed.size, trimmed.bytes);
+    double number = strtod(word, &end);
+    if (end == word || *end || trimmed.size >= sizeof word || !(number >= 0 && number <= DBL_MAX))
+        refuse_usage("--%s is \"%s\"; it takes a finite number that is not negative, such as 1e-5", spec->name, text);
+    *(spec->letter == 'r' ? &tolerance->relative : &tolerance->absolute) = number;
+}
+
 static void read_format(struct request *request, const char *text)
 {
     struct span word = cuo_trim(text);
@@ -156,6 +178,11 @@ static void apply_option(struct request *request, const struct option_spec *spec
     case 'B':
     case 'U':
         *(spec->letter == 'B' ? &request->from : &request->until) = read_time(spec->name, value);
+        break;
+    case 'u':
+    case 'r':
+    case 'a':
+        read_tolerance(&request->tolerance, spec, value);
         break;
     case 't':
         request->has_top = true;
@@ -242,6 +269,9 @@ void read_request(struct request *request, enum command command, int count, char
     if (command == DOCTOR && request->file_count)
         refuse_usage("%s takes no files, and was given %s; cuout stats checks a capture file", words[0],
                      request->files[0]);
+    if (command == DIFF && request->file_count != 2)
+        refuse_usage("diff needs two capture files, as in cuout diff good.cuout bad.cuout, and was given %zu",
+                     request->file_count);
     if (command & READERS && !request->file_count)
         refuse_usage("%s needs a capture file, or - for the standard input", words[0]);
     if (request->until <= request->from)

@@ -6,10 +6,17 @@
 #include "util/words.h"
 
 /* Each command is a bit, so that an option can name the set of commands that take it. */
-enum command { CAT = 1, STATS = 2, TRACE = 4, DOCTOR = 8, RUN = 16, WHERE = 32 };
+enum command { CAT = 1, STATS = 2, TRACE = 4, DOCTOR = 8, RUN = 16, WHERE = 32, DIFF = 64 };
 
 /* Each command's name and its `enum command`. A NULL name ends the table. */
 extern const struct unit_word command_names[];
+
+/* How far apart two floating-point numbers can be for diff to count them as the same. */
+struct tolerance {
+    bool is_given;
+    uint64_t ulps;
+    double relative, absolute;
+};
 
 struct request {
     char **files; /* the capture files; for run, the program and its arguments; for where, the jobs */
@@ -22,6 +29,7 @@ struct request {
     bool has_rank; /* --rank has chosen one rank */
     int rank;
     uint64_t from, until; /* the part of a trace to show, in nanoseconds from its first span or note */
+    struct tolerance tolerance;
     bool has_top;
     size_t top; /* the rows to show in each list */
     enum { LAST_NONE, LAST_BLOCK, LAST_WARP } last;

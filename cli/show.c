@@ -19,7 +19,7 @@ void choose_output(const char *path, char *const *inputs, size_t count)
             refuse_usage("-o %s would overwrite an input; choose another name", path);
     if (!redirect_output(output_name = path)) {
         complain("cannot open %s: %s", path, strerror(errno));
-        exit(EXIT_MISSING);
+        exit(failure_status);
     }
 }
 
@@ -27,7 +27,7 @@ void choose_standard_error(void)
 {
     output_name = "the standard error";
     if (!redirect_output_to_error())
-        exit(EXIT_MISSING); /* stderr is what failed, so there is nowhere to report it */
+        exit(failure_status); /* stderr is what failed, so there is nowhere to report it */
 }
 
 bool output_is_terminal(void)
@@ -47,7 +47,7 @@ static void check_output(bool written)
     clear_progress();
     if (!quietly)
         complain("cannot write to %s: %s", output_name, strerror(error));
-    _Exit(EXIT_MISSING);
+    _Exit(failure_status);
 }
 
 void show(const char *format, ...)

@@ -1,4 +1,4 @@
-/* The command's output. A function that cannot write or allocate ends the program with EXIT_MISSING. */
+/* The command's output. A function that cannot write or allocate ends the program with failure_status. */
 #ifndef CLI_SHOW_H
 #define CLI_SHOW_H
 

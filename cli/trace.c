@@ -35,7 +35,7 @@ int run_trace(const struct request *request)
     if (request->has_top && !is_picture(request->output))
         refuse_usage("trace takes --top only for a picture, as with -o run.svg");
     open_inputs_with(&inputs, request,
-                     (struct input_hooks){&timeline, true, take_notes_file, add_writers_notes, &notes});
+                     (struct input_hooks){&timeline, true, take_notes_file, add_writers_notes, .user = &notes});
     while (next_event(&inputs))
         continue;
     add_other_notes(&notes);

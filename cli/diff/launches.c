@@ -47,7 +47,7 @@ static void count_places(const struct recording runs[SIDES], bool *has_ranks, bo
     for (const struct recording *run = runs; run < runs + SIDES; run++) {
         int device = -1;
         for (size_t i = 0; i < run->contexts.count; i++) {
-            const struct context_key *key = &ENTRY(struct context, run->contexts, i)->key;
+            const struct ring_key *key = &ENTRY(struct context, run->contexts, i)->key;
             *has_ranks |= key->rank != ENTRY(struct context, run->contexts, 0)->key.rank;
             *has_devices |= key->device >= 0 && device >= 0 && key->device != device;
             device = key->device >= 0 ? key->device : device;
@@ -66,7 +66,7 @@ static struct candidates find_candidates(struct pairing *pairing)
         all.all[side] = allocate_counted(run->launches.count, sizeof(struct candidate));
         for (uint32_t i = 0; i < run->launches.count; i++) {
             const struct launch *launch = launch_at(run, i);
-            const struct context_key *context = context_of(run, launch);
+            const struct ring_key *context = context_of(run, launch);
             if (pairing->sites[side][i] == NONE)
                 continue;
             uint64_t group = hash_word(kernel_of(pairing->parents, pairing->sites[side][i]), launch->key.kind);

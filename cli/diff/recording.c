@@ -83,8 +83,8 @@ static void describe_variant(struct recording *run, struct variant *variant, con
     variant->texts = format->texts;
     while (arguments[variant->value_count].type)
         variant->value_count++;
-    size_t literal_bytes = format->text.size > CUO_SLACK ? format->text.size - CUO_SLACK : 0;
-    source->wording = hash_bytes(variant->value_count, (struct span){format->text.bytes, literal_bytes});
+    source->wording = hash_text(hash_bytes(variant->value_count, cuo_span_of(&format->text)),
+                                cuo_is_failure(site) ? source->expression : "");
     cuo_format_free(&parsed);
 }
 
@@ -106,11 +106,11 @@ static uint32_t find_variant(struct recording *run, const struct site *site, con
 
 static struct context *find_context(struct recording *run, const struct origin *origin, uint32_t process)
 {
-    struct context_key key = {origin->rank, origin->device, process, origin->ring_id};
-    if (!run->contexts.count || memcmp(&key, &run->last_context_key, sizeof key) != 0) {
+    struct ring_key key = {origin->rank, origin->device, process, origin->ring_id};
+    if (!run->contexts.count || memcmp(&key, &run->last_ring_key, sizeof key) != 0) {
         struct context *context = find_or_add(&run->contexts, SHAPE_OF(struct context), &key, NULL);
         run->last_context = NUMBER_IN(run->contexts, context);
-        run->last_context_key = key;
+        run->last_ring_key = key;
     }
     return ENTRY(struct context, run->contexts, run->last_context);
 }

@@ -19,7 +19,7 @@ struct source_site {
     char *file, *function, *format, *expression;
     int line;
     enum { MESSAGES, RECORDS, TENSORS } kind; /* for TENSORS, `format` is the name and the other strings are empty */
-    uint64_t wording;                         /* a hash of the format's text without its conversions */
+    uint64_t wording;                         /* a hash of the text without conversions or names */
     uint32_t pair;                            /* its number in the comparison's pairs of sites */
 };
 
@@ -36,7 +36,7 @@ struct variant {
 
 /* A CUDA context, or a process's host code. */
 struct context {
-    struct context_key {
+    struct ring_key {
         int32_t rank, device;
         uint32_t process, ring_id;
     } key;
@@ -75,7 +75,7 @@ struct recording {
     uint64_t messages;  /* counting each tensor as one */
     struct variant_key last_variant_key;
     struct launch_key last_launch_key;
-    struct context_key last_context_key;
+    struct ring_key last_ring_key;
     uint32_t last_variant, last_launch, last_context;
 };
 
@@ -104,7 +104,7 @@ static inline struct launch *launch_at(const struct recording *run, size_t numbe
     return ENTRY(struct launch, run->launches, number);
 }
 
-static inline const struct context_key *context_of(const struct recording *run, const struct launch *launch)
+static inline const struct ring_key *context_of(const struct recording *run, const struct launch *launch)
 {
     return &ENTRY(struct context, run->contexts, launch->key.context)->key;
 }

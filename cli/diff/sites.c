@@ -30,7 +30,8 @@ static uint64_t group_in(enum round round, const struct source_site *site)
 {
     bool is_reworded = round == SAME_WORDING && site->kind == MESSAGES;
     uint64_t hash = hash_word(is_reworded ? site->wording : hash_text(0, site->format), site->kind);
-    hash = hash_text(hash, site->expression);
+    if (!is_reworded)
+        hash = hash_text(hash, site->expression);
     if (round != SAME_FORMAT)
         hash = hash_word(hash, hash_file_name(site->file));
     return round == SAME_FUNCTION || round == SAME_WORDING ? hash_text(hash, site->function) : hash;

@@ -177,7 +177,7 @@ static bool records_agree(const struct reading readings[SIDES], struct mismatch 
 static struct value elements_of(const struct tensor *tensor)
 {
     return (struct value){.number.type = tensor->dtype->array_type,
-                          {tensor->elements, tensor->count * tensor->dtype->bytes}};
+                          .bytes = {tensor->elements, tensor->count * tensor->dtype->bytes}};
 }
 
 static bool tensors_agree(const struct tensor *good, const struct tensor *bad, const struct tolerance *tolerance,

@@ -25,6 +25,11 @@ static inline void cuo_next_row(struct row *row)
     row->first_chunk += CUOUT_CHUNK_BYTES;
 }
 
+static inline void cuo_skip_rows(struct row *row, size_t count)
+{
+    row->first_chunk += count * CUOUT_CHUNK_BYTES;
+}
+
 static inline const void *cuo_value_in(const struct row *row, struct column column)
 {
     return row->first_chunk + column.chunk * row->stride + column.offset;
