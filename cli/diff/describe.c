@@ -29,7 +29,7 @@ static void show_part(struct span text, size_t from, size_t most)
 
 void show_source(const struct source_site *site, bool has_format)
 {
-    if (site->kind == TENSORS) {
+    if (site->kind == DUMPS) {
         show("tensor ");
         show_name(site->format);
         return;
@@ -63,7 +63,7 @@ static void show_place_against(const struct recording *run, struct message messa
     if (other && other->key.number != launch->key.number)
         show(" (%lld in the good run)", (long long)other->key.number);
     if (launch->key.kind != HOST_THREAD && message.call->first_thread != NONE &&
-        source_of(run, message.call)->kind != TENSORS)
+        source_of(run, message.call)->kind != DUMPS)
         show(", block %u,%u,%u, thread %u,%u,%u", origin.block[0], origin.block[1], origin.block[2], thread[0],
              thread[1], thread[2]);
 }
@@ -130,7 +130,7 @@ static void show_rendered(const struct recording *run, struct message message, s
 
 static void show_message_from(const struct recording *run, struct message message, size_t from)
 {
-    if (source_of(run, message.call)->kind == TENSORS)
+    if (source_of(run, message.call)->kind == DUMPS)
         show_tensor(tensor_of(message.call));
     else
         show_rendered(run, message, from);
@@ -246,7 +246,7 @@ static void show_elements(const struct mismatch *mismatch, const struct tensor *
 static void show_mismatch(const struct recording *run, const struct call *call, const struct mismatch *mismatch)
 {
     const struct source_site *site = source_of(run, call);
-    const struct tensor *tensor = site->kind == TENSORS ? tensor_of(call) : NULL;
+    const struct tensor *tensor = site->kind == DUMPS ? tensor_of(call) : NULL;
     const char *name = tensor ? site->format : cuo_value_name(variant_of(run, call)->key.site, mismatch->index);
     unsigned long long good_size = mismatch->sizes[GOOD], bad_size = mismatch->sizes[BAD];
     show("   ");
@@ -283,7 +283,7 @@ void show_finding(const struct comparison *comparison, const struct finding *fin
     const struct call *call = bad ? bad : good;
     const struct source_site *site = source_of(&runs[own], call);
     show_place_against(&runs[own], finding->messages[own], good && bad ? launch_at(&runs[GOOD], good->launch) : NULL);
-    show(site->kind != TENSORS ? ", call %llu of " : finding->call_numbers[own] > 1 ? ", dump %llu of " : ", ",
+    show(site->kind != DUMPS ? ", call %llu of " : finding->call_numbers[own] > 1 ? ", dump %llu of " : ", ",
          (unsigned long long)finding->call_numbers[own]);
     show_source(site, false);
     if (good && bad && source_of(&runs[GOOD], good)->line != site->line)
@@ -294,8 +294,8 @@ void show_finding(const struct comparison *comparison, const struct finding *fin
     const struct launch *launch = launch_at(&runs[own], call->launch);
     if (good && bad && !messages_agree(runs, finding->messages, &comparison->request->tolerance, &mismatch))
         show_mismatch(&runs[BAD], bad, &mismatch);
-    else if (launch->is_paired || site->kind == TENSORS)
-        show("   only the %s run has this %s\n", side_names[own], site->kind == TENSORS ? "dump" : "message");
+    else if (launch->is_paired || site->kind == DUMPS)
+        show("   only the %s run has this %s\n", side_names[own], site->kind == DUMPS ? "dump" : "message");
     else
         show("   only the %s run has messages from this %s\n", side_names[own],
              launch->key.kind == KERNEL ? "launch" : "thread");

@@ -54,7 +54,7 @@ static struct source_site *find_source(struct recording *run, const struct site 
 {
     const char *function = passed->is_tensor ? "" : site->function;
     const char *expression = passed->is_tensor ? "" : site->wire.expression;
-    int kind = passed->is_tensor ? TENSORS : cuo_is_record(site) ? RECORDS : MESSAGES;
+    int kind = passed->is_tensor ? DUMPS : cuo_is_record(site) ? RECORDS : MESSAGES;
     uint64_t key = hash_word(hash_text(hash_text(hash_of(passed), function), expression), (uint64_t)kind);
     bool is_new;
     struct source_site *source = find_or_add(&run->sources, SHAPE_OF(struct source_site), &key, &is_new);

@@ -18,7 +18,7 @@ struct source_site {
     uint64_t key; /* a hash of the strings, the line and the kind */
     char *file, *function, *format, *expression;
     int line;
-    enum { MESSAGES, RECORDS, TENSORS } kind; /* for TENSORS, `format` is the name and the other strings are empty */
+    enum { MESSAGES, RECORDS, DUMPS } kind; /* for DUMPS, `format` is the name and the other strings are empty */
     uint64_t wording;                         /* a hash of the text without conversions or names */
     uint32_t pair;                            /* its number in the comparison's pairs of sites */
 };
@@ -119,7 +119,7 @@ static inline const struct source_site *source_of(const struct recording *run, c
     return source_at(run, variant_of(run, call)->source);
 }
 
-/* For a call whose site is of the kind TENSORS. */
+/* For a call whose site is of the kind DUMPS. */
 static inline const struct tensor *tensor_of(const struct call *call)
 {
     return (const void *)(call + 1);

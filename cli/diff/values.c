@@ -197,7 +197,7 @@ bool messages_agree(const struct recording runs[SIDES], const struct message mes
                     const struct tolerance *tolerance, struct mismatch *mismatch)
 {
     int kind = (int)source_of(&runs[GOOD], messages[GOOD].call)->kind;
-    if (kind == TENSORS)
+    if (kind == DUMPS)
         return tensors_agree(tensor_of(messages[GOOD].call), tensor_of(messages[BAD].call), tolerance, mismatch);
     struct reading readings[SIDES];
     for (int side = GOOD; side < SIDES; side++)
@@ -208,7 +208,7 @@ bool messages_agree(const struct recording runs[SIDES], const struct message mes
 bool calls_are_identical(const struct recording runs[SIDES], const struct call *good, const struct call *bad)
 {
     const struct site *a = variant_of(&runs[GOOD], good)->key.site, *b = variant_of(&runs[BAD], bad)->key.site;
-    if (good->rows != bad->rows || good->bytes != bad->bytes || source_of(&runs[GOOD], good)->kind == TENSORS ||
+    if (good->rows != bad->rows || good->bytes != bad->bytes || source_of(&runs[GOOD], good)->kind == DUMPS ||
         (a != b && (a->wire.flags != b->wire.flags || strcmp(a->wire.types, b->wire.types) != 0)))
         return false;
     return !memcmp(good + 1, bad + 1, group_of(&runs[GOOD], good).frame_bytes - sizeof(cuout_header));
@@ -229,7 +229,7 @@ static void hash_value(struct digest *digest, const struct value *value)
 
 static void hash_message(struct digest *digest, const struct recording *run, struct message message)
 {
-    if (source_of(run, message.call)->kind == TENSORS) {
+    if (source_of(run, message.call)->kind == DUMPS) {
         const struct tensor *tensor = tensor_of(message.call);
         digest->outline = hash_word(digest->outline, tensor->count);
         digest->exact = hash_word(digest->outline, tensor->hash);
