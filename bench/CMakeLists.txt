@@ -16,7 +16,7 @@ target_link_libraries(bench_recorder_hopper PUBLIC cuout)
 add_executable(bench_recorder recorder.cu recorder_events.cu recorder_lengths.cu)
 target_link_libraries(bench_recorder PRIVATE bench_recorder_hopper bench_wgmma Threads::Threads ${CMAKE_DL_LIBS})
 
-add_executable(bench bench.cu captures.cu logger.cu records.cu sender.cu senders.cu sites.cu tensors.cu texts.cu unmodified.cu)
+add_executable(bench bench.cu captures.cu diffs.cu logger.cu records.cu sender.cu senders.cu sites.cu tensors.cu texts.cu unmodified.cu)
 target_compile_definitions(bench PRIVATE SENDERS=current_senders COMMAND="$<TARGET_FILE:cuout_command>" SUBJECT="$<TARGET_FILE:bench_subject>"
                            SILENT_SUBJECT="$<TARGET_FILE:bench_silent_subject>" RECORDER="$<TARGET_FILE:bench_recorder>")
 add_dependencies(bench cuout_command bench_recorder bench_subject bench_silent_subject)

@@ -103,10 +103,14 @@ static void compare_recorders()
 }
 
 /* The parts of the report that follow the main table. Each part can also run by itself. */
-static const std::map<std::string, void (*)()> parts = {
-    {"calls", compare_senders},      {"filtered", compare_filtered_sites},
-    {"idle", compare_idle_sites},    {"launches", compare_unmodified_launches},
-    {"recorder", compare_recorders}, {"records", compare_records}, {"tensors", compare_tensors}};
+static const std::map<std::string, void (*)()> parts = {{"calls", compare_senders},
+                                                        {"diff", compare_diffs},
+                                                        {"filtered", compare_filtered_sites},
+                                                        {"idle", compare_idle_sites},
+                                                        {"launches", compare_unmodified_launches},
+                                                        {"recorder", compare_recorders},
+                                                        {"records", compare_records},
+                                                        {"tensors", compare_tensors}};
 
 int main(int count, char **words)
 {

@@ -15,6 +15,7 @@ void compare_loggers(int workers, double built_in_rate);
 void compare_captures(int workers, double built_in_rate);
 void compare_unmodified(int workers, double built_in_rate);
 void compare_texts(int workers);
+void compare_diffs();
 void compare_senders();
 void compare_idle_sites();
 void compare_filtered_sites();

@@ -42,11 +42,11 @@ int main(int count, char **words)
     if (command == RUN)
         run_program(&request);
 #endif
-    return finish_output(command == CAT     ? run_cat(&request)
-                         : command == DIFF ? run_diff(&request)
-                         : command == TRACE ? run_trace(&request)
+    return finish_output(command == CAT       ? run_cat(&request)
+                         : command == DIFF    ? run_diff(&request)
+                         : command == TRACE   ? run_trace(&request)
                          : command == TENSORS ? run_tensors(&request)
-                         : command == WHERE ? run_where(&request)
-                         : command == STATS ? (request.last ? run_last : run_stats)(&request)
-                                            : run_doctor());
+                         : command == WHERE   ? run_where(&request)
+                         : command == STATS   ? (request.last ? run_last : run_stats)(&request)
+                                              : run_doctor());
 }

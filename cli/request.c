@@ -11,10 +11,16 @@
 #include <float.h>
 #include <getopt.h>
 
-enum { READERS = CAT | STATS | DIFF | TRACE, FILTERS = READERS | RUN, PRINTERS = CAT | RUN, ALL = FILTERS | WHERE | TENSORS | DOCTOR };
+enum {
+    READERS = CAT | STATS | DIFF | TRACE,
+    FILTERS = READERS | RUN,
+    PRINTERS = CAT | RUN,
+    ALL = FILTERS | WHERE | TENSORS | DOCTOR
+};
 
-const struct unit_word command_names[] = {{"run", RUN},     {"cat", CAT},       {"stats", STATS}, {"diff", DIFF}, {"trace", TRACE},
-                                          {"where", WHERE}, {"tensors", TENSORS}, {"doctor", DOCTOR}, {NULL, 0}};
+const struct unit_word command_names[] = {{"run", RUN},         {"cat", CAT},       {"stats", STATS},
+                                          {"diff", DIFF},       {"trace", TRACE},   {"where", WHERE},
+                                          {"tensors", TENSORS}, {"doctor", DOCTOR}, {NULL, 0}};
 
 /*
  * Under run, an option that has a `variable` is passed to the program in that variable. Otherwise `letter` selects a

@@ -22,7 +22,7 @@ uint64_t budget_left(void)
 
 void exceed_budget(void)
 {
-    static int refusals; /* atomic */
+    static int refusals;          /* atomic */
     while (cuo_add(&refusals, 1)) /* another thread is about to end the process */
         cuo_sleep(100 * CUO_MS);
     int unit = budget % (1 << 10) ? 0 : budget % (1 << 20) ? 1 : budget % (1 << 30) ? 2 : 3;

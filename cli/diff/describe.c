@@ -283,7 +283,9 @@ void show_finding(const struct comparison *comparison, const struct finding *fin
     const struct call *call = bad ? bad : good;
     const struct source_site *site = source_of(&runs[own], call);
     show_place_against(&runs[own], finding->messages[own], good && bad ? launch_at(&runs[GOOD], good->launch) : NULL);
-    show(site->kind != DUMPS ? ", call %llu of " : finding->call_numbers[own] > 1 ? ", dump %llu of " : ", ",
+    show(site->kind != DUMPS              ? ", call %llu of "
+         : finding->call_numbers[own] > 1 ? ", dump %llu of "
+                                          : ", ",
          (unsigned long long)finding->call_numbers[own]);
     show_source(site, false);
     if (good && bad && source_of(&runs[GOOD], good)->line != site->line)

@@ -26,7 +26,8 @@ bool is_earlier(const struct finding *a, const struct finding *b)
 
 static void drop(struct findings *findings, const struct finding *finding)
 {
-    if (finding->messages[BAD].call && (!findings->has_dropped || compare_in(GOOD, finding, &findings->first_dropped) < 0)) {
+    if (finding->messages[BAD].call &&
+        (!findings->has_dropped || compare_in(GOOD, finding, &findings->first_dropped) < 0)) {
         findings->first_dropped = *finding;
         findings->has_dropped = true;
     }
@@ -74,7 +75,8 @@ struct list rank_findings(struct findings *findings)
     const struct finding **earliest = allocate_counted(count + 1, sizeof(void *));
     earliest[count] = findings->has_dropped ? &findings->first_dropped : NULL;
     for (size_t i = count; i--;)
-        earliest[i] = earliest[i + 1] && compare_in(GOOD, earliest[i + 1], &in_bad[i]) < 0 ? earliest[i + 1] : &in_bad[i];
+        earliest[i] =
+            earliest[i + 1] && compare_in(GOOD, earliest[i + 1], &in_bad[i]) < 0 ? earliest[i + 1] : &in_bad[i];
 
     struct list ranked = {0};
     for (size_t i = 0, j = 0; i + j < findings->wanted && (i < count || j < lacking_count);) {

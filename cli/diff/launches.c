@@ -10,7 +10,7 @@
 
 struct pairing {
     struct comparison *comparison;
-    uint32_t *parents;     /* for each pair of sites: another of the same kernel, or itself */
+    uint32_t *parents;      /* for each pair of sites: another of the same kernel, or itself */
     uint32_t *sites[SIDES]; /* for each launch: one of its pairs of sites that both runs have, or NONE */
     uint32_t pair_count;
 };

@@ -19,8 +19,8 @@ struct source_site {
     char *file, *function, *format, *expression;
     int line;
     enum { MESSAGES, RECORDS, DUMPS } kind; /* for DUMPS, `format` is the name and the other strings are empty */
-    uint64_t wording;                         /* a hash of the text without conversions or names */
-    uint32_t pair;                            /* its number in the comparison's pairs of sites */
+    uint64_t wording;                       /* a hash of the text without conversions or names */
+    uint32_t pair;                          /* its number in the comparison's pairs of sites */
 };
 
 /* A source site with one list of types. */

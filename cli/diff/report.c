@@ -10,9 +10,9 @@ enum section { WITH_DIFFERENCES, IN_ONE_RUN, WITH_NO_DIFFERENCE };
 
 static enum section section_of(const struct site_pair *site)
 {
-    return !is_in_both_runs(site)                                        ? IN_ONE_RUN
+    return !is_in_both_runs(site)                                         ? IN_ONE_RUN
            : site->differing || site->only_in[GOOD] || site->only_in[BAD] ? WITH_DIFFERENCES
-                                                                         : WITH_NO_DIFFERENCE;
+                                                                          : WITH_NO_DIFFERENCE;
 }
 
 /* is_earlier is an order only among the findings that the bad run has, and among those that it lacks. */
@@ -22,7 +22,8 @@ static int compare_sites(const void *left, const void *right)
     bool lacks_a = !a->first.messages[BAD].call, lacks_b = !b->first.messages[BAD].call;
     if (section_of(a) != section_of(b) || section_of(a) == WITH_NO_DIFFERENCE)
         return ORDER(section_of(a), section_of(b));
-    return lacks_a != lacks_b ? ORDER(lacks_a, lacks_b) : is_earlier(&b->first, &a->first) - is_earlier(&a->first, &b->first);
+    return lacks_a != lacks_b ? ORDER(lacks_a, lacks_b)
+                              : is_earlier(&b->first, &a->first) - is_earlier(&a->first, &b->first);
 }
 
 static void show_rest(size_t count, size_t shown, const char *what)
@@ -48,7 +49,8 @@ static void show_findings(const struct comparison *comparison, const struct list
 static void show_counts(const struct comparison *comparison, const struct site_pair *sites, size_t count)
 {
     show("By site\n%10s %10s %10s %10s %10s\n", "differ", "compared", "most ulps", "only good", "only bad");
-    for (const struct site_pair *site = sites; site < sites + count && (size_t)(site - sites) < comparison->request->top; site++) {
+    for (const struct site_pair *site = sites;
+         site < sites + count && (size_t)(site - sites) < comparison->request->top; site++) {
         show("%10llu %10llu ", (unsigned long long)site->differing, (unsigned long long)site->compared);
         if (site->most_ulps > 9999999999u)
             show("%10.3g", (double)site->most_ulps);
@@ -67,7 +69,8 @@ static void show_lone_sites(const struct comparison *comparison, const struct si
                             const struct finding *first)
 {
     show("Sites that only one run has\n");
-    for (const struct site_pair *site = sites; site < sites + count && (size_t)(site - sites) < comparison->request->top; site++) {
+    for (const struct site_pair *site = sites;
+         site < sites + count && (size_t)(site - sites) < comparison->request->top; site++) {
         int side = site->sources[BAD] == NONE ? GOOD : BAD;
         const struct recording *run = &comparison->runs[side];
         show("%10llu only in the %s run: ", (unsigned long long)site->only_in[side], side_names[side]);
@@ -100,7 +103,8 @@ static void show_totals(const struct comparison *comparison, const struct site_p
         show("%zu launches came in another order, and were matched by their values.\n", comparison->reordered_launches);
     for (int side = GOOD; side < SIDES; side++)
         if (comparison->is_incomplete[side])
-            show("The comparison is incomplete: the %s run's file lacks some of what the run sent.\n", side_names[side]);
+            show("The comparison is incomplete: the %s run's file lacks some of what the run sent.\n",
+                 side_names[side]);
 }
 
 bool show_report(struct comparison *comparison)
@@ -121,7 +125,8 @@ bool show_report(struct comparison *comparison)
     if (counts[WITH_DIFFERENCES] && comparison->request->top)
         show_counts(comparison, sites, counts[WITH_DIFFERENCES]);
     if (counts[IN_ONE_RUN] && comparison->request->top)
-        show_lone_sites(comparison, sites + counts[WITH_DIFFERENCES], counts[IN_ONE_RUN], ITEMS(struct finding, ranked));
+        show_lone_sites(comparison, sites + counts[WITH_DIFFERENCES], counts[IN_ONE_RUN],
+                        ITEMS(struct finding, ranked));
     show_totals(comparison, &total);
     cuo_buffer_free(&ranked.buffer);
     return counts[WITH_DIFFERENCES] || counts[IN_ONE_RUN];

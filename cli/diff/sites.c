@@ -11,7 +11,7 @@ enum round { SAME_FUNCTION, SAME_FILE_NAME, SAME_FORMAT, SAME_WORDING, ROUNDS };
 
 /* What the sites with a format of their own say about the lines of one file. */
 struct file {
-    uint64_t key; /* a hash of its name */
+    uint64_t key;                   /* a hash of its name */
     uint64_t first_line, last_line; /* of the sites that have not moved */
     size_t moved_count;
 };
@@ -80,7 +80,8 @@ static void note_lines(struct hash_table *files, const struct comparison *compar
 
 /*
  * Returns true if a site before the whole group, and one after it, are on the same lines in both runs. Then two sites
- * on different lines are two branches that print the same text. If more than one seems to have moved, code was reordered.
+ * on different lines are two branches that print the same text. If more than one seems to have moved, code was
+ * reordered.
  */
 static bool lines_are_unchanged(const struct hash_table *files, const struct comparison *comparison,
                                 const struct candidates *group)

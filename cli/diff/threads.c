@@ -84,7 +84,8 @@ static void compare_message(struct walk *walk, const struct calls *calls, uint32
 
 /*
  * Compares one lane's messages. If one run has more, they are taken to be one stretch, which lies as early as it can
- * while the messages before it and after it agree. So a step that one run skips does not put all later steps out of line.
+ * while the messages before it and after it agree. So a step that one run skips does not put all later steps out of
+ * line.
  */
 static void compare_lane(struct walk *walk, const struct calls *calls, uint32_t lane)
 {

@@ -62,7 +62,8 @@ static void note_element(struct mismatch *mismatch, size_t index, const struct n
             mismatch->values[side] = (struct value){numbers[side], {0}};
     }
     note_ulps(mismatch, distance);
-    mismatch->not_finite += !distance->is_measured && (cuo_is_real(numbers[GOOD].type) || cuo_is_real(numbers[BAD].type));
+    mismatch->not_finite +=
+        !distance->is_measured && (cuo_is_real(numbers[GOOD].type) || cuo_is_real(numbers[BAD].type));
     if (distance->is_measured && (!mismatch->worst.is_measured || distance->absolute > mismatch->worst.absolute)) {
         mismatch->worst = *distance;
         mismatch->worst_element = index;
@@ -84,9 +85,8 @@ static bool elements_agree(const struct value arrays[SIDES], const struct tolera
     bool is_alike = types[GOOD] == types[BAD] && count * size == arrays[BAD].bytes.size;
     for (size_t first = 0; first < count; first += STRETCH) {
         size_t end = count - first < STRETCH ? count : first + STRETCH;
-        if (is_alike &&
-            !memcmp(arrays[GOOD].bytes.bytes + first * size, arrays[BAD].bytes.bytes + first * size,
-                    (end - first) * size))
+        if (is_alike && !memcmp(arrays[GOOD].bytes.bytes + first * size, arrays[BAD].bytes.bytes + first * size,
+                                (end - first) * size))
             continue;
         for (size_t i = first; i < end; i++) {
             struct distance distance;

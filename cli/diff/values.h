@@ -30,13 +30,13 @@ struct mismatch {
     uint32_t index; /* of the value in its message */
     struct value values[SIDES];
     struct distance distance;
-    uint64_t sizes[SIDES];        /* the lengths or the counts */
-    uint64_t element;             /* the first that differs; or a byte's offset in a string or a record */
-    uint64_t differing;           /* how many elements, or bytes of a record */
-    uint64_t worst_element;       /* has the largest absolute error, if `worst` is measured */
-    struct distance worst;        /* of that element */
-    uint64_t most_ulps;           /* among all of the message's numbers that differ */
-    uint64_t not_finite;          /* elements that differ, with a NaN or an infinity on either side */
+    uint64_t sizes[SIDES];  /* the lengths or the counts */
+    uint64_t element;       /* the first that differs; or a byte's offset in a string or a record */
+    uint64_t differing;     /* how many elements, or bytes of a record */
+    uint64_t worst_element; /* has the largest absolute error, if `worst` is measured */
+    struct distance worst;  /* of that element */
+    uint64_t most_ulps;     /* among all of the message's numbers that differ */
+    uint64_t not_finite;    /* elements that differ, with a NaN or an infinity on either side */
 };
 
 /* Returns true if two messages from a pair of sites agree. Otherwise it sets `*mismatch`. */

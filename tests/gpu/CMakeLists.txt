@@ -16,7 +16,7 @@ function(add_cases program source)
 endfunction()
 
 foreach(name delivery lifetime formats hazards faults logging records soak nvrtc newer hopper per_thread shared_sites
-             silence notes timeline tensors)
+             silence diffs notes timeline tensors)
   add_executable(${name} ${name}.cu)
   add_cases(${name} ${name}.cu)
 endforeach()
