@@ -4,7 +4,7 @@
 #include "../complain.h"
 #include "os/os.h"
 
-enum { MAX_STEP = 1 << 20 };
+enum { MAX_STEP = 1 << 20, HUGE_PAGE_BYTES = 2 << 20, MAX_ARENA_STEP = 16 * HUGE_PAGE_BYTES };
 
 static uint64_t budget;
 static uint64_t spent; /* atomic */
@@ -52,16 +52,24 @@ void free_counted(void *memory, size_t count, size_t size)
     free(memory);
 }
 
-void *find_or_add(struct hash_table *table, struct hash_shape shape, const void *key, bool *is_new)
+void *add_counted(struct hash_table *table, struct hash_shape shape, const void *key)
 {
-    void *entry = cuo_hash_find(table, shape, key);
-    if (is_new)
-        *is_new = !entry;
-    if (entry)
-        return entry;
     spend(shape.bytes + 4 * sizeof *table->index); /* the index is at least a quarter full */
-    need_memory(entry = cuo_hash_add(table, shape, key));
+    void *entry = cuo_hash_add(table, shape, key);
+    need_memory(entry);
     return entry;
+}
+
+void grow_arena(struct arena *arena, size_t bytes)
+{
+    size_t step = arena->total / 8 < MAX_ARENA_STEP ? arena->total / 8 : MAX_ARENA_STEP;
+    bool is_huge = step >= HUGE_PAGE_BYTES; /* faults on small pages would take a sixth of the time */
+    size_t size = ARENA_MARGIN + bytes + step;
+    size = is_huge ? (size + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES : size;
+    spend(size);
+    char *memory = is_huge ? cuo_map(size, true) : calloc(1, size);
+    need_memory(memory);
+    *arena = (struct arena){memory + ARENA_MARGIN, size - ARENA_MARGIN, arena->total + size};
 }
 
 void grow_list(struct list *list, size_t more)

@@ -19,8 +19,16 @@ void spend(uint64_t bytes);
 void *allocate_counted(size_t count, size_t size);
 void free_counted(void *memory, size_t count, size_t size);
 
+void *add_counted(struct hash_table *table, struct hash_shape shape, const void *key);
+
 /* Returns the entry with `key`, which is added if need be, zeroed after its key. `is_new` can be NULL. */
-void *find_or_add(struct hash_table *table, struct hash_shape shape, const void *key, bool *is_new);
+static inline void *find_or_add(struct hash_table *table, struct hash_shape shape, const void *key, bool *is_new)
+{
+    void *entry = cuo_hash_find(table, shape, key);
+    if (is_new)
+        *is_new = !entry;
+    return entry ? entry : add_counted(table, shape, key);
+}
 
 /* A buffer whose memory is counted as far as it has ever been filled, since the rest of it is never touched. */
 struct list {
@@ -37,6 +45,25 @@ static inline void *extend(struct list *list, size_t bytes)
         grow_list(list, bytes);
     list->buffer.size += bytes;
     return list->buffer.bytes + list->buffer.size - bytes;
+}
+
+/* Memory that is handed out in pieces, which never move and last until the process ends. Starts zeroed. */
+struct arena {
+    char *next;
+    size_t left, total;
+};
+
+void grow_arena(struct arena *arena, size_t bytes);
+
+/* Returns `bytes`, which must be a multiple of 8. The ARENA_MARGIN bytes before them can be read too. */
+enum { ARENA_MARGIN = 64 };
+static inline void *take_from(struct arena *arena, size_t bytes)
+{
+    if (bytes > arena->left)
+        grow_arena(arena, bytes);
+    arena->left -= bytes;
+    arena->next += bytes;
+    return arena->next - bytes;
 }
 
 #define ITEMS(Type, list) ((Type *)(void *)(list).buffer.bytes)

@@ -3,14 +3,13 @@
 
 #include "../table.h"
 
-/* A run's calls lie in memory in the order of its file. */
 static int compare_in(int side, const struct finding *a, const struct finding *b)
 {
     struct message x = a->messages[side], y = b->messages[side];
     uint64_t x_time = side == GOOD ? a->good_time : x.call->time, y_time = side == GOOD ? b->good_time : y.call->time;
     return x_time != y_time   ? ORDER(x_time, y_time)
-           : x.call != y.call ? ORDER((uintptr_t)x.call, (uintptr_t)y.call)
-                              : ORDER(x.lane, y.lane);
+           : x.lane != y.lane ? ORDER(x.lane, y.lane)
+                              : ORDER((uintptr_t)x.call, (uintptr_t)y.call);
 }
 
 static int compare_findings(const void *left, const void *right)

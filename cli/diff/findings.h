@@ -3,7 +3,7 @@
  *
  * A call returns only when its frame has its place in the ring. So within a context the order of the file is one in
  * which every cause comes before its effects, which neither a clock with coarse steps nor a count of calls can promise.
- * A call's time only orders it among other contexts' calls.
+ * A call's time is adjusted to follow that order, and so only decides between the calls of different contexts.
  */
 #ifndef CLI_DIFF_FINDINGS_H
 #define CLI_DIFF_FINDINGS_H

@@ -119,8 +119,7 @@ static struct context *find_context(struct recording *run, const struct origin *
 static struct call locate(struct recording *run, const struct origin *origin, uint32_t process)
 {
     struct context *context = find_context(run, origin, process);
-    if (origin->time > context->latest_time)
-        context->latest_time = origin->time;
+    context->latest_time = origin->time > context->latest_time ? origin->time : context->latest_time + 1;
     struct launch_key key = {origin->launch, run->last_context, KERNEL};
     if (origin->device < 0)
         key = cuo_is_tapped(origin) ? (struct launch_key){0, key.context, TAP}
@@ -146,13 +145,10 @@ static void add_call(struct recording *run, const struct call *call, const void 
 {
     if (call_count(run) == NONE)
         exceed_budget();
-    if (!call_count(run)) /* room for the header that group_of pretends each call's values have */
-        extend(&run->bytes, CUO_STORED_HEADER_BYTES);
-    *(size_t *)extend(&run->starts, sizeof(size_t)) = run->bytes.buffer.size;
-    struct call *copy = extend(&run->bytes, sizeof *call + cuo_padded(bytes, _Alignof(struct call)));
+    struct call *copy = take_from(&run->memory, sizeof *call + cuo_padded(bytes, _Alignof(struct call)));
+    *(struct call **)extend(&run->calls, sizeof(void *)) = copy;
     *copy = *call;
     memcpy(copy + 1, values, bytes);
-    run->messages += cuo_lane_count(call->lanes);
     launch_at(run, call->launch)->messages += cuo_lane_count(call->lanes);
 }
 
@@ -229,6 +225,8 @@ void record(struct recording *run, const struct event *event, uint32_t process, 
     call.variant = find_variant(run, site, NULL);
     add_call(run, &call, cuo_first_row(group, 1).first_chunk, bytes);
 }
+
+_Static_assert(ARENA_MARGIN >= (int)CUO_STORED_HEADER_BYTES, "a frame's values lie after its header");
 
 struct message_group group_of(const struct recording *run, const struct call *call)
 {

@@ -58,7 +58,7 @@ struct launch {
 
 /* The messages of one warp at one site. The frame's rows and strings follow it, or else a struct tensor. */
 struct call {
-    uint64_t time;  /* by the host's clock, and never less than that of the context's previous call */
+    uint64_t time;  /* by the host's clock, and made later than that of the context's previous frame */
     uint64_t block; /* a cuo_block_number */
     uint32_t launch, variant;
     uint32_t first_thread; /* zero for host code */
@@ -70,9 +70,8 @@ struct call {
 /* Starts zeroed. It lasts until the process ends. */
 struct recording {
     struct hash_table sources, variants, contexts, launches;
-    struct list bytes;  /* the calls and their values */
-    struct list starts; /* a size_t for each call: its offset in `bytes` */
-    uint64_t messages;  /* counting each tensor as one */
+    struct arena memory; /* of the calls and their values */
+    struct list calls;   /* a pointer to each */
     struct variant_key last_variant_key;
     struct launch_key last_launch_key;
     struct ring_key last_ring_key;
@@ -86,12 +85,12 @@ void record(struct recording *run, const struct event *event, uint32_t process, 
 
 static inline size_t call_count(const struct recording *run)
 {
-    return ITEM_COUNT(size_t, run->starts);
+    return ITEM_COUNT(void *, run->calls);
 }
 
 static inline const struct call *call_at(const struct recording *run, size_t number)
 {
-    return (const void *)(run->bytes.buffer.bytes + ITEMS(size_t, run->starts)[number]);
+    return ITEMS(const struct call *, run->calls)[number];
 }
 
 static inline struct source_site *source_at(const struct recording *run, size_t number)

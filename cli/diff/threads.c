@@ -32,7 +32,7 @@ struct walk {
     struct comparison *comparison;
     struct hash_table pages;
     uint32_t *next_calls[SIDES]; /* for each call: the number, plus one, of its warp's next from that site, or zero */
-    struct list of_warp[SIDES], of_lane[SIDES];
+    struct list of_warp[PAGE_BLOCKS][SIDES], of_lane[SIDES];
     struct site_pair *site;
 };
 
@@ -157,21 +157,42 @@ static void compare_warp(struct walk *walk, const struct calls *calls)
     }
 }
 
-static struct calls gather(struct walk *walk, const uint32_t first_calls[SIDES])
+/* Follows all of a page's lists at once, so that their cache misses overlap. */
+static void gather(struct walk *walk, struct page page)
 {
-    struct calls calls;
-    for (int side = GOOD; side < SIDES; side++) {
-        struct list *list = &walk->of_warp[side];
-        list->buffer.size = 0;
-        for (uint32_t number = first_calls[side]; number; number = walk->next_calls[side][number - 1]) {
-            call_pointer call = call_at(&walk->comparison->runs[side], number - 1);
-            __builtin_prefetch(call);
-            *(call_pointer *)extend(list, sizeof(call_pointer)) = call;
+    for (int block = 0; block < PAGE_BLOCKS; block++)
+        walk->of_warp[block][GOOD].buffer.size = walk->of_warp[block][BAD].buffer.size = 0;
+    for (bool has_more = true; has_more;) {
+        has_more = false;
+        for (int block = 0; block < PAGE_BLOCKS; block++) {
+            for (int side = GOOD; side < SIDES; side++) {
+                uint32_t *number = &page.first_calls[block][side];
+                if (!*number)
+                    continue;
+                call_pointer call = call_at(&walk->comparison->runs[side], *number - 1);
+                __builtin_prefetch(call);
+                __builtin_prefetch((const char *)(call + 1) + CUOUT_CHUNK_BYTES - 1);
+                *(call_pointer *)extend(&walk->of_warp[block][side], sizeof(call_pointer)) = call;
+                *number = walk->next_calls[side][*number - 1];
+                has_more |= *number != 0;
+            }
         }
-        calls.all[side] = ITEMS(call_pointer, *list);
-        calls.counts[side] = ITEM_COUNT(call_pointer, *list);
     }
-    return calls;
+}
+
+static void compare_page(struct walk *walk, const struct page *page)
+{
+    walk->site = site_pair_at(walk->comparison, page->key.site_pair);
+    gather(walk, *page);
+    for (int block = 0; block < PAGE_BLOCKS; block++) {
+        struct calls calls;
+        for (int side = GOOD; side < SIDES; side++) {
+            calls.all[side] = ITEMS(call_pointer, walk->of_warp[block][side]);
+            calls.counts[side] = ITEM_COUNT(call_pointer, walk->of_warp[block][side]);
+        }
+        if (calls.counts[GOOD] || calls.counts[BAD])
+            compare_warp(walk, &calls);
+    }
 }
 
 void compare_threads(struct comparison *comparison)
@@ -179,19 +200,13 @@ void compare_threads(struct comparison *comparison)
     struct walk walk = {.comparison = comparison};
     link_calls(&walk, GOOD);
     link_calls(&walk, BAD);
-    for (size_t i = walk.pages.count; i--;) { /* about the order of the good run, so few findings need keeping */
-        const struct page *page = cuo_hash_at(&walk.pages, PAGES, i);
-        walk.site = site_pair_at(comparison, page->key.site_pair);
-        for (int block = 0; block < PAGE_BLOCKS; block++) {
-            struct calls calls = gather(&walk, page->first_calls[block]);
-            if (calls.counts[GOOD] || calls.counts[BAD])
-                compare_warp(&walk, &calls);
-        }
-    }
+    for (size_t i = walk.pages.count; i--;) /* about the order of the good run, so few findings need keeping */
+        compare_page(&walk, cuo_hash_at(&walk.pages, PAGES, i));
     cuo_hash_free(&walk.pages);
     for (int side = GOOD; side < SIDES; side++) {
         free(walk.next_calls[side]);
-        cuo_buffer_free(&walk.of_warp[side].buffer);
+        for (int block = 0; block < PAGE_BLOCKS; block++)
+            cuo_buffer_free(&walk.of_warp[block][side].buffer);
         cuo_buffer_free(&walk.of_lane[side].buffer);
     }
 }
