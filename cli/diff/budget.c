@@ -38,6 +38,11 @@ void spend(uint64_t bytes)
         exceed_budget();
 }
 
+void refund(uint64_t bytes)
+{
+    cuo_add(&spent, -bytes);
+}
+
 void *allocate_counted(size_t count, size_t size)
 {
     spend((uint64_t)count * size);
@@ -48,7 +53,7 @@ void *allocate_counted(size_t count, size_t size)
 
 void free_counted(void *memory, size_t count, size_t size)
 {
-    cuo_add(&spent, -((uint64_t)count * size));
+    refund((uint64_t)count * size);
     free(memory);
 }
 

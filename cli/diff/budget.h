@@ -14,6 +14,7 @@ _Noreturn void exceed_budget(void);
 
 /* Counts memory that is about to be used. Exits if it does not fit. */
 void spend(uint64_t bytes);
+void refund(uint64_t bytes);
 
 /* Returns zeroed memory for `count` items. Free it with free_counted, with the same sizes. */
 void *allocate_counted(size_t count, size_t size);

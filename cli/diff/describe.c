@@ -3,6 +3,7 @@
 
 #include "../complain.h"
 #include "../show.h"
+#include "../table.h"
 #include "decode/row.h"
 #include "decode/stored.h"
 #include "render/field.h"
@@ -56,7 +57,7 @@ static void show_place_against(const struct recording *run, struct message messa
     unsigned thread[3];
     cuo_thread_of(&origin, message.lane, thread);
     if (launch->key.kind == TAP)
-        show("%sthe driver's text", origin.rank < 0 ? "" : name_of_device(origin.rank, -1));
+        show("%s", name_of_device(origin.rank, UNKNOWN_DEVICE));
     else
         show(launch->key.kind == KERNEL ? "%s, launch %lld" : "%s thread %lld",
              name_of_device(origin.rank, origin.device), (long long)launch->key.number);

@@ -23,11 +23,16 @@ static void assemble(void *user, const struct event *event)
     if (event->kind != EVENT_FRAME ||
         !(event->group.site->wire.flags & (CUOUT_DETAIL_SITE_TENSOR | CUOUT_DETAIL_SITE_TENSOR_PIECE)))
         return;
-    loader->assembler.max_bytes = budget_left() + 1;
+    uint64_t held = loader->assembler.bytes;
+    loader->assembler.max_bytes = held + budget_left() + 1;
     int status = cuo_assemble(&loader->assembler, event, &loader->tensor);
     if (status == CUOUT_ERR_LIMIT)
         exceed_budget();
     need_memory(status != CUOUT_ERR_MEMORY);
+    if (loader->assembler.bytes > held)
+        spend(loader->assembler.bytes - held);
+    else
+        refund(held - loader->assembler.bytes);
     const char *name = loader->inputs.all->capture.blocks.name;
     bool lacks_elements = loader->tensor && loader->tensor->state == TENSOR_INCOMPLETE;
     if (status && !loader->is_incomplete)

@@ -376,6 +376,9 @@ CASE(the_drivers_lines_match_in_any_order)
         for (int i = 0; i < 2; i++)
             PUT(FROM(.device = -1, .is_tapped = true), site_at("", 0, "%s", "s", 0), TEXT(i ^ bad ? "a\n" : "b\n"));
     SAME("");
+    EACH_RUN (bad)
+        PUT(FROM(.device = -1, .is_tapped = true), site_at("", 0, "%s", "s", 0), TEXT(bad ? "a\n" : "b\n"));
+    CONTAINS(DIFFERENT(""), "unknown device, call 1 of k\n   only the bad run has this message\n   bad:  a\n");
 }
 
 CASE(a_missing_message_shifts_no_others_and_takes_its_place_in_the_order)
@@ -430,6 +433,14 @@ CASE(a_tensor_shows_its_first_index_and_largest_error_or_its_hash)
                      bad && transposes ? (int64_t[]){4, 2} : (int64_t[]){2, 4}, true);
         CONTAINS(report_of("", transposes), transposes ? "the shapes differ" : "No difference in 1 message.");
     }
+}
+
+CASE(a_tensor_past_the_budget_is_refused_at_its_first_piece)
+{
+    EACH_RUN (bad)
+        PUT(FROM(0), site_at("", 0, "", CUO_PIECE_TYPES, CUOUT_DETAIL_SITE_TENSOR_PIECE), TEXT("0123456789abcdef"),
+            {.m = 0}, {.m = UINT64_C(3) << 30});
+    fail_with("cuout diff good.cuout bad.cuout", 2, "more than its memory budget of 4G");
 }
 
 static void check_incomplete(const char *reason)
