@@ -70,6 +70,16 @@ static struct source_site *find_source(struct recording *run, const struct site 
     return source;
 }
 
+static uint64_t hash_outside_braces(const char *format)
+{
+    uint64_t hash = 0;
+    for (int depth = 0; *format; format++) {
+        depth += (*format == '{') - (*format == '}');
+        hash = depth > 0 ? hash : hash_word(hash, (unsigned char)*format);
+    }
+    return hash;
+}
+
 static void describe_variant(struct recording *run, struct variant *variant, const struct passed *passed)
 {
     const struct site *site = variant->key.site;
@@ -83,7 +93,8 @@ static void describe_variant(struct recording *run, struct variant *variant, con
     variant->texts = format->texts;
     while (arguments[variant->value_count].type)
         variant->value_count++;
-    source->wording = hash_text(hash_bytes(variant->value_count, cuo_span_of(&format->text)),
+    uint64_t wording = site->wire.flags & CUOUT_DETAIL_SITE_BRACES ? hash_outside_braces(source->format) : hash_bytes(0, cuo_span_of(&format->text));
+    source->wording = hash_text(hash_word(wording, variant->value_count),
                                 cuo_is_failure(site) ? source->expression : "");
     cuo_format_free(&parsed);
 }

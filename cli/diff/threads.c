@@ -57,7 +57,10 @@ static void note(struct walk *walk, struct finding finding)
 {
     const struct call *good = finding.messages[GOOD].call, *bad = finding.messages[BAD].call;
     struct site_pair *site = walk->site;
-    finding.good_time = good ? good->time : walk->comparison->good_starts[bad->launch];
+    if (good)
+        finding.good_time = good->time;
+    else if (bad)
+        finding.good_time = walk->comparison->good_starts[bad->launch];
     if (!(site->differing + site->only_in[GOOD] + site->only_in[BAD]) || is_earlier(&finding, &site->first))
         site->first = finding;
     ++*(good && bad ? &site->differing : &site->only_in[good ? GOOD : BAD]);

@@ -8,6 +8,7 @@
 static const char *const paths[] = {"good.cuout", "bad.cuout"};
 
 /* Runs the statement twice, to write each file. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared */
 #define EACH_RUN(bad) for (int bad = 0; bad < 2 && (begin_job(paths[bad], -1), true); bad++, end_job())
 
 static struct outcome diff_with(const char *options)
@@ -204,8 +205,8 @@ CASE(host_code_compares_strings_and_records_and_only_the_nullness_of_pointers)
         for (int bad = 0; bad < 2; bad++) {
             cuout_output *out = open_run(bad, (cuout_options){0});
             char record[40] = {[37] = (char)(bad && fault == 2)};
-            void *pointer = bad && fault == 0 ? NULL : places[bad];
-            cuout_fprintf(handle_of(out), "%p %p %s\n", pointer, places[bad], bad && fault == 1 ? "o\033ne" : "one");
+            void *own = places[bad], *pointer = bad && fault == 0 ? NULL : own;
+            cuout_fprintf(handle_of(out), "%p %p %s\n", pointer, own, bad && fault == 1 ? "o\033ne" : "one");
             cuout_write(handle_of(out), record, sizeof record - (bad && fault == 3));
             OK(cuout_close(out));
         }
@@ -262,6 +263,13 @@ CASE(sites_match_across_moved_lines_and_folders_and_stay_apart)
         PUT(FROM(0), site_at("k.cu", 5, bad ? "x=%.9g\n" : "x=%f\n", "f", 0), {.f = 1});
     }
     SAME("");
+
+    /* So it is with braces, where other words make another site. */
+    for (int rewords = 0; rewords < 2; rewords++) {
+        EACH_RUN (bad)
+            PUT(FROM(0), site_at("k.cu", 5, !bad ? "x={}" : rewords ? "y={}" : "x={:>8}", "i", CUOUT_DETAIL_SITE_BRACES), {1});
+        report_of("", rewords);
+    }
 
     /* In a file that has not changed, two branches that print the same are not one site. */
     EACH_RUN (bad) {

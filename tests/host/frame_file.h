@@ -51,7 +51,7 @@ static inline void put_frame(struct from from, const struct site *site, const un
                             .block_height = from.device >= 0,
                             .multiprocessor = from.is_tapped ? CUOUT_UNKNOWN_INDEX : 0};
     uint32_t count = cuo_lane_count(origin.lanes), end = CUOUT_HEADER_CHUNKS + count * site->layout.chunks;
-    memset(frame, job.numbering.writer & 0xff, sizeof frame); /* padding differs from run to run */
+    memset(frame, (unsigned char)job.numbering.writer, sizeof frame); /* padding differs from run to run */
     cuo_store_header(&origin, (char *)frame);
     for (uint32_t row = 0; row < count; row++) {
         for (const struct column *column = site->columns; column->type; column++, cells++) {
