@@ -93,9 +93,10 @@ static void describe_variant(struct recording *run, struct variant *variant, con
     variant->texts = format->texts;
     while (arguments[variant->value_count].type)
         variant->value_count++;
-    uint64_t wording = site->wire.flags & CUOUT_DETAIL_SITE_BRACES ? hash_outside_braces(source->format) : hash_bytes(0, cuo_span_of(&format->text));
-    source->wording = hash_text(hash_word(wording, variant->value_count),
-                                cuo_is_failure(site) ? source->expression : "");
+    uint64_t wording = site->wire.flags & CUOUT_DETAIL_SITE_BRACES ? hash_outside_braces(source->format)
+                                                                   : hash_bytes(0, cuo_span_of(&format->text));
+    source->wording =
+        hash_text(hash_word(wording, variant->value_count), cuo_is_failure(site) ? source->expression : "");
     cuo_format_free(&parsed);
 }
 

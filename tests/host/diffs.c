@@ -267,7 +267,13 @@ CASE(sites_match_across_moved_lines_and_folders_and_stay_apart)
     /* So it is with braces, where other words make another site. */
     for (int rewords = 0; rewords < 2; rewords++) {
         EACH_RUN (bad)
-            PUT(FROM(0), site_at("k.cu", 5, !bad ? "x={}" : rewords ? "y={}" : "x={:>8}", "i", CUOUT_DETAIL_SITE_BRACES), {1});
+            PUT(FROM(0),
+                site_at("k.cu", 5,
+                        !bad      ? "x={}"
+                        : rewords ? "y={}"
+                                  : "x={:>8}",
+                        "i", CUOUT_DETAIL_SITE_BRACES),
+                {1});
         report_of("", rewords);
     }
 
