@@ -2,6 +2,7 @@
 #include "cat.h"
 
 #include "complain.h"
+#include "earliest.h"
 #include "encode/encode.h"
 #include "encode/rate_limiter.h"
 #include "encode/reorder.h"
@@ -16,12 +17,16 @@ struct cat {
     struct rendered_buffer rendered;
     struct reorder_stage reorder;
     struct rate_limiters limiters;
+    struct prefix kernel_prefix;
+    struct line_watch lines;
+    struct earliest earliest; /* under --first */
     bool reported_overflow;
 };
 
-static size_t write_rendered(void *unused, const struct rendered_buffer *rendered)
+static size_t write_rendered(void *user, const struct rendered_buffer *rendered)
 {
-    (void)unused;
+    struct cat *cat = user;
+    cuo_prefix_first_cuts_line(&cat->lines, rendered);
     show_bytes(cuo_span_of(&rendered->text));
     return cuo_rendered_count(rendered);
 }
@@ -32,7 +37,7 @@ static void write_text(void *user)
     if (cuo_style_reorders(&cat->style))
         cuo_reorder_add(&cat->reorder, &cat->rendered);
     else
-        write_rendered(NULL, &cat->rendered);
+        write_rendered(cat, &cat->rendered);
     cuo_rendered_clear(&cat->rendered);
     need_memory(!cat->reorder.dropped);
     if (cat->reorder.overflowed && !cat->reported_overflow)
@@ -77,7 +82,10 @@ int run_cat(const struct request *request)
     cat.style = request->policy.style;
     cat.style.hex = !request->raw && output_is_terminal();
     cat.style.prefix.coloured = cuo_wants_colour(request->policy.color, output_is_terminal());
-    cat.reorder = (struct reorder_stage){.style = &cat.style, .write = write_rendered};
+    cat.reorder = (struct reorder_stage){.style = &cat.style, .write = write_rendered, .user = &cat};
+    if (!strcmp(request->parsed.prefix, CUOUT_DEFAULT_PREFIX) &&
+        !cuo_prefix_parse(&cat.kernel_prefix, (struct span){CUO_KERNEL_PREFIX, strlen(CUO_KERNEL_PREFIX)}, "--prefix"))
+        cat.style.fileless_prefix = &cat.kernel_prefix;
     cuo_encode_begin(&cat.style, false, &cat.rendered);
     inputs.before_pause = write_text;
     inputs.user = &cat;
@@ -86,16 +94,26 @@ int run_cat(const struct request *request)
     for (struct event *event; (event = next_event(&inputs));) {
         if (event->kind == EVENT_SYNC) {
             flush_text(&cat, false);
-        } else if (event->kind == EVENT_SUMMARY && !request->raw) {
+        } else if (event->kind == EVENT_SUMMARY && !request->raw && !request->wants_first) {
             struct origin origin = cuo_origin_of_summary(event);
             need_memory(cuo_encode_line(&cat.style, event->summary, &origin, &cat.rendered));
         } else if (event->kind == EVENT_FRAME && (!request->raw || cuo_is_record(event->group.site))) {
-            add_frame(&cat, event, request->policy.rule.limit);
+            if (request->wants_first)
+                keep_if_earlier(&cat.earliest, event);
+            else
+                add_frame(&cat, event, request->policy.rule.limit);
         }
         if (cat.rendered.text.size + cat.rendered.ends.size + cat.rendered.origins.size >= BUFFER_TEXT)
             write_text(&cat);
     }
+    if (cat.earliest.event.group.site)
+        add_frame(&cat, &cat.earliest.event, 0);
     add_summaries(&cat);
     flush_text(&cat, true);
+    cuo_buffer_free(&cat.earliest.frame);
+    if (cat.lines.has_noticed) { /* at the end, where it is not lost among the text */
+        flush_output();
+        complain("a line was printed in pieces, and each got the prefix; to join them, add --lines");
+    }
     return close_inputs(&inputs);
 }

@@ -1,9 +1,11 @@
 /* Merges capture files by time, and applies the request's filters. */
 #include "inputs.h"
 
+#include "choice.h"
 #include "complain.h"
 #include "config/rule.h"
 #include "decode/filter.h"
+#include "launches.h"
 #include "progress.h"
 #include "run_lock.h"
 #include "show.h"
@@ -231,7 +233,12 @@ static struct input *next_input(struct inputs *inputs)
 static bool may_be_from(uint64_t launch, const struct message_group *group)
 {
     struct origin origin = cuo_origin_of(group);
-    return origin.launch == launch || cuo_is_tapped(&origin);
+    bool may_be = origin.launch == launch || cuo_is_tapped(&origin);
+    if (may_be)
+        see_chosen_launch();
+    else if (origin.device >= 0)
+        see_launch(origin.launch);
+    return may_be;
 }
 
 static bool passes(const struct request *request, struct event *event)
@@ -241,7 +248,7 @@ static bool passes(const struct request *request, struct event *event)
         return true;
     if (request->has_rank && event->group.rank != request->rank)
         return false;
-    if (request->has_launch && !may_be_from(request->launch, &event->group))
+    if ((request->has_launch && !may_be_from(request->launch, &event->group)) || !choose_messages(request, event))
         return false;
     if (event->kind == EVENT_SUMMARY) { /* a summary covers many threads, so only the level applies */
         rule = (cuout_rule){0};

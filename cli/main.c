@@ -1,9 +1,11 @@
 /* The cuout command: chooses what to run. */
 #include "cat.h"
+#include "choice.h"
 #include "complain.h"
 #include "doctor.h"
 #include "help.h"
 #include "last.h"
+#include "launches.h"
 #include "request.h"
 #include "run.h"
 #include "show.h"
@@ -40,9 +42,12 @@ int main(int count, char **words)
     if (command == RUN)
         run_program(&request);
 #endif
-    return finish_output(command == CAT     ? run_cat(&request)
-                         : command == TRACE ? run_trace(&request)
-                         : command == WHERE ? run_where(&request)
-                         : command == STATS ? (request.last ? run_last : run_stats)(&request)
-                                            : run_doctor());
+    int status = finish_output(command == CAT     ? run_cat(&request)
+                               : command == TRACE ? run_trace(&request)
+                               : command == WHERE ? run_where(&request)
+                               : command == STATS ? (request.last ? run_last : run_stats)(&request)
+                                                  : run_doctor());
+    report_missing_launch(&request);
+    report_unmatched_choices(&request);
+    return status;
 }

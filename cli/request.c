@@ -5,6 +5,7 @@
 #include "help.h"
 #include "os/job.h"
 #include "os/os.h"
+#include "place_pattern.h"
 #include "system.h"
 #include "util/words.h"
 
@@ -39,12 +40,17 @@ static const struct option_spec {
                     {"until", required_argument, 'U', TRACE, NULL},
                     {"output", required_argument, 'o', FILTERS, "CUOUT_OUTPUT"},
                     {"format", required_argument, 'F', PRINTERS, "CUOUT_FORMAT"},
-                    {"kernel", required_argument, 'K', RUN, NULL},
+                    {"kernel", required_argument, 'K', FILTERS, NULL},
+                    {"site", required_argument, 'S', READERS, NULL},
+                    {"nan", no_argument, 'N', READERS, NULL},
+                    {"first", no_argument, '1', CAT, NULL},
+                    {"values", no_argument, 'v', STATS, NULL},
                     {"tap-only", no_argument, 'T', RUN, NULL},
                     {"follow", no_argument, 'f', CAT, NULL},
                     {"last", optional_argument, 'l', STATS, NULL},
                     {"top", required_argument, 't', STATS | TRACE | WHERE, NULL},
                     {"help", no_argument, 'h', ALL, NULL},
+                    {"v", no_argument, 'V', ALL, NULL}, /* in release 0.1, only --version began so */
                     {"version", no_argument, 'V', ALL, NULL}};
 enum { OPTION_COUNT = sizeof option_specs / sizeof *option_specs, FIRST_CODE = 256 };
 
@@ -128,6 +134,12 @@ static void add_kernel(struct request *request, const char *text)
                 cuo_buffer_append(&request->kernels, "\n", 1));
 }
 
+static void add_site(struct request *request, const char *text)
+{
+    struct place_pattern pattern = read_place_pattern(text);
+    need_memory(cuo_buffer_append(&request->sites, &pattern, sizeof pattern));
+}
+
 static void parse_option(struct request *request, const struct option_spec *spec, const char *value, bool warns)
 {
     char name[32];
@@ -178,6 +190,18 @@ static void apply_option(struct request *request, const struct option_spec *spec
         break;
     case 'K':
         add_kernel(request, value);
+        break;
+    case 'S':
+        add_site(request, value);
+        break;
+    case 'N':
+        request->wants_nan = true;
+        break;
+    case '1':
+        request->wants_first = true;
+        break;
+    case 'v':
+        request->wants_values = true;
         break;
     case 'T':
         request->tap_only = true;
@@ -244,6 +268,8 @@ void read_request(struct request *request, enum command command, int count, char
                      request->files[0]);
     if (command & READERS && !request->file_count)
         refuse_usage("%s needs a capture file, or - for the standard input", words[0]);
+    if (request->wants_values && request->last)
+        refuse_usage("--values and --last are different reports; leave one of them out");
     if (request->until <= request->from)
         refuse_usage("--until must be later than --from, whose default is 0");
     if (!cuo_policy_read(&request->policy, NULL, false, request->output) && request->policy.style.encoder->is_binary)

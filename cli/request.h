@@ -26,7 +26,9 @@ struct request {
     size_t top; /* the rows to show in each list */
     enum { LAST_NONE, LAST_BLOCK, LAST_WARP } last;
     bool raw, follows, tap_only;
-    struct buffer kernels; /* the globs of --kernel, each followed by a newline */
+    bool wants_nan, wants_first, wants_values; /* --nan, --first and --values */
+    struct buffer sites;                       /* a struct place_pattern for each --site */
+    struct buffer kernels;                     /* the globs of --kernel, each followed by a newline */
 };
 
 /*

@@ -22,9 +22,6 @@
 /* The exit statuses of env(1), which are unlikely to be mistaken for the program's own. */
 enum { EXIT_NOT_STARTED = 125, EXIT_NOT_RUNNABLE, EXIT_NOT_FOUND };
 
-#define KERNEL_PREFIX \
-    "[{time} {function} block {block} thread {thread}] " /* the built-in printf has no file, line or level */
-
 static void set(const char *name, const char *value)
 {
     need_memory(!(value ? setenv(name, value, 1) : unsetenv(name)));
@@ -230,7 +227,7 @@ void run_program(struct request *request)
     if (cuo_variables_read(parsed) || cuo_policy_read(&request->policy, &parsed->options, false, parsed->path))
         refuse_usage("%s", cuo_error_text());
     if (!strcmp(parsed->prefix, CUOUT_DEFAULT_PREFIX))
-        set("CUOUT_PREFIX", KERNEL_PREFIX);
+        set("CUOUT_PREFIX", CUO_KERNEL_PREFIX);
     char program[CUO_PATH_BYTES];
     find_program(request->files[0], program);
     if (!set_preload())

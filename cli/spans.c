@@ -2,6 +2,7 @@
 #include "spans.h"
 
 #include "complain.h"
+#include "launches.h"
 #include "notes/snapshot.h"
 #include "os/os.h"
 #include "render/json.h"
@@ -19,12 +20,21 @@ static bool has_chosen_thread(const cuout_rule *rule, unsigned warp)
     return false;
 }
 
+static bool is_from(uint64_t launch, const struct timeline_context *context, const struct warp_place *place)
+{
+    if (place->launch == (int32_t)launch)
+        see_chosen_launch();
+    else if (context->key.device >= 0)
+        see_launch((uint64_t)(int64_t)place->launch);
+    return place->launch == (int32_t)launch;
+}
+
 static bool passes(const void *filter, const struct timeline_context *context, const struct warp_place *place)
 {
     const struct request *request = filter;
     const cuout_rule *rule = &request->policy.rule;
     return (!request->has_rank || context->rank == request->rank) &&
-           (!request->has_launch || place->launch == (int32_t)request->launch) &&
+           (!request->has_launch || is_from(request->launch, context, place)) &&
            (context->key.device < 0 ||
             (cuout_block_passes(rule->block_x, rule->block_yz, place->block_x, place->block_yz) &&
              has_chosen_thread(rule, place->warp)));

@@ -16,6 +16,9 @@ bool set_variable(const char *name, const char *value);
 /* Returns true if both paths name one regular file. An `input` of "-" means stdin. */
 bool is_same_file(const char *output, const char *input);
 
+/* Returns true if `text` matches a shell's pattern, with *, ? and [...]. */
+bool matches_glob(const char *glob, const char *text);
+
 /* Points stdout at `path`, and empties that file. Returns false, with errno set, on failure. */
 bool redirect_output(const char *path);
 

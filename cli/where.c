@@ -3,6 +3,7 @@
 
 #include "api/notes_job.h"
 #include "complain.h"
+#include "launches.h"
 #include "notes/phrases.h"
 #include "notes/report.h"
 #include "show.h"
@@ -77,6 +78,17 @@ static bool take_snapshot(struct notes_snapshot *snapshot, const char *job, bool
     return true;
 }
 
+static void see_launches(const struct notes_snapshot *snapshot, uint64_t chosen)
+{
+    for (size_t i = 0; i < cuo_noter_count(snapshot); i++) {
+        const struct noter *noter = cuo_noter_at(snapshot, i);
+        if (noter->device >= 0 && (uint64_t)noter->launch == chosen)
+            see_chosen_launch();
+        else if (noter->device >= 0)
+            see_launch((uint64_t)noter->launch);
+    }
+}
+
 static int show_jobs(const struct request *request)
 {
     struct notes_snapshot *snapshots = calloc(request->file_count, sizeof *snapshots);
@@ -85,6 +97,8 @@ static int show_jobs(const struct request *request)
     size_t count = 0;
     for (size_t i = 0; i < request->file_count; i++)
         count += take_snapshot(&snapshots[count], request->files[i], request->file_count == 1, &status);
+    for (size_t i = 0; request->has_launch && i < count; i++)
+        see_launches(&snapshots[i], request->launch);
     const cuout_rule *rule = &request->policy.rule;
     struct note_filter filter = {rule->block_x, rule->block_yz, request->has_launch, (int64_t)request->launch};
     struct buffer text = {0};

@@ -148,6 +148,11 @@
  * sites under different counts of `setmaxnreg`: without it, ptxas fails with C7600.
  */
 #define CUOUT_INLINE_SITES
+/**
+ * Define this before including `<cuout.h>` to turn off the warnings about a format that disagrees with its arguments,
+ * in C++ and CUDA. Since 0.2.
+ */
+#define CUOUT_NO_FORMAT_WARNINGS
 #endif
 /** @} */
 

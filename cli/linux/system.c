@@ -2,6 +2,7 @@
 #include "../system.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,11 @@ bool is_same_file(const char *output, const char *input)
     return !stat(output, &to) && S_ISREG(to.st_mode) &&
            !(strcmp(input, "-") != 0 ? stat(input, &from) : fstat(0, &from)) && from.st_dev == to.st_dev &&
            from.st_ino == to.st_ino;
+}
+
+bool matches_glob(const char *glob, const char *text)
+{
+    return !fnmatch(glob, text, 0);
 }
 
 bool redirect_output(const char *path)

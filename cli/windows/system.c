@@ -61,6 +61,46 @@ bool is_same_file(const char *output, const char *input)
            from.volume == to.volume && from.file == to.file;
 }
 
+/* Returns the end of the glob's first element, which is no star, if that matches `c`. Otherwise returns NULL. */
+static const char *match_one(const char *glob, char c)
+{
+    const char *set = glob + 1 + (*glob == '[' && (glob[1] == '!' || glob[1] == '^'));
+    const char *close = *glob == '[' && *set ? strchr(set + 1, ']') : NULL;
+    if (!close) {
+        bool is_escaped = *glob == '\\' && glob[1];
+        return *glob == '?' || glob[is_escaped] == c ? glob + is_escaped + 1 : NULL;
+    }
+    bool is_member = false;
+    for (const char *at = set; at < close; at++) {
+        const char *last = at[1] == '-' && at + 2 < close ? at + 2 : at;
+        is_member |= c >= *at && c <= *last;
+        at = last;
+    }
+    return is_member == (set == glob + 1) ? close + 1 : NULL;
+}
+
+/* Windows has no fnmatch, and its PathMatchSpec ignores case and has no sets. */
+bool matches_glob(const char *glob, const char *text)
+{
+    const char *after_star = NULL, *retry = NULL;
+    while (*text) {
+        const char *next = *glob == '*' ? NULL : match_one(glob, *text);
+        if (*glob == '*') {
+            after_star = ++glob;
+            retry = text;
+        } else if (next) {
+            glob = next;
+            text++;
+        } else if (after_star) {
+            glob = after_star;
+            text = ++retry;
+        } else {
+            return false;
+        }
+    }
+    return !glob[strspn(glob, "*")];
+}
+
 bool redirect_output(const char *path)
 {
     wchar_t *wide = cuo_widen(path);

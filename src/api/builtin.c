@@ -86,6 +86,7 @@ int cuout_detail_open_for_run(cuout_output **out, const char *path)
     int status = cuo_variables_read(&parsed);
     if (status || (status = cuo_policy_read(&policy, &parsed.options, false, path)) || (status = cuo_enter_to_print()))
         return status;
+    policy.is_from_variables = true;
     if (!(status = cuo_sink_open_path(&sink, path, policy.appends ? OPEN_KEEPING : OPEN_FOR_RUN)))
         cuo_descriptor_pool_add(sink);
     if (!status && !(status = cuo_output_open(&own, sink, &policy, cuo_settings()->rank))) {

@@ -14,7 +14,8 @@ struct policy {
     uint64_t timeout; /* how long its sink may make no progress, or CUO_NEVER */
     bool has_default_timeout;
     size_t backlog_bytes, memory_bytes, record_bytes;
-    int color; /* a cuout_color */
+    int color;              /* a cuout_color */
+    bool is_from_variables; /* the user chose the options, and not the program */
     struct style style;
     cuout_rule rule; /* its filter */
 };

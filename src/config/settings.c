@@ -72,5 +72,7 @@ int cuo_settings_read(struct settings *settings, const cuout_config *config)
     if (!*recorders->notes_folder)
         memcpy(recorders->notes_folder, CUO_NOTES_FOLDER, sizeof CUO_NOTES_FOLDER);
     memcpy(settings->path, parsed.path, sizeof parsed.path);
-    return cuo_policy_read(&settings->policy, &parsed.options, false, settings->path);
+    status = cuo_policy_read(&settings->policy, &parsed.options, false, settings->path);
+    settings->policy.is_from_variables = true;
+    return status;
 }

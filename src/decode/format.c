@@ -1,19 +1,60 @@
 /* Parses a format against its argument types. What cannot be printed as asked becomes a marker in the literal text. */
 #include "decode/format.h"
 
+#include <cuout/detail/builtin.h>
 #include <float.h>
+#include <stdio.h>
 
 struct parser {
     struct format *format;
     const struct column *first, *next;
     size_t text_start; /* of the step being built */
+    int order;         /* the format's cuout_order */
+    uint64_t found;    /* a bit for each position that comes before any gap */
+    uint64_t printed;  /* a bit for each position whose string or array an earlier step prints */
     bool has_memory;
 };
+
+static int order_of(const char *format)
+{
+    cuout_conversion c;
+    return cuout_next_conversion(&format, &c) ? cuout_order_of(&c) : CUOUT_ORDER_IN_TURN;
+}
+
+static uint64_t positions_before_gap(const char *format)
+{
+    uint64_t used = 0;
+    for (cuout_conversion c; cuout_next_conversion(&format, &c);)
+        used |= cuout_positions_of(&c);
+    return cuout_before_gap(used);
+}
+
+static void decide_type(char *types, unsigned position, int family, char type)
+{
+    if (position && cuout_decides_type(family, types[position - 1]))
+        types[position - 1] = type;
+}
+
+static void find_types_by_position(const char *format, char (*type_of)(const cuout_conversion *), char *types)
+{
+    for (cuout_conversion c; cuout_next_conversion(&format, &c);) {
+        decide_type(types, c.width_position, CUOUT_FAMILY_INTEGER, CUOUT_DETAIL_TYPE_I32);
+        decide_type(types, c.precision_position, CUOUT_FAMILY_INTEGER, CUOUT_DETAIL_TYPE_I32);
+        decide_type(types, c.position, c.family, type_of(&c));
+    }
+    memset(types + strlen(types), 0, CUOUT_MAX_ARGUMENTS - strlen(types)); /* nothing past a gap can be found */
+}
 
 bool cuo_find_types(const char *format, char (*type_of)(const cuout_conversion *), char *types)
 {
     size_t count = 0;
+    if (order_of(format) == CUOUT_ORDER_BY_POSITION) {
+        find_types_by_position(format, type_of, types);
+        return true;
+    }
     for (cuout_conversion c; count <= CUOUT_MAX_ARGUMENTS && cuout_next_conversion(&format, &c);) {
+        if (c.position)
+            continue;
         if (c.width == CUOUT_NUMBER_STAR)
             types[count++] = CUOUT_DETAIL_TYPE_I32;
         if (c.precision == CUOUT_NUMBER_STAR)
@@ -49,7 +90,8 @@ size_t cuo_field_bound(const cuout_conversion *c, char type)
     size_t whole_part = c->family != CUOUT_FAMILY_REAL          ? 0
                         : type == CUOUT_DETAIL_TYPE_LONG_DOUBLE ? LDBL_MAX_10_EXP
                                                                 : DBL_MAX_10_EXP;
-    return most(c->width) + most(c->precision) + whole_part + CUO_MAX_DIGITS;
+    size_t digits = c->letter == 'b' || c->letter == 'B' ? CUO_MAX_BINARY_DIGITS : CUO_MAX_DIGITS;
+    return most(c->width) + most(c->precision) + whole_part + digits;
 }
 
 void cuo_find_columns(const char *types, struct column *columns)
@@ -87,8 +129,12 @@ static void open_marker(struct parser *parser, const char *percent, const char *
     add_text(parser, remark, strlen(remark));
 }
 
-static struct column take(struct parser *parser)
+/* Returns the argument at `position`, or for zero the next. Its type is zero if there is none. */
+static struct column take(struct parser *parser, unsigned position)
 {
+    if (position)
+        for (parser->next = parser->first; --position && parser->next->type;)
+            parser->next++;
     return parser->next->type ? *parser->next++ : *parser->next;
 }
 
@@ -131,11 +177,15 @@ static void add_conversion(struct parser *parser, const char *percent, cuout_con
 {
     struct step step = {.conversion = c};
     if (c.width == CUOUT_NUMBER_STAR)
-        step.width = take(parser);
+        step.width = take(parser, c.width_position);
     if (c.precision == CUOUT_NUMBER_STAR)
-        step.precision = take(parser);
-    size_t index = (size_t)(parser->next - parser->first);
-    step.value = take(parser);
+        step.precision = take(parser, c.precision_position);
+    size_t index = c.position ? c.position - 1u : (size_t)(parser->next - parser->first);
+    step.value = take(parser, c.position);
+    if (cuout_is_array(step.value.type) || c.family == CUOUT_FAMILY_STRING) {
+        step.repeats = parser->printed & cuout_position_bit(c.position);
+        parser->printed |= cuout_position_bit(c.position);
+    }
 
     char type = scalar_of(step.value.type);
     const char *flaw = c.family == CUOUT_FAMILY_STORE                   ? "not supported]"
@@ -165,7 +215,8 @@ static void add_conversion(struct parser *parser, const char *percent, cuout_con
 
 bool cuo_format_parse(struct format *format, const char *text, const struct column *arguments)
 {
-    struct parser parser = {format, arguments, arguments, 0, true};
+    struct parser parser = {format, arguments, arguments, .order = order_of(text), .has_memory = true};
+    parser.found = parser.order == CUOUT_ORDER_BY_POSITION ? positions_before_gap(text) : 0;
     format->texts = 0;
     format->steps.size = format->text.size = format->bound = format->errors = 0;
     cuout_conversion c;
@@ -176,6 +227,14 @@ bool cuo_format_parse(struct format *format, const char *text, const struct colu
         } else if (c.family == CUOUT_FAMILY_UNKNOWN) {
             rest -= c.letter && (c.letter <= ' ' || c.letter > '~'); /* a line's end, or UTF-8, stays outside */
             open_marker(&parser, percent, rest, "unknown conversion]");
+        } else if (c.family == CUOUT_FAMILY_BAD_POSITION) {
+            open_marker(&parser, percent, rest, "a position is from 1 to 64]");
+        } else if (c.family == CUOUT_FAMILY_MIXED || cuout_order_of(&c) != parser.order) {
+            open_marker(&parser, percent, rest, "give all arguments a position, or none]");
+        } else if (cuout_positions_of(&c) & ~parser.found) {
+            char remark[48];
+            snprintf(remark, sizeof remark, "the format leaves out %d$]", __builtin_popcountll(parser.found) + 1);
+            open_marker(&parser, percent, rest, remark);
         } else {
             add_conversion(&parser, percent, c);
         }

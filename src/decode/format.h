@@ -10,7 +10,8 @@
 /* The renderer copies in fixed sizes, so it may read or write this many bytes past the end of a text. */
 enum { CUO_SLACK = 32 };
 
-enum { CUO_MAX_DIGITS = 48 }; /* 128 bits in octal, with a sign and a prefix */
+enum { CUO_MAX_DIGITS = 48 };         /* 128 bits in octal, with a sign and a prefix */
+enum { CUO_MAX_BINARY_DIGITS = 130 }; /* 128 bits, with a prefix */
 
 /* Where one value lies in each row of a site. */
 struct column {
@@ -27,6 +28,7 @@ struct step {
     enum action action;
     struct column value;
     struct column width, precision; /* only if the conversion has a star for them */
+    bool repeats;                   /* an earlier step prints the same string or array */
     cuout_conversion conversion;
 };
 
@@ -41,7 +43,8 @@ struct format {
 
 /*
  * Finds the argument types that a format asks for, for calls whose compiler has not recorded them. `types` must be
- * zeroed, with room for CUOUT_MAX_ARGUMENTS + 4. Returns false if there are too many.
+ * zeroed, with room for CUOUT_MAX_ARGUMENTS + 4. They end at any position that the format leaves out. Returns false if
+ * there are too many.
  */
 bool cuo_find_types(const char *format, char (*type_of)(const cuout_conversion *), char *types);
 

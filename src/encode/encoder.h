@@ -11,9 +11,10 @@
 /* How an output shows its messages. */
 struct style {
     const struct encoder *encoder;
-    struct prefix prefix; /* for text */
-    bool hex;             /* for text: a record is a line of digits, for a person to read */
-    bool joins;           /* each thread's pieces are joined into whole lines */
+    struct prefix prefix;                 /* for text */
+    const struct prefix *fileless_prefix; /* for text: if set, takes the place of `prefix` where there is no file */
+    bool hex;                             /* for text: a record is a line of digits, for a person to read */
+    bool joins;                           /* each thread's pieces are joined into whole lines */
     bool sorts;
     size_t budget; /* the most memory that joining and sorting may hold */
     int rank;      /* of this process, or -1 */

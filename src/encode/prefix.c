@@ -170,6 +170,15 @@ bool cuo_prefix_put(const struct prefix *prefix, const struct entry *entry, stru
     return true;
 }
 
+bool cuo_prefix_first_cuts_line(struct line_watch *watch, const struct rendered_buffer *rendered)
+{
+    if (watch->has_noticed || !rendered->text.size)
+        return false;
+    watch->has_noticed = watch->is_mid_line || rendered->cuts_line;
+    watch->is_mid_line = rendered->is_mid_line;
+    return watch->has_noticed;
+}
+
 bool cuo_wants_colour(int color, bool on_terminal)
 {
     const char *refusal = cuo_variable("NO_COLOR"), *terminal = cuo_variable("TERM");

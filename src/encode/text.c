@@ -29,18 +29,30 @@ static size_t add_groups(const struct encoding *encoding, const struct message_g
 static bool put_text(const struct style *style, const struct entry *entry, struct buffer *to)
 {
     bool is_record = entry->origin && cuo_is_record(entry->origin->site);
+    bool is_fileless = style->fileless_prefix && !*entry->file;
     if (style->prefix.size && entry->text.size && (!is_record || style->hex) &&
-        !cuo_prefix_put(&style->prefix, entry, to))
+        !cuo_prefix_put(is_fileless ? style->fileless_prefix : &style->prefix, entry, to))
         return false;
     return is_record && style->hex ? cuo_put_hex(to, entry->text) && cuo_buffer_append(to, "\n", 1)
                                    : cuo_buffer_append(to, entry->text.bytes, entry->text.size);
 }
 
+static void watch_line(const struct entry *entry, struct rendered_buffer *rendered)
+{
+    if (!entry->text.size || (entry->origin && cuo_is_record(entry->origin->site)))
+        return;
+    rendered->cuts_line |= rendered->is_mid_line;
+    rendered->is_mid_line = entry->text.bytes[entry->text.size - 1] != '\n';
+}
+
 static bool add_entry(const struct style *style, const struct entry *entry, struct rendered_buffer *rendered)
 {
     struct rendered_size before = cuo_rendered_size(rendered);
-    if (put_text(style, entry, &rendered->text) && cuo_rendered_close_entry(rendered, entry))
+    if (put_text(style, entry, &rendered->text) && cuo_rendered_close_entry(rendered, entry)) {
+        if (style->prefix.size && !style->joins)
+            watch_line(entry, rendered);
         return true;
+    }
     cuo_rendered_truncate(rendered, before);
     return false;
 }

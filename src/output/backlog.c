@@ -175,6 +175,17 @@ static void report_sort_overflow(struct output *out, enum reorder_overflow overf
     out->backlog.has_reported_sort_overflow = true;
 }
 
+/* A program that chooses a prefix itself may want it on each piece. `cuout run` can have an output for each kernel. */
+static void hint_at_lines(const struct output *out)
+{
+    static bool has_hinted; /* under the outputs' lock */
+    if (has_hinted || !out->policy.is_from_variables)
+        return;
+    has_hinted = true;
+    cuo_notify(CUOUT_ERR_INVALID, "a line was printed in pieces, and each got the prefix; to join them, use "
+                                  "cuout run --lines or set CUOUT_LINES=1");
+}
+
 struct rendered_buffer cuo_backlog_end_write(struct output *out, const struct delivery *delivery)
 {
     int status = cuo_error_restore(&delivery->error);
@@ -186,6 +197,8 @@ struct rendered_buffer cuo_backlog_end_write(struct output *out, const struct de
     cuo_drop_pending(out, delivery->dropped, status ? delivery->error.text : CUO_NO_MEMORY);
     if (delivery->overflowed)
         report_sort_overflow(out, delivery->overflowed);
+    if (delivery->cuts_line)
+        hint_at_lines(out);
 
     out->backlog.is_writing = false;
     struct rendered_buffer rendered = cuo_batch_remove_first(out);

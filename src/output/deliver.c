@@ -20,6 +20,7 @@ static size_t write_rendered(void *user, const struct rendered_buffer *rendered)
     cuo_store(&trip->out->is_reordering, false);
     if (encoder->number_blocks)
         encoder->number_blocks(&trip->out->numbering, &rendered->text);
+    trip->delivery->cuts_line |= cuo_prefix_first_cuts_line(&trip->out->lines, rendered);
     cuo_in_sink = trip->out;
     int status = sink->write(sink, rendered, &taken);
     cuo_in_sink = NULL;
@@ -37,6 +38,7 @@ void cuo_deliver(struct output *out, const struct batch *batch, bool failed, str
     delivery->error.status = CUOUT_OK;
     delivery->bytes = 0;
     delivery->overflowed = false;
+    delivery->cuts_line = false;
     if (!reorder) {
         delivery->delivered = write_rendered(&trip, &batch->rendered);
         delivery->dropped = batch->messages - delivery->delivered;

@@ -8,6 +8,7 @@
 struct delivery {
     uint64_t delivered, dropped, bytes;
     enum reorder_overflow overflowed;
+    bool cuts_line; /* for the first time, the output's prefix has come in the middle of a line */
     struct saved_error error;
 };
 

@@ -110,6 +110,7 @@ struct output {
     struct rate_limiters limiters; /* summaries.c; drain/held_back.c adds to their counts */
     struct reorder_stage *reorder; /* deliver.c: NULL unless the output joins or sorts */
     struct numbering numbering;    /* deliver.c */
+    struct line_watch lines;       /* deliver.c */
     bool is_reordering;            /* deliver.c: its writer is busy outside the sink; atomic */
 };
 

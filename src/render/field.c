@@ -122,21 +122,21 @@ static unsigned bits_of_length(char length, unsigned given)
 }
 
 /* Zero has no digits here: the precision supplies its 0. */
-static struct span spell(char digits[CUO_MAX_DIGITS + CUO_SLACK], cuo_u128 value, char letter)
+static struct span spell(char digits[CUO_MAX_BINARY_DIGITS + CUO_SLACK], cuo_u128 value, char letter)
 {
-    char *end = digits + CUO_MAX_DIGITS, *start = end;
+    char *end = digits + CUO_MAX_BINARY_DIGITS, *start = end;
+    unsigned step = letter == 'o' ? 3 : letter == 'b' || letter == 'B' ? 1 : 4; /* bits in a digit, unless decimal */
     if (letter == 'd' || letter == 'i' || letter == 'u') {
         if (value && value <= UINT64_MAX)
             return (struct span){digits, (size_t)(cuo_put_unsigned(digits, (uint64_t)value) - digits)};
         for (; value; value /= 10)
             *--start = (char)('0' + (int)(value % 10));
-    } else if (letter != 'o' && value && value <= UINT64_MAX) {
+    } else if (step == 4 && value && value <= UINT64_MAX) {
         cuo_put_hexadecimal(digits, (uint64_t)value, letter == 'X');
         size_t zeros = (size_t)__builtin_clzll((uint64_t)value) / 4;
         return (struct span){digits + zeros, 16 - zeros};
     } else {
         const char *figures = letter == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
-        unsigned step = letter == 'o' ? 3 : 4;
         for (; value; value >>= step)
             *--start = figures[(unsigned)value & ((1u << step) - 1)];
     }
@@ -145,15 +145,17 @@ static struct span spell(char digits[CUO_MAX_DIGITS + CUO_SLACK], cuo_u128 value
 
 static char *put_number(char *out, const cuout_conversion *c, cuo_u128 magnitude, bool negative)
 {
-    char digits[CUO_MAX_DIGITS + CUO_SLACK], prefix[8];
+    char digits[CUO_MAX_BINARY_DIGITS + CUO_SLACK], prefix[8];
     struct span body = spell(digits, magnitude, c->letter);
     size_t least = c->precision < 0 ? 1 : (size_t)c->precision, zeros = least > body.size ? least - body.size : 0;
     bool pointer = c->letter == 'p', alternative = c->flags & CUOUT_FLAG_ALT;
     struct span sign = cuo_sign(c, negative);
     *prefix = *sign.bytes;
     char *end = prefix + (c->letter == 'd' || c->letter == 'i' || pointer ? sign.size : 0);
-    if (pointer || (alternative && magnitude && (c->letter == 'x' || c->letter == 'X')))
-        end = copy(end, (struct span){c->letter == 'X' ? "0X" : "0x", 2});
+    if (pointer || (alternative && magnitude && ((c->letter | 0x20) == 'x' || (c->letter | 0x20) == 'b'))) {
+        *end++ = '0';
+        *end++ = (char)(pointer ? 'x' : c->letter);
+    }
     if (alternative && c->letter == 'o' && !zeros)
         zeros = 1;
     return cuo_put_short_field(out, c, (struct span){prefix, (size_t)(end - prefix)}, zeros, body,

@@ -5,7 +5,7 @@
 #include "render/field.h"
 #include "render/json.h"
 
-/* The most text that widths and precisions may ask for in the arrays of one group. */
+/* The most text that one group may ask for with the widths and precisions of arrays, and by repeating arguments. */
 enum { MAX_ARRAY_TEXT = 64 << 20 };
 
 /* The message that is being rendered. */
@@ -76,6 +76,18 @@ static bool put_array(struct message *message, const cuout_conversion *c, char t
     return fits && cuo_buffer_append_text(text, "]");
 }
 
+/* Finds a string or array that the format has printed before. Returns false if there has been too much of that. */
+static bool find_repeated(struct message *message, struct column column, struct span *string,
+                          struct rendered_buffer *rendered)
+{
+    struct message again = *message;
+    again.values.string_bytes = message->values.group->frame_bytes;
+    *string = string_in(&again, column, rendered);
+    bool fits = string->size <= message->array_text;
+    message->array_text -= fits ? string->size : 0;
+    return fits;
+}
+
 /* Prints any conversion. A string or an array can move the buffer's text. Returns the new end, or NULL with no memory.
  */
 static char *put_any(char *out, struct message *message, const struct step *step, size_t bound,
@@ -85,7 +97,16 @@ static char *put_any(char *out, struct message *message, const struct step *step
     bool is_array = cuout_is_array(step->value.type);
     if (c.family != CUOUT_FAMILY_STRING && !is_array)
         return put_number(out, &c, step->value.type, cuo_value_in(&message->values, step->value));
-    struct span string = string_in(message, step->value, rendered);
+    struct span string;
+    if (!step->repeats) {
+        string = string_in(message, step->value, rendered);
+    } else if (!find_repeated(message, step->value, &string, rendered)) {
+        static const char marker[] = "[repeated argument: too long]";
+        rendered->format_errors++;
+        string = (struct span){marker, sizeof marker - 1};
+        c = cuout_read_conversion("s");
+        is_array = false;
+    }
     rendered->text.size = (size_t)(out - rendered->text.bytes);
     if ((is_array && !put_array(message, &c, step->value.type, string, rendered)) ||
         !cuo_buffer_reserve(&rendered->text, string.size + bound))

@@ -71,6 +71,7 @@ void cuo_rendered_clear(struct rendered_buffer *rendered)
 {
     cuo_rendered_truncate(rendered, (struct rendered_size){0});
     rendered->format_errors = rendered->damaged = 0;
+    rendered->is_mid_line = rendered->cuts_line = false;
 }
 
 void cuo_rendered_free(struct rendered_buffer *rendered)

@@ -21,8 +21,38 @@ expect_complaint(integer_as_string [["%s",1]] "the argument for %s" -Wformat)
 expect_complaint(store [["%n",1]] "%n is not supported" -Wformat)
 expect_complaint(unknown [["%y",1]] "the format has an unknown conversion" -Wformat)
 expect_complaint(too_wide [["%5000d",1]] "a width or" "")
+expect_complaint(mixed_positions [["%1$d %d",1,2]] "give every conversion" -Wformat)
+expect_complaint(mixed_star [["%2$*d",1,2]] "give every conversion" -Wformat)
+expect_complaint(position_zero [["%0$d",1]] "a position" -Wformat)
+expect_complaint(gap [["%2$d",1,2]] "the format's positions leave out" "")
+expect_complaint(position_too_far [["%1$d %2$d",1]] "the format has more conversions" -Wformat)
+expect_complaint(percent_before_a_word [["50% busy",1]] "the format has an unknown conversion" "")
 string(REPEAT ",1" 65 many)
 expect_complaint(too_many "\"\"${many}" "a call takes at most 64" "")
+
+# The headers are system headers here, as they are once installed, and the host compiler has -Werror.
+function(expect_warning name call words)
+  string(REPLACE "," "\\," for_nvcc "${call}")
+  add_test(NAME compile.cuda.warns.${name}
+           COMMAND ${here}/warns ${words} ${CMAKE_CUDA_COMPILER} -std=c++17 -isystem ${include} -Xcompiler=-Werror -arch=sm_75 -x cu
+                   -ptx -o ${name}.ptx "-DCALL=${for_nvcc}" ${here}/bad_call.c)
+  add_test(NAME compile.cxx.warns.${name}
+           COMMAND ${here}/warns ${words} ${CMAKE_CXX_COMPILER} -std=c++17 -x c++ -isystem ${include} -fsyntax-only -Wall -Wpedantic
+                   -Werror "-DCALL=${call}" ${here}/bad_call.c)
+endfunction()
+
+expect_warning(braces [["x={}",1]] "a printf format does not fill in {}. use cuout_print")
+expect_warning(extra_argument [["%d",1,2]] "the call has more arguments")
+expect_warning(real_as_integer [["%d",1.5f]] "a floating-point argument needs")
+expect_warning(string_as_real [["%1$s %1$f","a"]] "a pointer or a string")
+expect_warning(real_as_star [["%*d",1.5,1]] "the argument for . is not")
+add_test(NAME compile.nvrtc.warns COMMAND with_nvrtc ${here}/bad_call.c -std=c++17 -I${include} -arch=sm_90 [[-DCALL="%d",1.5f]])
+set_tests_properties(compile.nvrtc.warns PROPERTIES PASS_REGULAR_EXPRESSION "warning[^\n]*cuout: a floating-point argument")
+add_test(NAME compile.cuda.warns.switched_off
+         COMMAND ${nvcc} -Werror=all-warnings -DCUOUT_NO_FORMAT_WARNINGS -arch=sm_75 -x cu -ptx -o /dev/null [[-DCALL="%d"\,1.5f]]
+                 ${here}/bad_call.c)
+add_test(NAME compile.cuda.warns.not_of_good_formats
+         COMMAND ${nvcc} -Werror=all-warnings -arch=sm_75 -ptx -o /dev/null ${here}/good_formats.cu)
 
 function(expect_c_note_complaint name call words)
   add_test(NAME compile.c.note_${name}

@@ -105,6 +105,28 @@ CASE(strings_are_copied_at_the_call_and_only_under_s)
     SAME(memory.take(), "loc sh global constant (null) (null) un 0x10");
 }
 
+static __global__ void print_with_positions(const char *format, const char *unreadable, int *status)
+{
+    char unended[4] = {'w', 'x', 'y', (char)('z' + threadIdx.x)};
+    cuout_printf("%2$s %1$.1f|", 12.0, "a");
+    cuout_printf("%b %#b|", 6, 6);
+    cuout_printf("%2$.1s %2$.*1$s %2$.2s %3$p %4$*1$d|", 4, unended, unreadable, 7);
+    cuout_printf(format, 4, unended, unreadable, 7);
+    *status = cuout_printf("%1$*2$d", 1, 5000);
+}
+
+CASE(positions_and_binary_bound_their_strings)
+{
+    DefaultMemory memory;
+    char *format = mapped<char>(64);
+    int *status = mapped<int>();
+    strcpy(format, "%4$#B %3$p %2$.3s %2$.*1$s %s");
+    print_with_positions<<<1, 1>>>(format, (const char *)16, status);
+    SAME(memory.take(), "a 12.0|110 0b110|w wxyz wx 0x10    7|0B111 0x10 wxy wxyz "
+                        "[%s: give all arguments a position, or none]");
+    SAME(*status, CUOUT_ERR_LIMIT);
+}
+
 static __global__ void print_with_format(const char *format, int *status)
 {
     *status = cuout_printf(format, 7, "text", 1.5);

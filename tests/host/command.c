@@ -46,7 +46,8 @@ CASE(cat_prints_what_a_text_output_would_have)
         cuout_options options;
     } ways[] = {{"cuout cat run.cuout", {0}},
                 {"cuout cat - <run.cuout", {0}},
-                {"cat run.cuout | cuout cat --format TEXT --prefix '{level} {file}:{line} {block} {thread} ' -",
+                {"cat run.cuout | cuout cat --format TEXT --prefix '{level} {file}:{line} {block} {thread} ' - "
+                 "2>hint && grep -q -e --lines hint",
                  {.prefix = "{level} {file}:{line} {block} {thread} "}},
                 {"cuout cat --sort run.cuout", {.sorted = 1}},
                 {"cuout cat --sort --lines --prefix '{thread}> ' run.cuout",
@@ -72,7 +73,7 @@ CASE(cat_chooses_threads_limits_sites_and_gives_raw_records)
         "k.cu:1: kernel: the limit held back 2 more messages\nk.cu:2: kernel: the limit held back 2 more messages\n");
     PRINTS("cuout cat run.cuout --level ' Warning' | cut -c1-3 | sort | uniq -c | xargs", "24 end 1 raw 32 wai\n");
     PRINTS("cuout cat --format raw run.cuout", "raw\n");
-    PRINTS("cuout cat --launch 9 run.cuout", "");
+    assert_string_equal(fail_with("cuout cat --launch 9 run.cuout", 0, "the only launch is 0"), "");
 }
 
 CASE(cat_limits_each_second_by_the_time_in_the_file)

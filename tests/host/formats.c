@@ -1,4 +1,5 @@
 /* The formats that the built-in printf gets wrong, and those that disagree with their arguments. Also built as C++. */
+#define CUOUT_NO_FORMAT_WARNINGS
 #include "support.h"
 
 #include <locale.h>
@@ -212,6 +213,66 @@ CASE(a_variadic_wrapper_reads_its_arguments_by_the_format)
     FAILS(warn(handle_of(memory), FOUR(EIGHT_FORMATS EIGHT_FORMATS) "%*.*d", ALL, 1, 1, 1), CUOUT_ERR_LIMIT,
           "64 arguments");
     assert_string_equal(text_of(memory), expected);
+}
+
+static const char *by_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    OK(cuout_vfprintf_at(fresh(), "caller.c", 12, format, arguments));
+    va_end(arguments);
+    return text_of(memory);
+}
+
+#define RENDERS_EVERY_WAY(expected, ...) \
+    (RENDERS_BOTH_WAYS(expected, __VA_ARGS__), assert_string_equal(by_format(__VA_ARGS__), expected))
+
+CASE(positions_and_binary_print_as_in_glibc)
+{
+    RENDERS_EVERY_WAY("a 12.0", "%2$s %1$.1f", 12.0, "a");
+    RENDERS_EVERY_WAY("110 0b110 0B00110 0", "%b %#b %#.5B %#b", 6, 6, 6, 0);
+    RENDERS_EVERY_WAY("  2.50 6 1099511627776 %", "%3$*1$.*4$f %1$d %2$lld %%", 6, 1LL << 40, 2.5, 2);
+    RENDERS_BOTH_WAYS("0b1" FOUR(FOUR("0000000")) "000000000000000", "%#b", (__uint128_t)1 << 127);
+    const int numbers[] = {2, 5};
+    RENDERS_BOTH_WAYS("[2, 5] [10, 101]", "%1$d %1$b", cuout_array(numbers, 2));
+    assert_int_equal(stats_of(memory).format_errors, 0);
+}
+
+CASE(a_string_with_a_position_is_read_as_far_as_its_longest_use)
+{
+    static char lengthy[2000], thrice[3 * sizeof lengthy];
+    char *unended = (char *)memcpy(malloc(4), "wxyz", 4); /* NOLINT(bugprone-not-null-terminated-result) */
+    RENDERS_EVERY_WAY("wx wxyz w", "%1$.2s %1$.*2$s %1$.1s", unended, 4);
+    free(unended);
+    RENDERS_EVERY_WAY("ab 0x10", "%2$.2s %1$p", (const char *)16, "abc");
+    RENDERS_EVERY_WAY("abc a", "%1$s %1$.1s", "abc");
+    CONTAINS(by_format("%1$p %1$s", "abc"), " abc");
+    memset(lengthy, 'x', sizeof lengthy - 1);
+    memset(thrice, 'x', sizeof thrice - 3);
+    RENDERS_EVERY_WAY(thrice, "%1$s%1$s%1$s", lengthy);
+    FAILS(cuout_fprintf(fresh(), "%1$*2$d", 1, 5000), CUOUT_ERR_LIMIT, "5000");
+}
+
+CASE(an_argument_cannot_be_repeated_without_end)
+{
+    static char lengthy[2 * MIB + 1];
+    memset(lengthy, 'x', sizeof lengthy - 1);
+    OK(cuout_fprintf(fresh(), FOUR(FOUR("%1$s%1$s")) "%1$s%1$s", lengthy));
+    assert_string_equal(text_of(memory) + (size_t)33 * 2 * MIB, "[repeated argument: too long]");
+}
+
+CASE(bad_positions_are_markers_and_read_no_string)
+{
+#define MARKS(expected, format, ...) \
+    (RENDERS(expected, at_run_time(format), __VA_ARGS__), assert_string_equal(by_format(format, __VA_ARGS__), expected))
+    const char *unreadable = (const char *)16;
+    MARKS("0x10 [%s: give all arguments a position, or none]", "%1$p %s", unreadable, unreadable);
+    MARKS("0x10 [%1$s: give all arguments a position, or none] 7", "%p %1$s %d", unreadable, 7);
+    MARKS("[%1$*d: give all arguments a position, or none] 7", "%1$*d %d", 7);
+    MARKS("[%0$d: a position is from 1 to 64][%257$d: a position is from 1 to 64]", "%0$d%257$d", 7);
+    MARKS("1 [%3$d: the format leaves out 2$]", "%1$d %3$d", 1, 2, 3);
+    MARKS("50[% b: unknown conversion]usy a", "50% busy %s", "a");
+    RENDERS("1 [%2$d: no argument]", at_run_time("%1$d %2$d"), 1);
 }
 
 CASE(an_array_takes_its_conversion_for_each_element)

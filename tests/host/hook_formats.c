@@ -1,8 +1,14 @@
 /* The hook's table of formats: what it saves, and that it never gives a call another format's text or plan. */
+#include "positional.h"
 #include "simulator.h"
 
 #include "builtin/device/state.h"
 #include "decode/builtin.h"
+
+#ifdef __linux__
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+#endif
 
 static hook_state state;
 static cuout_u32 dirty;
@@ -156,6 +162,85 @@ CASE(a_format_with_no_room_for_its_plan_is_parsed)
     print_every_kind_of_field();
     assert_int_equal(state.fields[CUO_MAX_FIELDS - 1], 0);
 }
+
+static void print_with_positions(void)
+{
+    char *unended = memcpy(malloc(4), "wxyz", 4); /* NOLINT(bugprone-not-null-terminated-result) */
+    struct {
+        int number;
+        const char *text;
+        double real;
+        const char *unreadable;
+    } mixed = {4, unended, 12, (const char *)16};
+    for (int round = 0; round < 2; round++) {
+        print_from(6, "%3$.1f %2$.1s %2$.3s %4$p %1$#b;", &mixed);
+        assert_int_equal(call.result, 4);
+        has_printed("12.0 w wxy 0x10 0b100;12.0 w wxy 0x10 0b100;");
+        print("%2$.*1$s %2$.2s %3$*1$g;", &mixed);
+        print("%2$d %1$d %2$b;", (int[]){1, 2});
+        print("%b 50% busy %B;", (int[]){5, 6});
+        print("%1$s %2$*3$d;", NULL);
+        has_printed("wxyz wx   12;2 1 10;101 50% busy 110;(null) 0;");
+        print("%1$d %s %4$s;", &mixed);
+        has_printed("4 [%s: give all arguments a position, or none] [%4$s: the format leaves out 2$];");
+        print("%d %4$s %.1s;", &mixed);
+        has_printed("4 [%4$s: give all arguments a position, or none] w;");
+        print("%1$d %1$s;", &mixed);
+        has_printed("4 [%1$s: given 4];");
+        print("%1$d %1$5000d", &mixed);
+        print("%2$.5000d %1$d", (int[]){1, 2});
+        print("%1$d %1$*2$d %1$d", (int[]){1, -5000});
+        has_printed("");
+        assert_int_equal(stats_of(out).refused, 3 * (round + 1));
+    }
+    free(unended);
+}
+
+CASE(positions_print_with_a_plan)
+{
+    begin();
+    print_with_positions();
+    assert_int_not_equal(state.used_fields, 0);
+}
+
+CASE(positions_print_with_no_room_for_a_plan)
+{
+    begin();
+    state.used_fields = CUO_MAX_FIELDS - 1;
+    print_with_positions();
+}
+
+#ifdef __linux__
+static int below(int limit)
+{
+    static unsigned long long seed = 1;
+    seed = seed * 6364136223846793005u + 1442695040888963407u;
+    return (int)(seed >> 33) % limit;
+}
+
+LINUX_CASE(random_positions_match_snprintf)
+{
+    /* Through a pointer, because the sanitizers' own reading of a format is narrower than glibc's. */
+    int (*reference)(char *, size_t, const char *, ...);
+    void *found = dlsym(dlopen(LIBC_SO, RTLD_NOW), "snprintf");
+    memcpy(&reference, &found, sizeof reference);
+    begin();
+    for (int round = 0; round < 6000; round++) { /* more than the table of formats holds */
+        char wanted[4000];
+        const char *format = random_positional_format(below);
+        positional_arguments a = {below(41) - 20,
+                                  "a string of some length",
+                                  below(9999) / 7.0,
+                                  below(30) - 5,
+                                  -below(1 << 30) * 99999LL,
+                                  (unsigned)below(1 << 30),
+                                  below(4) ? "short" : NULL};
+        reference(wanted, sizeof wanted, format, POSITIONAL_ARGUMENTS(a));
+        print(format, &a);
+        has_printed(wanted);
+    }
+}
+#endif
 
 CASE(a_format_that_changes_at_one_address_is_followed_at_every_alignment)
 {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "positional.h"
 #include "support.h"
 
 #pragma GCC diagnostic ignored "-Wformat-security"
@@ -164,7 +165,7 @@ template <class T> static T real()
 
 template <class... Types> static void check_integers(const char *length)
 {
-    for (const char *letter = "diuoxX"; *letter; letter++)
+    for (const char *letter = "diuoxXbB"; *letter; letter++)
         (check_decorated(length, *letter, integer<Types>()), ...);
 }
 
@@ -220,6 +221,28 @@ CASE(strings_characters_and_pointers_match_snprintf)
         check_decorated("l", 'c', (wint_t)(1 + below(127)), false);
         check_decorated("", 'p', below(8) ? (void *)integer<uintptr_t>() : nullptr);
         check_decorated("", 'p', text.c_str());
+    });
+}
+
+static void print_by_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    OK(cuout_vfprintf_at(handle, "", 0, format, arguments));
+    va_end(arguments);
+}
+
+CASE(positions_match_snprintf)
+{
+    repeat(20000, [] {
+        std::string text = random_positional_format(below);
+        const char *format = text.c_str();
+        positional_arguments a = {below(41) - 20,   "a string of some length", real<double>(), below(30) - 5,
+                                  integer<long long>(), integer<unsigned>(),       "short"};
+        expect(format, POSITIONAL_ARGUMENTS(a));
+        OK(cuout_fprintf(handle, format, POSITIONAL_ARGUMENTS(a)));
+        expect(format, POSITIONAL_ARGUMENTS(a));
+        print_by_format(format, POSITIONAL_ARGUMENTS(a));
     });
 }
 

@@ -282,7 +282,8 @@ LINUX_CASE(the_command_takes_filters_and_a_top)
     CONTAINS(line_of(succeed("cuout where *.notes"), 2), "  1 warp (block 37 warp 1), ");
     CONTAINS(succeed("cuout where --block 30-39 *.notes"), "all: blocks 30-36 warps 0-1; blocks 38-39 warps 0-1\n");
     CONTAINS(succeed("cuout where --top 2 --launch 4 *.notes"), "\n  and 1 more group\n");
-    CONTAINS(succeed("cuout where --launch 5 *.notes"), "no notes pass the filters");
+    CONTAINS(fail_with("cuout where --launch 5 *.notes", 0, "nothing is from launch 5; the"),
+             "no notes pass the filters");
     fail_with("cuout where --thread 0 *.notes", 2, "where does not take --thread");
     CONTAINS(fail_with("cuout where *.notes absent", 1, "cannot open absent"), "it 50001");
     CONTAINS(fail_with("cuout where *.notes $$; exit $?", 1, "has no notes file"),

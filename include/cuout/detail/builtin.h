@@ -51,6 +51,15 @@ CUOUT_DETAIL_PURE char cuout_builtin_type(const cuout_conversion *c)
     return c->family == CUOUT_FAMILY_STRING ? CUOUT_DETAIL_TYPE_STRING : CUOUT_DETAIL_TYPE_POINTER;
 }
 
+/*
+ * Returns true if a conversion of `family` decides the type of an argument that several name by its position. `type` is
+ * what the earlier ones made it, or zero. The first decides, except that a pointer becomes a string for a later %s.
+ */
+CUOUT_DETAIL_PURE int cuout_decides_type(int family, char type)
+{
+    return !type || (type == CUOUT_DETAIL_TYPE_POINTER && family == CUOUT_FAMILY_STRING);
+}
+
 enum cuout_launch_tag_flag {
     CUOUT_LAUNCH_TAG_SITES = 1,      /* also redirect what cuout's own sites send to the default output */
     CUOUT_LAUNCH_TAG_DISCARD = 2,    /* discard the launches' built-in text */

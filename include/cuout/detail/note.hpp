@@ -92,7 +92,10 @@ CUOUT_DETAIL_SITE_INLINE void leave_note(Where where, Literal literal, Values...
     static_assert(signature<Values...>::strings || bytes <= CUOUT_NOTE_BYTES,
                   "cuout: a note takes at most 16 bytes of numbers, each aligned to its size; put 8-byte ones first");
     static_assert(length_of(parts.text) <= CUOUT_LABEL_FORMAT_BYTES, "cuout: a note's format has at most 255 bytes");
-    cuout_detail::reject<check_format(parts.text, parts.types).error>();
+    constexpr format_check checked = check_format(parts.text, parts.types);
+    cuout_detail::reject<checked.error>();
+    if constexpr (checked.doubt != format_doubt::none)
+        cuout_detail::warn<checked.doubt, Where>();
     if constexpr (CUOUT_DETAIL_ENABLED && bytes <= CUOUT_NOTE_BYTES &&
                   length_of(parts.text) <= CUOUT_LABEL_FORMAT_BYTES) {
         cuout_chunk row = {};

@@ -6,8 +6,8 @@
 #error "cuout: <cuout.h> needs C++17: compile with -std=c++17 or later"
 #endif
 
-#include "conversion.h"
 #include "entry.h"
+#include "format_check.hpp"
 #include "value.hpp"
 
 #ifdef __CUDACC__
@@ -37,49 +37,6 @@
 #define CUOUT_DETAIL_NO_HANDLE 0x80000000u
 
 CUOUT_DETAIL_BEGIN
-
-enum class format_error { none, too_few, not_a_string, store, unknown, too_wide };
-
-struct format_check {
-    format_error error;
-    bool scan; /* see cuout_layout */
-};
-
-/* Checks a literal format against the type letters of its arguments. Returns the first error, if there is one. */
-CUOUT_DETAIL_PURE format_check check_format(const char *format, const char *types)
-{
-    bool scan = false;
-    for (cuout_conversion c = {}; cuout_next_percent(&format, &c);) {
-        if (c.family == CUOUT_FAMILY_UNKNOWN || c.family == CUOUT_FAMILY_STORE)
-            return {c.family == CUOUT_FAMILY_STORE ? format_error::store : format_error::unknown, true};
-        if (!cuout_takes_argument(&c))
-            continue;
-        if (cuout_too_wide(c.family, c.width, c.precision))
-            return {format_error::too_wide, true};
-        for (int stars = (c.width == CUOUT_NUMBER_STAR) + (c.precision == CUOUT_NUMBER_STAR); stars && *types;
-             stars--) {
-            types++;
-            scan = true;
-        }
-        if (!*types)
-            return {format_error::too_few, true};
-        if (*types++ == CUOUT_DETAIL_TYPE_STRING)
-            scan |= c.family != CUOUT_FAMILY_STRING || c.precision != CUOUT_NUMBER_NONE;
-        else if (c.family == CUOUT_FAMILY_STRING)
-            return {format_error::not_a_string, true};
-    }
-    return {format_error::none, scan || *types};
-}
-
-/* Stops the compilation, with the message for `Error`, if there is one. */
-template <format_error Error> CUOUT_DETAIL_PURE void reject()
-{
-    static_assert(Error != format_error::too_few, "cuout: the format has more conversions than the call has arguments");
-    static_assert(Error != format_error::not_a_string, "cuout: the argument for %s is not a pointer to characters");
-    static_assert(Error != format_error::store, "cuout: %n is not supported");
-    static_assert(Error != format_error::unknown, "cuout: the format has an unknown conversion (a percent sign is %%)");
-    static_assert(Error != format_error::too_wide, "cuout: a width or a number's precision is more than 4096");
-}
 
 /*
  * A format is a literal if it has both a literal's type and a literal's spelling. Neither is enough alone: a `const
@@ -165,9 +122,11 @@ CUOUT_DETAIL_SITE_INLINE int send(Where where, Literal literal, const char *func
     constexpr const char *format = literal();
     constexpr format_check checked =
         Flags & CUOUT_DETAIL_SITE_RUN_FORMAT
-            ? format_check{format_error::none, true}
+            ? format_check{format_error::none, true, format_doubt::none}
             : check_format(format, signature<Values...>::types + cuout_leading_values(Flags));
     cuout_detail::reject<checked.error>();
+    if constexpr (checked.doubt != format_doubt::none)
+        cuout_detail::warn<checked.doubt, Where>();
     constexpr cuout_u32 flags = Flags & ~CUOUT_DETAIL_NO_HANDLE;
 #ifdef __CUDA_ARCH__
     if constexpr (!(Flags & CUOUT_DETAIL_SITE_FAILURE))

@@ -8,23 +8,8 @@
 #ifndef CUO_BUILTIN_DEVICE_FORMATS_H
 #define CUO_BUILTIN_DEVICE_FORMATS_H
 
+#include "fields.h"
 #include "state.h"
-
-#include <cuout/detail/producer.h>
-
-/* A field is one conversion as a word: these flags, the value's type letter, and a number. It is never zero. */
-enum hook_field_bits {
-    HOOK_FIELD_TYPE = 0xff,
-    HOOK_FIELD_WIDTH_STAR = 1 << 8,
-    HOOK_FIELD_PRECISION_STAR = 1 << 9,
-    HOOK_FIELD_STARS = HOOK_FIELD_WIDTH_STAR | HOOK_FIELD_PRECISION_STAR,
-    HOOK_FIELD_WIDE_STRING = 1 << 10,
-    HOOK_FIELD_TOO_WIDE = 1 << 11, /* the number is the width, and not the precision */
-    HOOK_FIELD_END = 1 << 12,      /* the format has no more conversions, and this field has no type */
-    HOOK_FIELD_LAST = 1 << 13,     /* of a plan's fields */
-    HOOK_FIELD_OFFSET_SHIFT = 16,  /* in a plan, 16 bits: where the field's arguments start, or padding before them */
-    HOOK_FIELD_NUMBER_SHIFT = 32
-};
 
 /*
  * A plan is one of two words. A plain field is a number with no star, and a plain format has no others, so its row is a
@@ -48,30 +33,6 @@ CUOUT_DETAIL_INLINE cuout_u64 hook_load_once_written(const cuout_u64 *word)
 {
     cuout_u64 value = cuout_lane_peek(word);
     return CUOUT_DETAIL_RARELY(!value) ? cuout_lane_load(word) : value;
-}
-
-/* Returns the next conversion that takes an argument as a field, and moves *format past it. */
-CUOUT_DETAIL_INLINE cuout_u64 hook_parse_field(const char **format)
-{
-    cuout_conversion c = {0, 0, 0, 0, 0, 0, 0};
-    if (!cuout_next_conversion(format, &c))
-        return HOOK_FIELD_END;
-    int too_wide = c.width > CUOUT_MAX_WIDTH;
-    return (cuout_u64)(cuout_u32)(too_wide ? c.width : c.precision) << HOOK_FIELD_NUMBER_SHIFT |
-           (cuout_u32)(cuout_builtin_type(&c) | (c.width == CUOUT_NUMBER_STAR ? HOOK_FIELD_WIDTH_STAR : 0) |
-                       (c.precision == CUOUT_NUMBER_STAR ? HOOK_FIELD_PRECISION_STAR : 0) |
-                       (c.length == 'l' ? HOOK_FIELD_WIDE_STRING : 0) | (too_wide ? HOOK_FIELD_TOO_WIDE : 0));
-}
-
-CUOUT_DETAIL_INLINE int hook_field_number(cuout_u64 field)
-{
-    return (int)(cuout_u32)(field >> HOOK_FIELD_NUMBER_SHIFT);
-}
-
-/* Returns true if an argument of `type` takes 8 bytes in vprintf's buffer. Any other takes 4. */
-CUOUT_DETAIL_INLINE int hook_is_wide(char type)
-{
-    return type != CUOUT_DETAIL_TYPE_I32 && type != CUOUT_DETAIL_TYPE_U32;
 }
 
 CUOUT_DETAIL_INLINE int hook_is_plain(cuout_u64 field)
@@ -114,13 +75,13 @@ CUOUT_DETAIL_INLINE void hook_survey_argument(hook_survey *survey, char type)
 }
 
 /* Reads a format, and writes its plan's words if the survey has places for them. It must then have been read before. */
-CUOUT_DETAIL_INLINE void hook_survey_format(hook_survey *survey, const char *format)
+CUOUT_DETAIL_INLINE void hook_survey_format(hook_survey *survey, hook_reader *reader)
 {
     cuout_u32 others = survey->others;
     survey->count = survey->strings = survey->others = survey->offset = survey->words = 0;
     CUOUT_DETAIL_ROLLED
     for (cuout_u64 field;
-         survey->count <= CUOUT_MAX_ARGUMENTS && (field = hook_parse_field(&format)) != HOOK_FIELD_END;) {
+         survey->count <= CUOUT_MAX_ARGUMENTS && (field = hook_read_field(reader, 0)) != HOOK_FIELD_END;) {
         if (!hook_is_plain(field)) {
             cuout_u32 index = survey->others;
             survey->others = index + 1;
@@ -143,15 +104,23 @@ CUOUT_DETAIL_INLINE cuout_u32 hook_summary_of(hook_survey *survey)
     return survey->others << 24 | survey->count << 16 | survey->words / 4 << 8 | survey->strings;
 }
 
-/* Returns a format's plan, or zero if it has too many conversions, or there is no room for its list. */
-CUOUT_DETAIL_INLINE cuout_u32 hook_make_plan(hook_state *state, const char *format)
+/*
+ * Returns a format's plan. Returns zero if the format has too many conversions, or a star with a position, or if there
+ * is no room for its list. Overwrites `reader` and `survey`.
+ */
+CUOUT_DETAIL_INLINE cuout_u32 hook_make_plan(hook_state *state, const char *format, hook_reader *reader,
+                                             hook_survey *survey)
 {
-    struct hook_survey_state own = {0, 0, 0, 0, 0, 0, 0, 0, 0};
-    hook_survey *survey = &own;
+    survey->others = survey->flags = 0;
+    survey->sources = survey->fields = 0;
+    survey->chunk = 0;
     cuout_u32 first = 0;
     CUOUT_DETAIL_ROLLED
     for (;;) {
-        hook_survey_format(survey, format);
+        hook_begin_reading(reader, format);
+        if (reader->has_stars)
+            return 0;
+        hook_survey_format(survey, reader);
         if (survey->sources && hook_summary_of(survey) != cuout_lane_load(&state->fields[first]))
             return 0;
         if (survey->sources)
@@ -223,14 +192,15 @@ CUOUT_DETAIL_INLINE cuout_u64 hook_key_of(const hook_state *state, const char *f
  * Returns the index of a format's entry, which it adds if need be, or CUO_MAX_FORMATS if there is no room. A kernel can
  * make formats without end, and the host never frees a site, so only the first formats get entries.
  */
-CUOUT_DETAIL_INLINE cuout_u32 hook_find_format(hook_state *state, const char *format, cuout_u64 key)
+CUOUT_DETAIL_INLINE cuout_u32 hook_find_format(hook_state *state, const char *format, cuout_u64 key,
+                                               hook_reader *reader, hook_survey *survey)
 {
     CUOUT_DETAIL_ROLLED
     for (cuout_u32 i = 0; i < CUO_FORMAT_PROBES; i++) {
         cuout_u32 index = ((cuout_u32)(key >> 32) + i) % CUO_MAX_FORMATS;
         cuout_u64 found = hook_load_once_written(&state->formats[index].key);
         if (CUOUT_DETAIL_RARELY(!found) && !(found = cuout_lane_compare_and_swap(&state->formats[index].key, 0, key)))
-            cuout_lane_store(&state->formats[index].plan, hook_make_plan(state, format));
+            cuout_lane_store(&state->formats[index].plan, hook_make_plan(state, format, reader, survey));
         if (!found || found == key)
             return index;
     }

@@ -17,20 +17,31 @@ typedef volatile struct hook_call_state {
     cuout_draft draft; /* its header's `site` and `level` are as cuout/detail/builtin.h says */
     const char *format, *arguments;
     cuout_u32 plan;
-    cuout_u32 length;                       /* of the format */
-    cuout_u32 count;                        /* of arguments */
-    cuout_u32 chunks;                       /* of the row */
-    cuout_u32 strings;                      /* how many of the row's chunks stand for strings */
-    cuout_u32 text;                         /* chunks of strings */
-    cuout_u32 lengths[HOOK_SIMPLE_STRINGS]; /* of a simple plan's strings */
+    cuout_u32 length; /* of the format */
 
-    /* The position of a pass through the fields. */
-    const void *next; /* in the plan's fields, or if it has none, in the format */
-    cuout_u32 offset; /* in the arguments */
+    /* The position of a pass through the fields. The unions keep the hook within its stack. */
+    union {
+        struct {
+            const cuout_u64 *next;                  /* in the plan's fields */
+            cuout_u32 lengths[HOOK_SIMPLE_STRINGS]; /* of a simple plan's strings */
+        };
+        struct hook_reader_state reader; /* in the format, if the plan has no fields or is being made */
+    };
 
-    /* The progress of the pass that writes the row. */
-    cuout_u32 words, written_strings;
-    cuout_chunk chunk; /* the values that are not stored yet */
+    union {
+        struct hook_survey_state survey; /* while the plan is being made */
+        struct {
+            cuout_u32 count;   /* of arguments */
+            cuout_u32 chunks;  /* of the row */
+            cuout_u32 strings; /* how many of the row's chunks stand for strings */
+            cuout_u32 text;    /* chunks of strings */
+            cuout_u32 offset;  /* of a pass, in the arguments */
+
+            /* The progress of the pass that writes the row. */
+            cuout_u32 words, written_strings;
+            cuout_chunk chunk; /* the values that are not stored yet */
+        };
+    };
 } hook_call;
 
 /* One conversion's arguments. */
@@ -52,9 +63,10 @@ CUOUT_DETAIL_INLINE const cuout_u64 *hook_list_of(const hook_state *state, cuout
 CUOUT_DETAIL_INLINE void hook_begin_pass(const hook_state *state, hook_call *call)
 {
     cuout_u32 plan = call->plan;
-    call->next = plan & HOOK_PLAN_HAS_FIELDS
-                     ? (const void *)(hook_list_of(state, plan) + 1 + call->chunks - call->strings)
-                     : (const void *)call->format;
+    if (CUOUT_DETAIL_RARELY(!(plan & HOOK_PLAN_HAS_FIELDS)))
+        hook_begin_reading(&call->reader, call->format);
+    else
+        call->next = hook_list_of(state, plan) + 1 + call->chunks - call->strings;
     call->offset = 0;
 }
 
@@ -72,13 +84,9 @@ CUOUT_DETAIL_INLINE cuout_u64 hook_take(hook_call *call, int is_wide)
 
 CUOUT_DETAIL_INLINE cuout_u64 hook_next_field(hook_call *call)
 {
-    if (CUOUT_DETAIL_RARELY(!(call->plan & HOOK_PLAN_HAS_FIELDS))) {
-        const char *format = (const char *)call->next;
-        cuout_u64 field = hook_parse_field(&format);
-        call->next = format;
-        return field;
-    }
-    const cuout_u64 *field = (const cuout_u64 *)call->next;
+    if (CUOUT_DETAIL_RARELY(!(call->plan & HOOK_PLAN_HAS_FIELDS)))
+        return hook_read_field(&call->reader, call->arguments);
+    const cuout_u64 *field = call->next;
     if (!field)
         return HOOK_FIELD_END;
     cuout_u64 word = hook_load_once_written(field);
@@ -220,7 +228,7 @@ CUOUT_DETAIL_INLINE void hook_prepare(hook_state *state, hook_call *call, const 
     cuout_u32 length, plan = 0, site = CUOUT_BUILTIN_NUMBERED | CUOUT_BUILTIN_HAS_FORMAT | CUOUT_BUILTIN_TRANSIENT;
     cuout_u64 key = hook_key_of(state, call->format, literals, &length);
     call->length = length;
-    cuout_u32 id = hook_find_format(state, call->format, key);
+    cuout_u32 id = hook_find_format(state, call->format, key, &call->reader, &call->survey);
     if (id < CUO_MAX_FORMATS) {
         const hook_format *entry = &state->formats[id];
         plan = (cuout_u32)hook_load_once_written(&entry->plan);
@@ -323,7 +331,7 @@ CUOUT_DETAIL_INLINE void hook_put_simple_strings(hook_call *call)
 {
     CUOUT_DETAIL_ROLLED
     for (cuout_u32 i = 0; i < call->strings; i++) {
-        const char *text = hook_simple_string(call, hook_load_once_written((const cuout_u64 *)call->next + i));
+        const char *text = hook_simple_string(call, hook_load_once_written(call->next + i));
         cuout_chunk string = cuout_string_chunk(text, 1);
         string.word[CUOUT_STRING_LENGTH] = call->lengths[i];
         string.word[CUOUT_STRING_START] = call->draft.to;

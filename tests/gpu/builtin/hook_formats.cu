@@ -65,6 +65,29 @@ CASE(formats_print_from_every_kind_of_memory_and_may_change)
     SAME(text, wanted);
 }
 
+/* These are variables, so that the compiler's own check of formats has no say. */
+static __device__ const char *positional[] = {"%2$s %1$.1f|", "%b %#b|", "%2$.1s %2$.3s %3$p %1$d|",
+                                              "%2$.*1$s %3$p %1$*1$d|", "%2$d %1$d %2$d|"};
+
+static __global__ void print_with_positions(const char *unreadable)
+{
+    char unended[4] = {'w', 'x', 'y', (char)('z' + threadIdx.x)};
+    printf(positional[0], 12.0, "a");
+    printf(positional[1], 6, 6);
+    printf(positional[2], 4, unended, unreadable);
+    printf(positional[3], 4, unended, unreadable);
+    printf(positional[4], 1, 2);
+}
+
+CASE(positions_and_binary_print_as_in_glibc)
+{
+    Capture capture;
+    for (int round = 0; round < 2; round++)
+        print_with_positions<<<1, 1>>>((const char *)16);
+    std::string once = "a 12.0|110 0b110|w wxy 0x10 4|wxyz 0x10    4|2 1 2|";
+    SAME(capture.finish(), once + once);
+}
+
 static __global__ void race_to_define()
 {
     unsigned id = thread_id();
