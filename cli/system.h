@@ -19,6 +19,9 @@ bool is_same_file(const char *output, const char *input);
 /* Returns true if `text` matches a shell's pattern, with *, ? and [...]. */
 bool matches_glob(const char *glob, const char *text);
 
+/* Makes a directory, unless something of that name exists. Returns false, with errno set, on failure. */
+bool make_directory(const char *path);
+
 /* Points stdout at `path`, and empties that file. Returns false, with errno set, on failure. */
 bool redirect_output(const char *path);
 

@@ -112,7 +112,8 @@ static struct tensor_values *values_of_tensor(struct value_stats *stats, struct 
     stats->tensors.max_rows = MAX_TENSORS;
     for (struct tensor_values *values; (values = find_row(&stats->tensors, key)); key.words[1]++) {
         if (!values->heading.number) {
-            *values = (struct tensor_values){{key, stats->tensors.rows.count}, .least = INFINITY, .most = -INFINITY};
+            *values = (struct tensor_values){
+                {key, .number = stats->tensors.rows.count}, .least = INFINITY, .most = -INFINITY};
             need_memory(cuo_buffer_reserve(&values->name, name.size + 1) &&
                         cuo_buffer_append(&values->name, name.bytes, name.size));
         }

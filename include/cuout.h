@@ -18,8 +18,9 @@
  * @defgroup cuout-printing Printing
  * Sending text and records from device code or host code.
  *
- * The macros are for use inside a function. Each use of one is a *site*. A format is as for printf, without `%n`. An
- * argument can also be one of CUDA's vectors or a cuout_array(): its conversion then prints each element.
+ * The macros are for use inside a function. Each use of one is a *site*. A format is as for printf, with positions and
+ * `%b`, and without `%n`. An argument can also be one of CUDA's vectors or a cuout_array(): its conversion then prints
+ * each element.
  *
  * A call copies its arguments and strings into a ring, and returns before the text is written. It waits only while the
  * ring is full. Any output with a slow sink can keep the ring full: see #CUOUT_WAIT. A call returns:
@@ -885,7 +886,8 @@ typedef struct cuout_tensor {
     int dtype;              /**< The elements' #cuout_dtype. */
     int dimensions;         /**< How many dimensions it has, which is zero for a single number. */
     const long long *shape; /**< The size of each dimension, outermost first. */
-    /** For each dimension, the elements from one index to the next, which can be zero or negative. NULL is row-major. */
+    /** For each dimension, the elements from one index to the next, which can be zero or negative. NULL is row-major.
+     */
     const long long *strides;
 } cuout_tensor;
 

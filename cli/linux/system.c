@@ -41,6 +41,11 @@ bool matches_glob(const char *glob, const char *text)
     return !fnmatch(glob, text, 0);
 }
 
+bool make_directory(const char *path)
+{
+    return !mkdir(path, 0777) || errno == EEXIST;
+}
+
 bool redirect_output(const char *path)
 {
     return freopen(path, "wb", stdout);

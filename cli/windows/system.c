@@ -5,6 +5,8 @@
 #include "os/windows/win32.h"
 
 #include <errno.h>
+#include <direct.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <io.h>
 
@@ -99,6 +101,14 @@ bool matches_glob(const char *glob, const char *text)
         }
     }
     return !glob[strspn(glob, "*")];
+}
+
+bool make_directory(const char *path)
+{
+    wchar_t *wide = cuo_widen(path);
+    bool done = wide && (!_wmkdir(wide) || errno == EEXIST);
+    free(wide);
+    return done;
 }
 
 bool redirect_output(const char *path)

@@ -133,7 +133,7 @@ CASE(site_takes_a_place_as_people_and_compilers_write_it)
                                           {"c:41", NULL},
                                           {"C:\\my app (2)\\resolve.cu:41", "c\n"}};
     begin();
-    run((struct warp){state.target.control, 1, print_at_sites});
+    run((struct warp){state.target.control, 1, .kernel = print_at_sites});
     OK(cuout_flush());
     for (int i = 0; i < 2; i++)
         cuout_fprintf_at(handle, i ? "other.c" : "solve.cu", 60, "%c\n", 'd' + i);
@@ -227,7 +227,7 @@ static void sum_up_tensor(const char *name, double least, double most, cuout_u64
                               least,
                               most,
                               nans ? NAN : least,
-                              nans};
+                              .nan_count = nans};
     OK(cuout_detail_send(handle, CUOUT_INFO, &site, "cuout_dump", &row));
 }
 
