@@ -89,7 +89,9 @@ void load_runs(const struct request *request, struct recording runs[SIDES], bool
         exit(failure_status);
 
     cuo_thread thread;
-    bool has_thread = !cuo_thread_start(&thread, "cuout-diff", load, &loaders[GOOD]);
+    /* These filters note what they have seen, for a hint when nothing matches, and so need the files in turn. */
+    bool shares_state = request->has_launch || request->kernels.size || request->sites.size || request->wants_nan;
+    bool has_thread = !shares_state && !cuo_thread_start(&thread, "cuout-diff", load, &loaders[GOOD]);
     load(&loaders[BAD]);
     if (has_thread)
         cuo_thread_join(thread);

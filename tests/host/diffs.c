@@ -101,6 +101,8 @@ CASE(the_cause_comes_before_its_effects)
         "6 of 320 messages differ.\n");
     CONTAINS(DIFFERENT("--top all"), "\n6. device 3");
     CONTAINS(DIFFERENT("--thread 3,2,1"), "call 4 of");
+    CONTAINS(DIFFERENT("--kernel 'ker*' --site k.cu:9"), "6 of 320 messages differ.");
+    CONTAINS(diff_with("--site k.cu:8").err, "--site matches nothing");
     assert_string_equal(SAME("--block 0,5,6"), "No difference in 160 messages.\n");
     simulate(0x1p-19F);
     CONTAINS(DIFFERENT("--top 1"), "call 3 of k.cu:9 kernel\n   value 2: 21.0 became 21.000002, off by 1.91e-06 (1 "
