@@ -63,7 +63,6 @@ static const struct option_spec {
                     {"help", no_argument, 'h', ALL, NULL},
                     {"v", no_argument, 'V', ALL, NULL},         /* in release 0.1, only --version began so */
                     {"a", no_argument, 0, RUN, "CUOUT_APPEND"}, /* and only --append */
-                    {"r", required_argument, 'R', READERS | TENSORS, NULL}, /* and only --rank */
                     {"version", no_argument, 'V', ALL, NULL}};
 enum { OPTION_COUNT = sizeof option_specs / sizeof *option_specs, FIRST_CODE = 256 };
 

@@ -218,6 +218,19 @@ CASE(host_code_compares_strings_and_records_and_only_the_nullness_of_pointers)
     }
 }
 
+CASE(a_value_is_shown_by_its_name)
+{
+    const char *strings[CUOUT_DEFINE_NUMBERS] = {[CUOUT_DEFINE_FORMAT] = "i, x[i] * 2",
+                                                 [CUOUT_DEFINE_FILE] = "k.cu",
+                                                 [CUOUT_DEFINE_EXPRESSION] = "vv@",
+                                                 [CUOUT_DEFINE_TYPES] = "if"};
+    EACH_RUN (bad)
+        PUT(FROM(0), cuo_site_define(strings, 4 + bad, CUOUT_DETAIL_SITE_BRACES), {3}, {.f = bad ? 0.75F : 0.5F});
+    const char *report = DIFFERENT("");
+    CONTAINS(report, "\n   x[i] * 2: 0.5 became 0.75, ");
+    CONTAINS(report, "i = 3, x[i] * 2 = 0.75\n");
+}
+
 CASE(an_array_shows_its_first_and_its_worst_element)
 {
     float elements[2][100] = {{0}, {[70] = 1, [80] = -5, [90] = NAN}};
