@@ -2,6 +2,7 @@
 #include "values.h"
 
 #include "decode/row.h"
+#include "decode/stored.h"
 #include "hash.h"
 
 /* A message whose values can be read. It points into itself. */
@@ -211,7 +212,7 @@ bool calls_are_identical(const struct recording runs[SIDES], const struct call *
     if (good->rows != bad->rows || good->bytes != bad->bytes || source_of(&runs[GOOD], good)->kind == DUMPS ||
         (a != b && (a->wire.flags != b->wire.flags || strcmp(a->wire.types, b->wire.types) != 0)))
         return false;
-    return !memcmp(good + 1, bad + 1, group_of(&runs[GOOD], good).frame_bytes - sizeof(cuout_header));
+    return !memcmp(good + 1, bad + 1, group_of(&runs[GOOD], good).frame_bytes - CUO_STORED_HEADER_BYTES);
 }
 
 static void hash_value(struct digest *digest, const struct value *value)

@@ -22,7 +22,7 @@ foreach(name delivery lifetime formats hazards faults logging records soak nvrtc
 endforeach()
 add_executable(list_notes list_notes.c)
 target_link_libraries(list_notes PRIVATE cuout_objects Threads::Threads ${CMAKE_DL_LIBS})
-foreach(name notes timeline tensors nvrtc)
+foreach(name diffs notes timeline tensors nvrtc)
   target_compile_definitions(${name} PRIVATE COMMAND="$<TARGET_FILE:cuout_command>" LIST_NOTES="$<TARGET_FILE:list_notes>")
   add_dependencies(${name} cuout_command list_notes)
 endforeach()
