@@ -2,10 +2,11 @@
 #include "render/render.h"
 
 #include "decode/row.h"
+#include "render/braces.h"
 #include "render/field.h"
 #include "render/json.h"
 
-/* The most text that widths and precisions may ask for in the arrays of one group. */
+/* The most text that one group may ask for with the widths and precisions of arrays, and by repeating arguments. */
 enum { MAX_ARRAY_TEXT = 64 << 20 };
 
 /* The message that is being rendered. */
@@ -76,6 +77,18 @@ static bool put_array(struct message *message, const cuout_conversion *c, char t
     return fits && cuo_buffer_append_text(text, "]");
 }
 
+/* Finds a string or array that the format has printed before. Returns false if there has been too much of that. */
+static bool find_repeated(struct message *message, struct column column, struct span *string,
+                          struct rendered_buffer *rendered)
+{
+    struct message again = *message;
+    again.values.string_bytes = message->values.group->frame_bytes;
+    *string = string_in(&again, column, rendered);
+    bool fits = string->size <= message->array_text;
+    message->array_text -= fits ? string->size : 0;
+    return fits;
+}
+
 /* Prints any conversion. A string or an array can move the buffer's text. Returns the new end, or NULL with no memory.
  */
 static char *put_any(char *out, struct message *message, const struct step *step, size_t bound,
@@ -85,7 +98,16 @@ static char *put_any(char *out, struct message *message, const struct step *step
     bool is_array = cuout_is_array(step->value.type);
     if (c.family != CUOUT_FAMILY_STRING && !is_array)
         return put_number(out, &c, step->value.type, cuo_value_in(&message->values, step->value));
-    struct span string = string_in(message, step->value, rendered);
+    struct span string;
+    if (!step->repeats) {
+        string = string_in(message, step->value, rendered);
+    } else if (!find_repeated(message, step->value, &string, rendered)) {
+        static const char marker[] = "[repeated argument: too long]";
+        rendered->format_errors++;
+        string = (struct span){marker, sizeof marker - 1};
+        c = cuout_read_conversion("s");
+        is_array = false;
+    }
     rendered->text.size = (size_t)(out - rendered->text.bytes);
     if ((is_array && !put_array(message, &c, step->value.type, string, rendered)) ||
         !cuo_buffer_reserve(&rendered->text, string.size + bound))
@@ -193,6 +215,8 @@ static bool put_arguments(struct message *message, const struct format *format, 
     const struct site *site = message->values.group->site;
     const struct column *columns = site->columns + cuout_leading_values(site->wire.flags);
     struct buffer *to = &rendered->arguments;
+    if (site->braces)
+        return cuo_put_brace_arguments(&message->values, rendered);
     bool fits = true;
     for (size_t i = 0; fits && columns[i].type; i++) {
         char type = columns[i].type;
@@ -223,7 +247,7 @@ static bool put_unusual(struct renderer *renderer, struct message *message, uint
     const struct format *format =
         flags & CUOUT_DETAIL_SITE_RUN_FORMAT ? format_in(renderer, message, rendered) : &site->format;
     if (!format || (flags & CUOUT_DETAIL_SITE_FAILURE && !put_failure_heading(message->values.group, lane, rendered)) ||
-        !put_formatted(message, format, rendered))
+        !(site->braces ? cuo_put_braces(&message->values, rendered) : put_formatted(message, format, rendered)))
         return false;
     bool ended = rendered->text.size > start && rendered->text.bytes[rendered->text.size - 1] == '\n';
     return (!(flags & (CUOUT_DETAIL_SITE_FAILURE | CUOUT_DETAIL_SITE_LINE)) || ended ||
