@@ -47,7 +47,7 @@ static const struct site *read_definition(const struct frame *frame)
         for (int i = 0; i < CUOUT_DEFINE_NUMBERS; i++)
             strings[i] = text.bytes + starts[i];
         site = cuo_site_define(strings, (int)numbers[0], numbers[1]);
-        if (site == &cuo_newer_site && numbers[3]) /* word 3 is zero in every release */
+        if (numbers[3]) /* word 3 is zero in every release */
             site = NULL;
     }
     cuo_buffer_free(&text);
