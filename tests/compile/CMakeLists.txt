@@ -4,9 +4,15 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(include ${PROJECT_SOURCE_DIR}/include)
 set(nvcc ${CMAKE_CUDA_COMPILER} -std=c++17 -I${include})
 
+# Writes a header that defines CALL as the caller's `call`, and sets `call_header`. nvcc would give a -D to a shell, which expands the $ in %1$d.
+macro(define_call name)
+  set(call_header ${CMAKE_CURRENT_BINARY_DIR}/${name}_call.h)
+  file(WRITE ${call_header} "#define CALL ${call}\n")
+endmacro()
+
 function(expect_complaint name call words c_words)
-  string(REPLACE "," "\\," for_nvcc "${call}")
-  add_test(NAME compile.cuda.${name} COMMAND ${nvcc} -arch=sm_75 -x cu -ptx -o ${name}.ptx "-DCALL=${for_nvcc}" ${here}/bad_call.c)
+  define_call(${name})
+  add_test(NAME compile.cuda.${name} COMMAND ${nvcc} -arch=sm_75 -x cu -ptx -o ${name}.ptx -include ${call_header} ${here}/bad_call.c)
   set(host -I${include} -fsyntax-only -Wall "-DCALL=${call}" ${here}/bad_call.c)
   add_test(NAME compile.cxx.${name} COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -x c++ ${host})
   set_tests_properties(compile.cuda.${name} compile.cxx.${name} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*cuout: ${words}")
@@ -32,10 +38,10 @@ expect_complaint(too_many "\"\"${many}" "a call takes at most 64" "")
 
 # The headers are system headers here, as they are once installed, and the host compiler has -Werror.
 function(expect_warning name call words)
-  string(REPLACE "," "\\," for_nvcc "${call}")
+  define_call(${name})
   add_test(NAME compile.cuda.warns.${name}
            COMMAND ${here}/warns ${words} ${CMAKE_CUDA_COMPILER} -std=c++17 -isystem ${include} -Xcompiler=-Werror -arch=sm_75 -x cu
-                   -ptx -o ${name}.ptx "-DCALL=${for_nvcc}" ${here}/bad_call.c)
+                   -ptx -o ${name}.ptx -include ${call_header} ${here}/bad_call.c)
   add_test(NAME compile.cxx.warns.${name}
            COMMAND ${here}/warns ${words} ${CMAKE_CXX_COMPILER} -std=c++17 -x c++ -isystem ${include} -fsyntax-only -Wall -Wpedantic
                    -Werror "-DCALL=${call}" ${here}/bad_call.c)

@@ -173,7 +173,7 @@ CASE(the_default_prefix_names_the_kernel_of_a_built_in_printf)
     for (int sorts = 0; sorts < 2; sorts++) {
         setenv("SORT", sorts ? "--sort" : "", 1);
         const char *text = succeed("cuout cat $SORT --prefix default run.cuout");
-        CONTAINS(text, " solve block 9,5,6 thread 0,0,0] 9.0=-0.5\n");
+        CONTAINS(text, " solve block 9,5,6 thread 0,0,1] 9.0=-0.5\n");
         CONTAINS(text, " INFO main.c:3 block ");
     }
 }
