@@ -70,7 +70,7 @@ struct place_pattern read_place_pattern(const char *text)
 static const char *after_slash(const char *path)
 {
     const char *slash = strchr(path, '/');
-    return slash ? slash + 1 : NULL;
+    return slash ? slash + 1 : "";
 }
 
 bool place_matches(const struct place_pattern *pattern, struct span file, int line)
@@ -79,10 +79,10 @@ bool place_matches(const struct place_pattern *pattern, struct span file, int li
     if (!file.size || line < pattern->first_line || line > pattern->last_line)
         return false;
     const char *path = plain_path(&copy, file);
-    for (const char *end = path; end; end = after_slash(end))
+    for (const char *end = path; *end; end = after_slash(end))
         if (!*pattern->file || !strcmp(pattern->file, end) || matches_glob(pattern->file, end))
             return true;
-    for (const char *end = pattern->file; end; end = after_slash(end))
+    for (const char *end = pattern->file; *end; end = after_slash(end))
         if (!strcmp(end, path))
             return true;
     return false;

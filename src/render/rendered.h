@@ -12,11 +12,11 @@ struct rendered_buffer {
     struct buffer arguments; /* if `typed`: each message's arguments as JSON values with commas, and then a NUL */
     bool separate;           /* messages are read one by one, so each has an origin, and a NUL at its end */
     bool typed;
-    bool is_mid_line;       /* the last message that has a prefix does not end its line */
-    bool cuts_line;         /* a prefix comes after such a message */
     uint64_t format_errors; /* error markers in the text */
     uint64_t damaged;       /* values that had been overwritten in the ring */
     int status;             /* of the diagnostic that it holds */
+    bool is_mid_line;       /* the last message that has a prefix does not end its line */
+    bool cuts_line;         /* a prefix comes after such a message */
 };
 
 /* One message of a separate buffer, or a line that was joined from several. */
