@@ -1,6 +1,7 @@
 /* Reads a capture file through a window, checks each block's checksums, and finds the next one after damage. */
 #include "capture/blocks.h"
 
+#include "capture/crc.h"
 #include "os/os.h"
 #include "util/error.h"
 
@@ -136,7 +137,7 @@ int cuo_blocks_next(struct blocks *blocks, struct block_header *header, char **b
             return status;
         if (status) {
             pass_damage(blocks, sizeof *header);
-        } else if (cuo_crc(blocks->window.bytes + blocks->at + sizeof *header, header->size) != header->body_crc) {
+        } else if (cuo_body_crc(blocks->window.bytes + blocks->at + sizeof *header, header->size) != header->body_crc) {
             pass_body(blocks, header->size);
         } else if (blocks->in_damage) {
             return report_damage(blocks, CUOUT_OK);

@@ -1,6 +1,7 @@
 /* Fills in the headers and trailers of a capture file's blocks. */
 #include "capture/numbering.h"
 
+#include "capture/crc.h"
 #include "os/job.h"
 #include "os/os.h"
 
@@ -12,7 +13,7 @@ void cuo_block_end(struct buffer *text, size_t start, enum block_kind kind, int 
     size_t size = text->size - start - sizeof header;
     memcpy(header.magic, CUO_CAPTURE_MAGIC, sizeof header.magic);
     header.size = (uint32_t)(size + sizeof trailer);
-    header.body_crc = cuo_crc(text->bytes + start + sizeof header, size);
+    header.body_crc = cuo_body_crc(text->bytes + start + sizeof header, size);
     memcpy(text->bytes + start, &header, sizeof header);
     cuo_buffer_append(text, &trailer, sizeof trailer);
 }
