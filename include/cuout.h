@@ -459,7 +459,57 @@ typedef struct cuout_message {
     unsigned long long device_time_ns;
     int level; /**< The message's #cuout_level: #CUOUT_ERROR for an assert or check, and #CUOUT_INFO for a record. */
     int rank;  /**< The rank of the process in its job, or -1 if it has none. */
+    /**
+     * The call's format. It is NULL for a record, a summary, a line from the tap, and a line that
+     * cuout_options::whole_lines has joined from several calls. A call that is cut into several lines gives its format,
+     * site and arguments with the first. Since 0.2.
+     */
+    const char *format;
+    /**
+     * A hash of the site's file, line, function, format and types, which is the same in every process. Calls through
+     * one wrapper, or with a format that is not a literal, share a site. It is zero for a summary, a joined line and a
+     * line from the tap. Since 0.2.
+     */
+    unsigned long long site;
+    /** How many arguments cuout_get_argument() has for the message. It is zero if `format` is NULL. Since 0.2. */
+    size_t argument_count;
+    const void *detail[2]; /**< Private to cuout. */
 } cuout_message;
+
+/**
+ * One argument of a message, with its type and all its bits. Start from #CUOUT_ARGUMENT_INIT. Its pointers last as long
+ * as the message. Since 0.2.
+ *
+ * A bool, a char or a short travels as an int, except in an array. CUDA's built-in printf turns a float into a double.
+ * One of CUDA's vectors is an array, and each member of a struct is an argument.
+ */
+typedef struct cuout_argument {
+    size_t struct_size; /**< The size of this struct, which lets it grow. #CUOUT_ARGUMENT_INIT sets it. */
+    const char *name;   /**< The member or expression that the value is of, such as `p.mass`, or NULL. */
+    int type;           /**< The #cuout_dtype of the value, or of an array's elements. */
+    int is_array;       /**< Non-zero for an array. */
+    /** The value or the elements, aligned for their type. A string has a NUL after it. NULL for a NULL one. */
+    const void *bytes;
+    size_t size;       /**< The length of `bytes`, without a string's NUL. */
+    size_t count;      /**< The number of an array's elements or of a string's bytes, and otherwise 1. */
+    long long integer; /**< The low 64 bits of one integer or pointer, and otherwise zero. */
+    double real;       /**< One number's value as the nearest double. Zero for a string or an array. */
+} cuout_argument;
+
+/** Initialises a #cuout_argument, so that a call can fill it. */
+#define CUOUT_ARGUMENT_INIT                                  \
+    {                                                        \
+        sizeof(cuout_argument), NULL, 0, 0, NULL, 0, 0, 0, 0 \
+    }
+
+/**
+ * Copies the argument at `index`, which counts from zero after the format, into `*argument`. Since 0.2.
+ *
+ * It takes a message from a callback, a reader or cuout_get_failure(), and starts nothing. Returns 0,
+ * #CUOUT_ERR_MEMORY, or #CUOUT_ERR_INVALID if `index` is not below cuout_message::argument_count or `argument` has a
+ * bad `struct_size`.
+ */
+CUOUT_API int cuout_get_argument(const cuout_message *message, size_t index, cuout_argument *argument);
 
 /**
  * Receives one message, which lasts for the call. Returns 0, or anything else to fail the output.
@@ -853,7 +903,7 @@ CUOUT_API int cuout_get_failure(const cuout_message **failure);
 #define CUOUT_MAX_DIMENSIONS 32 /**< The most dimensions that a tensor can have: 32. */
 #define CUOUT_MAX_NAME 255      /**< The most bytes in a tensor's name: 255. */
 
-/** The type of a tensor's elements. */
+/** The type of a tensor's elements, or of a #cuout_argument. */
 enum cuout_dtype {
     CUOUT_BOOL = 1,    /**< One byte, which is 0 or 1. */
     CUOUT_INT8,        /**< `int8_t` */
@@ -871,7 +921,12 @@ enum cuout_dtype {
     CUOUT_FLOAT32,     /**< `float` */
     CUOUT_FLOAT64,     /**< `double` */
     CUOUT_COMPLEX64,   /**< Two floats: the real part, and the imaginary part. */
-    CUOUT_COMPLEX128   /**< Two doubles. */
+    CUOUT_COMPLEX128,  /**< Two doubles. */
+    CUOUT_INT128 = 64, /**< `__int128`. Only an argument can have this type, or any after it. */
+    CUOUT_UINT128,     /**< `unsigned __int128` */
+    CUOUT_LONG_DOUBLE, /**< `long double`, from host code. */
+    CUOUT_POINTER,     /**< An address, in 8 bytes. A `char *` that is not printed as a string is one too. */
+    CUOUT_STRING       /**< The bytes of a string, as far as they were printed. */
 };
 /** @} */
 

@@ -8,6 +8,8 @@ from ._message import Message
 from ._notebook import load_ipython_extension, unload_ipython_extension
 from ._records import Records, records
 from ._redirect import Redirect, redirect
+from ._site import Site
+from ._table import Table, table
 from ._timeline import set_notes, set_timeline, spans
 from ._where import where
 
@@ -18,6 +20,8 @@ __all__ = [
     "Message",
     "Records",
     "Redirect",
+    "Site",
+    "Table",
     "attach",
     "capture",
     "include_dir",
@@ -30,6 +34,7 @@ __all__ = [
     "set_notes",
     "set_timeline",
     "spans",
+    "table",
     "unload_ipython_extension",
     "where",
 ]

@@ -1,28 +1,38 @@
 """Collects kernels' text."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import chain
+from typing import TypeVar
 
+from ._columns import MESSAGES, TEXT, Reader
 from ._filters import Filters, Place
 from ._interceptor import Interceptor, wait_for_kernels
-from ._library import JSONL
-from ._message import Message, extract_text, parse_message
+from ._library import CAPTURE
+from ._message import MESSAGES_AT_ONCE, Message, take_messages
 from ._output import DEFAULT_BUDGET, check_budget
+
+_PIECE_BYTES = 1 << 20  # a reader copies a piece
+
+_Part = TypeVar("_Part")
 
 
 class Capture(Interceptor):
     """The text that a `capture` has collected, which can be read during the with block and after it."""
 
     def __init__(self, lossless: bool, budget: int, filters: Filters | None = None) -> None:
-        self._lines = bytearray()
+        self._blocks: list[bytes] = []
+        self._readers: dict[int, Reader] = {}
+        self._read_to = {TEXT: 0, MESSAGES: 0}
+        self._text = ""
         self._messages: list[Message] = []
-        self._parsed = 0
-        super().__init__(None, lossless, filters or Filters(), format=JSONL, memory_bytes=check_budget(budget))
+        super().__init__(None, lossless, filters or Filters(), format=CAPTURE, memory_bytes=check_budget(budget))
 
     def _collect(self) -> None:
-        """Appends the JSON Lines that have arrived. Waits for no kernel."""
+        """Appends the blocks that have arrived. Waits for no kernel."""
         with self._take_lock:
             if not self.closed:
-                self._lines += self._take()
+                taken = self._take()
+                self._blocks += [taken[at : at + _PIECE_BYTES] for at in range(0, len(taken), _PIECE_BYTES)]
 
     def _finish(self) -> None:
         super()._finish()
@@ -35,24 +45,47 @@ class Capture(Interceptor):
             self._collect()
             self._issue_warnings()
 
+    def _blocks_so_far(self) -> list[bytes]:
+        """Returns a capture file's blocks of messages, in pieces. Waits for launched work while the output is open."""
+        self._update()
+        with self._take_lock:
+            return self._blocks.copy()
+
+    def _read_new(self, mode: int, take: Callable[[Reader], _Part]) -> list[_Part]:
+        """Returns what `take` makes of the blocks that are new to `mode`. After an exception they are still new."""
+        reader, start = self._readers.pop(mode, None), self._read_to[mode]
+        if start == len(self._blocks):
+            parts = []
+        else:
+            reader = reader or Reader(None, mode)
+            parts = [take(reader) for _ in reader.read(self._blocks[start:], MESSAGES_AT_ONCE)]
+        self._read_to[mode] = len(self._blocks)
+        if reader and not self.closed:
+            self._readers[mode] = reader
+        return parts
+
     @property
     def text(self) -> str:
         """All the text so far. While the output is open, reading it waits for launched work.
 
-        Each read decodes all the text again, so keep the result rather than reading it in a loop. Bytes that are not
-        UTF-8 become U+FFFD.
+        Each read formats only the messages that are new. Bytes that are not UTF-8 become U+FFFD.
         """
         self._update()
         with self._take_lock:
-            return extract_text(self._lines)
+            new = "".join(self._read_new(TEXT, Reader.take_text))
+            text, self._text = self._text, ""  # Python extends a string in place if nothing else refers to it
+            try:
+                text += new
+            finally:
+                self._text = text
+            return text
 
     @property
     def messages(self) -> list[Message]:
         """A `Message` for each call so far. While the output is open, reading it waits for launched work."""
         self._update()
         with self._take_lock:
-            self._messages += map(parse_message, self._lines[self._parsed :].splitlines())
-            self._parsed = len(self._lines)
+            self._messages += chain.from_iterable(self._read_new(MESSAGES, take_messages))
         return self._messages
 
 
@@ -81,8 +114,8 @@ def capture(
     the tap: `Capture.lossless` tells whether any text did. Under ``cuout run``, every capture has rebinding for all
     code, and profilers work.
 
-    ``budget`` caps the bytes that wait to be read, of which a line takes about 250. The default is 1 GiB. Past it,
-    messages are dropped, and the close warns with a `LossWarning`.
+    ``budget`` caps the bytes that wait to be read, of which a short line takes from 20 to 200. The default is 1 GiB.
+    Past it, messages are dropped, and the close warns with a `LossWarning`.
 
     The filters take the strings that ``cuout run``'s options do, and raise `ValueError` or `TypeError` for a bad value.
     Text from the tap passes the first three, with a `RuntimeWarning`.

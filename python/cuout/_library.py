@@ -5,7 +5,7 @@ import ctypes
 import functools
 import os
 from collections.abc import Container, Iterator
-from ctypes import byref, c_char_p, c_int, c_longlong, c_size_t, c_uint, c_ulonglong, c_void_p, sizeof
+from ctypes import byref, c_char_p, c_int, c_size_t, c_uint, c_ulonglong, sizeof
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ ERR_HANDLE, ERR_NO_GPU, ERR_CUDA, ERR_LOST, ERR_DAMAGED, END, ERR_VERSION = -2, 
 ERR_INVALID, ERR_STATE, ERR_UNATTACHED = -1, -12, -7
 FOREVER = -1
 LEVEL_INFO, LEVEL_OFF = 3, 6
-JSONL = 2
+JSONL, CAPTURE = 2, 3
 TAP_ONLY, NO_WAIT = 1, 2
 BY_TAP = 1
 SETTLE_TEXT = 1
@@ -72,24 +72,6 @@ class BuiltinInfo(ctypes.Structure):
         ("way", c_int),
         ("reason", c_char_p),
         *((name, c_ulonglong) for name in ("rebound", "left", "tapped")),
-    )
-
-
-class RawMessage(ctypes.Structure):
-    _fields_ = (
-        ("struct_size", c_size_t),
-        ("bytes", c_void_p),
-        ("size", c_size_t),
-        ("file", c_char_p),
-        ("function", c_char_p),
-        *((name, c_int) for name in ("line", "kind", "device")),
-        ("multiprocessor", c_uint),
-        ("block", c_uint * 3),
-        ("thread", c_uint * 3),
-        ("launch", c_longlong),
-        *((name, c_ulonglong) for name in ("time_ns", "device_time_ns")),
-        ("level", c_int),
-        ("rank", c_int),
     )
 
 

@@ -1,15 +1,23 @@
 """One call's text or record, as it is read from JSON Lines or from a capture file."""
 
-import ctypes
 import json
 import re
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import repeat
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
-from ._library import RawMessage
+from ._columns import BYTES, ENDS, PLACE, PLACES, Reader, objects, pieces
+from ._site import Site
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+MESSAGES_AT_ONCE = 2048
 
 _LEVELS = ("", "trace", "debug", "info", "warn", "error")
-_KINDS = ("text", "assert", "check", "summary", "record")
-_UNKNOWN_INDEX = 0xFFFFFFFF
 _UNKNOWN_PLACE = (-1, -1, -1)
 
 # A quote inside a JSON string is escaped, so no text can pass for the field's ends.
@@ -56,6 +64,16 @@ class Message:
     """The time of the call (for the tap, of its arrival) in nanoseconds since 1970. It can be a few ms late."""
     device_time_ns: int = 0
     """The time of the call by the device's own clock, for exact intervals on one device. It is 0 for the tap."""
+    format: str | None = field(default=None, compare=False)
+    """The call's format. It is None for a record, and if `site` is None."""
+    site: Site | None = field(default=None, compare=False)
+    """The call, which is also its key in a `table`. It is None for a summary, the tap's text and a logger's line."""
+    arguments: tuple[Any, ...] = field(default=(), compare=False)
+    """The exact values that the call was given, whose types are `Site.types`.
+
+    A number or a pointer is an int or a float, and an array is a tuple. A string is a str, or bytes if it is not UTF-8.
+    A NULL string or array is None.
+    """
 
 
 def extract_text(lines: bytes | bytearray) -> str:
@@ -79,24 +97,50 @@ def parse_message(line: bytes | bytearray) -> Message:
     )
 
 
-def copy_message(raw: RawMessage) -> Message:
-    """Returns a copy of a cuout_message, which outlasts the library's own."""
-    body = ctypes.string_at(raw.bytes, raw.size)
-    is_record = _KINDS[raw.kind] == "record"
-    is_tapped, has_place = raw.multiprocessor == _UNKNOWN_INDEX, raw.block[0] != _UNKNOWN_INDEX
-    return Message(
-        text="" if is_record else body.decode(errors="replace"),
-        data=body if is_record else b"",
-        kind=_KINDS[raw.kind],
-        level=_LEVELS[raw.level],
-        file=raw.file.decode(errors="replace"),
-        line=raw.line,
-        function=raw.function.decode(errors="replace"),
-        rank=raw.rank if raw.rank >= 0 else None,
-        device=-1 if is_tapped else raw.device,
-        launch=0 if is_tapped else raw.launch,
-        block=tuple(raw.block) if has_place else _UNKNOWN_PLACE,
-        thread=tuple(raw.thread) if has_place else _UNKNOWN_PLACE,
-        time_ns=raw.time_ns,
-        device_time_ns=0 if is_tapped else raw.device_time_ns,
-    )
+def _take_bodies(reader: Reader, is_record: "NDArray[Any]") -> tuple[Iterable[str], Iterable[bytes]]:
+    """Returns each message's text, and its data."""
+    data, ends = reader.take(BYTES, "u1").tobytes(), reader.take(ENDS, "u4")
+    if data.count(0) == len(ends) and not is_record.any():
+        return data.decode(errors="replace").split("\0"), repeat(b"")
+    bodies = list(zip(pieces(data, ends, gap=1), is_record.tolist(), strict=True))
+    texts = ["" if is_data else body.decode(errors="replace") for body, is_data in bodies]
+    return texts, [body if is_data else b"" for body, is_data in bodies]
+
+
+def take_messages(reader: Reader) -> list[Message]:
+    """Takes the messages that a reader has collected under MESSAGES.
+
+    It sets one field of all the messages at a time, so that no Python code runs for each.
+    """
+    import numpy
+
+    places, all_sheets = reader.take(PLACES, PLACE), reader.sheets()
+    numbers, chosen = numpy.unique(places["number"], return_inverse=True)
+    sheets = [all_sheets[number] for number in numbers.tolist()]
+    sites = [sheet.site for sheet in sheets]
+
+    def by_site(values: Iterable[Any]) -> Any:
+        return objects(values, len(sheets))[chosen].tolist()
+
+    def triples(name: str) -> Iterable[tuple[int, ...]]:
+        return zip(*(places[f"{name}_{axis}"].tolist() for axis in "xyz"), strict=True)
+
+    own_sites = [None if sheet.is_tapped or sheet.site.kind == "summary" else sheet.site for sheet in sheets]
+    texts, data = _take_bodies(reader, numpy.array([site.kind == "record" for site in sites], bool)[chosen])
+    columns: dict[str, Iterable[Any]] = {
+        "text": texts,
+        "data": data,
+        **{name: by_site(map(attrgetter(name), sites)) for name in ("kind", "file", "line", "function")},
+        **{name: places[name].tolist() for name in ("device", "launch", "time_ns", "device_time_ns")},
+        "level": objects(_LEVELS, len(_LEVELS))[places["level"]].tolist(),
+        "rank": numpy.where(places["rank"] < 0, numpy.array(None), places["rank"]).tolist(),
+        "block": triples("block"),
+        "thread": triples("thread"),
+        "format": by_site(None if site is None or site.kind == "record" else site.format for site in own_sites),
+        "site": by_site(own_sites),
+        "arguments": map(next, by_site(map(reader.take_arguments, sheets))),
+    }
+    messages = list(map(object.__new__, repeat(Message, len(places))))
+    for name, column in columns.items():
+        deque(map(vars(Message)[name].__set__, messages, column), maxlen=0)
+    return messages

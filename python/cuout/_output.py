@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ._attach import call_attach
 from ._driver import in_stream_capture
 from ._library import (
+    CAPTURE,
     ERR_CUDA,
     ERR_LOST,
     ERR_UNATTACHED,
@@ -85,7 +86,11 @@ class Output:
         """
         chosen = byref(Options(sizeof(Options), **options))
         if path is None:
-            call("open_memory", byref(self._pointer), chosen)
+            call(
+                "detail_open_blocks" if options.get("format") == CAPTURE else "open_memory",
+                byref(self._pointer),
+                chosen,
+            )
         else:
             call("open_path", byref(self._pointer), path, chosen)
         _outputs.add(self)

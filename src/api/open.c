@@ -1,7 +1,10 @@
 /* The public calls that open outputs. None of them calls CUDA. */
 #include "api/runtime.h"
+#include "capture/encoder.h"
 #include "drain/flush.h"
 #include "output/life_cycle.h"
+
+#include <cuout/detail/table.h>
 
 enum kind { A_FILE, NO_FILE, PROGRAM_CAN_BLOCK };
 
@@ -99,6 +102,18 @@ int cuout_open_memory(cuout_output **out, const cuout_options *options)
     struct sink *sink;
     int status = begin_open(out, options, NO_FILE, NULL, &policy);
     return status ? status : end_open(out, cuo_sink_open_memory(&sink, policy.memory_bytes), &sink, &policy);
+}
+
+int cuout_detail_open_blocks(cuout_output **out, const cuout_options *options)
+{
+    enum { LEAST_BLOCKS = 32 }; /* a full output drops a whole block, which must be a small part of what it holds */
+    struct policy policy;
+    struct sink *sink;
+    int status = begin_open(out, options, NO_FILE, NULL, &policy);
+    if (status)
+        return status;
+    policy.style = (struct style){&cuo_message_blocks_encoder, .block_bytes = policy.memory_bytes / LEAST_BLOCKS + 1};
+    return end_open(out, cuo_sink_open_memory(&sink, policy.memory_bytes), &sink, &policy);
 }
 
 int cuout_open_callback(cuout_output **out, cuout_callback callback, void *user, const cuout_options *options)

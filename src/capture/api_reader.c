@@ -30,7 +30,7 @@ int cuout_reader_open(cuout_reader **reader, const char *path)
     cuout_reader *fresh = *reader = calloc(1, sizeof *fresh + strlen(path) + 1);
     if (!fresh)
         return cuo_out_of_memory();
-    fresh->rendered.separate = true;
+    fresh->rendered.separate = fresh->rendered.keeps_values = true;
     fresh->capture.blocks.name = memcpy(fresh->path, path, strlen(path) + 1);
     int error = cuo_file_open(path, &fresh->capture.blocks.fd);
     int status =

@@ -29,12 +29,18 @@ static void move_to_front(struct blocks *blocks)
     blocks->at = 0;
 }
 
+int cuo_blocks_feed(struct blocks *blocks, struct span bytes)
+{
+    move_to_front(blocks);
+    return cuo_buffer_append(&blocks->window, bytes.bytes, bytes.size) ? CUOUT_OK : cuo_out_of_memory();
+}
+
 /* Reads until `wanted` bytes are held, or returns CUOUT_END. The window grows only as bytes really arrive. */
 static int fill(struct blocks *blocks, size_t wanted)
 {
     struct buffer *window = &blocks->window;
     while (held(blocks) < wanted) {
-        if (blocks->non_blocking && !cuo_file_wait(blocks->fd, 0))
+        if (blocks->is_fed || (blocks->non_blocking && !cuo_file_wait(blocks->fd, 0)))
             return CUOUT_ERR_TIMEOUT;
         if (blocks->at >= held(blocks))
             move_to_front(blocks);

@@ -97,13 +97,17 @@ static void end_block(struct block *block, int rank)
 static size_t add_groups(const struct encoding *encoding, const struct message_group *groups, size_t count)
 {
     struct block block;
-    size_t done = 0;
+    size_t done = 0, block_bytes = encoding->style->block_bytes;
     begin_block(&block, encoding->rendered);
     for (; cuo_encoding_goes_on(encoding, groups, done, count); done++) {
         struct message_group run = groups[done];
-        do
+        do {
             add_frame(&block, &run);
-        while (cuo_group_advance(&run));
+            if (block_bytes && encoding->rendered->text.size - block.start >= block_bytes) {
+                end_block(&block, encoding->style->rank);
+                begin_block(&block, encoding->rendered);
+            }
+        } while (cuo_group_advance(&run));
     }
     end_block(&block, encoding->style->rank);
     return done;
@@ -135,3 +139,10 @@ const struct encoder cuo_capture_encoder = {.name = "a capture file",
                                             .number_blocks = cuo_number_blocks,
                                             .takes_raw_records = true,
                                             .is_binary = true};
+
+const struct encoder cuo_message_blocks_encoder = {.name = "a live capture",
+                                                   .add_groups = add_groups,
+                                                   .add_entry = add_summary,
+                                                   .number_blocks = cuo_number_blocks,
+                                                   .takes_raw_records = true,
+                                                   .is_binary = true};

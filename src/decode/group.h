@@ -50,6 +50,7 @@ struct origin {
     int line;
     uint32_t file_bytes; /* in a rendered buffer: the size of the file name that follows, if the call gave one */
     bool is_summary;     /* the text is cuout's count of what the site held back, and not a call's */
+    bool lacks_values;   /* in a rendered buffer that keeps values: these messages have none */
 };
 
 /* Returns the number of messages in a group's whole run. */

@@ -82,6 +82,7 @@ static struct site *create(const cuout_detail_site *wire, const char *function)
     for (int i = 0; i < CUO_HOST_RINGS; i++)
         site->for_host[i] = site->wire;
     site->layout = cuout_lay_out(wire->types);
+    site->argument_count = (uint8_t)(strlen(wire->types) - cuout_leading_values(wire->flags));
     cuo_find_columns(wire->types, site->columns);
     if (wire->flags & CUOUT_DETAIL_SITE_RUN_FORMAT ||
         cuo_format_parse(&site->format, site->wire.format, site->columns + cuout_leading_values(wire->flags)))

@@ -13,9 +13,10 @@ struct site {
     cuout_detail_site wire; /* its strings are never NULL, and belong to this site */
     const char *function;
     cuout_layout layout;
-    struct format format; /* empty if the format travels with each message */
+    uint8_t argument_count; /* the values after cuout_leading_values */
+    struct format format;   /* empty if the format travels with each message */
     struct column columns[CUOUT_DETAIL_MAX_VALUES + 1];
-    const char *const *value_names; /* NULL if no value has a name: see cuo_value_name */
+    const char *const *value_names;             /* NULL if no value has a name: see cuo_value_name */
     cuout_detail_site for_host[CUO_HOST_RINGS]; /* what a call from host code hands to the producer, for each ring */
     /*
      * The site that counts for this one in a limit and in the once form: the same call with a string for each pointer.
@@ -26,6 +27,12 @@ struct site {
     struct site *children[CUO_SITE_CHILDREN]; /* atomic: see site.c */
     char strings[];
 };
+
+/* Returns the columns of a site's arguments, which come after any file, line and format. */
+static inline const struct column *cuo_arguments_of(const struct site *site)
+{
+    return site->columns + cuout_leading_values(site->wire.flags);
+}
 
 static inline bool cuo_is_record(const struct site *site)
 {

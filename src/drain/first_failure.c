@@ -19,7 +19,7 @@ void cuo_first_failure_keep(struct message_group group, uint32_t output)
     struct entry entry;
     group.count = 1;
     first->output = output;
-    first->rendered.separate = true;
+    first->rendered.separate = first->rendered.keeps_values = true;
     if (cuo_render(&renderer, &group, &first->rendered) && cuo_rendered_next(&first->rendered, &cursor, &entry))
         first->message = cuo_message_of(&entry);
     cuo_renderer_free(&renderer);

@@ -11,6 +11,7 @@ static const struct style *first_stage(const struct style *style)
 void cuo_encode_begin(const struct style *style, bool separate, struct rendered_buffer *rendered)
 {
     rendered->separate = separate || cuo_style_reorders(style);
+    rendered->keeps_values = separate;
     rendered->typed = style->encoder->needs_arguments && cuo_style_reorders(style);
 }
 

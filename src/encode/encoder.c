@@ -8,6 +8,7 @@ static bool add_group(const struct encoding *encoding, const struct message_grou
     struct rendered_cursor cursor = {0};
     cuo_rendered_clear(undecorated);
     undecorated->separate = true;
+    undecorated->keeps_values = rendered->keeps_values;
     undecorated->typed = encoder->needs_arguments;
     bool fits = cuo_render(encoding->renderer, group, undecorated);
     for (struct entry entry; fits && cuo_rendered_next(undecorated, &cursor, &entry);)

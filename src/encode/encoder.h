@@ -15,8 +15,9 @@ struct style {
     bool hex;             /* for text: a record is a line of digits, for a person to read */
     bool joins;           /* each thread's pieces are joined into whole lines */
     bool sorts;
-    size_t budget; /* the most memory that joining and sorting may hold */
-    int rank;      /* of this process, or -1 */
+    size_t budget;      /* the most memory that joining and sorting may hold */
+    size_t block_bytes; /* unless it is zero, a capture's block is ended once it has this size */
+    int rank;           /* of this process, or -1 */
 };
 
 /* What an encoder is working with. Workers encode parts of one output at the same time, each with one of these. */

@@ -103,9 +103,10 @@ static void finish(struct joiner *joiner, struct line *line, struct outlet *outl
 {
     if (line->text.size && line->text.bytes[line->text.size - 1] != '\n')
         cuo_buffer_append(&line->text, "\n", 1);
-    outlet->take(outlet, &(struct entry){&line->origin, line->lane,
-                                         line->origin.file_bytes ? line->file : line->origin.site->wire.file,
-                                         cuo_span_of(&line->text), cuo_span_of(&line->arguments), line->calls});
+    outlet->take(outlet,
+                 &(struct entry){&line->origin, line->lane,
+                                 line->origin.file_bytes ? line->file : line->origin.site->wire.file,
+                                 cuo_span_of(&line->text), cuo_span_of(&line->arguments), line->calls, .values = {0}});
     struct line **place = bucket_of(joiner, &line->origin, line->lane);
     while (*place != line)
         place = &(*place)->next;
@@ -146,6 +147,7 @@ bool cuo_joiner_add(struct joiner *joiner, const struct entry *entry, struct out
         }
         rest.text = (struct span){rest.text.bytes + piece.text.size, rest.text.size - piece.text.size};
         rest.arguments.size = 0;
+        rest.values = (struct span){0};
     } while (rest.text.size);
     return true;
 }

@@ -19,7 +19,7 @@ static void write_rendered(struct reorder_stage *reorder)
 static void take_sorted(struct outlet *outlet, const struct entry *entry)
 {
     struct reorder_stage *reorder = CUO_OWNER(outlet, struct reorder_stage, sorted);
-    reorder->rendered.separate = reorder->separate;
+    reorder->rendered.separate = reorder->rendered.keeps_values = reorder->separate;
     if (cuo_buffer_reserve(&reorder->calls, sizeof entry->calls) &&
         reorder->style->encoder->add_entry(reorder->style, entry, &reorder->rendered))
         cuo_buffer_append(&reorder->calls, &entry->calls, sizeof entry->calls);

@@ -14,11 +14,13 @@ struct key {
 /* A key holds a place in units of ALIGNMENT, under a linear thread index, which for the tap has up to 26 bits. */
 enum { PLACE_BITS = 38, ALIGNMENT = alignof(struct origin), TAP_CONTEXT = 255 };
 
-/* One message in sorter->stored. Its text and its arguments follow it. */
+/* One message in sorter->stored. Its text, its arguments and its values follow it. */
 struct stored_message {
     size_t origin;
     uint64_t calls;
-    uint32_t lane, text_size, arguments_size;
+    uint32_t text_size, arguments_size, values_size;
+    uint8_t lane;
+    bool has_values;
 };
 
 static size_t aligned(size_t size)
@@ -64,11 +66,11 @@ static struct key key_of(const struct entry *entry, size_t place)
                         (uint64_t)(origin->first_thread + entry->lane) << PLACE_BITS | place};
 }
 
-static void put(struct buffer *stored, const void *head, size_t head_size, struct span first, struct span second)
+static void put(struct buffer *stored, const void *head, size_t head_size, const struct span *parts, size_t count)
 {
     cuo_buffer_append(stored, head, head_size);
-    cuo_buffer_append(stored, first.bytes, first.size);
-    cuo_buffer_append(stored, second.bytes, second.size);
+    for (size_t i = 0; i < count; i++)
+        cuo_buffer_append(stored, parts[i].bytes, parts[i].size);
     stored->size = aligned(stored->size);
 }
 
@@ -77,19 +79,20 @@ bool cuo_sorter_add(struct sorter *sorter, const struct entry *entry)
     struct buffer *stored = &sorter->stored;
     const struct origin *origin = entry->origin;
     struct span file = {entry->file, origin->file_bytes ? strlen(entry->file) + 1 : 0};
-    size_t most = aligned(sizeof *origin + file.size) +
-                  aligned(sizeof(struct stored_message) + entry->text.size + entry->arguments.size);
+    size_t most = aligned(sizeof *origin + file.size) + aligned(sizeof(struct stored_message) + entry->text.size +
+                                                                entry->arguments.size + entry->values.size);
     if (most > UINT32_MAX || !cuo_buffer_reserve(stored, most) ||
         !cuo_buffer_reserve(&sorter->keys, sizeof(struct key)))
         return false;
     if (!shares_last_origin(sorter, origin)) {
         sorter->last_origin = stored->size;
-        put(stored, origin, sizeof *origin, file, (struct span){0});
+        put(stored, origin, sizeof *origin, &file, 1);
     }
     struct key key = key_of(entry, stored->size);
-    struct stored_message message = {sorter->last_origin, entry->calls, entry->lane, (uint32_t)entry->text.size,
-                                     (uint32_t)entry->arguments.size};
-    put(stored, &message, sizeof message, entry->text, entry->arguments);
+    struct stored_message message = {
+        sorter->last_origin,          entry->calls,         (uint32_t)entry->text.size, (uint32_t)entry->arguments.size,
+        (uint32_t)entry->values.size, (uint8_t)entry->lane, entry->values.bytes != NULL};
+    put(stored, &message, sizeof message, (struct span[]){entry->text, entry->arguments, entry->values}, 3);
     return cuo_buffer_append(&sorter->keys, &key, sizeof key);
 }
 
@@ -120,13 +123,14 @@ void cuo_sorter_flush(struct sorter *sorter, struct outlet *outlet)
         const struct stored_message *message =
             (const void *)(sorter->stored.bytes + keys[i].thread_and_place % (UINT64_C(1) << PLACE_BITS) * ALIGNMENT);
         const struct origin *origin = origin_at(sorter, message->origin);
-        const char *text = (const char *)(message + 1);
+        const char *text = (const char *)(message + 1), *values = text + message->text_size + message->arguments_size;
         outlet->take(outlet, &(struct entry){origin,
                                              message->lane,
                                              origin->file_bytes ? (const char *)(origin + 1) : origin->site->wire.file,
                                              {text, message->text_size},
                                              {text + message->text_size, message->arguments_size},
-                                             message->calls});
+                                             message->calls,
+                                             {message->has_values ? values : NULL, message->values_size}});
     }
     cuo_buffer_free(&sorter->keys);
     cuo_buffer_free(&sorter->stored);

@@ -2,6 +2,7 @@
 #include "render/render.h"
 
 #include "decode/row.h"
+#include "decode/values.h"
 #include "render/field.h"
 #include "render/json.h"
 
@@ -268,7 +269,8 @@ static bool put_messages(struct renderer *renderer, const struct message_group *
 bool cuo_render(struct renderer *renderer, const struct message_group *group, struct rendered_buffer *rendered)
 {
     struct rendered_size before = cuo_rendered_size(rendered);
-    if (put_messages(renderer, group, rendered))
+    if (put_messages(renderer, group, rendered) &&
+        (!rendered->keeps_values || cuo_keep_values(group, &rendered->values)))
         return true;
     cuo_rendered_truncate(rendered, before);
     return false;

@@ -1,6 +1,8 @@
 /* Keeps rendered messages, and reads them back with where each came from. */
 #include "render/rendered.h"
 
+#include "decode/values.h"
+
 size_t cuo_rendered_count_within(const struct rendered_buffer *rendered, size_t bytes)
 {
     size_t within = 0, most = cuo_rendered_count(rendered);
@@ -17,7 +19,7 @@ size_t cuo_rendered_count_within(const struct rendered_buffer *rendered, size_t 
 size_t cuo_rendered_footprint(const struct rendered_buffer *rendered)
 {
     return sizeof *rendered + rendered->text.capacity + rendered->ends.capacity + rendered->origins.capacity +
-           rendered->arguments.capacity;
+           rendered->arguments.capacity + rendered->values.capacity;
 }
 
 bool cuo_rendered_add_origin(struct rendered_buffer *rendered, struct origin origin, const struct span *file)
@@ -34,12 +36,14 @@ void cuo_rendered_truncate(struct rendered_buffer *rendered, struct rendered_siz
     rendered->ends.size = before.ends;
     rendered->origins.size = before.origins;
     rendered->arguments.size = before.arguments;
+    rendered->values.size = before.values;
 }
 
 static bool add_origin_of(struct rendered_buffer *rendered, const struct entry *entry)
 {
     struct origin origin = *entry->origin;
     origin.lanes = 1u << entry->lane;
+    origin.lacks_values = !entry->values.bytes;
     return cuo_rendered_add_origin(
         rendered, origin,
         entry->file == origin.site->wire.file ? NULL : &(struct span){entry->file, strlen(entry->file)});
@@ -53,6 +57,8 @@ bool cuo_rendered_close_entry(struct rendered_buffer *rendered, const struct ent
     if (rendered->typed && !(cuo_buffer_append(&rendered->arguments, entry->arguments.bytes, entry->arguments.size) &&
                              cuo_buffer_append(&rendered->arguments, "", 1)))
         return false;
+    if (rendered->keeps_values && !cuo_buffer_append(&rendered->values, entry->values.bytes, entry->values.size))
+        return false;
     uint32_t end = (uint32_t)rendered->text.size;
     return end == rendered->text.size && cuo_buffer_append(&rendered->ends, &end, sizeof end);
 }
@@ -60,11 +66,12 @@ bool cuo_rendered_close_entry(struct rendered_buffer *rendered, const struct ent
 bool cuo_rendered_copy(struct rendered_buffer *to, const struct rendered_buffer *from)
 {
     *to = *from;
-    to->text = to->ends = to->origins = to->arguments = (struct buffer){0};
+    to->text = to->ends = to->origins = to->arguments = to->values = (struct buffer){0};
     return cuo_buffer_append(&to->text, from->text.bytes, from->text.size) &&
            cuo_buffer_append(&to->ends, from->ends.bytes, from->ends.size) &&
            cuo_buffer_append(&to->origins, from->origins.bytes, from->origins.size) &&
-           cuo_buffer_append(&to->arguments, from->arguments.bytes, from->arguments.size);
+           cuo_buffer_append(&to->arguments, from->arguments.bytes, from->arguments.size) &&
+           cuo_buffer_append(&to->values, from->values.bytes, from->values.size);
 }
 
 void cuo_rendered_clear(struct rendered_buffer *rendered)
@@ -79,6 +86,7 @@ void cuo_rendered_free(struct rendered_buffer *rendered)
     cuo_buffer_free(&rendered->ends);
     cuo_buffer_free(&rendered->origins);
     cuo_buffer_free(&rendered->arguments);
+    cuo_buffer_free(&rendered->values);
     *rendered = (struct rendered_buffer){0};
 }
 
@@ -116,6 +124,11 @@ bool cuo_rendered_next(const struct rendered_buffer *rendered, struct rendered_c
         entry->arguments = (struct span){arguments, strlen(arguments)};
         cursor->next_arguments += entry->arguments.size + 1;
     }
+    if (rendered->keeps_values && !origin->lacks_values) {
+        const char *values = rendered->values.bytes ? rendered->values.bytes + cursor->next_values : "";
+        entry->values = (struct span){values, cuo_kept_size(origin->site, values)};
+        cursor->next_values += entry->values.size;
+    }
     return true;
 }
 
@@ -145,5 +158,13 @@ cuout_message cuo_message_of(const struct entry *entry)
     cuo_thread_of(origin, entry->lane, message.thread);
     for (int i = 0; i < 3 && cuo_has_unknown_thread(origin); i++)
         message.block[i] = message.thread[i] = CUOUT_UNKNOWN_INDEX;
+    if (entry->values.bytes && !cuo_is_tapped(origin)) {
+        const struct site *site = origin->site;
+        message.format = cuo_is_record(site) ? NULL : cuo_kept_format(site, entry->values.bytes);
+        message.site = (site->family->hash ^ (uint64_t)site->format.texts << 1) | 1;
+        message.argument_count = site->argument_count;
+        message.detail[0] = site;
+        message.detail[1] = entry->values.bytes;
+    }
     return message;
 }

@@ -4,14 +4,16 @@
 
 #include "decode/group.h"
 
-/* Starts zeroed but for `separate` and `typed`. Free it with cuo_rendered_free. */
+/* Starts zeroed but for `separate`, `typed` and `keeps_values`. Free it with cuo_rendered_free. */
 struct rendered_buffer {
     struct buffer text;
     struct buffer ends;      /* a uint32_t for each message: where its text ends */
     struct buffer origins;   /* if `separate`: a struct origin for each group, and its file name if it has one */
     struct buffer arguments; /* if `typed`: each message's arguments as JSON values with commas, and then a NUL */
+    struct buffer values;    /* if `keeps_values`: each message's values, as decode/values.h has them */
     bool separate;           /* messages are read one by one, so each has an origin, and a NUL at its end */
     bool typed;
+    bool keeps_values;      /* for a program, which may ask for arguments; it needs `separate` */
     uint64_t format_errors; /* error markers in the text */
     uint64_t damaged;       /* values that had been overwritten in the ring */
     int status;             /* of the diagnostic that it holds */
@@ -23,7 +25,8 @@ struct entry {
     uint32_t lane;
     const char *file;
     struct span text, arguments;
-    uint64_t calls; /* how many calls count as delivered once this entry is */
+    uint64_t calls;     /* how many calls count as delivered once this entry is */
+    struct span values; /* NULL for a joined line or a summary, and if its buffer keeps none */
 };
 
 /* The next stage that entries go to. */
@@ -49,13 +52,13 @@ size_t cuo_rendered_footprint(const struct rendered_buffer *rendered);
 
 /* How full a buffer is, so that a step that fails part way can be undone by cuo_rendered_truncate. */
 struct rendered_size {
-    size_t text, ends, origins, arguments;
+    size_t text, ends, origins, arguments, values;
 };
 
 static inline struct rendered_size cuo_rendered_size(const struct rendered_buffer *rendered)
 {
     return (struct rendered_size){rendered->text.size, rendered->ends.size, rendered->origins.size,
-                                  rendered->arguments.size};
+                                  rendered->arguments.size, rendered->values.size};
 }
 
 void cuo_rendered_truncate(struct rendered_buffer *rendered, struct rendered_size before);
@@ -73,7 +76,7 @@ void cuo_rendered_free(struct rendered_buffer *rendered);
 
 /* A place in a separate buffer. Starts zeroed. */
 struct rendered_cursor {
-    size_t index, next_origin, next_arguments;
+    size_t index, next_origin, next_arguments, next_values;
     struct origin origin;
     const char *file;
 };
