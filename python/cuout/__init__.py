@@ -2,6 +2,7 @@
 
 from ._attach import attach
 from ._capture import Capture, capture
+from ._dump import dump
 from ._files import read, read_records
 from ._library import Error, LossWarning, include_dir, library_dir
 from ._message import Message
@@ -10,6 +11,7 @@ from ._records import Records, records
 from ._redirect import Redirect, redirect
 from ._site import Site
 from ._table import Table, table
+from ._tensors import tensors
 from ._timeline import set_notes, set_timeline, spans
 from ._where import where
 
@@ -24,6 +26,7 @@ __all__ = [
     "Table",
     "attach",
     "capture",
+    "dump",
     "include_dir",
     "library_dir",
     "load_ipython_extension",
@@ -35,6 +38,7 @@ __all__ = [
     "set_timeline",
     "spans",
     "table",
+    "tensors",
     "unload_ipython_extension",
     "where",
 ]
