@@ -19,7 +19,8 @@ target_link_libraries(bench_recorder PRIVATE bench_recorder_hopper bench_wgmma T
 add_executable(bench bench.cu captures.cu logger.cu records.cu sender.cu senders.cu sites.cu tensors.cu texts.cu unmodified.cu)
 target_compile_definitions(bench PRIVATE SENDERS=current_senders COMMAND="$<TARGET_FILE:cuout_command>" SUBJECT="$<TARGET_FILE:bench_subject>"
                            SILENT_SUBJECT="$<TARGET_FILE:bench_silent_subject>" RECORDER="$<TARGET_FILE:bench_recorder>")
-add_dependencies(bench cuout_command bench_recorder bench_subject bench_silent_subject)
+target_compile_definitions(bench PRIVATE SOURCE="${PROJECT_SOURCE_DIR}" BUILTIN="$<TARGET_FILE:cuout_builtin>")
+add_dependencies(bench cuout_builtin cuout_command bench_recorder bench_subject bench_silent_subject)
 target_link_libraries(bench PRIVATE bench_wgmma bench_released_sender Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(bench_subject PRIVATE ${CMAKE_DL_LIBS})
 target_link_libraries(bench_silent_subject PRIVATE ${CMAKE_DL_LIBS})

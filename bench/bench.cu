@@ -92,21 +92,33 @@ static int measure_resources()
     return workers;
 }
 
-/* Runs the program that measures notes and spans, and copies its rows into the report. */
-static void compare_recorders()
+/* Runs a program that measures something, and copies its rows into the report. */
+static void report_rows_of(const char *command)
 {
-    FILE *rows = popen("'" RECORDER "'", "r");
+    FILE *rows = popen(command, "r");
     CHECK(rows);
     for (char line[256]; fgets(line, sizeof line, rows);)
         fputs(line, report);
     OK(pclose(rows));
 }
 
+static void compare_recorders()
+{
+    report_rows_of("'" RECORDER "'");
+}
+
+static void compare_tables()
+{
+    report_rows_of("PYTHONPATH='" SOURCE "/python' python3 -B '" SOURCE "/bench/tables.py' '" BUILTIN "' '" COMMAND
+                   "'");
+}
+
 /* The parts of the report that follow the main table. Each part can also run by itself. */
 static const std::map<std::string, void (*)()> parts = {
     {"calls", compare_senders},      {"filtered", compare_filtered_sites},
     {"idle", compare_idle_sites},    {"launches", compare_unmodified_launches},
-    {"recorder", compare_recorders}, {"records", compare_records}, {"tensors", compare_tensors}};
+    {"recorder", compare_recorders}, {"records", compare_records},
+    {"tables", compare_tables},      {"tensors", compare_tensors}};
 
 int main(int count, char **words)
 {

@@ -4,7 +4,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, make_dataclass
 from itertools import repeat
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,7 @@ from ._site import Site
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-MESSAGES_AT_ONCE = 2048
+MESSAGES_AT_ONCE = 1024
 
 _LEVELS = ("", "trace", "debug", "info", "warn", "error")
 _UNKNOWN_PLACE = (-1, -1, -1)
@@ -76,6 +76,11 @@ class Message:
     """
 
 
+# A frozen class sets each field through a call, which takes most of a read's time. So a message is made as this class,
+# which has the same layout, and then changes its class.
+_Unfrozen = make_dataclass("_Unfrozen", Message.__slots__, slots=True)
+
+
 def extract_text(lines: bytes | bytearray) -> str:
     """Returns all the text of some JSON Lines, far faster than parsing each message would."""
     text: str = json.loads(b'"' + b"".join(_TEXT.findall(lines)) + b'"')
@@ -108,10 +113,7 @@ def _take_bodies(reader: Reader, is_record: "NDArray[Any]") -> tuple[Iterable[st
 
 
 def take_messages(reader: Reader) -> list[Message]:
-    """Takes the messages that a reader has collected under MESSAGES.
-
-    It sets one field of all the messages at a time, so that no Python code runs for each.
-    """
+    """Takes the messages that a reader has collected under MESSAGES."""
     import numpy
 
     places, all_sheets = reader.take(PLACES, PLACE), reader.sheets()
@@ -140,7 +142,6 @@ def take_messages(reader: Reader) -> list[Message]:
         "site": by_site(own_sites),
         "arguments": map(next, by_site(map(reader.take_arguments, sheets))),
     }
-    messages = list(map(object.__new__, repeat(Message, len(places))))
-    for name, column in columns.items():
-        deque(map(vars(Message)[name].__set__, messages, column), maxlen=0)
+    messages: list[Message] = list(map(_Unfrozen, *(columns[name] for name in Message.__slots__)))
+    deque(map(setattr, messages, repeat("__class__"), repeat(Message)), maxlen=0)
     return messages

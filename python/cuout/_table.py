@@ -81,14 +81,18 @@ def _distinct(sites: list[Site]) -> list[Site]:
     return keys
 
 
-def read_table(source: str | os.PathLike[str] | Capture, prefix: bytes | None = None, *, warns: bool = True) -> Table:
+def locate(source: str | os.PathLike[str] | Capture) -> tuple[bytes | None, list[bytes]]:
+    """Returns a file's path and no blocks, or None and the blocks that a capture has so far."""
+    if isinstance(source, Capture):
+        return None, source._blocks_so_far()
+    if not isinstance(source, str | bytes | os.PathLike):
+        raise TypeError(f"the source is a {type(source).__name__}; it takes a capture file's path or a cuout.capture()")
+    return encode_path(source), []
+
+
+def read_table(path: bytes | None, blocks: list[bytes], prefix: bytes | None = None, *, warns: bool = True) -> Table:
     """As `table`, with only the messages whose format, or whose text from the tap, starts with `prefix`."""
-    if not isinstance(source, str | bytes | os.PathLike | Capture):
-        raise TypeError(
-            f"the source is a {type(source).__name__}; it takes a capture file's path, or a cuout.capture()"
-        )
-    blocks = source._blocks_so_far() if isinstance(source, Capture) else []
-    reader = Reader(None if isinstance(source, Capture) else encode_path(source), COLUMNS, prefix=prefix)
+    reader = Reader(path, COLUMNS, prefix=prefix)
     try:
         for _ in reader.read(blocks, warns=warns):
             pass
@@ -116,4 +120,4 @@ def table(source: str | os.PathLike[str] | Capture) -> Table:
 
     For a file it warns and raises as `read` does. For an open capture it waits for launched work.
     """
-    return read_table(source)
+    return read_table(*locate(source))

@@ -18,7 +18,7 @@ from ._site import Site
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-PREFIX = b"pid ("
+TRITON_PREFIX = b"pid ("
 
 _HEAD = r"pid \(%[ui], %[ui], %[ui]\) idx \((?P<index>(?:%\d*[ui](?:, )?)*)\)"
 _VALUE = r"%(?:ll)?[ui]|%[fap]|0x%0(?P<digits>\d+)(?:ll)?x"

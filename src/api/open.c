@@ -109,7 +109,7 @@ int cuout_detail_open_blocks(cuout_output **out, const cuout_options *options)
     enum { LEAST_BLOCKS = 32 }; /* a full output drops a whole block, which must be a small part of what it holds */
     struct policy policy;
     struct sink *sink;
-    int status = begin_open(out, options, NO_FILE, NULL, &policy);
+    int status = begin_open(out, options, A_FILE, NULL, &policy); /* which allows CUOUT_CAPTURE */
     if (status)
         return status;
     policy.style = (struct style){&cuo_message_blocks_encoder, .block_bytes = policy.memory_bytes / LEAST_BLOCKS + 1};

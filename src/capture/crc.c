@@ -6,10 +6,17 @@
 
 #include "capture/layout.h"
 
-#ifdef __x86_64__
-#include <wmmintrin.h>
+#include <stdbool.h>
 
-enum { PART_BYTES = sizeof(__m128i), PARTS = 4, STEP_BYTES = PARTS * PART_BYTES, LEAST_BYTES = 4 * STEP_BYTES };
+#ifdef __x86_64__
+#include <immintrin.h>
+
+enum { PART_BYTES = sizeof(__m128i), PARTS = 4, STEP_BYTES = PARTS * PART_BYTES };
+enum { STEPS = 4, STRIDE_BYTES = STEPS * STEP_BYTES, WIDE_FROM_BYTES = 4 * STRIDE_BYTES };
+
+/* For a distance of n bits: x^(n + 32) and x^(n - 32) modulo the CRC's polynomial, as 33 bits in reverse. */
+static const __m128i by_part = {0x1751997d0, 0xccaa009e}, by_step = {0x154442bd4, 0x1c6e41596},
+                     by_stride = {0x11542778a, 0x1322d1430};
 
 static __m128i load(const char *bytes)
 {
@@ -22,15 +29,38 @@ __attribute__((target("pclmul"))) static __m128i fold(__m128i part, __m128i powe
     return _mm_clmulepi64_si128(part, powers, 0x00) ^ _mm_clmulepi64_si128(part, powers, 0x11) ^ next;
 }
 
+/* As `fold`, for all the parts of a step at once. */
+__attribute__((target("avx512f,vpclmulqdq"))) static __m512i fold_step(__m512i step, __m128i powers, __m512i next)
+{
+    __m512i all = _mm512_broadcast_i32x4(powers);
+    return _mm512_clmulepi64_epi128(step, all, 0x00) ^ _mm512_clmulepi64_epi128(step, all, 0x11) ^ next;
+}
+
+/* Folds most of the input into `parts`, which stand for its first step. Returns how many bytes they then stand for. */
+__attribute__((target("avx512f,vpclmulqdq"))) static size_t fold_strides(__m128i *parts, const char *bytes, size_t size)
+{
+    __m512i steps[STEPS];
+    for (size_t i = 0; i < STEPS; i++)
+        steps[i] = _mm512_loadu_si512(i ? bytes + i * STEP_BYTES : (const char *)parts);
+    size_t done = STRIDE_BYTES;
+    for (; size - done >= STRIDE_BYTES; done += STRIDE_BYTES)
+#pragma GCC unroll 4
+        for (size_t i = 0; i < STEPS; i++)
+            steps[i] = fold_step(steps[i], by_stride, _mm512_loadu_si512(bytes + done + i * STEP_BYTES));
+    for (size_t i = 1; i < STEPS; i++)
+        steps[0] = fold_step(steps[0], by_step, steps[i]);
+    _mm512_storeu_si512(parts, steps[0]);
+    return done;
+}
+
 __attribute__((target("pclmul"))) static uint32_t folded_crc(const char *bytes, size_t size)
 {
-    /* For a distance of n bits: x^(n - 32) and x^(n + 32) modulo the CRC's polynomial, as 33 bits in reverse. */
-    const __m128i by_step = _mm_set_epi64x(0x1c6e41596, 0x154442bd4), by_part = _mm_set_epi64x(0xccaa009e, 0x1751997d0);
     __m128i parts[PARTS];
     for (size_t i = 0; i < PARTS; i++)
         parts[i] = load(bytes + i * PART_BYTES);
     parts[0] ^= _mm_cvtsi32_si128(-1); /* a CRC-32 starts from all ones */
-    size_t done = STEP_BYTES;
+    bool is_wide = size >= WIDE_FROM_BYTES && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("vpclmulqdq");
+    size_t done = is_wide ? fold_strides(parts, bytes, size) : STEP_BYTES;
     for (; size - done >= STEP_BYTES; done += STEP_BYTES)
 #pragma GCC unroll 4
         for (size_t i = 0; i < PARTS; i++)
@@ -44,7 +74,7 @@ __attribute__((target("pclmul"))) static uint32_t folded_crc(const char *bytes, 
 uint32_t cuo_body_crc(const char *bytes, size_t size)
 {
 #ifdef __x86_64__
-    if (size >= LEAST_BYTES && __builtin_cpu_supports("pclmul"))
+    if (size >= STRIDE_BYTES && __builtin_cpu_supports("pclmul"))
         return folded_crc(bytes, size);
 #endif
     return cuo_crc(bytes, size);

@@ -291,24 +291,25 @@ static int read_site(struct capture *capture, const struct entry_header *entry, 
 static int read_frame(struct capture *capture, const struct entry_header *entry, char *at, struct event *event)
 {
     const struct site *site = capture->sites[entry->site];
-    struct message_group group;
+    struct message_group *group = &event->group; /* filled in place, as cuo_group_from_frame explains */
     bool is_frame = entry->kind == ENTRY_FRAME;
-    if (!site || entry->device < -1 || !cuo_load_frame((struct span){at, entry->size}, site, is_frame, &group) ||
-        !entry->count || entry->count > group.count)
+    if (!site || entry->device < -1 || !cuo_load_frame((struct span){at, entry->size}, site, is_frame, group) ||
+        !entry->count || entry->count > group->count)
         return malformed(capture);
     const char *summary = at + CUO_STORED_HEADER_BYTES;
     if (!is_frame && (entry->count != 1 || !memchr(summary, 0, entry->size - CUO_STORED_HEADER_BYTES)))
         return malformed(capture);
     if (is_frame && capture->writer)
-        cuo_long_doubles_from_file(at, site, group.lanes);
-    group.time = entry->time;
-    group.count = entry->count;
-    group.ring_id = entry->device < 0 ? capture->header.process : entry->context;
-    group.device = entry->device;
-    group.rank = capture->header.rank;
-    *event = (struct event){.kind = is_frame ? EVENT_FRAME : EVENT_SUMMARY, .group = group, .summary = summary};
-    if (is_frame && capture->writer && !group.record_bytes)
-        event->sender = cuo_stored_sender(&group);
+        cuo_long_doubles_from_file(at, site, group->lanes);
+    group->time = entry->time;
+    group->count = entry->count;
+    group->ring_id = entry->device < 0 ? capture->header.process : entry->context;
+    group->device = entry->device;
+    group->rank = capture->header.rank;
+    event->kind = is_frame ? EVENT_FRAME : EVENT_SUMMARY;
+    event->summary = summary;
+    event->sender =
+        is_frame && capture->writer && !group->record_bytes ? cuo_stored_sender(group) : (struct kernel_clues){0};
     return CUOUT_OK;
 }
 
@@ -354,6 +355,8 @@ int cuo_capture_next(struct capture *capture, struct event *event)
     if (capture->failure)
         return cuo_fail(capture->failure, "%.700s cannot be read past its earlier failure", capture->blocks.name);
     int status = read_event(capture, event);
+    while (status == CUOUT_ERR_DAMAGED && capture->blocks.is_fed) /* a full output dropped blocks, and reports that */
+        status = read_event(capture, event);
     if (capture->info.newer_parts > capture->newer_told &&
         (status == CUOUT_END || (status == CUOUT_ERR_TIMEOUT && !capture->newer_told)))
         return report_newer(capture);

@@ -137,8 +137,6 @@ cuout_message cuo_message_of(const struct entry *entry)
     const struct origin *origin = entry->origin;
     uint32_t flags = origin->site->wire.flags;
     cuout_message message = {.struct_size = sizeof message,
-                             .bytes = entry->text.bytes,
-                             .size = entry->text.size,
                              .file = entry->file,
                              .function = origin->site->function,
                              .line = origin->line,
@@ -155,16 +153,26 @@ cuout_message cuo_message_of(const struct entry *entry)
                              .level = (int)origin->level,
                              .rank = origin->rank};
     memcpy(message.block, origin->block, sizeof message.block);
-    cuo_thread_of(origin, entry->lane, message.thread);
     for (int i = 0; i < 3 && cuo_has_unknown_thread(origin); i++)
         message.block[i] = message.thread[i] = CUOUT_UNKNOWN_INDEX;
     if (entry->values.bytes && !cuo_is_tapped(origin)) {
-        const struct site *site = origin->site;
-        message.format = cuo_is_record(site) ? NULL : cuo_kept_format(site, entry->values.bytes);
-        message.site = (site->family->hash ^ (uint64_t)site->format.texts << 1) | 1;
-        message.argument_count = site->argument_count;
-        message.detail[0] = site;
-        message.detail[1] = entry->values.bytes;
+        message.site = (origin->site->family->hash ^ (uint64_t)origin->site->format.texts << 1) | 1;
+        message.argument_count = origin->site->argument_count;
+        message.detail[0] = origin->site;
     }
+    cuo_message_move(&message, entry);
     return message;
+}
+
+void cuo_message_move(cuout_message *message, const struct entry *entry)
+{
+    const struct origin *origin = entry->origin;
+    message->bytes = entry->text.bytes;
+    message->size = entry->text.size;
+    if (!cuo_has_unknown_thread(origin))
+        cuo_thread_of(origin, entry->lane, message->thread);
+    if (message->site && !cuo_is_record(origin->site)) {
+        message->format = cuo_kept_format(origin->site, entry->values.bytes);
+        message->detail[1] = entry->values.bytes;
+    }
 }

@@ -88,5 +88,7 @@ bool cuo_rendered_next(const struct rendered_buffer *rendered, struct rendered_c
 struct entry cuo_entry_of_line(const char *line, const struct origin *origin);
 /* Returns an entry as the public struct, which points into it. */
 cuout_message cuo_message_of(const struct entry *entry);
+/* A faster cuo_message_of, for another entry with the origin that `*message` has. */
+void cuo_message_move(cuout_message *message, const struct entry *entry);
 
 #endif

@@ -20,8 +20,14 @@ static int write_messages(struct sink *sink, const struct rendered_buffer *rende
     struct callback_sink *callback = (struct callback_sink *)sink;
     struct rendered_cursor cursor = {0};
     struct entry entry;
+    cuout_message message;
+    size_t next_origin = SIZE_MAX;
     for (*taken = 0; cuo_rendered_next(rendered, &cursor, &entry); ++*taken) {
-        cuout_message message = cuo_message_of(&entry);
+        if (cursor.next_origin == next_origin)
+            cuo_message_move(&message, &entry);
+        else
+            message = cuo_message_of(&entry);
+        next_origin = cursor.next_origin;
         int result = callback->on_message(callback->user, &message);
         if (result)
             return fail_with_result(result);

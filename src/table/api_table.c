@@ -5,7 +5,7 @@
 #include "table/sheets.h"
 #include "util/error.h"
 
-enum { MAX_TEXT_AT_ONCE = 4 << 20 };
+enum { MAX_TEXT_AT_ONCE = 4 << 20, MAX_RESERVED_BYTES = 64 << 20 };
 
 struct cuout_detail_table {
     struct capture capture;
@@ -17,6 +17,15 @@ struct cuout_detail_table {
     struct buffer description;
     char strings[]; /* the file's name, and the prefix */
 };
+
+/* A small buffer is copied each time that it grows, and a large one is remapped. Room that is not used costs nothing.
+ */
+static void reserve_for_records(cuout_detail_table *table)
+{
+    uint64_t size;
+    if (table->mode == CUOUT_DETAIL_TABLE_RECORDS && cuo_file_size(table->capture.blocks.fd, &size))
+        cuo_buffer_reserve(&table->rendered.text, size < MAX_RESERVED_BYTES ? size : MAX_RESERVED_BYTES);
+}
 
 int cuout_detail_table_open(cuout_detail_table **table, const char *path, int mode, const char *prefix,
                             size_t record_bytes)
@@ -33,8 +42,10 @@ int cuout_detail_table_open(cuout_detail_table **table, const char *path, int mo
     fresh->sheets.prefix = prefix ? memcpy(fresh->strings + name_bytes, prefix, prefix_bytes) : NULL;
     fresh->rendered.separate = true;
     int error = path ? cuo_file_open(path, &fresh->capture.blocks.fd) : 0;
-    if (!error)
+    if (!error) {
+        reserve_for_records(fresh);
         return CUOUT_OK;
+    }
     free(fresh);
     *table = NULL;
     return cuo_fail(CUOUT_ERR_IO, "cannot open %.700s: %s", path, cuo_strerror(error));
@@ -93,8 +104,6 @@ int cuout_detail_table_read(cuout_detail_table *table, size_t count)
         int status = cuo_capture_next(&table->capture, &event);
         if (status == CUOUT_ERR_TIMEOUT) /* all that was fed has been read */
             return CUOUT_END;
-        if (status == CUOUT_ERR_DAMAGED && table->capture.blocks.is_fed) /* the output dropped blocks, and says so */
-            continue;
         if (!status && event.kind != EVENT_SYNC) {
             status = add_event(table, &event);
             done += event.group.count;

@@ -12,6 +12,6 @@ CASE(is_zlibs_at_any_length_and_alignment)
     for (size_t i = 0; i < sizeof bytes; i++)
         bytes[i] = (char)((state = state * 1664525 + 1013904223) >> 24);
     for (size_t start = 0; start < 17; start++)
-        for (size_t size = 0; start + size <= sizeof bytes; size += size < 700 ? 1 : size)
+        for (size_t size = 0; start + size <= sizeof bytes; size += size < 2000 ? 1 : size)
             assert_int_equal(cuo_body_crc(bytes + start, size), crc32_z(0, (const Bytef *)bytes + start, size));
 }

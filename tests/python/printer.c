@@ -1,5 +1,6 @@
 /* Prints from host code, for the Python tests. */
 #include <cuout/builtin.h>
+#include <cuout/detail/table.h>
 #include <cuout/wire.h>
 
 void say(int level, const char *text)
@@ -17,6 +18,22 @@ void flood(int count)
     for (int i = 0; i < count; i++)
         cuout_printf("%d\n", i);
     cuout_flush();
+}
+
+void print_values(int i, const char *text, const void *pointer)
+{
+    const short shorts[] = {-1, 2, 3};
+    cuout_printf("%d %llu %g %s %p %d\n", i, ~0ull, 0.1, text, pointer, cuout_array(shorts, i));
+}
+
+void print_twice_on_a_line(int i)
+{
+    cuout_printf("a %d\n", i), cuout_printf("b %d\n", -i);
+}
+
+void print_at(const char *file, int line, const char *format, int value)
+{
+    cuout_fprintf_at((cuout_handle){0}, file, line, format, value);
 }
 
 /* Writes to `out`, or with NULL to the default output. */
@@ -68,5 +85,5 @@ void print_from_unit(void)
         binding.unattached_calls++;
 }
 
-const size_t sizes[] = {sizeof(cuout_options), sizeof(cuout_stats), sizeof(cuout_builtin_info), sizeof(cuout_message),
-                        sizeof(cuout_capture_info)};
+const size_t sizes[] = {sizeof(cuout_options), sizeof(cuout_stats), sizeof(cuout_builtin_info),
+                        sizeof(cuout_capture_info), sizeof(cuout_detail_table_place)};

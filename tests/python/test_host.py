@@ -17,7 +17,8 @@ from pathlib import Path
 import cuout
 import numpy
 import pytest
-from cuout import _filters, _library, _message
+from cuout import _columns, _filters, _library
+from simulated import Job
 
 PAIR = numpy.dtype([("index", "i4"), ("half", "f4")])
 INFO, WARN = 3, 4
@@ -36,8 +37,9 @@ def eventually(condition):
 
 
 def test_the_structs_are_the_size_of_the_headers(printer):
-    structs = (_library.Options, _library.Stats, _library.BuiltinInfo, _library.RawMessage, _library.CaptureInfo)
-    assert list((ctypes.c_size_t * 5).in_dll(printer, "sizes")) == [ctypes.sizeof(each) for each in structs]
+    structs = (_library.Options, _library.Stats, _library.BuiltinInfo, _library.CaptureInfo)
+    sizes = [*map(ctypes.sizeof, structs), numpy.dtype(_columns.PLACE).itemsize]
+    assert list((ctypes.c_size_t * 5).in_dll(printer, "sizes")) == sizes
 
 
 def test_text_and_messages_are_ready_when_the_block_ends(printer, capfd):
@@ -305,10 +307,10 @@ def test_bad_input_is_named(attempt, kind, words):
         attempt()
 
 
-def test_a_launch_from_the_device_is_negative():
-    raw = _library.RawMessage(file=b"", function=b"child")
-    ctypes.c_ulonglong.from_buffer(raw, _library.RawMessage.launch.offset).value = (1 << 64) - 5
-    assert _message.copy_message(raw).launch == -5
+def test_a_launch_from_the_device_is_negative(tmp_path):
+    with Job(tmp_path / "run.cuout") as job:
+        job.print("child", "", [()], launch=-5)
+    assert [each.launch for each in cuout.read(job.path)] == [-5]
 
 
 def test_a_full_disk_is_raised(printer):

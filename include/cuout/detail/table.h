@@ -77,6 +77,13 @@ CUOUT_API int cuout_detail_table_get_info(cuout_detail_table *table, const cuout
 
 CUOUT_API int cuout_detail_table_close(cuout_detail_table *table);
 
+/* Opens a reader of tensors that is fed as a table is. cuout_tensors_next returns CUOUT_ERR_TIMEOUT for more. */
+CUOUT_API int cuout_detail_tensors_open_fed(cuout_tensors **tensors);
+CUOUT_API int cuout_detail_tensors_feed(cuout_tensors *tensors, const char *bytes, size_t size);
+
+/* Returns 1 if a reader of tensors has passed any text of the built-in printf, and otherwise 0. */
+CUOUT_API int cuout_detail_tensors_saw_printf(cuout_tensors *tensors);
+
 #ifdef __cplusplus
 }
 #endif
