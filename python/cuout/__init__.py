@@ -10,7 +10,7 @@ from ._notebook import load_ipython_extension, unload_ipython_extension
 from ._records import Records, records
 from ._redirect import Redirect, redirect
 from ._site import Site
-from ._table import Table, table
+from ._table import table
 from ._tensors import tensors
 from ._timeline import set_notes, set_timeline, spans
 from ._where import where
@@ -23,7 +23,6 @@ __all__ = [
     "Records",
     "Redirect",
     "Site",
-    "Table",
     "attach",
     "capture",
     "dump",

@@ -16,11 +16,7 @@ _LISTED = 10
 
 
 class Table(dict[Site, "NDArray[Any]"]):
-    """A dict from each `Site` to its messages, in the order of the sites' first messages.
-
-    A site can also be looked up by anything of these that no other site has: its ``"solve.cu:41"``, its format, those
-    two with a space between them, or its function or kernel. Otherwise the `KeyError` lists the sites.
-    """
+    """A dict from each `Site` to its messages, which also finds a site by its short names."""
 
     def _find(self, key: object) -> list[Site]:
         if isinstance(key, Site):
@@ -103,11 +99,14 @@ def read_table(path: bytes | None, blocks: list[bytes], prefix: bytes | None = N
         reader.close()
 
 
-def table(source: str | os.PathLike[str] | Capture) -> Table:
-    """Returns each site's messages as a structured NumPy array, which ``pandas.DataFrame`` takes as it is.
+def table(source: str | os.PathLike[str] | Capture) -> dict[Any, "NDArray[Any]"]:
+    """Returns each `Site`'s messages as a structured NumPy array, which ``pandas.DataFrame`` takes as it is.
 
     ``source`` is the path of a capture file, which can still be growing, or a `Capture`, which can be open. Nothing is
     formatted, so the values are exact. Records and the summaries of limits are left out.
+
+    The dict has its sites in the order of their first messages. It also finds one by any of these that no other has:
+    ``"solve.cu:41"``, its format, or its function or kernel. Otherwise the `KeyError` lists the sites.
 
     The first columns are ``number`` (the message's place among all of the source's), ``time_ns``, ``device_time_ns``,
     ``launch``, ``block_x`` to ``block_z``, ``thread_x`` to ``thread_z``, ``rank``, ``multiprocessor``, ``device`` and

@@ -48,14 +48,25 @@ static void print_lane(unsigned block, unsigned lane)
     lane_vprintf(&state, "%s %d %s\n", &strings);
 }
 
-/* Runs a warp with some lanes, of which the host's filter leaves out those below 4. */
+static cuout_u32 route, launches;
+
+static void tag_launch(unsigned block, unsigned lane)
+{
+    (void)block, (void)lane;
+    lane_put_launch_tag(route, (cuout_launch_tag){.first = launches});
+}
+
+/* Runs a warp that lacks lanes 0 and 15. It is routed to `out`, so that the host's filter leaves rows in its frames. */
 static void run_warp(cuout_device_control *control, cuout_output *out)
 {
     static cuout_u32 dirty;
     cuout_u32 id;
-    OK(cuout_detail_get_id(out, CUOUT_USE_RULE, &id));
+    OK(cuout_detail_get_id(open_memory(), CUOUT_USE_RULE, &id));
+    OK(cuout_detail_get_id(out, CUOUT_USE_RULE, &route));
     state.target = (struct hook_target){control, &dirty, id, .reads_exactly = true};
-    run((struct warp){control, 0xffff7ffe, print_lane, .extra_width = 24});
+    launches++;
+    run((struct warp){control, 1, tag_launch, .launch = launches});
+    run((struct warp){control, 0xffff7ffe, print_lane, .launch = launches, .extra_width = 24});
     OK(cuout_close(out));
 }
 
