@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "python"))
 project = "cuout"
 extensions = ["sphinx.ext.autodoc"]
 default_role = "py:obj"
-autodoc_default_options = {"members": True, "undoc-members": True, "inherited-members": "BaseException"}
+autodoc_default_options = {"members": True, "undoc-members": True, "inherited-members": "BaseException, str"}
 autodoc_member_order = "groupwise"
 autodoc_mock_imports = ["pytest"]
 html_show_copyright = html_show_sourcelink = False
