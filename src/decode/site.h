@@ -16,6 +16,7 @@ struct site {
     uint8_t argument_count; /* the values after cuout_leading_values */
     struct format format;   /* empty if the format travels with each message */
     struct column columns[CUOUT_DETAIL_MAX_VALUES + 1];
+    struct braces *braces; /* NULL unless the format has std::format's grammar. `format` then has only its `texts`. */
     const char *const *value_names;             /* NULL if no value has a name: see cuo_value_name */
     cuout_detail_site for_host[CUO_HOST_RINGS]; /* what a call from host code hands to the producer, for each ring */
     /*
