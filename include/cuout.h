@@ -537,14 +537,14 @@ typedef struct cuout_message {
 } cuout_message;
 
 /**
- * One argument of a message, with its type and all its bits. Start from #CUOUT_ARGUMENT_INIT. Its pointers last as long
- * as the message. Since 0.2.
+ * One argument of a message, with its type and all its bits. Start from #CUOUT_ARGUMENT_INFO_INIT. Its pointers last as
+ * long as the message. Since 0.2.
  *
  * A bool, a char or a short travels as an int, except in an array. CUDA's built-in printf turns a float into a double.
  * One of CUDA's vectors is an array, and each member of a struct is an argument.
  */
-typedef struct cuout_argument {
-    size_t struct_size; /**< The size of this struct, which lets it grow. #CUOUT_ARGUMENT_INIT sets it. */
+typedef struct cuout_argument_info {
+    size_t struct_size; /**< The size of this struct, which lets it grow. #CUOUT_ARGUMENT_INFO_INIT sets it. */
     const char *name;   /**< The member or expression that the value is of, such as `p.mass`, or NULL. */
     int type;           /**< The #cuout_dtype of the value, or of an array's elements. */
     int is_array;       /**< Non-zero for an array. */
@@ -554,12 +554,12 @@ typedef struct cuout_argument {
     size_t count;      /**< The number of an array's elements or of a string's bytes, and otherwise 1. */
     long long integer; /**< The low 64 bits of one integer or pointer, and otherwise zero. */
     double real;       /**< One number's value as the nearest double. Zero for a string or an array. */
-} cuout_argument;
+} cuout_argument_info;
 
-/** Initialises a #cuout_argument, so that a call can fill it. */
-#define CUOUT_ARGUMENT_INIT                                  \
-    {                                                        \
-        sizeof(cuout_argument), NULL, 0, 0, NULL, 0, 0, 0, 0 \
+/** Initialises a #cuout_argument_info, so that a call can fill it. */
+#define CUOUT_ARGUMENT_INFO_INIT                                  \
+    {                                                             \
+        sizeof(cuout_argument_info), NULL, 0, 0, NULL, 0, 0, 0, 0 \
     }
 
 /**
@@ -569,7 +569,7 @@ typedef struct cuout_argument {
  * #CUOUT_ERR_MEMORY, or #CUOUT_ERR_INVALID if `index` is not below cuout_message::argument_count or `argument` has a
  * bad `struct_size`.
  */
-CUOUT_API int cuout_get_argument(const cuout_message *message, size_t index, cuout_argument *argument);
+CUOUT_API int cuout_get_argument(const cuout_message *message, size_t index, cuout_argument_info *argument);
 
 /**
  * Receives one message, which lasts for the call. Returns 0, or anything else to fail the output.
@@ -963,7 +963,7 @@ CUOUT_API int cuout_get_failure(const cuout_message **failure);
 #define CUOUT_MAX_DIMENSIONS 32 /**< The most dimensions that a tensor can have: 32. */
 #define CUOUT_MAX_NAME 255      /**< The most bytes in a tensor's name: 255. */
 
-/** The type of a tensor's elements, or of a #cuout_argument. */
+/** The type of a tensor's elements, or of a #cuout_argument_info. */
 enum cuout_dtype {
     CUOUT_BOOL = 1,    /**< One byte, which is 0 or 1. */
     CUOUT_INT8,        /**< `int8_t` */
@@ -995,7 +995,8 @@ typedef struct cuout_tensor {
     int dtype;              /**< The elements' #cuout_dtype. */
     int dimensions;         /**< How many dimensions it has, which is zero for a single number. */
     const long long *shape; /**< The size of each dimension, outermost first. */
-    /** For each dimension, the elements from one index to the next, which can be zero or negative. NULL is row-major. */
+    /** For each dimension, the elements from one index to the next, which can be zero or negative. NULL is row-major.
+     */
     const long long *strides;
 } cuout_tensor;
 

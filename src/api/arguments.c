@@ -4,7 +4,7 @@
 #include "render/field.h"
 #include "util/error.h"
 
-static void read_scalar(cuout_argument *argument, char letter)
+static void read_scalar(cuout_argument_info *argument, char letter)
 {
     if (cuo_is_real(letter)) {
         argument->real = cuo_load_double(letter, argument->bytes);
@@ -15,12 +15,13 @@ static void read_scalar(cuout_argument *argument, char letter)
     argument->real = cuo_is_signed(letter) ? (double)(__int128_t)bits : (double)bits;
 }
 
-int cuout_get_argument(const cuout_message *message, size_t index, cuout_argument *argument)
+int cuout_get_argument(const cuout_message *message, size_t index, cuout_argument_info *argument)
 {
     if (!message || !argument)
         return cuo_fail(CUOUT_ERR_INVALID, "the %s is NULL", message ? "place for the argument" : "message");
     size_t size = argument->struct_size;
-    int status = cuo_check_size(size, CUO_SIZE_THROUGH(cuout_argument, real), "cuout_argument", "CUOUT_ARGUMENT_INIT");
+    int status = cuo_check_size(size, CUO_SIZE_THROUGH(cuout_argument_info, real), "cuout_argument_info",
+                                "CUOUT_ARGUMENT_INFO_INIT");
     if (status)
         return status;
     size_t count = message->struct_size < CUO_SIZE_THROUGH(cuout_message, detail) ? 0 : message->argument_count;
@@ -35,12 +36,12 @@ int cuout_get_argument(const cuout_message *message, size_t index, cuout_argumen
     if (column.type == CUOUT_DETAIL_TYPE_STRING && !cuo_find_texts(site, message->format, &texts))
         return cuo_out_of_memory();
     const struct argument_type *type = cuo_argument_type(column.type, texts >> index & 1);
-    cuout_argument own = {.struct_size = size,
-                          .name = cuo_value_name(site, index),
-                          .type = type->dtype,
-                          .is_array = cuout_is_array(column.type),
-                          .bytes = cuo_kept_value(values, column),
-                          .size = type->bytes};
+    cuout_argument_info own = {.struct_size = size,
+                               .name = cuo_value_name(site, index),
+                               .type = type->dtype,
+                               .is_array = cuout_is_array(column.type),
+                               .bytes = cuo_kept_value(values, column),
+                               .size = type->bytes};
     if (own.is_array || own.type == CUOUT_STRING) {
         struct span string = cuo_kept_string(values, column);
         own.bytes = string.bytes;

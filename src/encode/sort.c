@@ -70,7 +70,8 @@ static void put(struct buffer *stored, const void *head, size_t head_size, const
 {
     cuo_buffer_append(stored, head, head_size);
     for (size_t i = 0; i < count; i++)
-        cuo_buffer_append(stored, parts[i].bytes, parts[i].size);
+        if (parts[i].bytes)
+            cuo_buffer_append(stored, parts[i].bytes, parts[i].size);
     stored->size = aligned(stored->size);
 }
 

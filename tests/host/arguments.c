@@ -5,10 +5,10 @@
 
 #include <math.h>
 
-static cuout_argument argument_at(const cuout_message *message, size_t index)
+static cuout_argument_info argument_at(const cuout_message *message, size_t index)
 {
-    cuout_argument argument = CUOUT_ARGUMENT_INIT;
-    return cuout_get_argument(message, index, &argument) ? (cuout_argument){0} : argument;
+    cuout_argument_info argument = CUOUT_ARGUMENT_INFO_INIT;
+    return cuout_get_argument(message, index, &argument) ? (cuout_argument_info){0} : argument;
 }
 
 static char seen[16 * KIB];
@@ -22,7 +22,7 @@ static int describe(void *unused, const cuout_message *message)
     const char *format = message->format ? message->format : message->site ? "no format" : "no site";
     SAY("%.*s", (int)strcspn(format, "\n"), format);
     for (size_t i = 0; i < message->argument_count; i++) {
-        cuout_argument argument = argument_at(message, i);
+        cuout_argument_info argument = argument_at(message, i);
         if (argument.type == CUOUT_STRING)
             SAY("|%s", argument.bytes ? (const char *)argument.bytes : "NULL");
         else
@@ -177,7 +177,7 @@ CASE(a_value_has_its_type_and_all_its_bits)
     const cuout_message *message = failure();
     assert_string_equal(message->format, "%d %llu %.1f %Lf %d %.2s");
     assert_int_equal(message->argument_count, 6);
-    cuout_argument all[6];
+    cuout_argument_info all[6];
     const int types[] = {CUOUT_INT32, CUOUT_UINT64, CUOUT_FLOAT64, CUOUT_LONG_DOUBLE, CUOUT_INT16, CUOUT_STRING};
     const size_t sizes[] = {4, 8, 8, sizeof wide, sizeof shorts, 2}, counts[] = {1, 1, 1, 1, 3, 2};
     for (size_t i = 0; i < COUNT(all); i++) {
@@ -195,10 +195,10 @@ CASE(a_value_has_its_type_and_all_its_bits)
 
 CASE(a_bad_request_is_named)
 {
-    cuout_argument argument = CUOUT_ARGUMENT_INIT;
+    cuout_argument_info argument = CUOUT_ARGUMENT_INFO_INIT;
     cuout_fcheck(handle_of(open_memory()), 0, "%d", 1);
     FAILS(cuout_get_argument(failure(), 1, &argument), CUOUT_ERR_INVALID, "is 1, and the message has 1 argument");
     FAILS(cuout_get_argument(NULL, 0, &argument), CUOUT_ERR_INVALID, "the message is NULL");
     FAILS(cuout_get_argument(failure(), 0, NULL), CUOUT_ERR_INVALID, "argument is NULL");
-    FAILS(cuout_get_argument(failure(), 0, &(cuout_argument){0}), CUOUT_ERR_INVALID, "CUOUT_ARGUMENT_INIT");
+    FAILS(cuout_get_argument(failure(), 0, &(cuout_argument_info){0}), CUOUT_ERR_INVALID, "CUOUT_ARGUMENT_INFO_INIT");
 }

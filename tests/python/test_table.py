@@ -6,6 +6,7 @@ import gc
 import os
 import pickle
 import struct
+import subprocess
 import tracemalloc
 
 import cuout
@@ -137,6 +138,40 @@ def test_a_message_has_its_format_site_and_arguments(printer):
     assert list(cuout.table(out)) == [first.site] == [second.site]
     assert out.text == first.text + second.text
     assert pickle.loads(pickle.dumps(first)).site.line == dataclasses.asdict(first)["line"]
+
+
+NAMED = """
+#include <cuout.h>
+struct Particle { float mass; int level; };
+CUOUT_STRUCT(Particle, mass, level);
+template <class T> void show(T x) { cuout_print("{}\\n", x); }
+extern "C" void print_named(int level)
+{
+    Particle p = {0.5f, 7};
+    float tile[] = {1, 2, 3, 4, 5, 6};
+    cuout_print("{} {} {}\\n", p, 1, cuout_matrix(tile, 2, 2, 3));
+    cuout_dbg(level, level * 2, level);
+    show("text"), show((void *)16);
+}
+"""
+
+
+def test_columns_are_named_after_members_and_expressions(tmp_path):
+    (tmp_path / "named.cpp").write_text(NAMED)
+    libraries = cuout.library_dir()
+    flags = [f"-I{cuout.include_dir()}", f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lcuout"]
+    subprocess.run(
+        ["c++", "-std=c++17", "-shared", "-fPIC", "named.cpp", "-onamed.so", *flags], cwd=tmp_path, check=True
+    )
+    with cuout.capture() as out:
+        ctypes.CDLL(tmp_path / "named.so").print_named(4)
+    frames = [pandas.DataFrame(rows).drop(columns=list(PLACE)) for rows in cuout.table(out).values()]
+    print(*cuout.table(out), *frames, sep="\n")
+    struct, expressions, text, pointer = (frame.to_dict("records")[0] for frame in frames)
+    assert struct.pop("tile").tolist() == [1, 2, 4, 5]
+    assert struct == {"p.mass": 0.5, "p.level": 7, "arg2": 1, "tile.rows": 2, "tile.columns": 2}
+    assert expressions == {"level_": 4, "level * 2": 8, "level__": 4}
+    assert (text, pointer) == ({"x": "text"}, {"x": 16})
 
 
 def test_a_wrapper_has_a_site_for_each_line_and_format(printer):
