@@ -24,6 +24,7 @@ _HEAD = r"pid \(%[ui], %[ui], %[ui]\) idx \((?P<index>(?:%\d*[ui](?:, )?)*)\)"
 _VALUE = r"%(?:ll)?[ui]|%[fap]|0x%0(?P<digits>\d+)(?:ll)?x"
 _FORMAT = re.compile(rf"{_HEAD}(?P<name>(?:[^%]|%%)*?)(?:\(operand (?P<operand>\d+)\) )?(?:{_VALUE})\n")
 _TAPPED = re.compile(r"pid \(\d+, \d+, \d+\) idx \(")
+_TYPES = frozenset(("int32", "uint32", "int64", "uint64", "float64", "pointer"))
 
 _LAUNCH = ("rank", "device", "launch")
 _PROGRAM = (*_LAUNCH, "arg2", "arg1", "arg0")
@@ -42,10 +43,13 @@ class _Print(NamedTuple):
 def _parse(site: Site) -> _Print | None:
     if not (match := _FORMAT.fullmatch(site.format)):
         return None
+    widths = [int(width or 0) for width in re.findall(r"%(\d*)", match["index"])]
+    if any(site.names) or len(site.types) != len(widths) + 4 or not _TYPES.issuperset(site.types):
+        return None
     name = match["name"].replace("%%", "%").removeprefix(" ").removesuffix(": ")
     return _Print(
         f"{name}[{match['operand']}]" if match["operand"] else name,
-        [int(width or 0) for width in re.findall(r"%(\d*)", match["index"])],
+        widths,
         int(match["digits"]) if match["digits"] else None,
     )
 
