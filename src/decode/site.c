@@ -101,9 +101,10 @@ static struct site *create(const cuout_detail_site *wire, const char *function)
     }
     for (int i = 0; i < CUO_HOST_RINGS; i++)
         site->for_host[i] = site->wire;
-    site->layout = cuout_lay_out(wire->types);
-    site->argument_count = (uint8_t)(strlen(wire->types) - cuout_leading_values(wire->flags));
-    cuo_find_columns(wire->types, site->columns);
+    const char *types = cuo_is_record(site) ? "" : wire->types; /* a record's frame is not checked against any types */
+    site->layout = cuout_lay_out(types);
+    site->argument_count = (uint8_t)(strlen(types) - cuout_leading_values(wire->flags));
+    cuo_find_columns(types, site->columns);
     if (parse(site))
         return site;
     destroy(site);

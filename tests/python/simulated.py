@@ -59,12 +59,12 @@ class Job:
         frame = _entry(FRAME, header + body, len(rows), -1 if tapped else 0)
         self._block(MESSAGES, _entry(SITE, site) + frame, len(rows))
 
-    def write(self, records):
+    def write(self, records, types=""):
         """Sends one warp's records."""
         rows = [_padded(record, 16) for record in records]
         body = _padded(b"".join(row[at : at + 16] for at in range(0, len(rows[0]), 16) for row in rows), 64)
         header = struct.pack("<16xI40xI", (1 << len(rows)) - 1, len(records[0]))
-        site = _entry(SITE, _padded(struct.pack("<iI5x", 0, RECORD), 16))
+        site = _entry(SITE, _padded(struct.pack("<iI4x", 0, RECORD) + types.encode() + b"\0", 16))
         self._block(MESSAGES, site + _entry(FRAME, header + body, len(rows)), len(rows))
 
     def __enter__(self):

@@ -275,6 +275,12 @@ def test_records_of_any_size_are_read_from_whole_warps(path, dtype):
     assert (len(array), array.tobytes(), array.flags.writeable) == (96, records, True)
 
 
+def test_a_record_has_no_arguments_even_if_its_site_claims_some(path):
+    with Job(path) as job:
+        job.write([b"x"], types="e" * 60)
+    assert [(each.data, each.arguments) for each in cuout.read(path)] == [(b"x", ())]
+
+
 @pytest.mark.parametrize("read", [cuout.table, cuout.tensors])
 def test_a_bad_source_is_named(read):
     descriptors = len(os.listdir("/proc/self/fd"))
