@@ -2,7 +2,7 @@
 #ifndef CUOUT_DETAIL_TABLE_H
 #define CUOUT_DETAIL_TABLE_H
 
-#include <cuout.h>
+#include "../../cuout.h"
 
 #ifdef __cplusplus
 extern "C" {
