@@ -179,7 +179,7 @@ char *cuo_sheet_add(struct sheet *sheet, struct row *row, size_t count)
             return NULL;
     }
     sheet->rows.size += count * row_bytes;
-    row->first_chunk += count * CUOUT_CHUNK_BYTES;
+    cuo_skip_rows(row, count);
     return first;
 }
 

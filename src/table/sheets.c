@@ -130,7 +130,7 @@ static bool add_messages(struct sheets *sheets, const struct origin *origin, str
     int64_t first = sheets->messages;
     sheets->messages += (int64_t)count;
     if (sheets->prefix && !has_prefix(sheets->prefix, &heading, *row)) {
-        row->first_chunk += count * CUOUT_CHUNK_BYTES;
+        cuo_skip_rows(row, count);
         return true;
     }
     if (!find_sheet(sheets, heading, &number))
