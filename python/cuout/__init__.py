@@ -9,6 +9,8 @@ from ._message import Message
 from ._notebook import load_ipython_extension, unload_ipython_extension
 from ._records import Records, records
 from ._redirect import Redirect, redirect
+from ._site import Site
+from ._table import table
 from ._tensors import tensors
 from ._timeline import set_notes, set_timeline, spans
 from ._where import where
@@ -20,6 +22,7 @@ __all__ = [
     "Message",
     "Records",
     "Redirect",
+    "Site",
     "attach",
     "capture",
     "dump",
@@ -33,6 +36,7 @@ __all__ = [
     "set_notes",
     "set_timeline",
     "spans",
+    "table",
     "tensors",
     "unload_ipython_extension",
     "where",

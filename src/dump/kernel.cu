@@ -126,8 +126,15 @@ class Frame
         cuout_u64 address = 0;
         if (!cuout_lane_index()) {
             cuout_header caller = cuout_caller();
-            const cuout_header header = {0,           0, plan.output,   kind, 1, CUOUT_FRAME_TENSOR,    0,
-                                         1 << 16 | 1, 0, caller.launch, 0,    0, caller.multiprocessor, CUOUT_INFO};
+            cuout_header header = {};
+            header.output = plan.output;
+            header.site = kind;
+            header.lanes = 1;
+            header.kind = CUOUT_FRAME_TENSOR;
+            header.shape = 1 << 16 | 1;
+            header.launch = caller.launch;
+            header.multiprocessor = caller.multiprocessor;
+            header.level = CUOUT_INFO;
             memcpy((void *)&draft.header, &header, sizeof header);
             asm volatile("" ::: "memory");
             draft.control = (cuout_device_control *)plan.control;
