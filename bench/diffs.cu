@@ -1,4 +1,4 @@
-/* The benchmark's rows for `cuout diff`. Its files go in the current folder, and the largest two take 32 GB. */
+/* The benchmark's rows for `cuout diff`. Its files go in the current folder, and the largest two take 4 GB. */
 #include "bench.cuh"
 
 #include <spawn.h>
@@ -47,7 +47,8 @@ void compare_diffs()
 {
     fprintf(report, "\n%-34s %10s %8s %12s %10s\n", "cuout diff", "in each run", "s", "M messages/s", "MiB");
     for (unsigned lanes : {32, 1}) {
-        for (unsigned wanted : {10000000, 100000000}) {
+        unsigned fewer = lanes == 1 ? 1000000 : 10000000; /* a lone lane has a whole frame to itself */
+        for (unsigned wanted : {fewer, 10 * fewer}) {
             uintmax_t bytes = 2ull * wanted * (lanes == 1 ? 160 : 19);
             if (std::filesystem::space(".").available < bytes + bytes / 8) {
                 fprintf(report, "  skipped: %u messages need %ju GB of disk\n", wanted, bytes / 1000000000);

@@ -17,6 +17,8 @@ struct rendered_buffer {
     uint64_t format_errors; /* error markers in the text */
     uint64_t damaged;       /* values that had been overwritten in the ring */
     int status;             /* of the diagnostic that it holds */
+    bool is_mid_line;       /* the last message that has a prefix does not end its line */
+    bool cuts_line;         /* a prefix comes after such a message */
 };
 
 /* One message of a separate buffer, or a line that was joined from several. */
