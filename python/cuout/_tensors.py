@@ -32,18 +32,18 @@ def _values_of_bytes(dtype: str) -> "NDArray[Any]":
     import numpy
 
     bits = numpy.arange(256, dtype="uint16")
-    if dtype == "float8_e5m2":
-        return (bits << 8).view("float16").astype("float32")
-    values = ((bits & 0x80) << 8 | (bits & 0x7F) << 7).view("float16").astype("float32") * 256
-    return numpy.where(bits & 0x7F == 0x7F, numpy.copysign(numpy.float32("nan"), values), values)
+    values: NDArray[Any] = (bits << 8).view("float16").astype("float32")
+    if dtype == "float8_e4m3fn":
+        values = ((bits & 0x80) << 8 | (bits & 0x7F) << 7).view("float16").astype("float32") * 256
+        values[[0x7F, 0xFF]] = numpy.nan, -numpy.nan
+    return values
 
 
 def _widen(array: "NDArray[Any]", dtype: str) -> "NDArray[Any]":
     import numpy
 
-    if dtype == "bfloat16":
-        return numpy.left_shift(array, 16, dtype="uint32").view("float32")
-    values: NDArray[Any] = _values_of_bytes(dtype)[array]
+    is_wide = dtype == "bfloat16"
+    values: NDArray[Any] = (array.astype("uint32") << 16).view("float32") if is_wide else _values_of_bytes(dtype)[array]
     return values
 
 
@@ -57,7 +57,7 @@ def _array_of(dumped: "ctypes._Pointer[_Dumped]", keeps_bits: bool) -> "NDArray[
     size = math.prod(shape) * dtype.itemsize
     memory = (ctypes.c_char * size).from_address(raw.data) if size else (ctypes.c_char * 0)()
     weakref.finalize(memory, find_function("dumped_free"), dumped).atexit = False
-    array = numpy.frombuffer(memory, dtype)
+    array = numpy.frombuffer(memoryview(memory), dtype)
     return (array if keeps_bits or name not in _BITS else _widen(array, name)).reshape(shape)
 
 
