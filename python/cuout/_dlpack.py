@@ -10,7 +10,7 @@ from ._driver import find_driver
 
 LEGACY_STREAM = 1
 _CUDA, _CUDA_HOST, _CUDA_MANAGED = 2, 3, 13
-_EVENT_DISABLE_TIMING, _NOT_READY = 2, 600
+_EVENT_DISABLE_TIMING = 2
 _KINDS = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex"}
 _WHOLE_NAMES = {6: "bool", 10: "float8_e4m3fn", 12: "float8_e5m2"}
 
@@ -44,6 +44,11 @@ def is_on_gpu(array: Any) -> bool:
     return array.__dlpack_device__()[0] in (_CUDA, _CUDA_HOST, _CUDA_MANAGED)
 
 
+def is_capturing(stream: int) -> bool:
+    status = c_int32()
+    return not find_driver().cuStreamIsCapturing(c_void_p(stream), byref(status)) and bool(status)
+
+
 def export(array: Any, stream: int) -> tuple[object, DLTensor]:
     """Makes `stream` wait for the array's own work. Returns a capsule that owns the array, and its description."""
     capsule = array.__dlpack__(stream=stream)
@@ -54,7 +59,7 @@ def keep_until_passed(owner: object, device: int, stream: int) -> None:
     """Holds `owner` until a later call finds that `stream` has passed this point. Its framework does not know."""
     cuda, event, context = find_driver(), c_void_p(), c_void_p()
     with _lock:
-        while _in_use and cuda.cuEventQuery(_in_use[0][0]) != _NOT_READY:
+        while _in_use and not cuda.cuEventQuery(_in_use[0][0]):
             cuda.cuEventDestroy_v2(_in_use.popleft()[0])
         cuda.cuDevicePrimaryCtxRetain(byref(context), device)
         cuda.cuCtxPushCurrent_v2(context)

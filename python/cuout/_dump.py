@@ -37,7 +37,10 @@ def _from_torch(tensor: Any, stream: int | None) -> tuple[RawTensor, int, object
     torch = sys.modules["torch"]
     if not tensor.is_cuda or tensor.layout != torch.strided:
         raise ValueError(f"the tensor is {tensor.layout} on {tensor.device}; cuout.dump takes a dense tensor on a GPU")
-    tensor = tensor.detach().resolve_conj().resolve_neg()  # a view with either flag does not hold its own values
+    if tensor.is_conj() or tensor.is_neg():  # such a view does not hold its own values
+        if stream is not None:
+            raise ValueError("the tensor is a conjugate or negative view; with a stream, dump tensor.clone() instead")
+        tensor = tensor.detach().resolve_conj().resolve_neg()
     raw = _describe(tensor.data_ptr(), str(tensor.dtype).removeprefix("torch."), tensor.shape, tensor.stride())
     return raw, torch.cuda.current_stream(tensor.device).cuda_stream if stream is None else stream, tensor
 
@@ -74,6 +77,10 @@ def _dump_through_dlpack(name: bytes, array: Any, summary: bool, stream: int) ->
         raise TypeError(f"the tensor is a {type(array).__name__}; cuout.dump takes a PyTorch, CuPy or JAX array")
     if not _dlpack.is_on_gpu(array):
         raise ValueError(f"the {type(array).__name__} is not on a GPU; cuout.dump takes device arrays")
+    if _dlpack.is_capturing(stream):
+        raise ValueError(
+            "only a PyTorch or CuPy array can be dumped into a graph, since a replay outlives DLPack's loan"
+        )
     capsule, found = _dlpack.export(array, stream)
     strides = found.strides[: found.ndim] if found.strides else None
     address = (found.data or 0) + found.byte_offset

@@ -55,6 +55,8 @@ def test_torch_views_and_types_come_back_and_so_do_their_files(tmp_path):
         for tensor in usual + small:
             cuout.dump("x", tensor)
         cuout.dump("brief", base, summary=True)
+        with pytest.raises(ValueError, match="conjugate or negative view"):
+            cuout.dump("x", complexes.conj(), stream=torch.cuda.Stream())
     wanted = [tensor.detach().resolve_conj().resolve_neg().cpu().numpy() for tensor in usual]
     wanted += [tensor.detach().float().cpu().numpy() for tensor in small]
     found = cuout.tensors(tmp_path / "run.cuout")
