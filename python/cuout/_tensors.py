@@ -40,7 +40,6 @@ def _values_of_bytes(dtype: str) -> "NDArray[Any]":
 
 
 def _widen(array: "NDArray[Any]", dtype: str) -> "NDArray[Any]":
-    import numpy
 
     is_wide = dtype == "bfloat16"
     values: NDArray[Any] = (array.astype("uint32") << 16).view("float32") if is_wide else _values_of_bytes(dtype)[array]
