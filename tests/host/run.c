@@ -18,7 +18,7 @@ CASE(a_mistake_is_named_before_the_program_starts)
 {
     REFUSES("cuout run", 2, "run needs a program");
     REFUSES("cuout run --follow echo", 2, "run does not take --follow");
-    REFUSES("cuout cat --kernel k -", 2, "cat does not take --kernel");
+    REFUSES("cuout cat --tap-only -", 2, "cat does not take --tap-only");
     REFUSES("cuout run --kernel ' ' echo", 2, "--kernel is empty");
     REFUSES("cuout run -o '' echo", 2, "--output is empty");
     REFUSES("cuout run --kernel k --tap-only echo", 2, "--kernel needs rebinding");
