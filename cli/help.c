@@ -46,6 +46,7 @@ static const char help[] =
     "For diff, which exits with 0 for the same values, 1 for a difference, and 2 for trouble:\n"
     "      --ulps N            accept floats that are up to N steps of their type apart\n"
     "      --rtol X, --atol X  accept floats with |bad - good| <= atol + rtol * |good|\n"
+    "      --any-order         match launches by their values, if host threads race to launch\n"
     "      --top N             differences to show (default 3) and sites (default 10), or all\n"
     "      --memory SIZE       memory budget (default 4G)\n"
     "For trace:\n"

@@ -48,6 +48,7 @@ static const struct option_spec {
                     {"ulps", required_argument, 'u', DIFF, NULL},
                     {"rtol", required_argument, 'r', DIFF, NULL},
                     {"atol", required_argument, 'a', DIFF, NULL},
+                    {"any-order", no_argument, 'A', DIFF, NULL},
                     {"memory", required_argument, 0, DIFF, "CUOUT_SORT_MEMORY"},
                     {"output", required_argument, 'o', FILTERS | TENSORS, "CUOUT_OUTPUT"},
                     {"format", required_argument, 'F', PRINTERS, "CUOUT_FORMAT"},
@@ -202,6 +203,9 @@ static void apply_option(struct request *request, const struct option_spec *spec
     case 'r':
     case 'a':
         read_tolerance(&request->tolerance, spec, value);
+        break;
+    case 'A':
+        request->any_order = true;
         break;
     case 't':
         request->has_top = true;

@@ -30,6 +30,7 @@ struct request {
     int rank;
     uint64_t from, until; /* the part of a trace to show, in nanoseconds from its first span or note */
     struct tolerance tolerance;
+    bool any_order; /* diff can match launches by their values */
     bool has_top;
     size_t top; /* the rows to show in each list */
     enum { LAST_NONE, LAST_BLOCK, LAST_WARP } last;

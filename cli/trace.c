@@ -11,10 +11,25 @@
 #include "show.h"
 #include "trace_notes.h"
 
-static bool is_picture(const char *path)
+static bool has_suffix(const char *path, const char *wanted)
 {
     const char *suffix = path ? strrchr(path, '.') : NULL;
-    return suffix && cuo_is_word((struct span){suffix, strlen(suffix)}, ".svg");
+    return suffix && cuo_is_word((struct span){suffix, strlen(suffix)}, wanted);
+}
+
+static bool is_picture(const char *path)
+{
+    return has_suffix(path, ".svg");
+}
+
+/* Release 0.1 wrote JSON under any name, so this has only the endings that nobody would choose for JSON. */
+static void refuse_other_pictures(const char *path)
+{
+    static const char *const suffixes[] = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf"};
+    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++)
+        if (has_suffix(path, suffixes[i]))
+            refuse_usage("trace cannot write a %s file; end the name in .svg for a picture, or in .json for Perfetto",
+                         suffixes[i]);
 }
 
 /* In a hang, the last event is often the begin of the span that matters, which would then have no width. */
@@ -32,6 +47,7 @@ int run_trace(const struct request *request)
     struct trace_notes notes = {.timeline = &timeline};
     struct inputs inputs;
     struct rows rows;
+    refuse_other_pictures(request->output);
     if (request->has_top && !is_picture(request->output))
         refuse_usage("trace takes --top only for a picture, as with -o run.svg");
     open_inputs_with(&inputs, request,

@@ -3,6 +3,9 @@
 
 #include "../table.h"
 
+#include <float.h>
+#include <math.h>
+
 /* How many extra candidates in a row pair_with_gaps can pass over. It bounds the work for each pair. */
 enum { MAX_GAP = 256 };
 
@@ -107,35 +110,83 @@ size_t pair_equals(const struct candidates *group, enum evidence evidence)
     return left;
 }
 
-enum likeness { UNLIKE, SAME_POSITION, SAME_OUTLINE, SAME_VALUES };
-
-/* `shift` is how far apart the positions of the previous pair were. */
-static enum likeness likeness_of(const struct candidate *a, const struct candidate *b, uint64_t shift)
+/* Is zero only for the same values, and infinite if integers, strings or threads differ. */
+static double distance_between(const struct candidate *a, const struct candidate *b)
 {
-    return a->digest.exact == b->digest.exact       ? SAME_VALUES
-           : a->digest.outline == b->digest.outline ? SAME_OUTLINE
-           : b->position - a->position == shift     ? SAME_POSITION
-                                                    : UNLIKE;
+    if (a->digest.exact == b->digest.exact)
+        return 0;
+    double gap = a->digest.reals.sum - b->digest.reals.sum;
+    return a->digest.outline != b->digest.outline ? INFINITY : (gap < 0 ? -gap : gap) + DBL_MIN;
 }
 
-void pair_with_gaps(const struct candidates *group)
+static bool seem_to_agree(const struct candidate *a, const struct candidate *b)
+{
+    return distance_between(a, b) <= a->digest.reals.slack + b->digest.reals.slack;
+}
+
+/* Returns true if `own` is much more like `one` than like `other`. */
+static bool is_clearly_nearer(const struct candidate *own, const struct candidate *one, const struct candidate *other)
+{
+    enum { CLEAR_RATIO = 64 };
+    return distance_between(own, one) * CLEAR_RATIO < distance_between(own, other) ||
+           (seem_to_agree(own, one) && !seem_to_agree(own, other));
+}
+
+/* The choice of a partner for `own`, among `next` and those after it. */
+struct choice {
+    const struct candidate *own, *next;
+    size_t most_gap;
+    uint64_t shift; /* how far apart the positions of the previous pair were */
+    bool is_first, is_last;
+    enum list_kind kind;
+};
+
+static bool keeps_shift(const struct choice *choice, size_t gap)
+{
+    return choice->next[gap].position - choice->own->position == choice->shift;
+}
+
+/*
+ * A launch that has gone wrong can look like a later one by chance, as when both have only zeros. So a gap before the
+ * first pair must not spoil the second, and a later gap needs the launches' numbers, or a second pair with new values.
+ */
+static bool is_confirmed(const struct choice *choice, size_t gap)
+{
+    const struct candidate *after = choice->own + 1, *next = choice->next;
+    if (choice->kind == OF_SITES)
+        return true;
+    if (choice->is_first)
+        return choice->is_last || !is_clearly_nearer(after, next + 1, next + gap + 1);
+    return keeps_shift(choice, gap) || (!choice->is_last && is_clearly_nearer(after, next + gap + 1, next + gap));
+}
+
+static size_t choose_gap(const struct choice *choice)
+{
+    const struct candidate *own = choice->own, *next = choice->next;
+    size_t best = 0;
+    for (size_t gap = 1; gap <= choice->most_gap && distance_between(own, next + best) > 0; gap++)
+        if (is_clearly_nearer(own, next + gap, next + best) && is_confirmed(choice, gap))
+            best = gap;
+    /* Any silent launch shifts the first launch's number. */
+    if (best || seem_to_agree(own, next) || (choice->is_first && choice->kind == OF_LAUNCHES))
+        return best;
+    for (size_t gap = 0; gap <= choice->most_gap; gap++)
+        if (keeps_shift(choice, gap))
+            return is_clearly_nearer(own, next, next + gap) ? 0 : gap;
+    return 0;
+}
+
+void pair_with_gaps(const struct candidates *group, enum list_kind kind)
 {
     int more = group->counts[BAD] > group->counts[GOOD] ? BAD : GOOD;
-    struct candidate *next = group->all[more];
-    size_t extra = group->counts[more] - group->counts[!more];
+    struct candidate *own = group->all[!more], *next = group->all[more];
+    size_t count = group->counts[!more], extra = group->counts[more] - count;
     uint64_t shift = 0;
-    for (struct candidate *own = group->all[!more]; own < group->all[!more] + group->counts[!more]; own++, next++) {
-        size_t best_gap = 0;
-        enum likeness best = UNLIKE;
-        for (size_t gap = 0; gap <= extra && gap <= MAX_GAP && best != SAME_VALUES; gap++) {
-            enum likeness likeness = likeness_of(own, next + gap, shift);
-            if (likeness > best) {
-                best = likeness;
-                best_gap = gap;
-            }
-        }
-        next += best_gap;
-        extra -= best_gap;
+    for (size_t i = 0; i < count; i++, own++, next++) {
+        size_t gap = choose_gap(
+            &(struct choice){own, next, extra < MAX_GAP ? extra : MAX_GAP, shift, i == 0, i + 1 == count, kind});
+        next += gap;
+        extra -= gap;
         shift = next->position - own->position;
         pair(own, next);
     }

@@ -35,8 +35,12 @@ void pair_in_order(const struct candidates *group);
 enum evidence { BY_EXACT_DIGEST, BY_OUTLINE, BY_OPENING, BY_POSITION };
 size_t pair_equals(const struct candidates *group, enum evidence evidence);
 
-/* For a group with no partners yet. Pairs in order, and passes over the extra ones of the run that has more. */
-void pair_with_gaps(const struct candidates *group);
+/*
+ * For a group with no partners yet. Pairs in order, but passes over extra ones of the run that has more where that is
+ * clearly better.
+ */
+enum list_kind { OF_SITES, OF_LAUNCHES };
+void pair_with_gaps(const struct candidates *group, enum list_kind kind);
 
 void unpair(const struct candidates *group);
 

@@ -17,7 +17,9 @@ struct comparison {
     struct recording runs[SIDES];
     bool is_incomplete[SIDES];
     struct list site_pairs;    /* of struct site_pair */
-    size_t reordered_launches; /* that were paired by their contents, and not by their order */
+    bool any_order;            /* launches can be paired by their contents */
+    bool agrees_in_any_order;  /* `any_order` is off, and would leave no difference */
+    size_t reordered_launches; /* that `any_order` pairs, or would pair, out of their order */
     uint64_t *good_starts;     /* for each of the bad run's launches: about when the good run had got as far */
     struct findings findings;
 };

@@ -179,12 +179,12 @@ static void show_number(const struct number *number)
 
 static void show_value(const struct value *value, size_t first_difference)
 {
-    if (cuout_is_array(value->number.type)) {
+    if (cuout_is_string(value->number.type) && !value->bytes.bytes) {
+        show("NULL");
+    } else if (cuout_is_array(value->number.type)) {
         show("%zu elements", cuo_element_count(value->number.type, value->bytes));
     } else if (value->number.type != CUOUT_DETAIL_TYPE_STRING) {
         show_number(&value->number);
-    } else if (!value->bytes.bytes) {
-        show("NULL");
     } else {
         show("\"");
         show_part(value->bytes, first_difference > STRING_SHOWN / 2 ? first_difference - STRING_SHOWN / 2 : 0,
@@ -193,13 +193,31 @@ static void show_value(const struct value *value, size_t first_difference)
     }
 }
 
-static void show_values(const struct mismatch *mismatch)
+/* Prints a bool or an enumerator by name. Returns false for any other value. */
+static bool show_word(const struct site *site, uint32_t index, const struct number *number)
+{
+    const struct shape *shape = shape_of_value(site, index);
+    if (!shape || !(shape->sort & (CUOUT_SORT_BOOL | CUOUT_SORT_ENUM)) || cuout_is_string(number->type))
+        return false;
+    uint64_t value = (uint64_t)cuo_load_integer(number->type, number->bytes);
+    if (shape->sort == CUOUT_SORT_BOOL && value <= 1) {
+        show(value ? "true" : "false");
+        return true;
+    }
+    struct span name = cuo_enumerator_name(&site->braces->shapes, shape, value);
+    if (name.bytes)
+        show_escaped(name.bytes, name.size);
+    return name.bytes;
+}
+
+static void show_values(const struct site *const sites[SIDES], const struct mismatch *mismatch)
 {
     const struct distance *distance = &mismatch->distance;
     bool has_two_types = mismatch->values[GOOD].number.type != mismatch->values[BAD].number.type;
     for (int side = GOOD; side < SIDES; side++) {
         show(side == GOOD ? ": " : " became ");
-        show_value(&mismatch->values[side], mismatch->kind == OTHER_VALUE ? (size_t)mismatch->element : 0);
+        if (!show_word(sites[side], mismatch->index, &mismatch->values[side].number))
+            show_value(&mismatch->values[side], mismatch->kind == OTHER_VALUE ? (size_t)mismatch->element : 0);
         if (has_two_types)
             show(" (%s)", name_of_type(mismatch->values[side].number.type));
     }
@@ -211,9 +229,13 @@ static void show_values(const struct mismatch *mismatch)
     show("\n");
 }
 
-/* Prints the index of an element of an array, or of a tensor if there is one. */
-static void show_index(const struct tensor *tensor, uint64_t element)
+/* Prints the index of an element of a tensor if there is one, and otherwise of a matrix or an array. */
+static void show_index(const struct tensor *tensor, uint32_t columns, uint64_t element)
 {
+    if (columns) {
+        show("[%llu, %llu]", (unsigned long long)(element / columns), (unsigned long long)(element % columns));
+        return;
+    }
     if (!tensor) {
         show("[%llu]", (unsigned long long)element);
         return;
@@ -227,10 +249,11 @@ static void show_index(const struct tensor *tensor, uint64_t element)
     show(tensor->dtype->parts == 1 ? "]" : element % 2 ? "].imag" : "].real");
 }
 
-static void show_elements(const struct mismatch *mismatch, const struct tensor *tensor)
+static void show_elements(const struct site *const sites[SIDES], const struct mismatch *mismatch,
+                          const struct tensor *tensor)
 {
-    show_index(tensor, mismatch->element);
-    show_values(mismatch);
+    show_index(tensor, mismatch->columns, mismatch->element);
+    show_values(sites, mismatch);
     show("   %llu of %llu %s differ%s", (unsigned long long)mismatch->differing,
          (unsigned long long)mismatch->sizes[BAD], tensor && tensor->dtype->parts > 1 ? "parts" : "elements",
          mismatch->differing == 1 ? "s" : "");
@@ -239,16 +262,20 @@ static void show_elements(const struct mismatch *mismatch, const struct tensor *
     if (mismatch->worst.is_measured) {
         show("; the largest error is %.3g (%llu ulp%s), at ", mismatch->worst.absolute,
              (unsigned long long)mismatch->worst.ulps, plural(mismatch->worst.ulps));
-        show_index(tensor, mismatch->worst_element);
+        show_index(tensor, mismatch->columns, mismatch->worst_element);
     }
     show("\n");
 }
 
-static void show_mismatch(const struct recording *run, const struct call *call, const struct mismatch *mismatch)
+static void show_mismatch(const struct recording runs[SIDES], const struct message messages[SIDES],
+                          const struct mismatch *mismatch)
 {
-    const struct source_site *site = source_of(run, call);
+    const struct call *call = messages[BAD].call;
+    const struct site *sites[SIDES] = {variant_of(&runs[GOOD], messages[GOOD].call)->key.site,
+                                       variant_of(&runs[BAD], call)->key.site};
+    const struct source_site *site = source_of(&runs[BAD], call);
     const struct tensor *tensor = site->kind == DUMPS ? tensor_of(call) : NULL;
-    const char *name = tensor ? site->format : cuo_value_name(variant_of(run, call)->key.site, mismatch->index);
+    const char *name = tensor ? site->format : cuo_value_name(sites[BAD], mismatch->index);
     unsigned long long good_size = mismatch->sizes[GOOD], bad_size = mismatch->sizes[BAD];
     show("   ");
     if (mismatch->kind == OTHER_COUNT) {
@@ -270,9 +297,9 @@ static void show_mismatch(const struct recording *run, const struct call *call, 
         if (mismatch->kind == OTHER_LENGTH)
             show(": %llu element%s became %llu\n", good_size, plural(good_size), bad_size);
         else if (mismatch->kind == OTHER_ELEMENT)
-            show_elements(mismatch, tensor);
+            show_elements(sites, mismatch, tensor);
         else
-            show_values(mismatch);
+            show_values(sites, mismatch);
     }
 }
 
@@ -296,7 +323,7 @@ void show_finding(const struct comparison *comparison, const struct finding *fin
     struct mismatch mismatch = {0};
     const struct launch *launch = launch_at(&runs[own], call->launch);
     if (good && bad && !messages_agree(runs, finding->messages, &comparison->request->tolerance, &mismatch))
-        show_mismatch(&runs[BAD], bad, &mismatch);
+        show_mismatch(runs, finding->messages, &mismatch);
     else if (launch->is_paired || site->kind == DUMPS)
         show("   only the %s run has this %s\n", side_names[own], site->kind == DUMPS ? "dump" : "message");
     else

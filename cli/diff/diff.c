@@ -10,6 +10,24 @@
 
 enum { DEFAULT_FINDINGS = 3 }; /* so that the first is still on the screen when the report ends */
 
+/* Compares the runs as --any-order would, and then puts `comparison` back as it was. */
+static bool agrees_in_any_order(struct comparison *comparison)
+{
+    bool agrees = true;
+    comparison->any_order = true;
+    pair_launches(comparison);
+    compare_threads(comparison);
+    for (size_t i = 0; i < ITEM_COUNT(struct site_pair, comparison->site_pairs); i++) {
+        struct site_pair *site = site_pair_at(comparison, i);
+        agrees &= !site->differing && !site->only_in[GOOD] && !site->only_in[BAD];
+        *site = (struct site_pair){.sources = {site->sources[GOOD], site->sources[BAD]}};
+    }
+    clear_findings(&comparison->findings);
+    comparison->any_order = false;
+    pair_launches(comparison);
+    return agrees;
+}
+
 int run_diff(const struct request *request)
 {
     static struct comparison comparison;
@@ -19,9 +37,13 @@ int run_diff(const struct request *request)
     set_budget(request->parsed.options.sort_bytes ? request->parsed.options.sort_bytes : DEFAULT_BUDGET);
     comparison.request = request;
     comparison.findings.wanted = request->has_top ? request->top : DEFAULT_FINDINGS;
-    load_runs(request, comparison.runs, comparison.is_incomplete);
+    comparison.any_order = request->any_order;
+    if (!load_runs(request, comparison.runs, comparison.is_incomplete))
+        return EXIT_TROUBLE;
     pair_sites(&comparison);
     pair_launches(&comparison);
+    if (comparison.reordered_launches && !comparison.any_order)
+        comparison.agrees_in_any_order = agrees_in_any_order(&comparison);
     compare_threads(&comparison);
     bool differs = show_report(&comparison);
     if (comparison.is_incomplete[GOOD] || comparison.is_incomplete[BAD])

@@ -85,3 +85,10 @@ struct list rank_findings(struct findings *findings)
     free_counted((void *)earliest, count + 1, sizeof(void *));
     return ranked;
 }
+
+void clear_findings(struct findings *findings)
+{
+    findings->in_bad.kept.buffer.size = findings->only_in_good.kept.buffer.size = 0;
+    *findings = (struct findings){findings->wanted, .in_bad.kept = findings->in_bad.kept,
+                                  .only_in_good.kept = findings->only_in_good.kept};
+}

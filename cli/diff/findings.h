@@ -38,6 +38,9 @@ bool is_earlier(const struct finding *a, const struct finding *b);
 
 void add_finding(struct findings *findings, const struct finding *finding);
 
+/* Forgets all findings, and keeps their memory for the next. */
+void clear_findings(struct findings *findings);
+
 /* Returns a list of struct finding: as many as are wanted, with the earliest first. */
 struct list rank_findings(struct findings *findings);
 

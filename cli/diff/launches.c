@@ -96,7 +96,7 @@ static void find_digests(const struct comparison *comparison, struct candidates 
         uint32_t site = source_of(run, call)->pair;
         if (!candidate || !is_in_both_runs(site_pair_at(comparison, site)))
             continue;
-        add_to_digest(&candidate->digest, run, call, site);
+        add_to_digest(&candidate->digest, run, call, site, &comparison->request->tolerance);
         candidate->opening = candidate->opening ? candidate->opening : candidate->digest.outline;
     }
     free_counted((void *)candidates, run->launches.count, sizeof(void *));
@@ -126,8 +126,8 @@ static bool has_replays(const struct pairing *pairing, const struct candidates *
 }
 
 /*
- * Pairs launches in order, unless another order gives every one a partner that is like it, as when several host threads
- * launch. Partial evidence is not enough: a counter that skips a step would make later launches look like earlier ones.
+ * Pairs launches in order. Under `any_order`, another order wins if it gives every one a partner that is like it.
+ * Partial evidence is not enough: a counter that skips a step would make later launches look like earlier ones.
  */
 static void pair_as_many(struct comparison *comparison, const struct candidates *group)
 {
@@ -142,6 +142,10 @@ static void pair_as_many(struct comparison *comparison, const struct candidates 
     pair_in_order(group);
     for (size_t i = 0; i < count; i++)
         comparison->reordered_launches += group->all[GOOD][i].partner != &group->all[BAD][i];
+    if (!comparison->any_order) {
+        unpair(group);
+        pair_in_order(group);
+    }
 }
 
 static void set_pair(struct pairing *pairing, int side, const struct candidate *candidate)
@@ -171,7 +175,7 @@ static void pair_group(struct pairing *pairing, const struct candidates *group)
     } else if (has_replays(pairing, group)) {
         merge_group(pairing, group);
     } else {
-        pair_with_gaps(group);
+        pair_with_gaps(group, OF_LAUNCHES);
     }
     for (const struct candidate *good = group->all[GOOD]; good < group->all[GOOD] + group->counts[GOOD]; good++) {
         if (!good->partner)
@@ -190,11 +194,20 @@ void pair_launches(struct comparison *comparison)
     struct pairing pairing = {comparison, .parents = allocate_counted(site_count, sizeof(uint32_t))};
     for (uint32_t i = 0; i < site_count; i++)
         pairing.parents[i] = i;
+    comparison->reordered_launches = 0;
+    for (int side = GOOD; side < SIDES; side++) {
+        for (size_t i = 0; i < runs[side].launches.count; i++) {
+            launch_at(&runs[side], i)->pair = NONE;
+            launch_at(&runs[side], i)->is_paired = false;
+        }
+    }
     join_sites(&pairing, GOOD);
     join_sites(&pairing, BAD);
     struct candidates all = find_candidates(&pairing);
     find_digests(comparison, all, GOOD);
     find_digests(comparison, all, BAD);
+    if (comparison->good_starts)
+        free_counted(comparison->good_starts, runs[BAD].launches.count, sizeof(uint64_t));
     uint64_t *starts = comparison->good_starts = allocate_counted(runs[BAD].launches.count, sizeof *starts);
     for (struct candidates rest = all, group; take_group(&rest, &group);)
         if (group.counts[GOOD] && group.counts[BAD])

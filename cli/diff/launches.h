@@ -4,7 +4,7 @@
 
 #include "comparison.h"
 
-/* Sets each launch's `pair`, and `good_starts`. The sites must have been paired. */
+/* Sets each launch's `pair`, `good_starts` and `reordered_launches` afresh. The sites must have been paired. */
 void pair_launches(struct comparison *comparison);
 
 #endif

@@ -70,7 +70,32 @@ static bool finish(struct loader *loader)
     return is_readable;
 }
 
-void load_runs(const struct request *request, struct recording runs[SIDES], bool is_incomplete[SIDES])
+static bool filters_threads(const struct request *request)
+{
+    static const cuout_range all[3];
+    const cuout_options *options = &request->parsed.options;
+    return memcmp(options->block, all, sizeof all) != 0 || memcmp(options->thread, all, sizeof all) != 0;
+}
+
+static bool has_filter(const struct request *request)
+{
+    return filters_threads(request) || request->has_launch || request->has_rank || request->kernels.size ||
+           request->sites.size || request->wants_nan || request->parsed.options.level;
+}
+
+/* Host code passes --block and --thread without matching them. The tap's text passes --launch and --kernel too. */
+static bool has_match(const struct request *request, const struct recording *run)
+{
+    for (size_t i = 0; i < run->launches.count; i++) {
+        int kind = (int)launch_at(run, i)->key.kind;
+        bool only_passes = filters_threads(request) || (kind == TAP && (request->has_launch || request->kernels.size));
+        if (kind == KERNEL || !only_passes)
+            return true;
+    }
+    return false;
+}
+
+bool load_runs(const struct request *request, struct recording runs[SIDES], bool is_incomplete[SIDES])
 {
     static struct loader loaders[SIDES];
     for (int side = GOOD; side < SIDES; side++) {
@@ -105,6 +130,11 @@ void load_runs(const struct request *request, struct recording runs[SIDES], bool
     }
     if (!are_readable)
         exit(failure_status);
+    if (has_filter(request) && !has_match(request, &runs[GOOD]) && !has_match(request, &runs[BAD])) {
+        complain("no message in either file matches the filters, so nothing was compared");
+        return false;
+    }
     if (request->output)
         choose_output(request->output, request->files, request->file_count);
+    return true;
 }

@@ -96,5 +96,31 @@ bool numbers_agree(const struct number *good, const struct number *bad, const st
     if (cuo_is_real(good->type) || cuo_is_real(bad->type))
         return !has_pointer && reals_agree(good, bad, tolerance, distance);
     cuo_u128 a = cuo_load_integer(good->type, good->bytes), b = cuo_load_integer(bad->type, bad->bytes);
-    return has_pointer ? !a == !b : a == b && is_negative_integer(good) == is_negative_integer(bad);
+    return has_pointer && good->type == bad->type ? !a == !b
+                                                  : a == b && is_negative_integer(good) == is_negative_integer(bad);
+}
+
+double relative_ulp(char type)
+{
+    return 1 / (double)(UINT64_C(1) << grid_of(type).fraction_bits);
+}
+
+/* Grows as `size` does up to 1, and then as its logarithm, so that one huge value cannot drown the others. */
+static double squeeze(double size)
+{
+    uint64_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    return size <= 1 ? size : (double)(bits - (UINT64_C(1023) << 52)) * 0x1p-52 + 1;
+}
+
+void add_to_sketch(struct sketch *sketch, const struct number *real, uint64_t place, const struct tolerance *tolerance)
+{
+    double value = as_double(real), weight = 1 + (double)(uint16_t)place * 0x1p-16;
+    double size = isnan(value) ? INFINITY : value < 0 ? -value : value;
+    sketch->sum += (value < 0 ? -weight : weight) * squeeze(size);
+    if (!tolerance->is_given || isinf(size))
+        return;
+    double by_ulps = size * (double)tolerance->ulps * relative_ulp(real->type);
+    double by_size = tolerance->absolute + tolerance->relative * size;
+    sketch->slack += weight * (squeeze(size + (by_ulps > by_size ? by_ulps : by_size)) - squeeze(size));
 }

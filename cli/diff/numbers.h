@@ -22,4 +22,16 @@ struct distance {
 bool numbers_agree(const struct number *good, const struct number *bad, const struct tolerance *tolerance,
                    struct distance *distance);
 
+/* Returns the size of an ulp of 1 in a type. */
+double relative_ulp(char type);
+
+/* A weighted sum of floating-point values. Two lists of values that are near each other have sums that are too. */
+struct sketch {
+    double sum;
+    double slack; /* about how far errors within the tolerance can move `sum` */
+};
+
+/* `place` is a hash of where the value is, which sets its weight. */
+void add_to_sketch(struct sketch *sketch, const struct number *real, uint64_t place, const struct tolerance *tolerance);
+
 #endif

@@ -2,6 +2,7 @@
 #include "recording.h"
 
 #include "../complain.h"
+#include "decode/braces.h"
 #include "decode/row.h"
 #include "decode/stored.h"
 #include "hash.h"
@@ -70,13 +71,15 @@ static struct source_site *find_source(struct recording *run, const struct site 
     return source;
 }
 
-static uint64_t hash_outside_braces(const char *format)
+/* Hashes the literal text around the fields. That of a cuout_dbg has its line, so its expressions stand in. */
+static uint64_t hash_brace_text(const struct braces *braces, const char *format)
 {
-    uint64_t hash = 0;
-    for (int depth = 0; *format; format++) {
-        depth += (*format == '{') - (*format == '}');
-        hash = depth > 0 ? hash : hash_word(hash, (unsigned char)*format);
-    }
+    if (!braces || braces->shapes.is_dbg)
+        return hash_text(0, format);
+    uint64_t hash = hash_bytes(0, cuo_span_of(&braces->text));
+    const struct brace_step *steps = (const void *)braces->steps.bytes;
+    for (size_t i = 0; i < braces->steps.size / sizeof *steps; i++)
+        hash = hash_word(hash, steps[i].text_size);
     return hash;
 }
 
@@ -93,7 +96,7 @@ static void describe_variant(struct recording *run, struct variant *variant, con
     variant->texts = format->texts;
     while (arguments[variant->value_count].type)
         variant->value_count++;
-    uint64_t wording = site->wire.flags & CUOUT_DETAIL_SITE_BRACES ? hash_outside_braces(source->format)
+    uint64_t wording = site->wire.flags & CUOUT_DETAIL_SITE_BRACES ? hash_brace_text(site->braces, source->format)
                                                                    : hash_bytes(0, cuo_span_of(&format->text));
     source->wording =
         hash_text(hash_word(wording, variant->value_count), cuo_is_failure(site) ? source->expression : "");

@@ -110,7 +110,7 @@ static void find_digests(const struct comparison *comparison, struct candidates 
     for (size_t i = 0; has_any && i < call_count(run); i++) {
         struct digest *digest = digests[variant_of(run, call_at(run, i))->source];
         if (digest)
-            add_to_digest(digest, run, call_at(run, i), 0);
+            add_to_digest(digest, run, call_at(run, i), 0, &comparison->request->tolerance);
     }
     free_counted((void *)digests, run->sources.count, sizeof(void *));
 }
@@ -120,7 +120,7 @@ static void pair_group(struct comparison *comparison, const struct candidates *g
     if (by_line)
         pair_equals(group, BY_POSITION);
     else
-        pair_with_gaps(group);
+        pair_with_gaps(group, OF_SITES);
     for (const struct candidate *good = group->all[GOOD]; good < group->all[GOOD] + group->counts[GOOD]; good++)
         if (good->partner)
             add_pair(comparison, good->number, good->partner->number);

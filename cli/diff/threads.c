@@ -88,7 +88,8 @@ static void compare_message(struct walk *walk, const struct calls *calls, uint32
 /*
  * Compares one lane's messages. If one run has more, they are taken to be one stretch, which lies as early as it can
  * while the messages before it and after it agree. So a step that one run skips does not put all later steps out of
- * line.
+ * line. A stretch between the first and the last message needs two different values after it: one value that repeats,
+ * such as zero, is as likely to be from a run that went wrong and ended early.
  */
 static void compare_lane(struct walk *walk, const struct calls *calls, uint32_t lane)
 {
@@ -100,6 +101,11 @@ static void compare_lane(struct walk *walk, const struct calls *calls, uint32_t 
     while (extra && head + tail < common &&
            agree(walk, calls, lane, calls->counts[GOOD] - 1 - tail, calls->counts[BAD] - 1 - tail, &mismatch))
         tail++;
+    size_t alike = 1;
+    while (alike < tail && agree(walk, calls, lane, calls->counts[GOOD] - 1, calls->counts[BAD] - 1 - alike, &mismatch))
+        alike++;
+    if (head && alike == tail)
+        tail = 0;
     walk->site->compared += common;
     for (size_t at = head; at < common - tail; at++)
         compare_message(walk, calls, lane, at);
@@ -207,7 +213,7 @@ void compare_threads(struct comparison *comparison)
         compare_page(&walk, cuo_hash_at(&walk.pages, PAGES, i));
     cuo_hash_free(&walk.pages);
     for (int side = GOOD; side < SIDES; side++) {
-        free(walk.next_calls[side]);
+        free_counted(walk.next_calls[side], call_count(&comparison->runs[side]), sizeof(uint32_t));
         for (int block = 0; block < PAGE_BLOCKS; block++)
             cuo_buffer_free(&walk.of_warp[block][side].buffer);
         cuo_buffer_free(&walk.of_lane[side].buffer);

@@ -115,7 +115,7 @@ static bool values_agree(const struct value values[SIDES], const struct toleranc
     char a = values[GOOD].number.type, b = values[BAD].number.type;
     struct distance distance = {0};
     uint64_t first = 0;
-    if (cuout_is_array(a) && cuout_is_array(b)) {
+    if (cuout_is_array(a) && cuout_is_array(b) && !values[GOOD].bytes.bytes == !values[BAD].bytes.bytes) {
         *mismatch = (struct mismatch){0};
         return elements_agree(values, tolerance, mismatch);
     }
@@ -127,6 +127,26 @@ static bool values_agree(const struct value values[SIDES], const struct toleranc
     *mismatch = (struct mismatch){OTHER_VALUE, .values = {values[GOOD], values[BAD]}, distance, .element = first};
     note_ulps(mismatch, &distance);
     return false;
+}
+
+const struct shape *shape_of_value(const struct site *site, uint32_t index)
+{
+    if (!site->braces)
+        return NULL;
+    const struct shape *shapes = (const void *)site->braces->shapes.all.bytes;
+    for (size_t i = 0; i < site->braces->shapes.all.size / sizeof *shapes; i++)
+        if (shapes[i].sort && shapes[i].value == index)
+            return &shapes[i];
+    return NULL;
+}
+
+static uint32_t columns_of(const struct reading *reading, uint32_t index)
+{
+    const struct shape *shape = shape_of_value(reading->group.site, index);
+    uint32_t columns = 0;
+    if (shape && shape->is_matrix)
+        memcpy(&columns, cuo_value_in(&reading->row, reading->columns[index + 2]), sizeof columns);
+    return columns;
 }
 
 static bool arguments_agree(struct reading readings[SIDES], const struct tolerance *tolerance,
@@ -151,6 +171,8 @@ static bool arguments_agree(struct reading readings[SIDES], const struct toleran
             mismatch->most_ulps = later.most_ulps;
         agrees = false;
     }
+    if (!agrees && mismatch->kind == OTHER_ELEMENT)
+        mismatch->columns = columns_of(&readings[BAD], mismatch->index);
     return agrees;
 }
 
@@ -215,7 +237,7 @@ bool calls_are_identical(const struct recording runs[SIDES], const struct call *
     return !memcmp(good + 1, bad + 1, group_of(&runs[GOOD], good).frame_bytes - CUO_STORED_HEADER_BYTES);
 }
 
-static void hash_value(struct digest *digest, const struct value *value)
+static void hash_value(struct digest *digest, const struct value *value, const struct tolerance *tolerance)
 {
     char type = value->number.type, element = (char)(cuout_is_array(type) ? cuo_element_type(type) : type);
     if (element == CUOUT_DETAIL_TYPE_POINTER)
@@ -224,16 +246,39 @@ static void hash_value(struct digest *digest, const struct value *value)
     memcpy(words, value->number.bytes, sizeof words);
     uint64_t hash = cuout_is_string(type) ? hash_bytes(0, value->bytes) : words[0];
     digest->exact = hash_word(digest->exact, hash);
+    digest->outline = hash_word(digest->outline, cuo_is_real(element) ? 0 : hash);
     if (!cuo_is_real(element))
-        digest->outline = hash_word(digest->outline, hash);
+        return;
+    if (!cuout_is_array(type)) {
+        add_to_sketch(&digest->reals, &value->number, digest->outline, tolerance);
+        return;
+    }
+    for (size_t i = 0, count = cuo_element_count(type, value->bytes); i < count; i++) {
+        struct number number = element_of(type, value->bytes, i);
+        add_to_sketch(&digest->reals, &number, hash_word(digest->outline, i), tolerance);
+    }
 }
 
-static void hash_message(struct digest *digest, const struct recording *run, struct message message)
+/* One run may have only the summary, so that stands for the elements. Ulps count in the tensor's own type. */
+static void sketch_tensor(struct sketch *sketch, const struct tensor *tensor, struct tolerance tolerance)
+{
+    const double summary[] = {tensor->least, tensor->most, tensor->mean};
+    tolerance.relative += (double)tolerance.ulps * relative_ulp(cuo_element_type(tensor->dtype->array_type));
+    for (size_t i = 0; i < sizeof summary / sizeof *summary; i++) {
+        struct number number = {CUOUT_DETAIL_TYPE_F64, {0}};
+        memcpy(number.bytes, &summary[i], sizeof *summary);
+        add_to_sketch(sketch, &number, hash_word(0, i), &tolerance);
+    }
+}
+
+static void hash_message(struct digest *digest, const struct recording *run, struct message message,
+                         const struct tolerance *tolerance)
 {
     if (source_of(run, message.call)->kind == DUMPS) {
         const struct tensor *tensor = tensor_of(message.call);
         digest->outline = hash_word(digest->outline, tensor->count);
         digest->exact = hash_word(digest->outline, tensor->hash);
+        sketch_tensor(&digest->reals, tensor, *tolerance);
         return;
     }
     struct reading reading;
@@ -243,18 +288,20 @@ static void hash_message(struct digest *digest, const struct recording *run, str
         digest->exact = hash_bytes(digest->exact, record_chunk(&reading, at));
     for (uint32_t index = 0; !reading.group.record_bytes && index < reading.variant->value_count; index++) {
         read_value(&reading, index, &value);
-        hash_value(digest, &value);
+        hash_value(digest, &value, tolerance);
     }
 }
 
-void add_to_digest(struct digest *digest, const struct recording *run, const struct call *call, uint64_t salt)
+void add_to_digest(struct digest *digest, const struct recording *run, const struct call *call, uint64_t salt,
+                   const struct tolerance *tolerance)
 {
     for (uint32_t rest = call->lanes; rest; rest &= rest - 1) {
         uint32_t lane = (uint32_t)__builtin_ctz(rest);
         uint64_t place = hash_word(hash_word(salt, call->block), call->first_thread + lane);
-        struct digest own = {place, place};
-        hash_message(&own, run, (struct message){call, lane});
+        struct digest own = {place, place, digest->reals};
+        hash_message(&own, run, (struct message){call, lane}, tolerance);
         digest->exact += own.exact;
         digest->outline += own.outline;
+        digest->reals = own.reals;
     }
 }

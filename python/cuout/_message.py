@@ -72,7 +72,7 @@ class Message:
     """The exact values that the call was given, whose types are `Site.types`.
 
     A number or a pointer is an int or a float, and an array is a tuple. A string is a str, or bytes if it is not UTF-8.
-    A NULL string or array is None.
+    A long double is a `numpy.longdouble`. A NULL string or array is None.
     """
 
 

@@ -339,13 +339,14 @@ CASE(launches_match_whatever_their_numbers_and_timing)
     EACH_RUN (bad)
         for (int i = 0; i < 2; i++)
             put_iteration(i, i ^ bad, (float)(1 + (i ^ bad)) + (float)bad * 0x1p-22F);
-    CONTAINS(SAME("--ulps 2"), "2 launches came in another order");
+    CONTAINS(SAME("--ulps 2 --any-order"), "2 launches came in another order");
 
     /* A counter skips a step: later launches look like earlier ones, and must not be paired with them. */
     EACH_RUN (bad)
         for (int i = 0; i < 4; i++)
             put_iteration(i, i + (bad && i), 0);
-    CONTAINS(DIFFERENT(""), "1. device 0, launch 1, block 0,0,0, thread 0,0,0, call 1 of k.cu:1 k\n   value 1: 1 b");
+    CONTAINS(DIFFERENT("--any-order"),
+             "1. device 0, launch 1, block 0,0,0, thread 0,0,0, call 1 of k.cu:1 k\n   value 1: 1 b");
 
     /* One launch is silent in the good run only. */
     EACH_RUN (bad)
@@ -356,6 +357,141 @@ CASE(launches_match_whatever_their_numbers_and_timing)
     CONTAINS(report, "1. device 0, launch 21, block 0,0,0, thread 0,0,0, call 1 of k.cu:1 k\n   only the bad run has "
                      "messages from this launch\n");
     CONTAINS(report, "2. device 0, launch 23 (3 in the good run),");
+}
+
+enum carrier { LAUNCHES, ONE_THREAD };
+
+/* Each list ends with a negative number. */
+static void put_series(enum carrier carrier, const float *good_values, const float *bad_values)
+{
+    EACH_RUN (bad) {
+        const float *values = bad ? bad_values : good_values;
+        for (int i = 0; values[i] >= 0; i++)
+            put_iteration(carrier == LAUNCHES ? i + 1 : 1, 0, values[i]);
+    }
+}
+
+#define SERIES(...) ((const float[]){__VA_ARGS__, -1})
+
+CASE(launches_in_another_order_differ_unless_asked)
+{
+    put_series(LAUNCHES, SERIES(1, 2, 3), SERIES(3, 1, 2));
+    const char *report = DIFFERENT("--top 1");
+    CONTAINS(report, "value 2: 1.0 became 3.0");
+    CONTAINS(report, "3 of 3 messages differ.\nThe runs have the same launches in another order.");
+    SAME("--any-order");
+
+    /* The option would not help here, so it is not suggested. */
+    EACH_RUN (bad)
+        for (int i = 0; i < 4; i++)
+            put_iteration(i, (i + bad) % 2, (float)i);
+    report = DIFFERENT("--top 1");
+    CONTAINS(report, "value 1: 0 became 1\n");
+    CONTAINS(report, "and 3 more differences");
+    assert_null(strstr(report, "order"));
+
+    static const char elements[2][16] = {{1}, {2}};
+    EACH_RUN (bad)
+        for (int i = 0; i < 2; i++)
+            put_dump(i, "x", "uint8", (struct span){elements[i ^ bad], 16}, (int64_t[]){4, 4}, true);
+    CONTAINS(DIFFERENT(""), "use --any-order");
+    SAME("--any-order");
+}
+
+CASE(an_extra_launch_is_found_by_the_nearest_values)
+{
+    put_series(LAUNCHES, SERIES(1, 2, 3, 4), SERIES(9, 1.0000001F, 2.0000002F, 3.0000002F, 4.0000005F));
+    CONTAINS(DIFFERENT("--ulps 4"), "No difference past the tolerance in 4 messages; only the bad run has 1 more.");
+    CONTAINS(DIFFERENT(""), "value 2: 1.0 became 1.0000001,");
+    put_series(LAUNCHES, SERIES(10, 12, 14), SERIES(9, 10.4F, 12.4F, 14.4F));
+    CONTAINS(DIFFERENT("--rtol 0.05"), "No difference past the tolerance in 3 messages");
+    put_series(LAUNCHES, SERIES(1, 2, 3), SERIES(1, 9, 2.0000002F, 3.0000002F));
+    CONTAINS(DIFFERENT("--ulps 4"), "No difference past the tolerance in 3 messages");
+}
+
+CASE(a_run_that_goes_wrong_and_ends_early_shows_its_first_wrong_value)
+{
+    for (enum carrier carrier = LAUNCHES; carrier <= ONE_THREAD; carrier++) {
+        put_series(carrier, SERIES(5, 4, 3, 0, 0), SERIES(5, 0, 0));
+        CONTAINS(DIFFERENT("--top 1"), "value 2: 4.0 became 0.0");
+        put_series(carrier, SERIES(5, 4, 3, 0), SERIES(5, 0));
+        CONTAINS(DIFFERENT("--top 1"), "value 2: 4.0 became 0.0");
+        put_series(carrier, SERIES(5, 4, 3, 2, 1), SERIES(3, 4, 3));
+        CONTAINS(DIFFERENT("--top 1"), "value 2: 5.0 became 3.0");
+    }
+}
+
+CASE(text_between_doubled_braces_is_part_of_a_site)
+{
+    static const char *const formats[] = {"{{\"status\": \"ok\", \"n\": {}}}", "{{\"status\": \"ok\", \"n\": {:4}}}",
+                                          "{{\"status\": \"FAILED\", \"n\": {}}}"};
+    for (int other = 1; other < 3; other++) {
+        EACH_RUN (bad)
+            PUT(FROM(0), site_at("k.cu", 5, formats[bad ? other : 0], "i", CUOUT_DETAIL_SITE_BRACES), {1});
+        report_of("", other == 2);
+    }
+}
+
+CASE(filters_that_match_nothing_are_trouble)
+{
+    static const char *const filters[] = {"--kernel none", "--launch 8", "--block 9",     "--thread 9",
+                                          "--site k.cu:8", "--rank 3",   "--level error", "--nan"};
+    for (size_t i = 0; i < COUNT(filters); i++) {
+        EACH_RUN (bad) {
+            put_iteration(1, bad, 0);
+            if (i < 4) /* the tap's text passes these */
+                PUT(FROM(.device = -1, .is_tapped = true), site_at("", 0, "%s", "s", 0), TEXT("a\n"));
+        }
+        struct outcome outcome = diff_with(filters[i]);
+        assert_int_equal(outcome.status, 2);
+        CONTAINS(outcome.err, "no message in either file matches the filters");
+    }
+    EACH_RUN (bad)
+        put_iteration(1, 0, bad ? NAN : 0);
+    CONTAINS(DIFFERENT("--nan"), "only the bad run has 1 more");
+}
+
+CASE(a_pointer_is_not_any_integer)
+{
+    ONE("p", .m = 0x1000, "m", .m = 7);
+    CONTAINS(DIFFERENT(""), "0x1000 (pointer) became 7 (uint64)");
+}
+
+CASE(a_null_array_is_not_an_empty_one)
+{
+    EACH_RUN (bad)
+        PUT(FROM(0), site_at("k.cu", 1, "%g", "F", 0), {.bytes = {bad ? NULL : "", 0}});
+    CONTAINS(DIFFERENT(""), "value 1: 0 elements became NULL\n");
+}
+
+static const struct site *dbg_site(const char *expression, const char *description, const char *types)
+{
+    const char *strings[CUOUT_DEFINE_NUMBERS] = {[CUOUT_DEFINE_FORMAT] = expression,
+                                                 [CUOUT_DEFINE_FILE] = "k.cu",
+                                                 [CUOUT_DEFINE_EXPRESSION] = description,
+                                                 [CUOUT_DEFINE_TYPES] = types};
+    return cuo_site_define(strings, 4, CUOUT_DETAIL_SITE_BRACES);
+}
+
+CASE(a_matrix_shows_its_row_and_column)
+{
+    float elements[2][6] = {{0}, {[4] = 1, [5] = 2}};
+    EACH_RUN (bad)
+        PUT(FROM(0), dbg_site("t", "mv@", "Fuu"), BYTES(elements[bad]), {2}, {3});
+    const char *report = DIFFERENT("");
+    CONTAINS(report, "   t[1, 1]: 0.0 became 1.0");
+    CONTAINS(report, "), at [1, 2]\n");
+}
+
+CASE(bools_and_enums_are_shown_by_name)
+{
+    EACH_RUN (bad) {
+        PUT(FROM(0), dbg_site("done", "b@", "i"), {bad});
+        PUT(FROM(0), dbg_site("color", "eColor;red;0;blue;1;;@", "i"), {1 + bad});
+    }
+    const char *report = DIFFERENT("");
+    CONTAINS(report, "   done: false became true\n");
+    CONTAINS(report, "   color: blue became 2\n");
 }
 
 CASE(a_graphs_replays_match_replays_or_plain_launches)

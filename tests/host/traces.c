@@ -101,6 +101,9 @@ CASE(ranks_are_aligned_by_the_wall_clock_and_filters_choose_spans)
     fail_with("cuout trace --from 1s 0.cuout", 2, "past the end of the trace");
     fail_with("cuout trace --rank -1 0.cuout", 2, "--rank is \"-1\"");
     fail_with("cuout trace --top 3 0.cuout", 2, "only for a picture");
+    fail_with("cuout trace -o m.png 0.cuout", 2, "cannot write a .png file; end the name in .svg");
+    fail_with("cuout trace -o m.PDF 0.cuout", 2, "cannot write a .pdf file");
+    succeed("test ! -e m.png && cuout trace -o m.png.trace 0.cuout");
 }
 
 static void make_overlapping(uint32_t in_flight)
