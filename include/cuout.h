@@ -238,7 +238,14 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdio.h>
+#ifdef __cplusplus
+#include <string.h>
+#endif
+#endif
 
+#include "cuout/detail/hide_macros.h"
+
+#ifndef __CUDACC_RTC__
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -556,10 +563,10 @@ typedef struct cuout_argument_info {
     int is_array;       /**< Non-zero for an array. */
     /** The value or the elements, aligned for their type. A string has a NUL after it. NULL for a NULL one. */
     const void *bytes;
-    size_t size;       /**< The length of `bytes`, without a string's NUL. */
-    size_t count;      /**< The number of an array's elements or of a string's bytes, and otherwise 1. */
-    long long integer; /**< The low 64 bits of one integer or pointer, and otherwise zero. */
-    double real;       /**< One number's value as the nearest double. Zero for a string or an array. */
+    size_t size;          /**< The length of `bytes`, without a string's NUL. */
+    size_t count;         /**< The number of an array's elements or of a string's bytes, and otherwise 1. */
+    long long as_integer; /**< The low 64 bits of one integer or pointer, and otherwise zero. */
+    double as_double;     /**< One number's value as the nearest double. Zero for a string or an array. */
 } cuout_argument_info;
 
 /** Initialises a #cuout_argument_info, so that a call can fill it. */
@@ -998,7 +1005,7 @@ enum cuout_dtype {
 /** Describes an array. A matrix of floats is `{pointer, CUOUT_FLOAT32, 2, shape, NULL}`. */
 typedef struct cuout_tensor {
     const void *data;       /**< The element whose indices are all zero. */
-    int dtype;              /**< The elements' #cuout_dtype. */
+    int type;               /**< The elements' #cuout_dtype. */
     int dimensions;         /**< How many dimensions it has, which is zero for a single number. */
     const long long *shape; /**< The size of each dimension, outermost first. */
     /** For each dimension, the elements from one index to the next, which can be zero or negative. NULL is row-major.
@@ -1249,10 +1256,15 @@ static inline struct CUstream_st *cuout_detail_stream(struct CUstream_st *stream
 {
     return stream ? stream : (struct CUstream_st *)0x2; /* CU_STREAM_PER_THREAD */
 }
+static inline int cuout_detail_dump(cuout_output *out, const char *name, const cuout_tensor *tensor, int flags,
+                                    struct CUstream_st *stream)
+{
+    return cuout_dump(out, name, tensor, flags, cuout_detail_stream(stream));
+}
 #define cuout_sync(stream) cuout_sync(cuout_detail_stream(stream))
 #define cuout_sync_timeout(stream, timeout_ms) cuout_sync_timeout(cuout_detail_stream(stream), timeout_ms)
 #define cuout_sync_output(out, stream, timeout_ms) cuout_sync_output(out, cuout_detail_stream(stream), timeout_ms)
-#define cuout_dump(out, name, tensor, flags, stream) cuout_dump(out, name, tensor, flags, cuout_detail_stream(stream))
+#define cuout_dump(...) cuout_detail_dump(__VA_ARGS__) /* a compound literal has commas */
 #define cuout_finish(out, stream) cuout_finish(out, cuout_detail_stream(stream))
 #endif
 
@@ -1273,5 +1285,7 @@ static inline struct CUstream_st *cuout_detail_stream(struct CUstream_st *stream
 #else
 #include "cuout/detail/site.h"
 #endif
+
+#include "cuout/detail/restore_macros.h"
 
 #endif

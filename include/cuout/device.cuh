@@ -83,16 +83,16 @@ CUOUT_DETAIL_SENDER cuout_u32 cuout_device_scan(const cuout_detail_site *site, c
 }
 
 /*
- * Returns the kernel tag of a site's copy number `copy`. Under -G nothing is inlined, so all kernels share one copy.
- * The tag then hashes the launch's number in place of gridDim, so that the host prints a message from each of the first
- * few launches.
+ * Returns the kernel tag of a site's copy number `copy_number`. Under -G nothing is inlined, so all kernels share one
+ * copy. The tag then hashes the launch's number in place of gridDim, so that the host prints a message from each of the
+ * first few launches.
  */
-CUOUT_DETAIL_INLINE cuout_u32 cuout_own_kernel_tag(cuout_u32 copy)
+CUOUT_DETAIL_INLINE cuout_u32 cuout_own_kernel_tag(cuout_u32 copy_number)
 {
 #ifdef __CUDACC_DEBUG__
-    return cuout_kernel_tag_of(copy, (cuout_u32)cuout_caller().launch, 1, 1);
+    return cuout_kernel_tag_of(copy_number, (cuout_u32)cuout_caller().launch, 1, 1);
 #else
-    return cuout_kernel_tag_of(copy, gridDim.x, gridDim.y, gridDim.z);
+    return cuout_kernel_tag_of(copy_number, gridDim.x, gridDim.y, gridDim.z);
 #endif
 }
 
@@ -173,9 +173,9 @@ CUOUT_DETAIL_INLINE int cuout_device_print(cuout_u64 handle, cuout_detail_site *
             traits |= cuout_device_scan(site, (cuout_chunk *)cuout_lane_address_of(row), traits & CUOUT_TRAIT_STRINGS);
     if (!cuout_call_guard())
         return CUOUT_OK;
-    cuout_u32 copy = cuout_lane_copy_number();
+    cuout_u32 copy_number = cuout_lane_copy_number();
     return cuout_device_send<IsDefault, Gathers>(handle, site, cuout_lane_address_of(row),
-                                                 is_failure ? cuout_own_kernel_tag(copy) : copy, traits);
+                                                 is_failure ? cuout_own_kernel_tag(copy_number) : copy_number, traits);
 }
 
 /* Sends a record, and returns the call's status. */

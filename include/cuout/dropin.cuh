@@ -122,7 +122,8 @@ CUOUT_DETAIL_SITE_INLINE int send(origin<Place> from, const char *literal, Value
     }
 
     constexpr bool scan = signature<Values...>::strings || Place::kind != format_kind::literal;
-    return cuout_detail::submit<flags | CUOUT_DETAIL_NO_HANDLE, scan>(&site, from.function, {0}, CUOUT_INFO, values...);
+    return cuout_detail::submit_row<flags | CUOUT_DETAIL_NO_HANDLE, scan>(&site, from.function, {0}, CUOUT_INFO,
+                                                                          values...);
 }
 
 } // namespace CUOUT_DETAIL_NAMESPACE

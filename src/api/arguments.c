@@ -7,12 +7,12 @@
 static void read_scalar(cuout_argument_info *argument, char letter)
 {
     if (cuo_is_real(letter)) {
-        argument->real = cuo_load_double(letter, argument->bytes);
+        argument->as_double = cuo_load_double(letter, argument->bytes);
         return;
     }
     cuo_u128 bits = cuo_load_integer(letter, argument->bytes);
-    argument->integer = (long long)bits;
-    argument->real = cuo_is_signed(letter) ? (double)(__int128_t)bits : (double)bits;
+    argument->as_integer = (long long)bits;
+    argument->as_double = cuo_is_signed(letter) ? (double)(__int128_t)bits : (double)bits;
 }
 
 int cuout_get_argument(const cuout_message *message, size_t index, cuout_argument_info *argument)
@@ -20,7 +20,7 @@ int cuout_get_argument(const cuout_message *message, size_t index, cuout_argumen
     if (!message || !argument)
         return cuo_fail(CUOUT_ERR_INVALID, "the %s is NULL", message ? "place for the argument" : "message");
     size_t size = argument->struct_size;
-    int status = cuo_check_size(size, CUO_SIZE_THROUGH(cuout_argument_info, real), "cuout_argument_info",
+    int status = cuo_check_size(size, CUO_SIZE_THROUGH(cuout_argument_info, as_double), "cuout_argument_info",
                                 "CUOUT_ARGUMENT_INFO_INIT");
     if (status)
         return status;

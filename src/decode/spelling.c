@@ -6,6 +6,26 @@ static bool is_word(char c)
     return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
 }
 
+/* Returns the closing quote of a raw string, if the word from `word` to `last` is its prefix. Otherwise returns `last`.
+ */
+static const char *end_of_raw_string(const char *word, const char *last)
+{
+    enum { LONGEST_DELIMITER = 16 };
+    bool is_prefix =
+        last == word || (last == word + 1 && strchr("LuU", *word)) || (last == word + 2 && !strncmp(word, "u8", 2));
+    if (!is_prefix || *last != 'R' || last[1] != '"')
+        return last;
+    const char *delimiter = last + 2, *at = delimiter;
+    while (*at && *at != '(' && at < delimiter + LONGEST_DELIMITER)
+        at++;
+    if (*at != '(')
+        return last;
+    for (size_t size = (size_t)(at - delimiter); at[1]; at++)
+        if (*at == ')' && !strncmp(at + 1, delimiter, size) && at[1 + size] == '"')
+            return at + 1 + size;
+    return at;
+}
+
 /* Returns the last character of the number, name or literal that starts at `at`, or else `at`. */
 static const char *end_of_token(const char *at)
 {
@@ -14,9 +34,11 @@ static const char *end_of_token(const char *at)
         while (at[1] && *++at != quote)
             at += *at == '\\' && at[1];
     } else if (is_word(*at)) {
+        const char *word = at;
         bool is_number = *at <= '9'; /* in which an apostrophe separates digits */
         while (is_word(at[1]) || (is_number && at[1] == '\''))
             at++;
+        at = end_of_raw_string(word, at);
     }
     return at;
 }

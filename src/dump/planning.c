@@ -21,8 +21,8 @@ static int check(const char *name, const cuout_tensor *tensor)
     if (!*name || strnlen(name, CUOUT_MAX_NAME + 1) > CUOUT_MAX_NAME)
         return cuo_fail(CUOUT_ERR_INVALID, "a tensor's name has from 1 to 255 bytes, and \"%.100s\" has %zu", name,
                         strlen(name));
-    if (!cuo_dtype_numbered(tensor->dtype))
-        return cuo_fail(CUOUT_ERR_INVALID, "the dtype of %s is %d, which is no cuout_dtype", name, tensor->dtype);
+    if (!cuo_dtype_numbered(tensor->type))
+        return cuo_fail(CUOUT_ERR_INVALID, "the dtype of %s is %d, which is no cuout_dtype", name, tensor->type);
     if (tensor->dimensions < 0 || tensor->dimensions > CUOUT_MAX_DIMENSIONS)
         return cuo_fail(CUOUT_ERR_INVALID, "%s has %d dimensions; a tensor has from 0 to 32", name, tensor->dimensions);
     if (tensor->dimensions && !tensor->shape)
@@ -93,7 +93,7 @@ int cuo_plan_dump(struct dump_plan *plan, struct extent *extent, const char *nam
     int status = check(name, tensor);
     if (status)
         return status;
-    const struct dtype *dtype = cuo_dtype_numbered(tensor->dtype);
+    const struct dtype *dtype = cuo_dtype_numbered(tensor->type);
     *plan = (struct dump_plan){.data = (uintptr_t)tensor->data,
                                .part_bytes = dtype->bytes / dtype->parts,
                                .part_type = (cuout_u32)dtype->array_type,

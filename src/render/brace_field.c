@@ -59,9 +59,9 @@ static size_t gap_in(const struct buffer *to, size_t start, const cuout_brace *f
 bool cuo_brace_pad(struct buffer *to, size_t start, const cuout_brace *field, char align)
 {
     size_t gap = gap_in(to, start, field);
-    int side = field->align ? field->align : align;
+    int side = field->align_flag ? field->align_flag : align;
     size_t before = side == '>' ? gap : side == '^' ? gap / 2 : 0;
-    struct span fill = {field->fill, (size_t)field->fill_bytes};
+    struct span fill = {field->fill_text, (size_t)field->fill_bytes};
     return !gap || (insert(to, start, fill, before) && insert(to, to->size, fill, gap - before));
 }
 
@@ -112,8 +112,8 @@ bool cuo_brace_text(struct buffer *to, const cuout_brace *field, struct span tex
 
 static char *put_sign(char *out, const cuout_brace *field, bool negative)
 {
-    *out = (char)(negative ? '-' : field->sign);
-    return out + (negative || (field->sign && field->sign != '-'));
+    *out = (char)(negative ? '-' : field->sign_flag);
+    return out + (negative || (field->sign_flag && field->sign_flag != '-'));
 }
 
 /* Writes an integer or a pointer. Sets `*digits` to where zeros would go. */
@@ -199,7 +199,7 @@ bool cuo_brace_number(struct buffer *to, const cuout_brace *field, char type, co
     to->size = (size_t)(out - to->bytes);
     if (field->width <= 0)
         return true;
-    if (field->zero && !field->align && digits)
+    if (field->zero_flag && !field->align_flag && digits)
         return insert(to, (size_t)(digits - to->bytes), (struct span){"0", 1}, gap_in(to, start, field));
     return cuo_brace_pad(to, start, field, '>');
 }

@@ -46,7 +46,7 @@ static cuout_brace adapt(cuout_brace field, int sort)
         field.letter = field.alternate = 0;
     field.precision = -1;
     if (!(cuout_suited_sorts(&field) & sort))
-        field.sign = field.alternate = field.zero = 0;
+        field.sign_flag = field.alternate = field.zero_flag = 0;
     return field;
 }
 
@@ -133,8 +133,8 @@ static bool fit_to_elements(struct composer *composer, const struct shape *shape
         }
     }
     use->field.width = (int)widest;
-    if (!use->field.align && !use->field.zero)
-        use->field.align = '>';
+    if (!use->field.align_flag && !use->field.zero_flag)
+        use->field.align_flag = '>';
     return true;
 }
 
@@ -173,7 +173,7 @@ static bool put_complex(struct composer *composer, const struct shape *shape, st
 {
     if (!put(composer, "(") || !put_scalar(composer, shape + 1, &use))
         return false;
-    use.field.sign = '+';
+    use.field.sign_flag = '+';
     return put_scalar(composer, shape + 2, &use) && put(composer, "i)");
 }
 

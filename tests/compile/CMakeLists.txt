@@ -115,6 +115,8 @@ add_test(NAME compile.registers.released
          COMMAND ${here}/check_registers ${CMAKE_CUDA_COMPILER} ${PROJECT_SOURCE_DIR}/tests/abi/0.1/include 90)
 set_tests_properties(compile.registers.released PROPERTIES PASS_REGULAR_EXPRESSION "stencil<.Site.2> has [0-9]+ registers")
 
+add_test(NAME compile.c.per_thread_stream COMMAND ${CMAKE_C_COMPILER} -std=c11 -I${include} -fsyntax-only -Wall -Werror
+         -DCUDA_API_PER_THREAD_DEFAULT_STREAM ${here}/per_thread_stream.c)
 add_test(NAME compile.c.own_names COMMAND ${CMAKE_C_COMPILER} -std=c11 -I${include} -fsyntax-only ${here}/own_names.c)
 add_test(NAME compile.cxx.own_names
          COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -x c++ -I${include} -fsyntax-only ${here}/own_names.c)
@@ -137,3 +139,14 @@ add_test(NAME compile.out.needs_no_library COMMAND ${nvcc} -arch=sm_75 -DSITES -
 
 include(recorder.cmake)
 include(print.cmake)
+
+set(c ${CMAKE_C_COMPILER} -std=c11 -I${include})
+foreach(compiler c ${host_compilers})
+  add_test(NAME compile.${compiler}.common_macros COMMAND ${${compiler}} -Werror -fsyntax-only ${here}/common_macros.c)
+endforeach()
+add_test(NAME compile.cuda.common_macros COMMAND ${nvcc} -arch=sm_75 -x cu -c ${here}/common_macros.c)
+add_test(NAME compile.nvrtc.common_macros COMMAND with_nvrtc ${here}/common_macros.c -std=c++17 -I${include} -arch=sm_90)
+set(check_macros ${here}/check_macros ${PROJECT_SOURCE_DIR})
+add_test(NAME compile.c.every_macro COMMAND ${check_macros} ${CMAKE_C_COMPILER} -std=c11)
+add_test(NAME compile.cxx.every_macro COMMAND ${check_macros} ${CMAKE_CXX_COMPILER} -std=c++17 -x c++)
+add_test(NAME compile.cuda.every_macro COMMAND ${check_macros} ${CMAKE_CUDA_COMPILER} -std=c++17 -arch=sm_90 -x cu)

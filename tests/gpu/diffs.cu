@@ -93,7 +93,7 @@ CASE(a_graph_matches_plain_launches_with_its_dumps)
         const long long shape[] = {16, WIDTH};
         cuout_tensor tensor = {};
         tensor.data = result;
-        tensor.dtype = CUOUT_FLOAT32;
+        tensor.type = CUOUT_FLOAT32;
         tensor.dimensions = 2;
         tensor.shape = shape;
         diffuse<<<16, WIDTH, 0, stream>>>(handle_of(out), fault, result);

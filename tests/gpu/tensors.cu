@@ -25,7 +25,7 @@ static std::vector<Dump> close_and_read(const Recording &recording)
     OK(cuout_tensors_open(&tensors, recording.path.c_str()));
     for (int status; (status = cuout_tensors_next(tensors, &dumped)) != CUOUT_END; cuout_dumped_free(dumped)) {
         OK(status);
-        size_t size = dumped->has_elements ? bytes_of(dumped->tensor.dtype) : 0;
+        size_t size = dumped->has_elements ? bytes_of(dumped->tensor.type) : 0;
         for (int i = 0; i < dumped->tensor.dimensions; i++)
             size *= dumped->tensor.shape[i];
         all.push_back({*dumped, dumped->name, std::string(size ? (const char *)dumped->tensor.data : "", size)});

@@ -26,7 +26,7 @@ static int describe(void *unused, const cuout_message *message)
         if (argument.type == CUOUT_STRING)
             SAY("|%s", argument.bytes ? (const char *)argument.bytes : "NULL");
         else
-            SAY("|%lld", argument.integer);
+            SAY("|%lld", argument.as_integer);
     }
     SAY("\n");
     return 0;
@@ -187,8 +187,9 @@ CASE(a_value_has_its_type_and_all_its_bits)
         assert_int_equal(all[i].count, counts[i]);
         assert_int_equal(all[i].is_array, i == 4);
     }
-    assert_true(all[0].integer == -5 && all[0].real == -5 && all[1].integer == -1 && all[1].real == 0x1p64);
-    assert_true(all[2].real == third && *(const long double *)all[3].bytes == wide);
+    assert_true(all[0].as_integer == -5 && all[0].as_double == -5 && all[1].as_integer == -1 &&
+                all[1].as_double == 0x1p64);
+    assert_true(all[2].as_double == third && *(const long double *)all[3].bytes == wide);
     assert_memory_equal(all[4].bytes, shorts, sizeof shorts);
     assert_string_equal(all[5].bytes, "te");
 }

@@ -90,7 +90,7 @@ static const char *read_back(void)
         for (size_t i = 0; bytes && i < BYTES; i++)
             assert_int_equal(bytes[i], byte_of(i, *bytes));
         assert_true(status || (dumped->tensor.dimensions == 2 && dumped->tensor.shape[1] == BYTES / 2 &&
-                               dumped->tensor.dtype == CUOUT_UINT8 && dumped->device == DEVICE &&
+                               dumped->tensor.type == CUOUT_UINT8 && dumped->device == DEVICE &&
                                dumped->has_elements == (bytes != NULL)));
         end += snprintf(end, 30, bytes ? "%s %d, " : "%s, ", status ? "lost" : dumped->name, bytes ? *bytes : 0);
     }

@@ -77,6 +77,57 @@ CASE(the_standard_types_need_no_declaration)
          std::integral_constant<int, 7>());
 }
 
+CASE(a_string_class_keeps_its_nuls)
+{
+    open_as(CUOUT_TEXT);
+    SAYS(R"("a\u{0}b" ("\u{0}", 1))", "{:?} {}", std::string("a\0b", 3), std::make_pair(std::string_view("", 1), 1));
+    open_as(CUOUT_JSONL);
+    OK(cuout_fprint(handle, "{}", std::string("a\0b", 3)));
+    CONTAINS(take().c_str(), R"(a\u0000b","args":["a\u0000b"])");
+}
+
+/* JSON's `args` has all that was read. */
+#define READS(wanted, ...) (OK(cuout_fprint(handle, __VA_ARGS__)), CONTAINS(take().c_str(), "\"args\":[" wanted "]"))
+
+CASE(a_literal_precision_bounds_what_is_read_of_a_string)
+{
+    open_as(CUOUT_JSONL);
+    int numbers[] = {1, 2};
+    READS(R"("abcd","efgh")", "{:.4}{}", "abcdef", "efgh");
+    READS(R"([1,2],"","ab",null)", "{}{:.0}{:.2}{:.2}", cuout_array(numbers, 2), "abc", L"abc", (char *)nullptr);
+    READS(R"("abc","abcd","ab")", "{0:.3}{0:.1}{1:.1}{1}{2:.9}", "abcd", "abcd", "ab");
+    READS(R"(["a",1.5],["abc",1.5])", "{:.1}{:.1f}", std::make_pair("abc", 1.5), std::make_pair("abc", 1.5));
+    READS(R"("abc",1,"unused")", "{:.{}}", "abc", 1, "unused");
+    READS("\"a\xc3\xa9\xe2\x82\xac\xf0\x90\x8d\x88\"", "{:.4}", "a\xc3\xa9\xe2\x82\xac\xf0\x90\x8d\x88z");
+    open_as(CUOUT_TEXT);
+    const char unended[] = {'a', '\xc3', '\xa9'};
+    SAYS("a\xc3\xa9 \xc3z", "{:.2} {:.2}", +unended, "\xc3zz");
+}
+
+struct Inner {
+    short numbers[2];
+    char text[2];
+};
+CUOUT_STRUCT(Inner, numbers, text);
+struct __attribute__((packed, aligned(8))) Packed {
+    char tag;
+    float first[2], second[2];
+    Inner inner, others[2];
+    int bits : 3;
+};
+CUOUT_STRUCT(Packed, tag, first, second, inner, others, bits);
+
+CASE(a_packed_structs_arrays_print)
+{
+    open_as(CUOUT_TEXT);
+    Packed one = {'x', {1, 2}, {3, 4}, {{5, 6}, {'a', 'b'}}, {{{7, 8}, "c"}, {{9, 10}, "d"}}, -2}, zeros = {};
+    OK(cuout_fprint(handle, "{0}", one, zeros));
+    assert_string_equal(
+        take().c_str(),
+        R"(Packed{tag: 'x', first: [1, 2], second: [3, 4], inner: Inner{numbers: [5, 6], text: "ab"}, )"
+        R"(others: [Inner{numbers: [7, 8], text: "c"}, Inner{numbers: [9, 10], text: "d"}], bits: -2})");
+}
+
 CASE(small_floats_print_their_own_shortest_form)
 {
     open_as(CUOUT_TEXT);
@@ -142,6 +193,9 @@ CASE(dbg_tells_its_expressions_apart)
     cuout_fdbg(handle, sum<1, 2>(i), std::max(i, 1'000), ',', "{\",");
     assert_string_equal(take_dbg().c_str(),
                         "sum<1, 2>(i) = 6, std::max(i, 1'000) = 1000, ',' = ',', \"{\\\",\" = \"{\\\",\"\n");
+    cuout_fdbg(handle, R"(a",b)", *LR"x()",\)x", i);
+    assert_string_equal(take_dbg().c_str(), R"--(R"(a",b)" = "a\",b", *LR"x()",\)x" = 41, i = 3)--"
+                                            "\n");
     cuout_fdbg(handle, TWO_VALUES, i);
     assert_string_equal(take_dbg().c_str(), "TWO_VALUES, i = 1, 2, 3\n");
     assert_int_equal(calls, 1);

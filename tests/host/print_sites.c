@@ -37,8 +37,8 @@ static void print_tile(unsigned block, unsigned lane)
     cuout_chunk row[] = {cuout_string_chunk("<", 1),
                          cuout_string_chunk(&tile, CUOUT_UNIT_OF_TILE),
                          cuout_string_chunk(">", 1),
-                         {{rows, tile.columns}}};
-    row[1].word[CUOUT_STRING_LENGTH] = rows * tile.columns * element_bytes;
+                         {{rows, tile.column_count}}};
+    row[1].word[CUOUT_STRING_LENGTH] = rows * tile.column_count * element_bytes;
     statuses[lane] = lane_send(handle, &tile_site, row);
 }
 
@@ -49,11 +49,12 @@ static void take_tile(const char **json, unsigned lane)
     unsigned rows;
     cuout_tile tile = tile_of(lane, &rows);
     end += sprintf(end, "\"args\":[\"<\",[");
-    for (unsigned i = 0; i < rows * tile.columns; i++) {
+    for (unsigned i = 0; i < rows * tile.column_count; i++) {
         unsigned long long element = 0;
-        memcpy(&element, tile.elements + i / tile.columns * tile.row_stride + i % tile.columns * tile.column_stride,
+        memcpy(&element,
+               tile.elements + i / tile.column_count * tile.row_stride + i % tile.column_count * tile.column_stride,
                element_bytes);
-        end += sprintf(end, "%s%llu", i % tile.columns ? "," : i ? "],[" : "[", element);
+        end += sprintf(end, "%s%llu", i % tile.column_count ? "," : i ? "],[" : "[", element);
     }
     sprintf(end, "%s],\">\"]", rows ? "]" : "");
     assert_non_null(*json = strstr(*json, "\"args\""));

@@ -51,7 +51,7 @@ static void leave_note(uint32_t round)
     cuo_store_chunks(&labels[1], &label, sizeof label);
     cuo_store_chunks(labels, &(cuout_recorder_status){now, 0}, sizeof(cuout_recorder_status));
     cuo_store_chunks(cells, &(cuout_occupant){37, 0, 1, warp, now, 0, warp}, sizeof(cuout_occupant));
-    cuo_store_chunks(cells + notes->table.scale,
+    cuo_store_chunks(cells + notes->table.id_scale,
                      &(cuout_note_cell){(uint32_t)now, (uint32_t)(now >> 32) + turn, .first_values = {round}},
                      CUOUT_CHUNK_BYTES);
 }

@@ -54,10 +54,11 @@ enum cuout_brace_flaw {
 typedef struct cuout_brace {
     int flaw;
     int argument;
-    int width, precision;                      /* -1 if absent, and 0 if an argument gives it */
-    int width_argument, precision_argument;    /* -1 if no argument gives it */
-    char fill[4], fill_bytes;                  /* one character of UTF-8 */
-    char align, sign, alternate, zero, letter; /* each is its character in the format, or zero if absent */
+    int width, precision;                   /* -1 if absent, and 0 if an argument gives it */
+    int width_argument, precision_argument; /* -1 if no argument gives it */
+    char fill_text[4], fill_bytes;          /* one character of UTF-8 */
+    char align_flag, sign_flag, alternate, zero_flag,
+        letter; /* each is its character in the format, or zero if absent */
 } cuout_brace;
 
 /* A cursor in a format. Start it as {format, 0, 0}. */
@@ -112,19 +113,19 @@ CUOUT_DETAIL_PURE int cuout_read_amount(cuout_brace_reader *reader, int *argumen
 /* Reads what follows a field's colon. */
 CUOUT_DETAIL_PURE void cuout_read_specification(cuout_brace_reader *reader, cuout_brace *field)
 {
-    const char *fill = reader->at;
-    int bytes = *fill != 0;
-    while (bytes && bytes < 4 && (*fill & 0xc0) == 0xc0 && (fill[bytes] & 0xc0) == 0x80)
+    const char *fill_text = reader->at;
+    int bytes = *fill_text != 0;
+    while (bytes && bytes < 4 && (*fill_text & 0xc0) == 0xc0 && (fill_text[bytes] & 0xc0) == 0x80)
         bytes++;
-    if (bytes && *fill != '{' && *fill != '}' && cuout_is_one_of(fill[bytes], "<>^")) {
+    if (bytes && *fill_text != '{' && *fill_text != '}' && cuout_is_one_of(fill_text[bytes], "<>^")) {
         for (int i = 0; i < bytes; i++)
-            field->fill[i] = *reader->at++;
+            field->fill_text[i] = *reader->at++;
         field->fill_bytes = (char)bytes;
     }
-    field->align = cuout_accept(reader, "<>^");
-    field->sign = cuout_accept(reader, "+- ");
+    field->align_flag = cuout_accept(reader, "<>^");
+    field->sign_flag = cuout_accept(reader, "+- ");
     field->alternate = cuout_accept(reader, "#");
-    field->zero = cuout_accept(reader, "0");
+    field->zero_flag = cuout_accept(reader, "0");
     if (*reader->at != '0')
         field->width = cuout_read_amount(reader, &field->width_argument, &field->flaw);
     if (cuout_accept(reader, ".")) {
@@ -177,9 +178,9 @@ CUOUT_DETAIL_PURE int cuout_suited_sorts(const cuout_brace *field)
     int numbers = !field->letter                          ? CUOUT_SORT_INTEGER | CUOUT_SORT_REAL
                   : cuout_is_one_of(field->letter, "cs?") ? 0
                                                           : sorts & ~CUOUT_SORT_POINTER;
-    if (field->sign || field->alternate)
+    if (field->sign_flag || field->alternate)
         sorts &= numbers;
-    if (field->zero)
+    if (field->zero_flag)
         sorts &= numbers | CUOUT_SORT_POINTER;
     if (field->precision >= 0)
         sorts &= CUOUT_SORT_REAL | CUOUT_SORT_STRING;

@@ -80,17 +80,18 @@ typedef volatile struct cuout_call_state {
     cuout_u32 row_bytes;
     cuout_u32 strings; /* how many strings `row` starts with */
     cuout_u32 next;    /* the index of the string to copy next */
-    cuout_u32 step;
+    cuout_u32 send_step;
     cuout_u32 waiting; /* the lanes whose frames have not had their turn */
     int status;        /* CUOUT_FILTERED if this lane has no frame, and negative for a refusal */
 } cuout_call;
 
-/* Returns the kernel tag of a site's inlined copy number `copy`, in a grid of `x` by `y` by `z` blocks. */
-CUOUT_DETAIL_PURE cuout_u32 cuout_kernel_tag_of(cuout_u32 copy, cuout_u32 x, cuout_u32 y, cuout_u32 z)
+/* Returns the kernel tag of a site's inlined copy number `copy_number`, in a grid of `x` by `y` by `z` blocks. */
+CUOUT_DETAIL_PURE cuout_u32 cuout_kernel_tag_of(cuout_u32 copy_number, cuout_u32 x, cuout_u32 y, cuout_u32 z)
 {
     cuout_u32 grid_bits = CUOUT_KERNEL_TAG_COPY_SHIFT - CUOUT_KERNEL_TAG_GRID_SHIFT;
-    cuout_u32 grid = (x * 0x9e3779b1u + y * 0x85ebca6bu + z * 0xc2b2ae35u) >> (32 - grid_bits);
-    return copy << CUOUT_KERNEL_TAG_COPY_SHIFT | grid << CUOUT_KERNEL_TAG_GRID_SHIFT | CUOUT_KERNEL_TAG_IS_SET;
+    cuout_u32 grid_hash = (x * 0x9e3779b1u + y * 0x85ebca6bu + z * 0xc2b2ae35u) >> (32 - grid_bits);
+    return copy_number << CUOUT_KERNEL_TAG_COPY_SHIFT | grid_hash << CUOUT_KERNEL_TAG_GRID_SHIFT |
+           CUOUT_KERNEL_TAG_IS_SET;
 }
 
 /* Returns true for the traits of a failed assert or check, which is the only message that no filter applies to. */

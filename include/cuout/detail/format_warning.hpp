@@ -21,7 +21,7 @@
 CUOUT_DETAIL_BEGIN
 
 /* A mistake that does not stop the compilation. */
-enum class format_doubt { none, too_many, braces, real, pointer, star };
+enum class format_doubt { none, too_many, braces, real_given, pointer_given, star };
 
 template <class Site> struct check_this_format {
     [[deprecated("cuout: the call has more arguments than the format has conversions")]] //
@@ -38,13 +38,13 @@ template <class Site> struct check_this_format {
 
     [[deprecated("cuout: a floating-point argument needs %f, %g, %e or %a")]] //
     static CUOUT_DETAIL_PURE void
-    real()
+    real_given()
     {
     }
 
     [[deprecated("cuout: a pointer or a string is given for a floating-point conversion or for %c")]] //
     static CUOUT_DETAIL_PURE void
-    pointer()
+    pointer_given()
     {
     }
 
@@ -56,17 +56,17 @@ template <class Site> struct check_this_format {
 };
 
 /* Gives the warning for `Doubt`. `Site` is a type that is unique to the site, so that each site is reported. */
-template <format_doubt Doubt, class Site> CUOUT_DETAIL_PURE void warn()
+template <format_doubt Doubt, class Site> CUOUT_DETAIL_PURE void warn_of()
 {
 #ifndef CUOUT_NO_FORMAT_WARNINGS
     if constexpr (Doubt == format_doubt::too_many)
         check_this_format<Site>::too_many();
     if constexpr (Doubt == format_doubt::braces)
         check_this_format<Site>::braces();
-    if constexpr (Doubt == format_doubt::real)
-        check_this_format<Site>::real();
-    if constexpr (Doubt == format_doubt::pointer)
-        check_this_format<Site>::pointer();
+    if constexpr (Doubt == format_doubt::real_given)
+        check_this_format<Site>::real_given();
+    if constexpr (Doubt == format_doubt::pointer_given)
+        check_this_format<Site>::pointer_given();
     if constexpr (Doubt == format_doubt::star)
         check_this_format<Site>::star();
 #endif

@@ -23,13 +23,15 @@
 CUOUT_DETAIL_BEGIN
 
 /* Returns the address of the byte that has offset `at` once the tile's rows lie end to end. */
-CUOUT_DETAIL_MAYBE_UNUSED CUOUT_DETAIL_INLINE const char *cuout_tile_byte(const volatile cuout_tile *tile, cuout_u32 at)
+CUOUT_DETAIL_MAYBE_UNUSED CUOUT_DETAIL_INLINE const char *cuout_tile_byte(const volatile cuout_tile *tile_view,
+                                                                          cuout_u32 at)
 {
-    cuout_u32 bytes = tile->element_bytes, element = at >> cuout_lanes_first(bytes), columns = tile->columns;
-    cuout_u32 row = element / columns;
-    const char *address = tile->elements + (at & (bytes - 1));
-    address += (element - row * columns) * tile->column_stride;
-    return address + row * tile->row_stride;
+    cuout_u32 bytes = tile_view->element_bytes, element = at >> cuout_lanes_first(bytes),
+              column_count = tile_view->column_count;
+    cuout_u32 row = element / column_count;
+    const char *address = tile_view->elements + (at & (bytes - 1));
+    address += (element - row * column_count) * tile_view->column_stride;
+    return address + row * tile_view->row_stride;
 }
 
 /*
@@ -44,13 +46,13 @@ CUOUT_DETAIL_MAYBE_UNUSED CUOUT_DETAIL_INLINE void cuout_put_if_tile(cuout_call 
     draft->unit = 0;
     CUOUT_DETAIL_ROLLED
     while (draft->unit < draft->size) {
-        const cuout_chunk zeros = {{0, 0, 0, 0}};
-        cuout_set_own_chunk(call, 0, zeros);
+        const cuout_chunk zero_chunk = {{0, 0, 0, 0}};
+        cuout_set_own_chunk(call, 0, zero_chunk);
         CUOUT_DETAIL_ROLLED
         do {
-            const volatile cuout_tile *tile = (const volatile cuout_tile *)(const void *)draft->from;
-            const char *from = cuout_tile_byte(tile, draft->unit);
-            cuout_u32 bytes = tile->element_bytes, piece = bytes < 4 ? bytes : 4;
+            const volatile cuout_tile *tile_view = (const volatile cuout_tile *)(const void *)draft->from;
+            const char *from = cuout_tile_byte(tile_view, draft->unit);
+            cuout_u32 bytes = tile_view->element_bytes, piece = bytes < 4 ? bytes : 4;
             cuout_u32 bits = cuout_read_chunk(from, piece, 1).word[0], at = draft->unit;
             volatile cuout_u32 *word = &call->own_row[0].word[at / 4 % 4];
             *word = *word | bits << at % 4 * 8;

@@ -58,14 +58,14 @@ template <cuout_u32 Values> struct label_parts {
     {
         return length_of(types) + length_of(text) + 2;
     }
-    CUOUT_DETAIL_PURE cuout_u32 bytes() const
+    CUOUT_DETAIL_PURE cuout_u32 total_bytes() const
     {
         cuout_u32 whole = bytes_before_file() + length_of(file) + 1;
         return whole < CUOUT_LABEL_TEXT_BYTES ? whole : (cuout_u32)CUOUT_LABEL_TEXT_BYTES;
     }
     CUOUT_DETAIL_PURE cuout_u32 chunks() const
     {
-        return 1 + (bytes() + CUOUT_CHUNK_BYTES - 1) / CUOUT_CHUNK_BYTES;
+        return 1 + (total_bytes() + CUOUT_CHUNK_BYTES - 1) / CUOUT_CHUNK_BYTES;
     }
 };
 
@@ -81,7 +81,7 @@ template <cuout_u32 Chunks, class Parts> CUOUT_DETAIL_PURE labelled_site<Chunks>
 {
     labelled_site<Chunks> site = {0, 0, (cuout_u32)parts.line, Chunks, {}};
     const char *file_end = parts.file + length_of(parts.file) + 1;
-    const char *strings[] = {parts.types, parts.text, file_end - (parts.bytes() - parts.bytes_before_file())};
+    const char *strings[] = {parts.types, parts.text, file_end - (parts.total_bytes() - parts.bytes_before_file())};
     cuout_u32 at = 0;
     for (const char *string : strings)
         while ((site.text[at++] = *string++))

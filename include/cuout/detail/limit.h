@@ -113,8 +113,8 @@ CUOUT_DETAIL_INLINE int cuout_is_new_launch(cuout_call *call)
     cuout_count *count = cuout_count_of(call);
     cuout_u64 key = cuout_lane_load(&count->key) ^ cuout_lane_load(&count->second) >> 32 << 16;
     cuout_u32 place = (cuout_u32)(key * 0x9e3779b97f4a7c15ull >> 32) + (cuout_u32)header->launch;
-    cuout_u32 grid = call->kernel_tag % (1u << CUOUT_KERNEL_TAG_COPY_SHIFT);
-    cuout_u32 own = place + (grid * 0x85ebca6bu + header->shape) * 0x9e3779b1u;
+    cuout_u32 grid_hash = call->kernel_tag % (1u << CUOUT_KERNEL_TAG_COPY_SHIFT);
+    cuout_u32 own = place + (grid_hash * 0x85ebca6bu + header->shape) * 0x9e3779b1u;
     CUOUT_DETAIL_ROLLED
     for (;;) {
         cuout_u64 *set = (cuout_u64 *)(call->draft.control + 1) + place % CUOUT_LAUNCH_SETS, old = cuout_lane_load(set);
@@ -133,11 +133,11 @@ CUOUT_DETAIL_INLINE int cuout_is_other_kernel(cuout_call *call)
 {
     if (!call->draft.control->wires || !cuout_is_new_launch(call))
         return 0;
-    cuout_u32 kernel = call->kernel_tag + call->draft.header.fields.shape * 0x9e3779b1u;
+    cuout_u32 kernel_key = call->kernel_tag + call->draft.header.fields.shape * 0x9e3779b1u;
     cuout_u64 *word = &cuout_count_of(call)->second, old = cuout_lane_load(word);
-    if ((cuout_u32)old == kernel)
+    if ((cuout_u32)old == kernel_key)
         return 0;
-    cuout_lane_compare_and_swap(word, old, old >> 32 << 32 | kernel); /* a lost race only lets one more call pass */
+    cuout_lane_compare_and_swap(word, old, old >> 32 << 32 | kernel_key); /* a lost race only lets one more call pass */
     return 1;
 }
 

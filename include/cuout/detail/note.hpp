@@ -57,15 +57,15 @@ template <bool IsWide> CUOUT_DETAIL_INLINE void cuout_leave_note(void *site, cuo
     cuout_u32 turn;
     asm(CUOUT_DETAIL_TAKE_SEAT(CUOUT_DETAIL_BINDING_OR("%2")) : "=l"(row), "=r"(turn) : CUOUT_DETAIL_BINDING_OPERAND);
     /* A look-up that depended on `row` would stay in its loop. */
-    cuout_u32 column = cuout_scaled_id<CUOUT_DETAIL_NOTES>(site, 1), is_on = (row != 0) & (column != 0);
+    cuout_u32 cell_offset = cuout_scaled_id<CUOUT_DETAIL_NOTES>(site, 1), is_on = (row != 0) & (cell_offset != 0);
     if constexpr (IsWide)
         asm volatile(CUOUT_DETAIL_BEGIN_NOTE
                      "mad.lo.u32 $low, $low, 0x9e3779b1, %3; mad.lo.u32 $high, $high, 0x9e3779b1, %4;"
-                     "@$p st.relaxed.sys.global.v4.u32 [%0 + 16], {$low, $high, %5, %6};}" ::"l"(row + column),
+                     "@$p st.relaxed.sys.global.v4.u32 [%0 + 16], {$low, $high, %5, %6};}" ::"l"(row + cell_offset),
                      "r"(is_on), "r"(turn), "r"(values.word[0]), "r"(values.word[1]), "r"(values.word[2]),
                      "r"(values.word[3]));
     else
-        asm volatile(CUOUT_DETAIL_BEGIN_NOTE "}" ::"l"(row + column), "r"(is_on), "r"(turn), "r"(values.word[0]),
+        asm volatile(CUOUT_DETAIL_BEGIN_NOTE "}" ::"l"(row + cell_offset), "r"(is_on), "r"(turn), "r"(values.word[0]),
                      "r"(values.word[1]));
 }
 #endif
@@ -95,7 +95,7 @@ CUOUT_DETAIL_SITE_INLINE void leave_note(Where where, Literal literal, Values...
     constexpr format_check checked = check_format(parts.text, parts.types);
     cuout_detail::reject<checked.error>();
     if constexpr (checked.doubt != format_doubt::none)
-        cuout_detail::warn<checked.doubt, Where>();
+        cuout_detail::warn_of<checked.doubt, Where>();
     if constexpr (CUOUT_DETAIL_ENABLED && bytes <= CUOUT_NOTE_BYTES &&
                   length_of(parts.text) <= CUOUT_LABEL_FORMAT_BYTES) {
         cuout_chunk row = {};
@@ -114,7 +114,8 @@ CUOUT_DETAIL_SITE_INLINE void leave_note(Where where, Literal literal, Values...
 #pragma nv_exec_check_disable
 #endif
 template <cuout_u32 FormatFlag, class Where, class Literal, class... Arguments>
-CUOUT_DETAIL_SITE_INLINE void note(Where where, [[maybe_unused]] Literal literal, const char *, Arguments... arguments)
+CUOUT_DETAIL_SITE_INLINE void note_call(Where where, [[maybe_unused]] Literal literal, const char *,
+                                        Arguments... arguments)
 {
     static_assert(!FormatFlag, "cuout: a note's format must be a string literal");
     if constexpr (!FormatFlag)
@@ -123,8 +124,8 @@ CUOUT_DETAIL_SITE_INLINE void note(Where where, [[maybe_unused]] Literal literal
 
 CUOUT_DETAIL_END
 
-#define CUOUT_DETAIL_NOTE(...)                                                                                        \
-    ::cuout_detail::note<CUOUT_DETAIL_FORMAT_FLAG(__VA_ARGS__)>(CUOUT_DETAIL_WHERE_AND_LITERAL(nullptr, __VA_ARGS__), \
-                                                                __VA_ARGS__)
+#define CUOUT_DETAIL_NOTE(...)                                        \
+    ::cuout_detail::note_call<CUOUT_DETAIL_FORMAT_FLAG(__VA_ARGS__)>( \
+        CUOUT_DETAIL_WHERE_AND_LITERAL(nullptr, __VA_ARGS__), __VA_ARGS__)
 
 #endif

@@ -62,9 +62,9 @@ CUOUT_DETAIL_PURE int count_names(const char *names)
     return count;
 }
 
-template <class Given> struct matrix {
-    cuout_tile tile;
-    long long rows, columns;
+template <class Given> struct matrix_view {
+    cuout_tile tile_view;
+    long long row_count, column_count;
 };
 
 template <class Given, class = void> constexpr bool is_declared = false;
@@ -86,7 +86,7 @@ struct sequence<Array<Element, Count>, decltype(void(&Array<Element, Count>::fil
 template <class Element> struct sequence<array<Element>> {
     using element = Element;
 };
-template <class Element> struct sequence<matrix<Element>> {
+template <class Element> struct sequence<matrix_view<Element>> {
     using element = Element;
 };
 template <class Given> using element_of = typename sequence<Given>::element;
@@ -98,14 +98,20 @@ constexpr bool
                                                                                          sizeof(element_of<Given>);
 
 template <class Given> constexpr bool is_matrix = false;
-template <class Element> constexpr bool is_matrix<matrix<Element>> = true;
+template <class Element> constexpr bool is_matrix<matrix_view<Element>> = true;
 
+#ifdef __CUDACC_RTC__ /* `real` is often a macro, which NVRTC cannot set aside */
+template <class Given, class Part = typename Given::value_type>
+using complex_test =
+    decltype(void(Given(an<Part>(), an<Part>())), void(an<Given>() /= an<Part>()), void(an<Given>() == an<Part>()), 0);
+#else
+template <class Given>
+using complex_test = decltype(void(an<Given>().real()), void(an<Given>().imag()), sizeof(typename Given::value_type));
+#endif
 template <class Given, class = void> constexpr bool is_complex = false;
 template <class Given>
-constexpr bool
-    is_complex<Given, decltype(void(an<Given>().real()), void(an<Given>().imag()),
-                               void(sizeof(typename Given::value_type)))> = sizeof(Given) ==
-                                                                            2 * sizeof(typename Given::value_type);
+constexpr bool is_complex<Given, decltype(void(an<complex_test<Given>>()))> = sizeof(Given) ==
+                                                                              2 * sizeof(typename Given::value_type);
 
 template <class Given, class = void> constexpr bool is_pair = false;
 template <class Given>
@@ -114,13 +120,13 @@ constexpr bool is_pair<Given, decltype(void(an<typename Given::second_type>()), 
 
 template <class Given, class = void> constexpr bool is_string_class = false;
 template <class Given>
-constexpr bool is_string_class<Given, decltype(void(sizeof(typename Given::traits_type)), void(an<Given>().size()),
-                                               void(an<Given>().data()))> =
-    points_to<decltype(an<Given>().data()), char>;
+constexpr bool is_string_class<Given, decltype(void(sizeof(typename Given::traits_type)), void((an<Given>().size)()),
+                                               void((an<Given>().data)()))> =
+    points_to<decltype((an<Given>().data)()), char>;
 
-template <int> CUOUT_DETAIL_BOTH void get(); /* C++17 needs a template of this name in scope, to find a tuple's own */
+template <int> CUOUT_DETAIL_BOTH void(get)(); /* C++17 needs a template of this name in scope, to find a tuple's own */
 template <class Given, class = void> constexpr bool is_variant = false;
-template <class Given> constexpr bool is_variant<Given, decltype(void(an<Given>().index()))> = true;
+template <class Given> constexpr bool is_variant<Given, decltype(void((an<Given>().index)()))> = true;
 template <class Given, class = void> constexpr int tuple_length = 0;
 template <template <class...> class Tuple, class... Parts>
 constexpr int tuple_length<Tuple<Parts...>, decltype(void(get<0>(an<const Tuple<Parts...>>())))> =
@@ -141,18 +147,18 @@ template <class Given> CUOUT_DETAIL_PURE bool is_packable()
 
 enum class kind {
     unknown,
-    single,       /* one value, as to_value makes it */
+    one_value,    /* one value, as to_value makes it */
     address,      /* a pointer that to_value would take for a string */
     characters,   /* an array of char, which need not end in a NUL */
     string_class, /* std::string and std::string_view */
     packed,       /* an array that is sent as one value */
-    matrix,
-    list,     /* an array whose elements are sent one by one */
-    declared, /* this kind and the rest are taken apart by with_parts */
-    complex,
-    pair,
-    tuple,
-    vector
+    matrix_view,
+    list_parts, /* an array whose elements are sent one by one */
+    declared,   /* this kind and the rest are taken apart by with_parts */
+    complex_parts,
+    pair_parts,
+    tuple_parts,
+    vector_parts
 };
 
 template <class Given> CUOUT_DETAIL_PURE kind kind_of()
@@ -160,26 +166,27 @@ template <class Given> CUOUT_DETAIL_PURE kind kind_of()
     if constexpr (is_fixed_array<Given>)
         return same<element_of<Given>, char>      ? kind::characters
                : is_packable<element_of<Given>>() ? kind::packed
-                                                  : kind::list;
+                                                  : kind::list_parts;
     else if constexpr (points_to<Given, signed char, unsigned char> || same<Given, decltype(nullptr)>)
         return kind::address;
     else if constexpr (!__is_class(Given) && !__is_union(Given))
-        return is_pointer<Given> || __is_enum(Given) || converts<Given> ? kind::single : kind::unknown;
+        return is_pointer<Given> || __is_enum(Given) || converts<Given> ? kind::one_value : kind::unknown;
     else if constexpr (is_small_real<Given>)
-        return kind::single;
+        return kind::one_value;
     else if constexpr (is_run_time_array<Given> || is_matrix<Given>)
-        return is_matrix<Given> ? kind::matrix : kind::packed;
+        return is_matrix<Given> ? kind::matrix_view : kind::packed;
     else if constexpr (is_declared<Given>)
         return kind::declared;
     else if constexpr (is_complex<Given> || is_pair<Given> || is_string_class<Given>)
-        return is_complex<Given> ? kind::complex : is_pair<Given> ? kind::pair : kind::string_class;
+        return is_complex<Given> ? kind::complex_parts : is_pair<Given> ? kind::pair_parts : kind::string_class;
     else if constexpr (tuple_length<Given> > 0)
-        return kind::tuple;
+        return kind::tuple_parts;
     else if constexpr (is_vector<Given>)
-        return members<Given> == has_x<Given> + has_y<Given> * (1 + has_z<Given> * (1 + has_w<Given>)) ? kind::vector
-                                                                                                       : kind::unknown;
+        return members<Given> == has_x<Given> + has_y<Given> * (1 + has_z<Given> * (1 + has_w<Given>))
+                   ? kind::vector_parts
+                   : kind::unknown;
     else
-        return promotes<Given> || converts<Given> ? kind::single : kind::unknown;
+        return promotes<Given> || converts<Given> ? kind::one_value : kind::unknown;
 }
 
 /* A tuple's `get` is for only the host or only the device, as the site that prints it is. */
@@ -201,12 +208,12 @@ template <class Call, class Given> CUOUT_DETAIL_SITE_INLINE auto with_parts(cons
     constexpr kind what = kind_of<Given>();
     if constexpr (what == kind::declared) {
         return cuout_detail_declaration(cuout_detail_tag<Given>{}).visit(call, x);
-    } else if constexpr (what == kind::complex) { /* the standard promises this layout */
+    } else if constexpr (what == kind::complex_parts) { /* the standard promises this layout */
         const auto *parts = reinterpret_cast<const typename Given::value_type *>(&x);
         return call(parts[0], parts[1]);
-    } else if constexpr (what == kind::pair) {
+    } else if constexpr (what == kind::pair_parts) {
         return call(x.first, x.second);
-    } else if constexpr (what == kind::tuple) {
+    } else if constexpr (what == kind::tuple_parts) {
         return cuout_detail::with_tuple_parts(call, x);
     } else if constexpr (members<Given> == 1) {
         return call(x.x);
@@ -232,28 +239,29 @@ template <class Given> using parts_of = decltype(cuout_detail::with_parts(an<row
 CUOUT_DETAIL_END
 
 template <class Given>
-CUOUT_DETAIL_BOTH inline cuout_detail::matrix<Given> cuout_matrix(const volatile Given *elements, long long rows,
-                                                                  long long columns, long long row_stride,
-                                                                  long long column_stride = 1)
+CUOUT_DETAIL_BOTH inline cuout_detail::matrix_view<Given>
+cuout_matrix(const volatile Given *elements, long long row_count, long long column_count, long long row_stride,
+             long long column_stride = 1)
 {
     constexpr long long bytes = sizeof(Given);
-    return {
-        {(const char *)elements, row_stride * bytes, column_stride * bytes, (unsigned)columns, bytes}, rows, columns};
+    return {{(const char *)elements, row_stride * bytes, column_stride * bytes, (unsigned)column_count, bytes},
+            row_count,
+            column_count};
 }
 
 template <class Given>
-CUOUT_DETAIL_BOTH inline cuout_detail::matrix<Given> cuout_matrix(const volatile Given *elements, long long rows,
-                                                                  long long columns)
+CUOUT_DETAIL_BOTH inline cuout_detail::matrix_view<Given> cuout_matrix(const volatile Given *elements,
+                                                                       long long row_count, long long column_count)
 {
-    return cuout_matrix(elements, rows, columns, columns);
+    return cuout_matrix(elements, row_count, column_count, column_count);
 }
 
 /* A two-dimensional array knows its row stride. */
 template <class Given, cuout_detail::size Stride>
-CUOUT_DETAIL_BOTH inline auto cuout_matrix(Given (*elements)[Stride], long long rows, long long columns,
+CUOUT_DETAIL_BOTH inline auto cuout_matrix(Given (*elements)[Stride], long long row_count, long long column_count,
                                            long long row_stride = Stride, long long column_stride = 1)
 {
-    return cuout_matrix((Given *)elements, rows, columns, row_stride, column_stride);
+    return cuout_matrix((Given *)elements, row_count, column_count, row_stride, column_stride);
 }
 
 /* Each is one function, so that a template head can come before it. The last static_assert takes the semicolon. */

@@ -5,6 +5,7 @@
 
 #include "description.hpp"
 #include "label.hpp"
+#include "precision.hpp"
 
 CUOUT_DETAIL_BEGIN
 
@@ -12,6 +13,23 @@ CUOUT_DETAIL_BEGIN
 struct row_writer {
     cuout_chunk *row;
     cuout_place *place;
+    cuout_chunk **kept;   /* the next free room for `keep`, or NULL if no argument needs any */
+    const void *argument; /* the call's own copy of the argument */
+    size argument_bytes;
+
+    /*
+     * Returns an address of `x`'s bytes that lasts until the call returns. To bind a reference to a member of a packed
+     * struct, GCC and nvcc make a temporary, which does not last. The optimiser settles the test for any other member.
+     */
+    template <class Given> CUOUT_DETAIL_SITE_INLINE const void *keep(const Given &x) const
+    {
+        if (kept && (size)&x - (size)argument >= argument_bytes) {
+            cuout_chunk *lasting = *kept;
+            *kept += chunks_of<Given>;
+            return memcpy(lasting, (const void *)&x, sizeof x);
+        }
+        return (const void *)&x;
+    }
 
     template <char Type, class Bits> CUOUT_DETAIL_SITE_INLINE void put(value<Type, Bits> x) const
     {
@@ -22,30 +40,31 @@ struct row_writer {
             row[at / CUOUT_CHUNK_BYTES].word[at / 4 % 4 + i] = words[i];
     }
 
-    CUOUT_DETAIL_SITE_INLINE void put_string(const void *text, cuout_u64 most) const
+    /* With a `unit` of 1 the text ends at a NUL, if it has one. With 0 it has all its bytes. */
+    CUOUT_DETAIL_SITE_INLINE void put_string(const void *text, cuout_u64 most, cuout_u32 unit) const
     {
         cuout_chunk chunk = cuout_array_chunk(most ? text : "", most, 1);
-        chunk.word[CUOUT_STRING_UNIT] = 1;
+        chunk.word[CUOUT_STRING_UNIT] = unit;
         put(value<CUOUT_DETAIL_TYPE_STRING, cuout_chunk>{chunk});
     }
 
     /* Sizes that are absurd, or negative, give a length that no frame can hold. */
-    template <class Element> CUOUT_DETAIL_SITE_INLINE void put_matrix(const matrix<Element> &x) const
+    template <class Element>
+    CUOUT_DETAIL_SITE_INLINE void put_matrix(const matrix_view<Element> &x, const void *tile_view) const
     {
-        cuout_u64 rows = (cuout_u64)x.rows, columns = (cuout_u64)x.columns;
-        auto elements =
-            cuout_detail::array_value((const Element *)nullptr, (rows | columns) >> 31 ? ~0ull : rows * columns);
-        if (x.tile.elements) {
+        cuout_u64 row_count = (cuout_u64)x.row_count, column_count = (cuout_u64)x.column_count;
+        auto elements = cuout_detail::array_value((const Element *)nullptr,
+                                                  (row_count | column_count) >> 31 ? ~0ull : row_count * column_count);
+        if (x.tile_view.elements) {
             cuout_u32 length = elements.bits.word[CUOUT_STRING_LENGTH];
-            elements.bits = cuout_string_chunk(&x.tile, CUOUT_UNIT_OF_TILE);
+            elements.bits = cuout_string_chunk(tile_view, CUOUT_UNIT_OF_TILE);
             elements.bits.word[CUOUT_STRING_LENGTH] = length;
         }
         put(elements);
-        put(cuout_detail::number_value((cuout_u32)rows));
-        put(cuout_detail::number_value((cuout_u32)columns));
+        put(cuout_detail::number_value((cuout_u32)row_count));
+        put(cuout_detail::number_value((cuout_u32)column_count));
     }
 
-    /* `x` is part of the call's own copy of an argument, so what the row points at lasts until the call returns. */
 #ifdef __NVCC__
 #pragma nv_exec_check_disable
 #endif
@@ -56,23 +75,23 @@ struct row_writer {
         static_assert(what != kind::unknown,
                       "cuout: cannot print this type: declare it with CUOUT_STRUCT(Type, member, ...), in its own "
                       "namespace or the global one");
-        if constexpr (what == kind::single && __is_class(Given)) {
+        if constexpr (what == kind::one_value && __is_class(Given)) {
             put(cuout_detail::to_value(const_cast<const Given &>(x)));
-        } else if constexpr (what == kind::single) {
+        } else if constexpr (what == kind::one_value) {
             put(cuout_detail::to_value(Given(x)));
         } else if constexpr (what == kind::address) {
             put(cuout_detail::to_value((const volatile void *)x));
         } else if constexpr (what == kind::characters) {
-            put_string((const void *)&x, sequence<Given>::count);
+            put_string(keep(x), sequence<Given>::count, 1);
         } else if constexpr (what == kind::string_class) {
-            put_string(x.data(), x.size());
-        } else if constexpr (what == kind::matrix) {
-            put_matrix(x);
+            put_string((x.data)(), (x.size)(), 0);
+        } else if constexpr (what == kind::matrix_view) {
+            put_matrix(x, keep(x.tile_view));
         } else if constexpr (is_run_time_array<Given>) {
             put(cuout_detail::to_value(x));
         } else if constexpr (what == kind::packed) {
-            put(cuout_detail::array_value((const volatile element_of<Given> *)&x, sequence<Given>::count));
-        } else if constexpr (what == kind::list) {
+            put(cuout_detail::array_value((const volatile element_of<Given> *)keep(x), sequence<Given>::count));
+        } else if constexpr (what == kind::list_parts) {
             for (size i = 0; i != sequence<Given>::count; i++)
                 flatten(((const element_of<Given> *)&x)[i]);
         } else if constexpr (what != kind::unknown) {
@@ -87,15 +106,31 @@ struct row_writer {
     }
 };
 
-/* Flattens a call's arguments, sends them, and returns the call's status. It is shared and static as `submit` is. */
-template <bool IsDefault, class... Arguments>
+/* The room for a row_writer's `keep`. */
+template <size Count> struct spare_chunks {
+    cuout_chunk chunks[Count];
+};
+template <> struct spare_chunks<0> {
+};
+
+/* Flattens a call's arguments, sends them, and returns the call's status. It is shared and static as `submit_row` is.
+ */
+template <bool IsDefault, class Precisions, class... Arguments>
 static CUOUT_DETAIL_SITE_INLINE int submit_flattened(cuout_detail_site *site, [[maybe_unused]] const char *function,
                                                      cuout_handle handle, int level, const Arguments &...arguments)
 {
     constexpr cuout_layout layout = described<Arguments...>::layout;
     cuout_chunk row[layout.chunks ? layout.chunks : 1] = {};
-    cuout_place place = cuout_first_place(layout.strings);
-    row_writer{row, &place}(arguments...);
+    [[maybe_unused]] cuout_place place = cuout_first_place(layout.strings);
+    constexpr size room = described<Arguments...>::whole.kept_chunks;
+    [[maybe_unused]] spare_chunks<room> spare;
+    if constexpr (room != 0) {
+        cuout_chunk *next = spare.chunks;
+        (row_writer{row, &place, &next, (const void *)&arguments, sizeof arguments}.flatten(arguments), ...);
+    } else {
+        row_writer{row, &place, nullptr, nullptr, 0}(arguments...);
+    }
+    cuout_detail::bound_strings(row, Precisions{});
 #ifdef __CUDA_ARCH__
     constexpr cuout_u32 traits = cuout_traits_of(0, layout);
     return cuout_device_print<IsDefault, false, described<Arguments...>::has_matrix>(
@@ -198,7 +233,8 @@ CUOUT_DETAIL_SITE_INLINE int send_flattened(Where where, [[maybe_unused]] Litera
         cuout_detail_site site = fixed; /* `send` says why it is not static */
         site.expression = description.bytes;
 #endif
-        return cuout_detail::submit_flattened<is_default>(&site, function, handle, level, arguments...);
+        using string_bounds = decltype(cuout_detail::precisions_of<call>(literal));
+        return cuout_detail::submit_flattened<is_default, string_bounds>(&site, function, handle, level, arguments...);
     } else {
         (void)where;
         return CUOUT_ERR_INVALID;
@@ -233,8 +269,8 @@ template <cuout_u32 Flags, class Where, class Literal> struct dbg_site {
 };
 
 template <cuout_u32 Flags, class Where, class Literal>
-CUOUT_DETAIL_SITE_INLINE dbg_site<Flags, Where, Literal> dbg(Where where, Literal literal, const char *function,
-                                                             cuout_handle handle)
+CUOUT_DETAIL_SITE_INLINE dbg_site<Flags, Where, Literal> make_dbg_site(Where where, Literal literal,
+                                                                       const char *function, cuout_handle handle)
 {
     return {where, literal, function, handle};
 }
@@ -248,7 +284,7 @@ CUOUT_DETAIL_END
         [] { return ::cuout_detail::source{__FILE__, __LINE__, CUOUT_DETAIL_EXPAND(CUOUT_DETAIL_QUOTE_TAIL(__VA_ARGS__, ))}; }, \
         [&] { return CUOUT_DETAIL_FORMAT(__VA_ARGS__); }, __func__, handle, level, __VA_ARGS__)))
 #define CUOUT_DETAIL_DBG(flags, handle, spelling, arguments) \
-    CUOUT_DETAIL_KEPT(CUOUT_DEBUG, (::cuout_detail::dbg<(flags) | CUOUT_DETAIL_IS_DBG | CUOUT_DETAIL_SITE_LINE>( \
+    CUOUT_DETAIL_KEPT(CUOUT_DEBUG, (::cuout_detail::make_dbg_site<(flags) | CUOUT_DETAIL_IS_DBG | CUOUT_DETAIL_SITE_LINE>( \
         CUOUT_DETAIL_WHERE_AND_LITERAL("", "" spelling), __func__, handle) arguments))
 /* clang-format on */
 

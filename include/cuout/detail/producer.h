@@ -26,9 +26,9 @@ CUOUT_DETAIL_BEGIN
 CUOUT_DETAIL_INLINE void cuout_choose_frame(cuout_call *call)
 {
     volatile cuout_header *header = &call->draft.header.fields;
-    cuout_u32 index = cuout_index_among(call->peers), step = call->step;
+    cuout_u32 index = cuout_index_among(call->peers), send_step = call->send_step;
     call->status = CUOUT_FILTERED;
-    if (step == CUOUT_STEP_SEND) {
+    if (send_step == CUOUT_STEP_SEND) {
         cuout_u32 traits = call->traits;
         header->kind = cuout_kind_of(traits);
         header->output = call->output;
@@ -38,7 +38,7 @@ CUOUT_DETAIL_INLINE void cuout_choose_frame(cuout_call *call)
         int refusal = -(int)((traits & CUOUT_TRAIT_REFUSAL) >> CUOUT_TRAIT_REFUSAL_SHIFT);
         if (index < call->allowed)
             call->status = (cuout_u32)refusal | header->site ? refusal : CUOUT_ERR_LIMIT;
-    } else if (step == CUOUT_STEP_DEFINE) {
+    } else if (send_step == CUOUT_STEP_DEFINE) {
         header->kind = CUOUT_FRAME_DEFINITION;
         call->row_bytes = CUOUT_DEFINE_CHUNKS * CUOUT_CHUNK_BYTES;
         call->strings = CUOUT_DEFINE_NUMBERS;
@@ -97,9 +97,9 @@ CUOUT_DETAIL_MAY_GATHER void cuout_measure_frame(cuout_call *call)
     for (cuout_u32 i = 0; !call->status; i++) {
         cuout_u32 room = cuout_max_body(draft->control);
         if (cuout_chunks_for(call->row_bytes) + draft->text_total > room) {
-            if (call->step != CUOUT_STEP_SEND)
+            if (call->send_step != CUOUT_STEP_SEND)
                 draft->header.fields.site = 0;
-            call->status = call->step == CUOUT_STEP_SEND ? CUOUT_ERR_LIMIT : CUOUT_FILTERED;
+            call->status = call->send_step == CUOUT_STEP_SEND ? CUOUT_ERR_LIMIT : CUOUT_FILTERED;
         } else if (i < call->strings) {
             CUOUT_DETAIL_IF_GATHERS
             if (call->row[i].word[CUOUT_STRING_UNIT] == CUOUT_UNIT_OF_TILE) {
@@ -128,8 +128,8 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_find_lanes(cuout_call *call)
 {
     cuout_u32 peers = call->peers, chunks = cuout_chunks_for(call->row_bytes) + call->draft.text_total;
     int can_share = cuout_can_share(peers, chunks, cuout_max_body(call->draft.control));
-    cuout_u32 group = can_share ? (cuout_u32)call->status : CUOUT_FILTERED + 1 + cuout_lane_index();
-    return peers & cuout_lanes_match(call->warp, (cuout_u64)group << 32 | call->draft.header.fields.level);
+    cuout_u32 group_key = can_share ? (cuout_u32)call->status : CUOUT_FILTERED + 1 + cuout_lane_index();
+    return peers & cuout_lanes_match(call->warp, (cuout_u64)group_key << 32 | call->draft.header.fields.level);
 }
 
 /*
@@ -141,10 +141,10 @@ CUOUT_DETAIL_MAY_GATHER void cuout_put_frame(cuout_call *call)
     cuout_draft *draft = &call->draft;
     if (call->strings)
         cuout_add_up_text(draft);
-    cuout_u32 rows = cuout_lanes_count(draft->header.fields.lanes) * cuout_chunks_for(call->row_bytes);
-    draft->to = CUOUT_HEADER_CHUNKS + rows + draft->text_before;
+    cuout_u32 row_count = cuout_lanes_count(draft->header.fields.lanes) * cuout_chunks_for(call->row_bytes);
+    draft->to = CUOUT_HEADER_CHUNKS + row_count + draft->text_before;
     draft->stride = 1;
-    cuout_begin_frame(draft, rows + draft->text_total);
+    cuout_begin_frame(draft, row_count + draft->text_total);
     call->next = 0;
     CUOUT_DETAIL_ROLLED
     do {
@@ -199,7 +199,7 @@ CUOUT_DETAIL_INLINE void cuout_find_peers(cuout_call *call)
     cuout_u32 peers = cuout_lanes_match(warp, site) & cuout_lanes_match(warp, control) & cuout_lanes_match(warp, rest);
     peers &= cuout_lanes_match(warp, call->caller_hash);
     call->peers = peers;
-    call->step = is_rare || peers != warp ? CUOUT_STEP_DEFINE : CUOUT_STEP_SEND;
+    call->send_step = is_rare || peers != warp ? CUOUT_STEP_DEFINE : CUOUT_STEP_SEND;
 }
 
 /*
@@ -229,10 +229,10 @@ CUOUT_DETAIL_MAY_GATHER int cuout_send_any(cuout_call *call, cuout_u32 lanes)
     CUOUT_DETAIL_ROLLED
     for (;;) {
         CUOUT_DETAIL_LIKEWISE(cuout_take_step)(call);
-        cuout_u32 step = call->step;
-        if (step == CUOUT_STEP_SEND)
+        cuout_u32 send_step = call->send_step;
+        if (send_step == CUOUT_STEP_SEND)
             return call->status;
-        if (step == CUOUT_STEP_DEFINE && !call->status)
+        if (send_step == CUOUT_STEP_DEFINE && !call->status)
             cuout_set_site_published(call);
         /* Only the first of the peers knows the site's id, and how many calls the limit allows. */
         cuout_u32 warp = call->warp, first = cuout_lanes_first(call->peers), id = call->draft.header.fields.site;
@@ -241,7 +241,7 @@ CUOUT_DETAIL_MAY_GATHER int cuout_send_any(cuout_call *call, cuout_u32 lanes)
         allowed = cuout_lanes_share(warp, allowed, first);
         call->draft.header.fields.site = id;
         call->allowed = allowed;
-        call->step = step + 1;
+        call->send_step = send_step + 1;
     }
 }
 

@@ -129,15 +129,15 @@ CUOUT_DETAIL_INLINE void cuout_put_bytes(cuout_draft *draft)
  */
 CUOUT_DETAIL_INLINE void cuout_add_up_text(cuout_draft *draft)
 {
-    cuout_u32 lanes = draft->header.fields.lanes, own = draft->text_total, total = 0;
+    cuout_u32 lanes = draft->header.fields.lanes, own = draft->text_total, text_sum = 0;
     CUOUT_DETAIL_ROLLED
     for (cuout_u32 rest = lanes; rest; rest &= rest - 1) {
         cuout_u32 lane = cuout_lanes_first(rest);
         if (lane == cuout_lane_index())
-            draft->text_before = total;
-        total += cuout_lanes_share(lanes, own, lane);
+            draft->text_before = text_sum;
+        text_sum += cuout_lanes_share(lanes, own, lane);
     }
-    draft->text_total = total;
+    draft->text_total = text_sum;
 }
 
 /*

@@ -50,7 +50,7 @@ typedef struct cuout_label_table {
     CUOUT_DETAIL_ALIGN(16) cuout_u64 labels; /* host memory: a cuout_label for each id. Entry 0 is the status. */
     cuout_u64 hashes;                        /* device memory: the hash that has each id, or zero. Entry 0 is unused. */
     cuout_u32 capacity;
-    cuout_u32 scale; /* a site keeps its id times this */
+    cuout_u32 id_scale; /* a site keeps its id times this */
 } cuout_label_table;
 
 /* What a recorder tells the host beside its labels. */

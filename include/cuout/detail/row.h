@@ -32,7 +32,7 @@ typedef volatile struct cuout_scan_state {
     const char *type;              /* the type letter of the next value */
     cuout_u32 string_at, value_at; /* the next value's cuout_place */
     int number[CUOUT_TAKES_VALUE]; /* the width and precision of the conversion that has just been read */
-    int family, order;
+    int family, numbering;
     cuout_u32 positions; /* of the conversion's width, precision and value, in a byte each from the lowest */
     cuout_u32 taken;     /* how many values lie before the next */
     const char *first_type;
@@ -98,7 +98,7 @@ CUOUT_DETAIL_INLINE int cuout_scan_row(const cuout_detail_site *site, cuout_chun
     scan.first_string_at = leading_strings * CUOUT_CHUNK_BYTES;
     scan.first_value_at = strings * CUOUT_CHUNK_BYTES + has_place * cuout_type_bytes(CUOUT_DETAIL_TYPE_I32);
     cuout_rewind_scan(&scan);
-    scan.order = CUOUT_ORDER_UNKNOWN;
+    scan.numbering = CUOUT_ORDER_UNKNOWN;
     scan.format = flags & CUOUT_DETAIL_SITE_RUN_FORMAT ? cuout_string_address(&row[leading_strings - 1]) : site->format;
     if (!scan.format) {
         cuout_note_cause(row, CUOUT_CAUSE_NULL_FORMAT, 0);
@@ -116,9 +116,9 @@ CUOUT_DETAIL_INLINE int cuout_scan_row(const cuout_detail_site *site, cuout_chun
         if (!cuout_next_conversion(&format, &c))
             return CUOUT_OK;
         scan.format = format;
-        if (scan.order && scan.order != cuout_order_of(&c))
+        if (scan.numbering && scan.numbering != cuout_order_of(&c))
             continue;
-        scan.order = cuout_order_of(&c);
+        scan.numbering = cuout_order_of(&c);
         scan.positions = (cuout_u32)(c.width_position | c.precision_position << 8 | c.position << 16);
         scan.number[CUOUT_TAKES_WIDTH] = c.width;
         scan.number[CUOUT_TAKES_PRECISION] = c.precision;

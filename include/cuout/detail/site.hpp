@@ -87,8 +87,8 @@ template <class... Values> struct signature {
  * their own copy of cuout.
  */
 template <cuout_u32 Flags, bool Scan, class... Values>
-static CUOUT_DETAIL_SITE_INLINE int submit(cuout_detail_site *site, [[maybe_unused]] const char *function,
-                                           cuout_handle handle, int level, Values... values)
+static CUOUT_DETAIL_SITE_INLINE int submit_row(cuout_detail_site *site, [[maybe_unused]] const char *function,
+                                               cuout_handle handle, int level, Values... values)
 {
     constexpr unsigned char chunks = signature<Values...>::chunks, strings = signature<Values...>::strings;
     cuout_chunk row[chunks ? chunks : 1] = {};
@@ -126,7 +126,7 @@ CUOUT_DETAIL_SITE_INLINE int send(Where where, Literal literal, const char *func
             : check_format(format, signature<Values...>::types + cuout_leading_values(Flags));
     cuout_detail::reject<checked.error>();
     if constexpr (checked.doubt != format_doubt::none)
-        cuout_detail::warn<checked.doubt, Where>();
+        cuout_detail::warn_of<checked.doubt, Where>();
     constexpr cuout_u32 flags = Flags & ~CUOUT_DETAIL_NO_HANDLE;
 #ifdef __CUDA_ARCH__
     if constexpr (!(Flags & CUOUT_DETAIL_SITE_FAILURE))
@@ -139,7 +139,7 @@ CUOUT_DETAIL_SITE_INLINE int send(Where where, Literal literal, const char *func
     /* Not static, since GCC would make it a unique symbol, which stops dlclose. */
     cuout_detail_site site = {0, 0, format, at.file, at.expression, at.line, flags, {Values::type...}};
 #endif
-    return cuout_detail::submit<Flags, checked.scan>(&site, function, handle, level, values...);
+    return cuout_detail::submit_row<Flags, checked.scan>(&site, function, handle, level, values...);
 }
 
 /*

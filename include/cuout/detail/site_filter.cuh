@@ -54,25 +54,25 @@ CUOUT_DETAIL_BEGIN
  */
 template <bool IsDefault> CUOUT_DETAIL_INLINE bool cuout_site_may_pass(cuout_u64 handle, int level)
 {
-    cuout_u32 trace, debug, info, warn, error;
+    cuout_u32 trace_bits, debug_bits, info_bits, warn_bits, error_bits;
 #ifdef __CUDACC_EWP__ /* under -ewp, the binding has another name in PTX */
     asm(CUOUT_DETAIL_READ_RULE("%6", CUOUT_DETAIL_ADD_SLOT)
-        : "=r"(trace), "=r"(debug), "=r"(info), "=r"(warn), "=r"(error)
+        : "=r"(trace_bits), "=r"(debug_bits), "=r"(info_bits), "=r"(warn_bits), "=r"(error_bits)
         : "l"(handle), "l"(__cvta_generic_to_global(&cuout_binding_v1)));
 #else
     if constexpr (IsDefault)
         asm(CUOUT_DETAIL_READ_RULE(CUOUT_DETAIL_BINDING_NAME, "")
-            : "=r"(trace), "=r"(debug), "=r"(info), "=r"(warn), "=r"(error));
+            : "=r"(trace_bits), "=r"(debug_bits), "=r"(info_bits), "=r"(warn_bits), "=r"(error_bits));
     else
         asm(CUOUT_DETAIL_READ_RULE(CUOUT_DETAIL_BINDING_NAME, CUOUT_DETAIL_ADD_SLOT)
-            : "=r"(trace), "=r"(debug), "=r"(info), "=r"(warn), "=r"(error)
+            : "=r"(trace_bits), "=r"(debug_bits), "=r"(info_bits), "=r"(warn_bits), "=r"(error_bits)
             : "l"(handle));
 #endif
-    return level <= CUOUT_TRACE   ? trace
-           : level == CUOUT_DEBUG ? debug
-           : level == CUOUT_INFO  ? info
-           : level == CUOUT_WARN  ? warn
-                                  : error;
+    return level <= CUOUT_TRACE   ? trace_bits
+           : level == CUOUT_DEBUG ? debug_bits
+           : level == CUOUT_INFO  ? info_bits
+           : level == CUOUT_WARN  ? warn_bits
+                                  : error_bits;
 }
 
 CUOUT_DETAIL_END

@@ -13,7 +13,7 @@ enum { CUOUT_UNIT_OF_TILE = 0x100 };
 typedef struct cuout_tile {
     const char *elements;
     long long row_stride, column_stride; /* in bytes */
-    cuout_u32 columns;
+    cuout_u32 column_count;
     cuout_u32 element_bytes; /* a power of two, up to 16 */
 } cuout_tile;
 
