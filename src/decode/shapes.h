@@ -49,8 +49,10 @@ static inline const struct shape *cuo_argument_shape(const struct shapes *shapes
     return (const struct shape *)(const void *)shapes->all.bytes + shapes->first[index];
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `part` is a name that the macro declares. */
 #define CUO_EACH_PART(part, whole) \
     for (const struct shape *part = (whole) + 1; (part) < (whole) + (whole)->extent; (part) += (part)->extent)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Returns the name of an enum's value, whose bytes are NULL if it has none. */
 struct span cuo_enumerator_name(const struct shapes *shapes, const struct shape *shape, uint64_t value);
