@@ -267,9 +267,10 @@ static size_t write_footnotes(const struct picture *picture, char lines[MAX_FOOT
         snprintf(lines[count++], FOOTNOTE_BYTES, "Leaves out %zu of the %zu rows that have unfinished spans.",
                  picture->unfinished - picture->unfinished_shown, picture->unfinished);
     if (picture->marks.left_out)
-        snprintf(lines[count++], FOOTNOTE_BYTES,
-                 "Leaves out %llu messages and notes whose warps or threads have no row here.",
-                 (unsigned long long)picture->marks.left_out);
+        snprintf(lines[count++], FOOTNOTE_BYTES, "Leaves out %llu %s no row here.",
+                 (unsigned long long)picture->marks.left_out,
+                 picture->marks.left_out == 1 ? "message or note whose warp or thread has"
+                                              : "messages and notes whose warps or threads have");
     if (picture->canvas.is_crowded)
         snprintf(lines[count++], FOOTNOTE_BYTES,
                  "Spans past a row's first %d lanes are drawn over each other in its last.", MAX_LANES - 1);

@@ -69,6 +69,24 @@ CASE(cudas_own_types_need_no_declaration)
                             dbg_line + ": threadIdx.x = 0, tenth * 2 = 0.2\n");
 }
 
+struct __attribute__((packed, aligned(8))) Packed {
+    char tag;
+    float first[2], second[2];
+};
+CUOUT_STRUCT(Packed, tag, first, second);
+
+static __global__ void packed_and_cut(cuout_handle handle, Packed packed)
+{
+    cuout_fprint(handle, "{} {:.4}", packed, "abcdef");
+}
+
+CASE(a_packed_struct_is_read_whole_and_a_string_only_to_its_precision)
+{
+    Memory memory([](cuout_options &options) { options.format = CUOUT_JSONL; });
+    packed_and_cut<<<1, 1>>>(memory.handle(), {'x', {1.5f, 2.5f}, {3.5f, 4.5f}});
+    CHECK(memory.take().find(R"("first":[1.5,2.5],"second":[3.5,4.5]},"abcd"])") != std::string::npos);
+}
+
 enum { SIDE = 20, THREADS = 64 };
 
 /* Fills `x`, and prints a tile whose shape, place and strides depend on `thread`. */
