@@ -84,7 +84,7 @@ CASE(a_packed_struct_is_read_whole_and_a_string_only_to_its_precision)
 {
     Memory memory([](cuout_options &options) { options.format = CUOUT_JSONL; });
     packed_and_cut<<<1, 1>>>(memory.handle(), {'x', {1.5f, 2.5f}, {3.5f, 4.5f}});
-    CHECK(memory.take().find(R"("first":[1.5,2.5],"second":[3.5,4.5]},"abcd"])") != std::string::npos);
+    HAS(memory.take(), R"("first":[1.5,2.5],"second":[3.5,4.5]},"abcd"])");
 }
 
 enum { SIDE = 20, THREADS = 64 };

@@ -237,7 +237,7 @@ CASE(positions_match_snprintf)
     repeat(20000, [] {
         std::string text = random_positional_format(below);
         const char *format = text.c_str();
-        positional_arguments a = {below(41) - 20,   "a string of some length", real<double>(), below(30) - 5,
+        positional_arguments a = {below(41) - 20,       "a string of some length", real<double>(), below(30) - 5,
                                   integer<long long>(), integer<unsigned>(),       "short"};
         expect(format, POSITIONAL_ARGUMENTS(a));
         OK(cuout_fprintf(handle, format, POSITIONAL_ARGUMENTS(a)));
