@@ -199,7 +199,7 @@ CASE(a_bad_description_is_refused_with_its_cause)
                  {{data, CUOUT_INT8, 33, NULL, NULL}, "33 dimensions"},
                  {{data, CUOUT_INT8, 1, NULL, NULL}, "shape of x is NULL"},
                  {{data, CUOUT_INT8, 1, NUMBERS(-1), NULL}, "has the size -1"},
-                 {{data, CUOUT_INT8, 2, NUMBERS(1ll << 40, 1ll << 40), NUMBERS(0, 0)}, "over 2^56 bytes"},
+                 {{data, CUOUT_INT8, 2, NUMBERS(1LL << 40, 1LL << 40), NUMBERS(0, 0)}, "over 2^56 bytes"},
                  {{data, CUOUT_INT32, 1, NUMBERS(2), NUMBERS(INT64_MIN)}, "over 2^56 bytes"},
                  {{(char *)data + 1, CUOUT_FLOAT32, 0, NULL, NULL}, "not aligned for float32"},
                  {{NULL, CUOUT_FLOAT32, 0, NULL, NULL}, "which is NULL"}};
