@@ -63,15 +63,15 @@ CASE(the_switch_overrides_the_variable)
 {
     use_own_folder();
     setenv("CUOUT_NOTES", "off", 1);
-    cuout_note("first");
+    cuout_note("first note");
     CONTAINS(report(), "no notes");
     PRINTS("ls", "scratch\n");
     OK(cuout_set_notes(1));
-    cuout_note("second");
+    cuout_note("second note");
     OK(cuout_set_notes(0));
-    cuout_note("third");
-    CONTAINS(report(), "second");
-    assert_true(!strstr(text, "first") && !strstr(text, "third"));
+    cuout_note("third note");
+    CONTAINS(report(), "second note");
+    assert_true(!strstr(text, "first note") && !strstr(text, "third note"));
 }
 
 static int arrived, may_leave;

@@ -3,12 +3,11 @@
 
 #include <algorithm>
 #include <string>
-#include <sys/wait.h>
 #include <thread>
 #include <vector>
 
 struct Span : cuout_span_info {
-    std::string called;
+    std::string called, path; /* copies of `name` and `file`, which the reader frees */
 };
 
 static int problems;
@@ -24,7 +23,7 @@ static std::vector<Span> read_spans(const char *path)
         if (status)
             problems += status == CUOUT_ERR_LOST;
         else
-            all.push_back({info, info.name});
+            all.push_back({info, info.name, info.file});
     OK(cuout_spans_close(spans));
     return all;
 }
@@ -59,7 +58,7 @@ CASE(spans_nest_overlap_and_carry_payloads)
     for (const Span &span : spans) {
         assert_true(span.finished && span.device == -1 && span.cycles >= 5000000);
         assert_in_range(span.start_ns, before, wall_time());
-        CONTAINS(span.file, "host_spans.cpp");
+        CONTAINS(span.path.c_str(), "host_spans.cpp");
     }
 }
 

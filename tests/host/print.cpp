@@ -111,6 +111,9 @@ struct Inner {
 CUOUT_STRUCT(Inner, numbers, text);
 struct __attribute__((packed, aligned(8))) Packed {
     char tag;
+#ifdef __clang__ /* which makes no aligned copy of a member, as values.md says */
+    char padding[3];
+#endif
     float first[2], second[2];
     Inner inner, others[2];
     int bits : 3;
@@ -120,7 +123,10 @@ CUOUT_STRUCT(Packed, tag, first, second, inner, others, bits);
 CASE(a_packed_structs_arrays_print)
 {
     open_as(CUOUT_TEXT);
-    Packed one = {'x', {1, 2}, {3, 4}, {{5, 6}, {'a', 'b'}}, {{{7, 8}, "c"}, {{9, 10}, "d"}}, -2}, zeros = {};
+    Packed one = {}, zeros = {};
+    one.tag = 'x', one.bits = -2;
+    one.first[0] = 1, one.first[1] = 2, one.second[0] = 3, one.second[1] = 4;
+    one.inner = {{5, 6}, {'a', 'b'}}, one.others[0] = {{7, 8}, "c"}, one.others[1] = {{9, 10}, "d"};
     OK(cuout_fprint(handle, "{0}", one, zeros));
     assert_string_equal(
         take().c_str(),
