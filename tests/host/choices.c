@@ -155,7 +155,9 @@ CASE(site_takes_a_place_as_people_and_compilers_write_it)
 CASE(a_missing_launch_lists_the_launches)
 {
     make_kernels();
-    const char *words = "nothing is from launch 4; the launches are -5, 1 to 3, 7\n";
+    char words[80];
+    snprintf(words, sizeof words, "nothing is from launch 4; the launches are -5, 1 to 3, 7%s",
+             ON_WINDOWS ? "\r\n" : "\n");
     assert_string_equal(fail_with("cuout cat --launch 4 run.cuout", 0, words), "");
     fail_with("cuout stats --launch 4 run.cuout", 0, words);
     fail_with("cuout stats --last --launch 4 run.cuout", 0, words);

@@ -267,15 +267,15 @@ CASE(a_picture_prefers_unfinished_rows_and_says_what_it_leaves_out)
            "device 0, SM 37/block 37,0,0 warp 0: wait (unfinished) 221\n"
            "device 0, SM 37/block 37,0,0 warp 2: load (unfinished) 221\n"
            "device 0, SM 37/block 37,0,0 warp 2: wait (unfinished) 221\n");
-    succeed("cuout trace --top 7 -o run.SVG run.cuout");
-    PRINTS(SVG("run.SVG", "[e.text for e in of(\"text\", \"head\") + of(\"text\", \"bad\")]"),
+    succeed("cuout trace --top 7 -o top.SVG run.cuout");
+    PRINTS(SVG("top.SVG", "[e.text for e in of(\"text\", \"head\") + of(\"text\", \"bad\")]"),
            "['device 0, SM 0', 'device 0, SM 37', 'block 37,0,0 warp 0', 'block 37,0,0 warp 2']\n");
     PRINTS(
-        SVG("run.SVG",
+        SVG("top.SVG",
             "{round(float(e.get(\"x\")) + float(e.get(\"width\")) + .5) for e in of(\"rect\", \"open\")[1:]}, "
             "len(of(\"rect\", \"open\")), len(of(\"path\", \"message\")), len(of(\"path\", \"note\")), of(\"script\")"),
         "{1104} 4 3 2 []\n"); /* the legend has one of each */
-    const char *picture = read_file("run.SVG");
+    const char *picture = read_file("top.SVG");
     CONTAINS(picture, "Shows 6 of 120 rows");
     CONTAINS(picture, "Leaves out 38 messages and notes");
     CONTAINS(picture, "<title>round 8</title>");
