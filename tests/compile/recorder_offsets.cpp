@@ -16,7 +16,7 @@ AT(cuout_timeline_control, table, 0);
 AT(cuout_label_table, labels, 0);
 AT(cuout_label_table, hashes, 8);
 AT(cuout_label_table, capacity, 16);
-AT(cuout_label_table, scale, 20);
+AT(cuout_label_table, id_scale, 20);
 AT(cuout_recorder_status, time, 0);
 AT(labelled_site<2>, scaled_id, 0);
 AT(labelled_site<2>, hash, 16);

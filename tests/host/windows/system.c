@@ -143,6 +143,9 @@ struct outcome run_child(const char *name)
 }
 
 /* Wine can start a Linux program, but cannot wait for it or give it files. So the script does both for itself. */
+/* Wine 8 can print this, or its first half, when a process exits while a joined thread is still ending (measured). */
+static const char wines_complaint[] = "wine client error:[0-9a-f]+: ((read|write|sendmsg|recvmsg)[^\\n]*\\n)?";
+
 struct outcome run_shell(const char *script)
 {
     FILE *file = fopen(".script", "w");
@@ -150,8 +153,8 @@ struct outcome run_shell(const char *script)
     fprintf(file,
             "self() { wine '%s' \"$@\"; }; SELF=self\n"
             "(\n%s\n) </dev/null >.out 2>.err\n"
-            "echo $? >.ending; exec mv .ending .status\n",
-            _pgmptr, script);
+            "echo $? >.ending; sed -i -zE 's/%s//g' .err; exec mv .ending .status\n",
+            _pgmptr, script, wines_complaint);
     fclose(file);
     remove(".status");
     STARTUPINFOW startup = {.cb = sizeof startup};
