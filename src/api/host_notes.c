@@ -1,4 +1,5 @@
 /* Host threads' notes. Each thread takes a seat in one table, and writes there as a warp does in its context's. */
+#include "api/host_send.h"
 #include "api/runtime.h"
 #include "decode/label.h"
 #include "decode/types.h"
@@ -190,32 +191,6 @@ void cuout_detail_note(const void *label, const void *row)
         write_note(label, row);
 }
 
-union value {
-    unsigned narrow;
-    unsigned long long wide;
-    struct cuout_detail_halves widest;
-    double real;
-    long double long_real;
-};
-
-static union value take_value(char type, va_list *arguments)
-{
-    union value value = {.widest = {0, 0}};
-    if (type == CUOUT_DETAIL_TYPE_F64)
-        value.real = va_arg(*arguments, double);
-    else if (type == CUOUT_DETAIL_TYPE_LONG_DOUBLE)
-        value.long_real = va_arg(*arguments, long double);
-    else if (type == CUOUT_DETAIL_TYPE_POINTER)
-        value.wide = (uintptr_t)va_arg(*arguments, const void *);
-    else if (cuout_type_bytes(type) == sizeof value.widest)
-        value.widest = va_arg(*arguments, struct cuout_detail_halves);
-    else if (cuout_type_bytes(type) == sizeof value.wide)
-        value.wide = va_arg(*arguments, unsigned long long);
-    else
-        value.narrow = va_arg(*arguments, unsigned);
-    return value;
-}
-
 void cuout_detail_note_values(const char *file, int line, const char *types, const char *format, ...)
 {
     if (!can_note())
@@ -228,8 +203,7 @@ void cuout_detail_note_values(const char *file, int line, const char *types, con
         uint32_t offset = cuout_next_place(&place, *type);
         if (place.value > sizeof row) /* only later headers can ask for this, and a reader shows an unknown site */
             break;
-        union value value = take_value(*type, &arguments);
-        memcpy(row + offset, &value, cuout_type_bytes(*type));
+        cuo_take_scalar(row + offset, *type, &arguments);
     }
     va_end(arguments);
     cuout_label label;

@@ -5,6 +5,7 @@
 #include <cuout.h>
 #include <cuout/detail/builtin.h>
 #include <cuout/wire.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -22,6 +23,9 @@ struct call {
 /* Waits for room in the ring, and returns the call's status. With a `refusal` other than zero, the call is only
  * counted, and `row` says why: see cuout_note_cause. */
 int cuo_host_send(const struct call *call, cuout_chunk *row, int refusal);
+
+/* Copies the next argument, which is a number or a pointer of this type, to `to`. */
+void cuo_take_scalar(void *to, char type, va_list *arguments);
 
 /* Returns the calling thread's number, which counts from 1 in the order of first use. */
 uint32_t cuo_host_thread_number(void);

@@ -47,6 +47,13 @@ static union value take(char *type, va_list *arguments)
     return value;
 }
 
+void cuo_take_scalar(void *to, char type, va_list *arguments)
+{
+    size_t size = cuout_type_bytes(type); /* before `take` makes a string of a null pointer */
+    union value value = take(&type, arguments);
+    memcpy(to, &value, size);
+}
+
 /* Returns false for a site from later headers whose arguments cannot be found. It is sent with zeros. */
 static bool can_take_all(const cuout_detail_site *site)
 {
