@@ -121,7 +121,7 @@ __global__ void hang_in_one_of_many(volatile int *flag)
 
 static std::string first_screen(const std::string &arguments)
 {
-    std::string screen = output_of("'" COMMAND "' where " + arguments + " | head -24");
+    std::string screen = output_of("'" COMMAND "' where " + arguments + " | sed -n 1,24p");
     fputs(screen.c_str(), stderr);
     return screen;
 }

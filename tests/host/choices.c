@@ -92,7 +92,7 @@ CASE(first_is_by_time_and_not_by_place_in_the_file)
     STORE(early.fate, RUNS);
     join(&early);
     OK(cuout_close(out));
-    PRINTS("cuout cat --nan run.cuout | head -n 1", "2.2=nan\n");
+    PRINTS("cuout cat --nan run.cuout | sed -n 1p", "2.2=nan\n");
     PRINTS("cuout cat --nan --first run.cuout", "0.0=nan\n");
     PRINTS("cuout cat --first --block '2,*,*' --format jsonl run.cuout | jq -c .args", "[2,0,-0.5]\n");
 }

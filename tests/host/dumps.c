@@ -147,9 +147,9 @@ CASE(the_command_writes_npy_files_under_safe_names)
     PRINTS("cd arrays; LC_ALL=C ls", "%2E.%2Fa%20b%1B.0.npy\nX.1.npy\nwide.0.npy\nx.0.npy\n");
     PRINTS("head -c 128 arrays/x.0.npy | tail -c +11 | tr -s ' '",
            "{'descr': '|u1', 'fortran_order': False, 'shape': (2,8202,)} \n");
-    PRINTS("head -c 10 arrays/x.0.npy | od -An -tx1; tail -c +129 arrays/x.0.npy | od -An -tu1 -N3 | xargs",
+    PRINTS("od -An -tx1 -N10 arrays/x.0.npy; od -An -tu1 -j128 -N3 arrays/x.0.npy | xargs",
            " 93 4e 55 4d 50 59 01 00 76 00\n1 8 15\n");
-    PRINTS("tail -c +129 arrays/wide.0.npy | od -An -tx4 -N8 | xargs; tail -c +129 arrays/wide.0.npy | wc -c",
+    PRINTS("od -An -tx4 -j128 -N8 arrays/wide.0.npy | xargs; tail -c +129 arrays/wide.0.npy | wc -c",
            "07000000 150e0000\n32808\n");
     fail_with("touch file; cuout tensors run.cuout -o file", 1, "cannot write file/");
 }

@@ -318,7 +318,7 @@ CASE(cat_tells_kernels_apart_by_their_tags)
     launch_as(call_helper, 3, 7, 1, 1);
     launch_as(call_helper, 3, 8, 0, 2);
     OK(cuout_close(out));
-    PRINTS("cuout cat --limit 1 --prefix '{level} ' all.cuout | head -n 3",
+    PRINTS("cuout cat --limit 1 --prefix '{level} ' all.cuout | sed -n 1,3p",
            "INFO value 1\nINFO value 7\nINFO value 8\n");
     CONTAINS(succeed("cuout cat --limit 1 all.cuout"), "the limit held back 21 more messages\n");
 }
