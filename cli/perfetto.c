@@ -106,10 +106,11 @@ static void show_message(struct trace *trace, const struct track *track, uint64_
     show("}}");
 }
 
+/* Perfetto shows the id after the name. Without the brackets, warp 2 with the id 10 would read "warp 2 10". */
 static void name_track(const struct track *track, const char *kind, const char *name, const char *suffix)
 {
     begin_event("M", track);
-    show(",\"name\":\"%s_name\",\"args\":{\"name\":\"%s%s\"}}", kind, name, suffix);
+    show(",\"name\":\"%s_name\",\"args\":{\"name\":\"[%s%s]\"}}", kind, name, suffix);
     begin_event("M", track);
     show(",\"name\":\"%s_sort_index\",\"args\":{\"sort_index\":%u}}", kind, track->thread);
 }

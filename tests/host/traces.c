@@ -5,11 +5,11 @@
 #include "os/os.h"
 
 /* Prints each event that jq's `condition` chooses as "process/thread: name", and then what `more` gives. */
-#define EVENTS(condition, more)                                                                                       \
-    " | jq -r '.traceEvents | (map(select(.name == \"process_name\") | {key: \"\\(.pid)\", value: .args.name}) | "    \
-    "from_entries) as $p | (map(select(.name == \"thread_name\") | {key: \"\\(.tid)\", value: .args.name}) | "        \
-    "from_entries) as $t | .[] | select(" condition ") | \"\\($p[\"\\(.pid)\"])/\\($t[\"\\(.tid)\"]): \\(.name)" more \
-    "\"'"
+#define EVENTS(condition, more)                                                                      \
+    " | jq -r '.traceEvents | def names(kind): map(select(.name == kind) | "                         \
+    "{key: \"\\(.tid)\", value: (.args.name | ltrimstr(\"[\") | rtrimstr(\"]\"))}) | from_entries; " \
+    "names(\"process_name\") as $p | names(\"thread_name\") as $t | .[] | select(" condition ") | "  \
+    "\"\\($p[\"\\(.pid)\"])/\\($t[\"\\(.tid)\"]): \\(.name)" more "\"'"
 
 /* Parses a picture, and prints a Python expression of its elements `all`, with tags that have no namespace. */
 #define SVG(path, expression)                                                                             \
@@ -132,6 +132,13 @@ CASE(overlapping_spans_get_tracks_on_which_they_nest)
     make_overlapping(40);
     PRINTS("cuout trace run.cuout" CHECK_NESTING, "240 16\n");
     PRINTS("cuout trace -o run.svg run.cuout && grep -c 'drawn over each other' run.svg", "1\n");
+}
+
+CASE(the_id_that_perfetto_appends_cannot_be_read_as_part_of_a_warps_name)
+{
+    make_small("run.cuout", -1, OFFSET);
+    PRINTS("cuout trace --block 7 run.cuout | jq -r '.traceEvents[] | select(.ph == \"M\") | .args.name // empty'",
+           "[host]\n[thread 4]\n[device 0, SM 3]\n[block 7,0,0 warp 1]\ndevice 0\nlaunch 1\n");
 }
 
 CASE(many_short_warps_share_their_hardware_tracks)
