@@ -57,12 +57,23 @@ void free_counted(void *memory, size_t count, size_t size)
     free(memory);
 }
 
+static size_t cost_of_entry(struct hash_shape shape)
+{
+    return shape.bytes + 4 * sizeof(uint32_t); /* the index is at least a quarter full */
+}
+
 void *add_counted(struct hash_table *table, struct hash_shape shape, const void *key)
 {
-    spend(shape.bytes + 4 * sizeof *table->index); /* the index is at least a quarter full */
+    spend(cost_of_entry(shape));
     void *entry = cuo_hash_add(table, shape, key);
     need_memory(entry);
     return entry;
+}
+
+void free_table(struct hash_table *table, struct hash_shape shape)
+{
+    refund(table->count * cost_of_entry(shape));
+    cuo_hash_free(table);
 }
 
 void grow_arena(struct arena *arena, size_t bytes)
@@ -84,4 +95,11 @@ void grow_list(struct list *list, size_t more)
     spend(wanted - list->counted);
     need_memory(cuo_buffer_reserve(&list->buffer, more + step));
     list->counted = wanted;
+}
+
+void free_list(struct list *list)
+{
+    refund(list->counted);
+    cuo_buffer_free(&list->buffer);
+    list->counted = 0;
 }

@@ -21,6 +21,7 @@ void *allocate_counted(size_t count, size_t size);
 void free_counted(void *memory, size_t count, size_t size);
 
 void *add_counted(struct hash_table *table, struct hash_shape shape, const void *key);
+void free_table(struct hash_table *table, struct hash_shape shape);
 
 /* Returns the entry with `key`, which is added if need be, zeroed after its key. `is_new` can be NULL. */
 static inline void *find_or_add(struct hash_table *table, struct hash_shape shape, const void *key, bool *is_new)
@@ -38,6 +39,7 @@ struct list {
 };
 
 void grow_list(struct list *list, size_t more);
+void free_list(struct list *list);
 
 /* Adds `bytes` to a list, which can move it, and returns their place. */
 static inline void *extend(struct list *list, size_t bytes)

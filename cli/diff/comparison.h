@@ -34,4 +34,9 @@ static inline bool is_in_both_runs(const struct site_pair *pair)
     return pair->sources[GOOD] != NONE && pair->sources[BAD] != NONE;
 }
 
+static inline bool has_finding(const struct site_pair *pair)
+{
+    return pair->differing || pair->only_in[GOOD] || pair->only_in[BAD];
+}
+
 #endif

@@ -99,7 +99,8 @@ static void show_tensor(const struct tensor *tensor)
 /* Prints a message's text, or its record's bytes from the offset `from` on. */
 static void show_rendered(const struct recording *run, struct message message, size_t from)
 {
-    struct message_group group = group_of(run, message.call);
+    struct message_group group;
+    make_group(&group, run, message.call);
     struct origin origin = origin_of_call(run, message.call);
     char *frame = malloc(group.frame_bytes);
     need_memory(frame);

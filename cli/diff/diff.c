@@ -19,7 +19,7 @@ static bool agrees_in_any_order(struct comparison *comparison)
     compare_threads(comparison);
     for (size_t i = 0; i < ITEM_COUNT(struct site_pair, comparison->site_pairs); i++) {
         struct site_pair *site = site_pair_at(comparison, i);
-        agrees &= !site->differing && !site->only_in[GOOD] && !site->only_in[BAD];
+        agrees &= !has_finding(site);
         *site = (struct site_pair){.sources = {site->sources[GOOD], site->sources[BAD]}};
     }
     clear_findings(&comparison->findings);

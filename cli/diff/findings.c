@@ -86,9 +86,22 @@ struct list rank_findings(struct findings *findings)
     return ranked;
 }
 
+void merge_findings(struct findings *findings, struct findings *part)
+{
+    uint64_t count = findings->count + part->count;
+    const struct list *lists[] = {&part->in_bad.kept, &part->only_in_good.kept};
+    for (size_t list = 0; list < 2; list++)
+        for (size_t i = 0; i < ITEM_COUNT(struct finding, *lists[list]); i++)
+            add_finding(findings, ITEMS(struct finding, *lists[list]) + i);
+    if (part->has_dropped)
+        drop(findings, &part->first_dropped);
+    findings->count = count;
+    clear_findings(part);
+}
+
 void clear_findings(struct findings *findings)
 {
-    findings->in_bad.kept.buffer.size = findings->only_in_good.kept.buffer.size = 0;
-    *findings = (struct findings){findings->wanted, .in_bad.kept = findings->in_bad.kept,
-                                  .only_in_good.kept = findings->only_in_good.kept};
+    free_list(&findings->in_bad.kept);
+    free_list(&findings->only_in_good.kept);
+    *findings = (struct findings){.wanted = findings->wanted};
 }

@@ -38,7 +38,10 @@ bool is_earlier(const struct finding *a, const struct finding *b);
 
 void add_finding(struct findings *findings, const struct finding *finding);
 
-/* Forgets all findings, and keeps their memory for the next. */
+/* Adds all that `part` has found, and clears it. */
+void merge_findings(struct findings *findings, struct findings *part);
+
+/* Forgets all findings, and frees their memory. */
 void clear_findings(struct findings *findings);
 
 /* Returns a list of struct finding: as many as are wanted, with the earliest first. */

@@ -4,6 +4,7 @@
 #include "../complain.h"
 #include "../inputs.h"
 #include "../show.h"
+#include "parallel.h"
 #include "util/error.h"
 
 struct loader {
@@ -12,7 +13,7 @@ struct loader {
     struct recording *run;
     struct assembler assembler;
     struct tensor *tensor; /* the dump that the latest event completed */
-    bool is_incomplete, is_done;
+    bool is_incomplete;
 };
 
 /* Sees each event before the filters do, so that a filter keeps or leaves out a dump as a whole. */
@@ -49,7 +50,6 @@ static void *load(void *user)
     for (const struct event *event; (event = next_event(&loader->inputs));)
         if (event->kind == EVENT_FRAME && !cuo_is_tensor_piece(event->group.site))
             record(loader->run, event, capture->header.process, loader->tensor);
-    loader->is_done = true;
     return NULL;
 }
 
@@ -113,15 +113,13 @@ bool load_runs(const struct request *request, struct recording runs[SIDES], bool
     if (loaders[GOOD].inputs.status || loaders[BAD].inputs.status)
         exit(failure_status);
 
-    cuo_thread thread;
     /* These filters note what they have seen, for a hint when nothing matches, and so need the files in turn. */
-    bool shares_state = request->has_launch || request->kernels.size || request->sites.size || request->wants_nan;
-    bool has_thread = !shares_state && !cuo_thread_start(&thread, "cuout-diff", load, &loaders[GOOD]);
-    load(&loaders[BAD]);
-    if (has_thread)
-        cuo_thread_join(thread);
-    if (!loaders[GOOD].is_done)
+    if (request->has_launch || request->kernels.size || request->sites.size || request->wants_nan) {
+        load(&loaders[BAD]);
         load(&loaders[GOOD]);
+    } else {
+        run_in_parallel(load, loaders, SIDES, sizeof *loaders);
+    }
 
     bool are_readable = true;
     for (int side = GOOD; side < SIDES; side++) {

@@ -139,7 +139,8 @@ static struct call locate(struct recording *run, const struct origin *origin, ui
     if (origin->device < 0)
         key = cuo_is_tapped(origin) ? (struct launch_key){0, key.context, TAP}
                                     : (struct launch_key){origin->first_thread, key.context, HOST_THREAD};
-    if (!run->launches.count || memcmp(&key, &run->last_launch_key, sizeof key) != 0) {
+    const struct launch_key *last = &run->last_launch_key; /* memcmp would stall on the stores that made `key` */
+    if (!run->launches.count || key.number != last->number || key.context != last->context || key.kind != last->kind) {
         bool is_new;
         struct launch *launch = find_or_add(&run->launches, SHAPE_OF(struct launch), &key, &is_new);
         if (is_new)
@@ -172,7 +173,7 @@ static void add_tensor(struct recording *run, struct call call, const struct sit
     struct passed passed = {.file = span_of(""), .format = span_of(tensor->name), .is_tensor = true};
     if (tensor->elements)
         spend(tensor->count * tensor->dtype->bytes);
-    call = (struct call){call.time, 0, call.launch, find_variant(run, site, &passed), 0, 1, 1, sizeof *tensor};
+    call = (struct call){call.time, 0, call.launch, find_variant(run, site, &passed), 0, 1, 1, sizeof *tensor, NULL};
     tensor->name = NULL; /* it is the assembler's */
     add_call(run, &call, tensor, sizeof *tensor);
     tensor->elements = NULL;
@@ -243,19 +244,19 @@ void record(struct recording *run, const struct event *event, uint32_t process, 
 
 _Static_assert(ARENA_MARGIN >= (int)CUO_STORED_HEADER_BYTES, "a frame's values lie after its header");
 
-struct message_group group_of(const struct recording *run, const struct call *call)
+void make_group(struct message_group *group, const struct recording *run, const struct call *call)
 {
     const struct site *site = variant_of(run, call)->key.site;
     bool is_record = cuo_is_record(site);
     size_t bytes = is_record ? row_bytes(site, call->rows, call->bytes) : call->bytes;
-    return (struct message_group){.frame = (const char *)(call + 1) - CUO_STORED_HEADER_BYTES,
-                                  .site = site,
-                                  .frame_bytes = (uint32_t)(CUO_STORED_HEADER_BYTES + bytes),
-                                  .lanes = call->rows,
-                                  .skipped = call->rows & ~call->lanes,
-                                  .count = cuo_lane_count(call->lanes),
-                                  .record_bytes = is_record ? call->bytes : 0,
-                                  .run_length = 1};
+    *group = (struct message_group){.frame = (const char *)(call + 1) - CUO_STORED_HEADER_BYTES,
+                                    .site = site,
+                                    .frame_bytes = (uint32_t)(CUO_STORED_HEADER_BYTES + bytes),
+                                    .lanes = call->rows,
+                                    .skipped = call->rows & ~call->lanes,
+                                    .count = cuo_lane_count(call->lanes),
+                                    .record_bytes = is_record ? call->bytes : 0,
+                                    .run_length = 1};
 }
 
 struct origin origin_of_call(const struct recording *run, const struct call *call)

@@ -61,10 +61,11 @@ struct call {
     uint64_t time;  /* by the host's clock, and made later than that of the context's previous frame */
     uint64_t block; /* a cuo_block_number */
     uint32_t launch, variant;
-    uint32_t first_thread; /* zero for host code */
-    uint32_t rows;         /* a bit for each lane that has a row */
-    uint32_t lanes;        /* those of `rows` that are messages */
-    uint32_t bytes;        /* of what follows; for records, of each record */
+    uint32_t first_thread;   /* zero for host code */
+    uint32_t rows;           /* a bit for each lane that has a row */
+    uint32_t lanes;          /* those of `rows` that are messages */
+    uint32_t bytes;          /* of what follows; for records, of each record */
+    const struct call *next; /* the warp's next call from this site: see pages.h */
 };
 
 /* Starts zeroed. It lasts until the process ends. */
@@ -124,8 +125,8 @@ static inline const struct tensor *tensor_of(const struct call *call)
     return (const void *)(call + 1);
 }
 
-/* Returns a call's messages as a group whose values can be read. It has no header, and so no origin. */
-struct message_group group_of(const struct recording *run, const struct call *call);
+/* Makes a call's messages a group whose values can be read. It has no header, and so no origin. */
+void make_group(struct message_group *group, const struct recording *run, const struct call *call);
 
 /* Returns where a call came from, without its times, level or multiprocessor. */
 struct origin origin_of_call(const struct recording *run, const struct call *call);

@@ -10,9 +10,7 @@ enum section { WITH_DIFFERENCES, IN_ONE_RUN, WITH_NO_DIFFERENCE };
 
 static enum section section_of(const struct site_pair *site)
 {
-    return !is_in_both_runs(site)                                         ? IN_ONE_RUN
-           : site->differing || site->only_in[GOOD] || site->only_in[BAD] ? WITH_DIFFERENCES
-                                                                          : WITH_NO_DIFFERENCE;
+    return !is_in_both_runs(site) ? IN_ONE_RUN : has_finding(site) ? WITH_DIFFERENCES : WITH_NO_DIFFERENCE;
 }
 
 /* is_earlier is an order only among the findings that the bad run has, and among those that it lacks. */

@@ -1,24 +1,12 @@
 /*
- * Gathers the calls that each warp made from each site in each pair of launches, and compares each thread's messages
- * in the order that it sent them. How the warp's lanes were grouped into calls does not matter.
+ * Compares each thread's messages from each site, in the order that it sent them. How a warp's lanes were grouped into
+ * calls does not matter.
  */
 #include "threads.h"
 
 #include "decode/row.h"
-
-/* Neighbouring blocks share an entry of the table. They run at about the same time, so most look-ups hit the cache. */
-enum { PAGE_BLOCKS = 8 };
-
-struct page {
-    struct page_key {
-        uint64_t first_block;
-        uint32_t launch_pair, site_pair;
-        uint64_t first_thread;
-    } key;
-    uint32_t first_calls[PAGE_BLOCKS][SIDES]; /* each is a call's number plus one, or zero */
-};
-
-#define PAGES ((struct hash_shape){sizeof(struct page), sizeof(struct page_key)})
+#include "pages.h"
+#include "parallel.h"
 
 typedef const struct call *call_pointer;
 
@@ -28,29 +16,20 @@ struct calls {
     size_t counts[SIDES];
 };
 
+/* One of the parts that are compared in parallel. Their number is fixed, so that no report depends on the machine. */
 struct walk {
-    struct comparison *comparison;
-    struct hash_table pages;
-    uint32_t *next_calls[SIDES]; /* for each call: the number, plus one, of its warp's next from that site, or zero */
+    _Alignas(128) const struct comparison *comparison; /* keeps each part's cache lines to itself */
+    const struct hash_table *pages;
+    size_t part;
+    struct site_pair *sites, *site; /* the part's own counts, and those of the current page */
+    struct findings findings;
     struct list of_warp[PAGE_BLOCKS][SIDES], of_lane[SIDES];
-    struct site_pair *site;
 };
 
-static void link_calls(struct walk *walk, int side)
+static void keep_earliest(struct site_pair *site, const struct finding *finding)
 {
-    const struct recording *run = &walk->comparison->runs[side];
-    uint32_t *next = walk->next_calls[side] = allocate_counted(call_count(run), sizeof *next);
-    struct page *page = NULL;
-    for (uint32_t number = (uint32_t)call_count(run); number; number--) {
-        const struct call *call = call_at(run, number - 1);
-        struct page_key key = {call->block / PAGE_BLOCKS, launch_at(run, call->launch)->pair,
-                               source_of(run, call)->pair, call->first_thread};
-        if (!page || memcmp(&page->key, &key, sizeof key) != 0)
-            page = find_or_add(&walk->pages, PAGES, &key, NULL);
-        uint32_t *first = &page->first_calls[call->block % PAGE_BLOCKS][side];
-        next[number - 1] = *first;
-        *first = number;
-    }
+    if (!has_finding(site) || is_earlier(finding, &site->first))
+        site->first = *finding;
 }
 
 static void note(struct walk *walk, struct finding finding)
@@ -61,11 +40,10 @@ static void note(struct walk *walk, struct finding finding)
         finding.good_time = good->time;
     else if (bad)
         finding.good_time = walk->comparison->good_starts[bad->launch];
-    if (!(site->differing + site->only_in[GOOD] + site->only_in[BAD]) || is_earlier(&finding, &site->first))
-        site->first = finding;
+    keep_earliest(site, &finding);
     ++*(good && bad ? &site->differing : &site->only_in[good ? GOOD : BAD]);
     if (is_in_both_runs(site))
-        add_finding(&walk->comparison->findings, &finding);
+        add_finding(&walk->findings, &finding);
 }
 
 static bool agree(const struct walk *walk, const struct calls *calls, uint32_t lane, size_t good, size_t bad,
@@ -166,33 +144,45 @@ static void compare_warp(struct walk *walk, const struct calls *calls)
     }
 }
 
-/* Follows all of a page's lists at once, so that their cache misses overlap. */
-static void gather(struct walk *walk, struct page page)
+/* Asks for a call, if there is one, and its first values. */
+static void prefetch_call(call_pointer call)
 {
-    for (int block = 0; block < PAGE_BLOCKS; block++)
-        walk->of_warp[block][GOOD].buffer.size = walk->of_warp[block][BAD].buffer.size = 0;
+    if (!call)
+        return;
+    __builtin_prefetch(call);
+    __builtin_prefetch((const char *)(call + 1) + CUOUT_CHUNK_BYTES - 1);
+}
+
+/* Follows all the chains of both runs' pages at once, so that their cache misses overlap. A page can be NULL. */
+static void gather(struct walk *walk, const struct page *pages[SIDES])
+{
+    call_pointer next[PAGE_BLOCKS][SIDES];
+    for (int block = 0; block < PAGE_BLOCKS; block++) {
+        for (int side = GOOD; side < SIDES; side++) {
+            walk->of_warp[block][side].buffer.size = 0;
+            next[block][side] = pages[side] ? pages[side]->first_calls[block] : NULL;
+            prefetch_call(next[block][side]);
+        }
+    }
     for (bool has_more = true; has_more;) {
         has_more = false;
         for (int block = 0; block < PAGE_BLOCKS; block++) {
             for (int side = GOOD; side < SIDES; side++) {
-                uint32_t *number = &page.first_calls[block][side];
-                if (!*number)
+                call_pointer call = next[block][side];
+                if (!call)
                     continue;
-                call_pointer call = call_at(&walk->comparison->runs[side], *number - 1);
-                __builtin_prefetch(call);
-                __builtin_prefetch((const char *)(call + 1) + CUOUT_CHUNK_BYTES - 1);
                 *(call_pointer *)extend(&walk->of_warp[block][side], sizeof(call_pointer)) = call;
-                *number = walk->next_calls[side][*number - 1];
-                has_more |= *number != 0;
+                prefetch_call(next[block][side] = call->next);
+                has_more = true;
             }
         }
     }
 }
 
-static void compare_page(struct walk *walk, const struct page *page)
+static void compare_pages(struct walk *walk, const struct page *good, const struct page *bad)
 {
-    walk->site = site_pair_at(walk->comparison, page->key.site_pair);
-    gather(walk, *page);
+    walk->site = &walk->sites[(good ? good : bad)->key.site_pair];
+    gather(walk, (const struct page *[]){good, bad});
     for (int block = 0; block < PAGE_BLOCKS; block++) {
         struct calls calls;
         for (int side = GOOD; side < SIDES; side++) {
@@ -204,18 +194,58 @@ static void compare_page(struct walk *walk, const struct page *page)
     }
 }
 
+/* Takes the pages in about the order of their run, so that few findings need keeping. */
+static void *compare_part(void *user)
+{
+    struct walk *walk = user;
+    for (int side = GOOD; side < SIDES; side++) {
+        size_t count = walk->pages[side].count;
+        for (size_t i = walk->part; i < count; i += MAX_PARTS) {
+            const struct page *page = cuo_hash_at(&walk->pages[side], PAGES, count - 1 - i);
+            const struct page *partner = cuo_hash_find(&walk->pages[!side], PAGES, &page->key);
+            if (side == GOOD)
+                compare_pages(walk, page, partner);
+            else if (!partner)
+                compare_pages(walk, NULL, page);
+        }
+    }
+    for (int side = GOOD; side < SIDES; side++) {
+        for (int block = 0; block < PAGE_BLOCKS; block++)
+            free_list(&walk->of_warp[block][side]);
+        free_list(&walk->of_lane[side]);
+    }
+    return NULL;
+}
+
+static void add_counts(struct site_pair *site, const struct site_pair *part)
+{
+    if (has_finding(part))
+        keep_earliest(site, &part->first);
+    site->compared += part->compared;
+    site->differing += part->differing;
+    site->most_ulps = part->most_ulps > site->most_ulps ? part->most_ulps : site->most_ulps;
+    for (int side = GOOD; side < SIDES; side++)
+        site->only_in[side] += part->only_in[side];
+}
+
 void compare_threads(struct comparison *comparison)
 {
-    struct walk walk = {.comparison = comparison};
-    link_calls(&walk, GOOD);
-    link_calls(&walk, BAD);
-    for (size_t i = walk.pages.count; i--;) /* about the order of the good run, so few findings need keeping */
-        compare_page(&walk, cuo_hash_at(&walk.pages, PAGES, i));
-    cuo_hash_free(&walk.pages);
-    for (int side = GOOD; side < SIDES; side++) {
-        free_counted(walk.next_calls[side], call_count(&comparison->runs[side]), sizeof(uint32_t));
-        for (int block = 0; block < PAGE_BLOCKS; block++)
-            cuo_buffer_free(&walk.of_warp[block][side].buffer);
-        cuo_buffer_free(&walk.of_lane[side].buffer);
+    size_t site_count = ITEM_COUNT(struct site_pair, comparison->site_pairs);
+    struct hash_table pages[SIDES];
+    struct walk walks[MAX_PARTS];
+    make_pages(comparison->runs, pages);
+    for (size_t part = 0; part < MAX_PARTS; part++) {
+        walks[part] = (struct walk){comparison, pages, part, allocate_counted(site_count, sizeof(struct site_pair)),
+                                    .findings.wanted = comparison->findings.wanted};
+        for (size_t i = 0; i < site_count; i++)
+            walks[part].sites[i] = *site_pair_at(comparison, i);
     }
+    run_in_parallel(compare_part, walks, MAX_PARTS, sizeof *walks);
+    for (struct walk *walk = walks; walk < walks + MAX_PARTS; walk++) {
+        for (size_t i = 0; i < site_count; i++)
+            add_counts(site_pair_at(comparison, i), &walk->sites[i]);
+        merge_findings(&comparison->findings, &walk->findings);
+        free_counted(walk->sites, site_count, sizeof *walk->sites);
+    }
+    free_pages(pages);
 }

@@ -15,7 +15,7 @@ struct reading {
 
 static void start_reading(struct reading *reading, const struct recording *run, struct message message)
 {
-    reading->group = group_of(run, message.call);
+    make_group(&reading->group, run, message.call);
     reading->row = cuo_first_row(&reading->group, 1);
     cuo_skip_rows(&reading->row, cuo_lane_count(message.call->rows & ((1u << message.lane) - 1)));
     reading->variant = variant_of(run, message.call);
@@ -234,7 +234,14 @@ bool calls_are_identical(const struct recording runs[SIDES], const struct call *
     if (good->rows != bad->rows || good->bytes != bad->bytes || source_of(&runs[GOOD], good)->kind == DUMPS ||
         (a != b && (a->wire.flags != b->wire.flags || strcmp(a->wire.types, b->wire.types) != 0)))
         return false;
-    return !memcmp(good + 1, bad + 1, group_of(&runs[GOOD], good).frame_bytes - CUO_STORED_HEADER_BYTES);
+    struct message_group group;
+    make_group(&group, &runs[GOOD], good);
+    /* The C library's memcmp loads past a short call, and so waits for a cache line that nobody has asked for. */
+    const char *x = (const char *)(good + 1), *y = (const char *)(bad + 1);
+    for (size_t at = 0; at < group.frame_bytes - CUO_STORED_HEADER_BYTES; at += CUOUT_CHUNK_BYTES)
+        if (memcmp(x + at, y + at, CUOUT_CHUNK_BYTES) != 0)
+            return false;
+    return true;
 }
 
 static void hash_value(struct digest *digest, const struct value *value, const struct tolerance *tolerance)
