@@ -111,9 +111,6 @@ struct Inner {
 CUOUT_STRUCT(Inner, numbers, text);
 struct __attribute__((packed, aligned(8))) Packed {
     char tag;
-#ifdef __clang__ /* which makes no aligned copy of a member, as values.md says */
-    char padding[3];
-#endif
     float first[2], second[2];
     Inner inner, others[2];
     int bits : 3;
@@ -132,6 +129,25 @@ CASE(a_packed_structs_arrays_print)
         take().c_str(),
         R"(Packed{tag: 'x', first: [1, 2], second: [3, 4], inner: Inner{numbers: [5, 6], text: "ab"}, )"
         R"(others: [Inner{numbers: [7, 8], text: "c"}, Inner{numbers: [9, 10], text: "d"}], bits: -2})");
+}
+
+struct Wide {
+    __int128_t number;
+    float x;
+};
+CUOUT_STRUCT(Wide, number, x);
+struct __attribute__((packed, aligned(16))) Shifted {
+    char tag;
+    Wide wide;
+    __int128_t number;
+};
+CUOUT_STRUCT(Shifted, tag, wide, number);
+
+/* An aligned load of either member can fault on x86-64. UBSan finds that whatever the optimiser does. */
+CASE(a_packed_structs_wide_members_print)
+{
+    open_as(CUOUT_TEXT);
+    SAYS("Shifted{tag: 'x', wide: Wide{number: 1, x: 2}, number: -5}", "{}", (Shifted{'x', {1, 2}, -5}));
 }
 
 CASE(small_floats_print_their_own_shortest_form)

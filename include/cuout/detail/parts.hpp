@@ -236,6 +236,33 @@ template <class... Types> struct type_list {
 struct row_writer;
 template <class Given> using parts_of = decltype(cuout_detail::with_parts(an<row_writer>(), an<const Given>()));
 
+/*
+ * To bind a reference to a misaligned member of a packed struct, GCC and nvcc make an aligned temporary, and Clang does
+ * not. This class stands in for that temporary. `Given` is the decltype of the member in parentheses.
+ */
+#if defined(__clang__) && !(defined(__NVCC__) && defined(__CUDA_ARCH__))
+template <class Given> struct aligned_member {
+    typedef Given misaligned __attribute__((__aligned__(1)));
+    alignas(Given) char bytes[sizeof(Given)];
+
+    CUOUT_DETAIL_SITE_INLINE aligned_member() /* leaves the bytes alone */ {}
+    /* The optimiser would take a reference for aligned, even one to `misaligned`. */
+    CUOUT_DETAIL_SITE_INLINE const Given &operator()(const volatile void *member)
+    {
+        void *address = (void *)member;
+        return *(const Given *)((size)address % alignof(Given) ? memcpy(bytes, address, sizeof bytes) : address);
+    }
+};
+template <class Given> struct aligned_member<Given &> : aligned_member<Given> {
+};
+#define CUOUT_DETAIL_MEMBER(name) \
+    CUOUT_DETAIL_ALIGNED(::cuout_detail::aligned_member<decltype((cuout_detail_object.name))>, cuout_detail_object.name)
+#define CUOUT_DETAIL_ALIGNED(Aligner, member) \
+    Aligner()(__builtin_addressof(static_cast<const typename Aligner::misaligned &>(member)))
+#else
+#define CUOUT_DETAIL_MEMBER(name) cuout_detail_object.name
+#endif
+
 CUOUT_DETAIL_END
 
 template <class Given>
@@ -269,6 +296,7 @@ CUOUT_DETAIL_BOTH inline auto cuout_matrix(Given (*elements)[Stride], long long 
 #define CUOUT_DETAIL_DECLARE(Type, names, declaration) \
     [[maybe_unused]] CUOUT_DETAIL_BOTH constexpr auto cuout_detail_declaration(::cuout_detail_tag<Type>) \
     { \
+        using cuout_detail_declared = Type; \
         static_assert(::cuout_detail::count_names(names) <= CUOUT_MAX_ARGUMENTS, \
                       "cuout: CUOUT_STRUCT and CUOUT_ENUM take at most 64 names"); \
         return declaration; \
@@ -276,12 +304,13 @@ CUOUT_DETAIL_BOTH inline auto cuout_matrix(Given (*elements)[Stride], long long 
     static_assert(true)
 #define CUOUT_DETAIL_STRUCT(Type, name, names, ...) \
     CUOUT_DETAIL_DECLARE(Type, names, (::cuout_detail::declare_struct(name, names, \
-        [](const ::cuout_detail::row_writer &cuout_detail_call, const Type &cuout_detail_object) { \
-            return cuout_detail_call(CUOUT_DETAIL_NAMES(cuout_detail_object., __VA_ARGS__)); \
+        [](const ::cuout_detail::row_writer &cuout_detail_call, const cuout_detail_declared &cuout_detail_object) { \
+            return cuout_detail_call(CUOUT_DETAIL_NAMES(CUOUT_DETAIL_MEMBER, __VA_ARGS__)); \
         })))
+#define CUOUT_DETAIL_ENUMERATOR(name) cuout_detail_declared::name
 #define CUOUT_DETAIL_ENUM(Type, name, names, ...) \
     CUOUT_DETAIL_DECLARE(Type, names, \
-        (::cuout_detail::declare_enum<Type>(name, names, CUOUT_DETAIL_NAMES(Type::, __VA_ARGS__))))
+        (::cuout_detail::declare_enum<Type>(name, names, CUOUT_DETAIL_NAMES(CUOUT_DETAIL_ENUMERATOR, __VA_ARGS__))))
 /* clang-format on */
 
 #endif

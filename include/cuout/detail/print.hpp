@@ -18,8 +18,8 @@ struct row_writer {
     size argument_bytes;
 
     /*
-     * Returns an address of `x`'s bytes that lasts until the call returns. To bind a reference to a member of a packed
-     * struct, GCC and nvcc make a temporary, which does not last. The optimiser settles the test for any other member.
+     * Returns an address of `x`'s bytes that lasts until the call returns. A misaligned member of a packed struct
+     * comes as a temporary (parts.hpp), which does not last. The optimiser settles the test for any other member.
      */
     template <class Given> CUOUT_DETAIL_SITE_INLINE const void *keep(const Given &x) const
     {
