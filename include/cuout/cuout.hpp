@@ -21,6 +21,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "detail/hide_macros.h"
+
 /*
  * cuout::error, cuout::output and the two types that an output holds are frozen. Files that were compiled with
  * different releases throw them and pass them to each other, and the linker keeps one copy of each member function,
@@ -392,5 +394,7 @@ static inline output open_ostream(std::ostream &stream, cuout_options options = 
 
 } // namespace CUOUT_DETAIL_NAMESPACE
 } // namespace cuout
+
+#include "detail/restore_macros.h"
 
 #endif

@@ -27,6 +27,8 @@
 #include <cstdio> /* now, because it undefines printf */
 #endif
 
+#include "detail/hide_macros.h"
+
 namespace cuout_detail::dropin
 {
 
@@ -172,6 +174,8 @@ using ::cuout_detail_printf;
 
 /* A mark's name. It is an ordinary one, because a parameter's cannot be qualified. */
 enum { cuout_detail_mark };
+
+#include "detail/restore_macros.h"
 
 /* clang-format off */
 #define CUOUT_DETAIL_MARK(...) \

@@ -70,6 +70,8 @@ CUOUT_DETAIL_DECLARED void cudaPrintfEnd(void);
 #ifdef __CUDACC__
 #include "unit.cuh"
 
+#include "../detail/hide_macros.h"
+
 /**
  * Prints from device code, with cuout's formats. The text is held for cudaPrintfDisplay().
  *
@@ -122,6 +124,8 @@ extern "C" CUOUT_DETAIL_EMITTED inline void cudaPrintfEnd(void)
 {
     cuout_detail::compat::end();
 }
+
+#include "../detail/restore_macros.h"
 #endif /* __CUDACC__ */
 
 #endif

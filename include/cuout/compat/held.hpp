@@ -4,6 +4,8 @@
 
 #include "shared.hpp"
 
+#include "../detail/hide_macros.h"
+
 #ifdef __GNUC__
 #pragma GCC visibility push(default) /* so that a program and its shared libraries use one copy of each function */
 #endif
@@ -61,5 +63,7 @@ inline bool write_held(held_text *text, FILE *file, const char *heading, bool wi
 #ifdef __GNUC__
 #pragma GCC visibility pop
 #endif
+
+#include "../detail/restore_macros.h"
 
 #endif

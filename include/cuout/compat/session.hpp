@@ -9,6 +9,8 @@
 
 #include <errno.h>
 
+#include "../detail/hide_macros.h"
+
 #ifdef __GNUC__
 #pragma GCC visibility push(default) /* so that a program and its shared libraries use one copy of each function */
 #endif
@@ -193,5 +195,7 @@ inline void end()
 #ifdef __GNUC__
 #pragma GCC visibility pop
 #endif
+
+#include "../detail/restore_macros.h"
 
 #endif

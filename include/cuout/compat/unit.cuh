@@ -9,6 +9,8 @@
 #include <pthread.h>
 #endif
 
+#include "../detail/hide_macros.h"
+
 namespace cuout_detail::compat
 {
 inline namespace CUOUT_DETAIL_NAMESPACE
@@ -104,5 +106,7 @@ unit_registration own_registration;
 } // namespace
 } // namespace CUOUT_DETAIL_NAMESPACE
 } // namespace cuout_detail::compat
+
+#include "../detail/restore_macros.h"
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * Sets aside a program's macros that have the names which <cuout.h> uses, until restore_macros.h. The names are those
+ * Sets aside a program's macros that have the names which the headers use, until restore_macros.h. The names are those
  * that release 0.1 left free for programs. tests/compile/check_macros reports any that is missing. There is no include
  * guard. NVRTC has no push_macro, so the headers also avoid the words that are most often macros.
  */
@@ -18,6 +18,8 @@
 #undef address
 #pragma push_macro("align_flag")
 #undef align_flag
+#pragma push_macro("aligned_member")
+#undef aligned_member
 #pragma push_macro("alternate")
 #undef alternate
 #pragma push_macro("always_inline")
@@ -40,6 +42,8 @@
 #undef as_double
 #pragma push_macro("as_integer")
 #undef as_integer
+#pragma push_macro("at_exit")
+#undef at_exit
 #pragma push_macro("automatic")
 #undef automatic
 #pragma push_macro("bad_position")
@@ -54,6 +58,8 @@
 #undef begin_labelled_span
 #pragma push_macro("begin_span")
 #undef begin_span
+#pragma push_macro("block_name_of")
+#undef block_name_of
 #pragma push_macro("bound_string")
 #undef bound_string
 #pragma push_macro("bound_strings")
@@ -110,6 +116,8 @@
 #undef clock
 #pragma push_macro("clock64")
 #undef clock64
+#pragma push_macro("collect_messages")
+#undef collect_messages
 #pragma push_macro("column_count")
 #undef column_count
 #pragma push_macro("column_stride")
@@ -202,6 +210,8 @@
 #undef error_of
 #pragma push_macro("events")
 #undef events
+#pragma push_macro("exit_check")
+#undef exit_check
 #pragma push_macro("extra")
 #undef extra
 #pragma push_macro("field")
@@ -422,6 +432,8 @@
 #undef mentions_is_told
 #pragma push_macro("min_family")
 #undef min_family
+#pragma push_macro("misaligned")
+#undef misaligned
 #pragma push_macro("missing")
 #undef missing
 #pragma push_macro("mixed_positions")
@@ -480,6 +492,8 @@
 #undef output_status
 #pragma push_macro("over")
 #undef over
+#pragma push_macro("own_registration")
+#undef own_registration
 #pragma push_macro("own_row")
 #undef own_row
 #pragma push_macro("own_unregistrar")
@@ -554,6 +568,8 @@
 #undef reject_brace
 #pragma push_macro("release")
 #undef release
+#pragma push_macro("report_error")
+#undef report_error
 #pragma push_macro("Rest")
 #undef Rest
 #pragma push_macro("rest")
@@ -724,6 +740,8 @@
 #undef Types
 #pragma push_macro("unattached_calls")
 #undef unattached_calls
+#pragma push_macro("unit_registration")
+#undef unit_registration
 #pragma push_macro("unregistrar")
 #undef unregistrar
 #pragma push_macro("unused")
@@ -778,6 +796,10 @@
 #undef with_tuple_parts
 #pragma push_macro("words")
 #undef words
+#pragma push_macro("write_held")
+#undef write_held
+#pragma push_macro("write_undisplayed")
+#undef write_undisplayed
 #pragma push_macro("zero_chunk")
 #undef zero_chunk
 #pragma push_macro("zero_flag")

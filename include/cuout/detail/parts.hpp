@@ -245,11 +245,12 @@ template <class Given> struct aligned_member {
     typedef Given misaligned __attribute__((__aligned__(1)));
     alignas(Given) char bytes[sizeof(Given)];
 
-    CUOUT_DETAIL_SITE_INLINE aligned_member() /* leaves the bytes alone */ {}
+    /* A defaulted constructor would zero the bytes. */
+    CUOUT_DETAIL_SITE_INLINE aligned_member() {}
     /* The optimiser would take a reference for aligned, even one to `misaligned`. */
-    CUOUT_DETAIL_SITE_INLINE const Given &operator()(const volatile void *member)
+    CUOUT_DETAIL_SITE_INLINE const Given &operator()(const volatile void *argument)
     {
-        void *address = (void *)member;
+        void *address = (void *)argument;
         return *(const Given *)((size)address % alignof(Given) ? memcpy(bytes, address, sizeof bytes) : address);
     }
 };
