@@ -3,6 +3,7 @@
 #include "wgmma.hpp"
 
 #include "../tests/gpu/idle_sites.cuh"
+#include "../tests/gpu/pipeline.cuh"
 
 using Kernel = void (*)(const float *, float *);
 
@@ -48,52 +49,19 @@ template <Site Kind> static __global__ void scale_after_site(const float *x, flo
     y[at] = 2 * x[at] + 1;
 }
 
-#if __CUDA_ARCH__ >= 900
-static __device__ unsigned shared_address(const void *pointer)
-{
-    return __cvta_generic_to_shared(pointer);
-}
-
-static __device__ void arrive(unsigned long long *barrier)
-{
-    asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(shared_address(barrier)) : "memory");
-}
-
-static __device__ bool has_passed(unsigned long long *barrier, int phase)
-{
-    unsigned passed;
-    asm volatile("{.reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p;}"
-                 : "=r"(passed)
-                 : "r"(shared_address(barrier)), "r"(phase)
-                 : "memory");
-    return passed;
-}
-
-/* Waits for a barrier's phase. Returns false if it has not passed after two seconds. */
-static __device__ bool wait_for(unsigned long long *barrier, int phase)
-{
-    if (has_passed(barrier, phase))
-        return true;
-    for (unsigned long long start = nanoseconds(); !has_passed(barrier, phase);)
-        if (nanoseconds() - start > 2000000000)
-            return false;
-    return true;
-}
-#endif
-
-enum { STAGES = 4, ROUNDS = 60000, PIPELINES = 132 };
+enum { STAGES = 4, ROUNDS = 60000, PIPELINES = 132, GIVE_UP_NS = 2000000000 };
 
 /* In each block, one warp feeds another through a ring of stages. Each warp prints what it waits for in every round. */
 template <Site Kind> static __global__ void hand_over(const float *, [[maybe_unused]] float *y)
 {
 #if __CUDA_ARCH__ >= 900
-    __shared__ unsigned long long full[STAGES], empty[STAGES];
+    __shared__ StageBarrier full[STAGES], empty[STAGES];
     __shared__ float stages[STAGES][32];
     int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
     float sum = 0;
     if (threadIdx.x < STAGES) {
-        asm volatile("mbarrier.init.shared.b64 [%0], 1;" ::"r"(shared_address(full + lane)));
-        asm volatile("mbarrier.init.shared.b64 [%0], 1;" ::"r"(shared_address(empty + lane)));
+        full[lane].init();
+        empty[lane].init();
     }
     __syncthreads();
     for (int round = 0; round < ROUNDS; round++) {
@@ -101,19 +69,19 @@ template <Site Kind> static __global__ void hand_over(const float *, [[maybe_unu
         bool ready;
         if (!warp) {
             REPORT(!lane, "producer waits empty[%d] in round %d\n", stage, round);
-            if ((ready = wait_for(empty + stage, phase ^ 1))) {
+            if ((ready = empty[stage].wait(phase ^ 1, GIVE_UP_NS))) {
                 stages[stage][lane] = round;
                 __syncwarp();
                 if (!lane)
-                    arrive(full + stage);
+                    full[stage].arrive();
             }
         } else {
             REPORT(!lane, "consumer waits full[%d] in round %d\n", stage, round);
-            if ((ready = wait_for(full + stage, phase))) {
+            if ((ready = full[stage].wait(phase, GIVE_UP_NS))) {
                 sum += stages[stage][lane];
                 __syncwarp();
                 if (!lane)
-                    arrive(empty + stage);
+                    empty[stage].arrive();
             }
         }
         if (!ready)
