@@ -68,7 +68,7 @@ target_link_libraries(host_simulator PUBLIC cuout_objects PRIVATE host_support)
 
 # Any other file with cases gets the simulator, and can call the library's internal functions.
 set(linux_only run images contexts ended_contexts tap kernel_files routes newer_modules dropin)
-list(APPEND linux_only loads flush_points graphs preload recorders)
+list(APPEND linux_only loads leaks flush_points graphs preload recorders)
 file(GLOB others CONFIGURE_DEPENDS *.c)
 foreach(file ${others})
   get_filename_component(name ${file} NAME_WE)

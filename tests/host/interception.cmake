@@ -25,7 +25,7 @@ add_dependencies(host_program program_subjects)
 
 foreach(front CUPTI PRELOAD)
   string(TOLOWER ${front} way)
-  foreach(name routes loads flush_points graphs)
+  foreach(name routes loads leaks flush_points graphs)
     add_host_program(${name}_by_${way} ${name}.c ${name}.c host_program host_simulator cuout_builtin_objects)
     target_sources(host_${name}_by_${way} PRIVATE linux/front_${way}.c)
     set_target_properties(host_${name}_by_${way} PROPERTIES ENABLE_EXPORTS ON) # for the preloaded library's mark
