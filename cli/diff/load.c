@@ -43,13 +43,14 @@ static void assemble(void *user, const struct event *event)
     loader->is_incomplete |= status || lacks_elements;
 }
 
-static void load(void *user)
+static void *load(void *user)
 {
     struct loader *loader = user;
     const struct capture *capture = &loader->inputs.all->capture;
     for (const struct event *event; (event = next_event(&loader->inputs));)
         if (event->kind == EVENT_FRAME && !cuo_is_tensor_piece(event->group.site))
             record(loader->run, event, capture->header.process, loader->tensor);
+    return NULL;
 }
 
 /* Returns false if nothing in the file could be read. */

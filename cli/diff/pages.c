@@ -8,7 +8,7 @@ struct chaining {
     struct hash_table *pages;
 };
 
-static void chain_calls(void *user)
+static void *chain_calls(void *user)
 {
     const struct chaining *chaining = user;
     const struct recording *run = chaining->run;
@@ -22,6 +22,7 @@ static void chain_calls(void *user)
         page->first_calls[call->block % PAGE_BLOCKS] = call;
     }
     *chaining->pages = pages;
+    return NULL;
 }
 
 void make_pages(const struct recording runs[SIDES], struct hash_table pages[SIDES])

@@ -195,7 +195,7 @@ static void compare_pages(struct walk *walk, const struct page *good, const stru
 }
 
 /* Takes the pages in about the order of their run, so that few findings need keeping. */
-static void compare_part(void *user)
+static void *compare_part(void *user)
 {
     struct walk *walk = user;
     for (int side = GOOD; side < SIDES; side++) {
@@ -214,6 +214,7 @@ static void compare_part(void *user)
             free_list(&walk->of_warp[block][side]);
         free_list(&walk->of_lane[side]);
     }
+    return NULL;
 }
 
 static void add_counts(struct site_pair *site, const struct site_pair *part)

@@ -75,6 +75,9 @@ int cuo_thread_start(cuo_thread *thread, const char *name, void *(*run)(void *),
 /* Waits for a thread to finish. On Windows, a thread that has not begun yet is cancelled, and never runs. */
 void cuo_thread_join(cuo_thread thread);
 
+/* Waits until a thread has run and ended. On Windows that needs the loader's lock, so the libraries cannot use it. */
+void cuo_thread_await(cuo_thread thread);
+
 /* Lets a thread finish with no join. */
 void cuo_thread_detach(cuo_thread thread);
 

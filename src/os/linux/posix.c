@@ -133,6 +133,11 @@ void cuo_thread_join(cuo_thread thread)
     pthread_join(thread, NULL);
 }
 
+void cuo_thread_await(cuo_thread thread)
+{
+    pthread_join(thread, NULL);
+}
+
 void cuo_thread_detach(cuo_thread thread)
 {
     pthread_detach(thread);

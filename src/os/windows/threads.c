@@ -94,7 +94,7 @@ void cuo_once(void (*call)(void), cuo_once_flag *once)
 struct thread {
     void *(*run)(void *);
     void *argument;
-    HANDLE returned;
+    HANDLE returned, handle;
     bool settled; /* atomic: set by the thread as it begins, or by a join that comes first */
     int holders;  /* atomic: the thread, and whoever started it */
 };
@@ -104,6 +104,7 @@ void cuo_thread_detach(cuo_thread thread)
     struct thread *own = thread;
     if (cuo_add(&own->holders, -1) == 1) {
         CloseHandle(own->returned);
+        CloseHandle(own->handle);
         free(own);
     }
 }
@@ -125,13 +126,12 @@ int cuo_thread_start(cuo_thread *thread, const char *name, void *(*run)(void *),
     if (!own)
         return ENOMEM;
     *own = (struct thread){run, argument, CreateEventW(NULL, TRUE, FALSE, NULL), .holders = 2};
-    HANDLE handle = own->returned ? (HANDLE)_beginthreadex(NULL, 0, run_thread, own, 0, NULL) : NULL;
-    if (!handle) {
+    own->handle = own->returned ? (HANDLE)_beginthreadex(NULL, 0, run_thread, own, 0, NULL) : NULL;
+    if (!own->handle) {
         own->holders = 1;
         cuo_thread_detach(own);
         return EAGAIN;
     }
-    CloseHandle(handle);
     *thread = own;
     return 0;
 }
@@ -141,6 +141,13 @@ void cuo_thread_join(cuo_thread thread)
     struct thread *own = thread;
     if (cuo_exchange(&own->settled, true))
         WaitForSingleObject(own->returned, INFINITE);
+    cuo_thread_detach(thread);
+}
+
+void cuo_thread_await(cuo_thread thread)
+{
+    struct thread *own = thread;
+    WaitForSingleObject(own->handle, INFINITE);
     cuo_thread_detach(thread);
 }
 

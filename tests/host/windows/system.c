@@ -142,10 +142,13 @@ struct outcome run_child(const char *name)
     return run_program(line);
 }
 
-/* Wine can start a Linux program, but cannot wait for it or give it files. So the script does both for itself. */
-/* Wine 8 can print this, or its first half, when a process exits while a joined thread is still ending (measured). */
-static const char wines_complaint[] = "wine client error:[0-9a-f]+: ((read|write|sendmsg|recvmsg)[^\\n]*\\n)?";
+/*
+ * A script for sed. Wine 8 can print "wine client error:ID: CALL: REASON" when a process exits while a joined thread is
+ * still ending (measured). It writes the two halves apart, so one can come alone, or among another thread's.
+ */
+static const char without_wines_complaint[] = "s/wine client error:[0-9a-f]+: //g; /^(read|write|sendmsg|recvmsg): /d";
 
+/* Wine can start a Linux program, but cannot wait for it or give it files. So the script does both for itself. */
 struct outcome run_shell(const char *script)
 {
     FILE *file = fopen(".script", "w");
@@ -153,8 +156,8 @@ struct outcome run_shell(const char *script)
     fprintf(file,
             "self() { wine '%s' \"$@\"; }; SELF=self\n"
             "(\n%s\n) </dev/null >.out 2>.err\n"
-            "echo $? >.ending; sed -i -zE 's/%s//g' .err; exec mv .ending .status\n",
-            _pgmptr, script, wines_complaint);
+            "echo $? >.ending; sed -i -E '%s' .err; exec mv .ending .status\n",
+            _pgmptr, script, without_wines_complaint);
     fclose(file);
     remove(".status");
     STARTUPINFOW startup = {.cb = sizeof startup};
