@@ -20,6 +20,9 @@ void refund(uint64_t bytes);
 void *allocate_counted(size_t count, size_t size);
 void free_counted(void *memory, size_t count, size_t size);
 
+/* The shape of a table whose entries start with a member named `key`. */
+#define SHAPE_OF(Type) ((struct hash_shape){sizeof(Type), sizeof((Type *)NULL)->key})
+
 void *add_counted(struct hash_table *table, struct hash_shape shape, const void *key);
 void free_table(struct hash_table *table, struct hash_shape shape);
 

@@ -16,7 +16,7 @@ struct page {
     const struct call *first_calls[PAGE_BLOCKS]; /* each starts a chain of `next` */
 };
 
-#define PAGES ((struct hash_shape){sizeof(struct page), sizeof(struct page_key)})
+#define PAGES SHAPE_OF(struct page)
 
 /* Fills each run's table, whose pages then lie in about the reverse of the run's order. Sets each call's `next`. */
 void make_pages(const struct recording runs[SIDES], struct hash_table pages[SIDES]);

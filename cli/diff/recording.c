@@ -7,7 +7,6 @@
 #include "decode/stored.h"
 #include "hash.h"
 
-#define SHAPE_OF(Type) ((struct hash_shape){sizeof(Type), sizeof((Type *)NULL)->key})
 #define NUMBER_IN(table, entry) ((uint32_t)((size_t)((const char *)(entry) - (table).all.bytes) / sizeof *(entry)))
 
 /* What a call says about its own site. */
@@ -244,18 +243,22 @@ void record(struct recording *run, const struct event *event, uint32_t process, 
 
 _Static_assert(ARENA_MARGIN >= (int)CUO_STORED_HEADER_BYTES, "a frame's values lie after its header");
 
+size_t value_bytes(const struct recording *run, const struct call *call)
+{
+    const struct site *site = variant_of(run, call)->key.site;
+    return cuo_is_record(site) ? row_bytes(site, call->rows, call->bytes) : call->bytes;
+}
+
 void make_group(struct message_group *group, const struct recording *run, const struct call *call)
 {
     const struct site *site = variant_of(run, call)->key.site;
-    bool is_record = cuo_is_record(site);
-    size_t bytes = is_record ? row_bytes(site, call->rows, call->bytes) : call->bytes;
     *group = (struct message_group){.frame = (const char *)(call + 1) - CUO_STORED_HEADER_BYTES,
                                     .site = site,
-                                    .frame_bytes = (uint32_t)(CUO_STORED_HEADER_BYTES + bytes),
+                                    .frame_bytes = (uint32_t)(CUO_STORED_HEADER_BYTES + value_bytes(run, call)),
                                     .lanes = call->rows,
                                     .skipped = call->rows & ~call->lanes,
                                     .count = cuo_lane_count(call->lanes),
-                                    .record_bytes = is_record ? call->bytes : 0,
+                                    .record_bytes = cuo_is_record(site) ? call->bytes : 0,
                                     .run_length = 1};
 }
 

@@ -125,6 +125,9 @@ static inline const struct tensor *tensor_of(const struct call *call)
     return (const void *)(call + 1);
 }
 
+/* Returns the size of the rows and strings that follow a call, which is whole chunks. */
+size_t value_bytes(const struct recording *run, const struct call *call);
+
 /* Makes a call's messages a group whose values can be read. It has no header, and so no origin. */
 void make_group(struct message_group *group, const struct recording *run, const struct call *call);
 

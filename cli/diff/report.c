@@ -97,7 +97,7 @@ static void show_totals(const struct comparison *comparison, const struct site_p
         if (total->only_in[side])
             show("; only the %s run has %llu more", side_names[side], (unsigned long long)total->only_in[side]);
     show(".\n");
-    if (comparison->agrees_in_any_order && differing + total->only_in[GOOD] + total->only_in[BAD])
+    if (comparison->agrees_in_any_order && has_finding(total))
         show("The runs have the same launches in another order. If threads race to launch them, use --any-order.\n");
     if (comparison->any_order && comparison->reordered_launches)
         show("%zu launches came in another order, and were matched by their values.\n", comparison->reordered_launches);

@@ -2,7 +2,6 @@
 #include "values.h"
 
 #include "decode/row.h"
-#include "decode/stored.h"
 #include "hash.h"
 
 /* A message whose values can be read. It points into itself. */
@@ -234,11 +233,9 @@ bool calls_are_identical(const struct recording runs[SIDES], const struct call *
     if (good->rows != bad->rows || good->bytes != bad->bytes || source_of(&runs[GOOD], good)->kind == DUMPS ||
         (a != b && (a->wire.flags != b->wire.flags || strcmp(a->wire.types, b->wire.types) != 0)))
         return false;
-    struct message_group group;
-    make_group(&group, &runs[GOOD], good);
     /* The C library's memcmp loads past a short call, and so waits for a cache line that nobody has asked for. */
     const char *x = (const char *)(good + 1), *y = (const char *)(bad + 1);
-    for (size_t at = 0; at < group.frame_bytes - CUO_STORED_HEADER_BYTES; at += CUOUT_CHUNK_BYTES)
+    for (size_t at = 0, size = value_bytes(&runs[GOOD], good); at < size; at += CUOUT_CHUNK_BYTES)
         if (memcmp(x + at, y + at, CUOUT_CHUNK_BYTES) != 0)
             return false;
     return true;
