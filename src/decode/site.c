@@ -1,7 +1,7 @@
 /* Keeps each call site once, by its contents. */
 #include "decode/site.h"
 
-#include "decode/braces.h"
+#include "decode/braces_as_printf.h"
 #include "os/os.h"
 
 enum { BUCKETS = 4096 };
@@ -70,7 +70,8 @@ static bool parse(struct site *site)
         return true;
     if (!(site->wire.flags & CUOUT_DETAIL_SITE_BRACES))
         return cuo_format_parse(&site->format, site->wire.format, arguments);
-    if (!(site->braces = cuo_braces_parse(&site->wire)))
+    if (!(site->braces = cuo_braces_parse(&site->wire)) ||
+        !cuo_braces_as_printf(&site->format, site->braces, arguments))
         return false;
     site->value_names = site->braces->names.names;
     site->layout.scan = 0;

@@ -16,8 +16,8 @@ struct site {
     uint8_t argument_count; /* the values after cuout_leading_values */
     struct format format;   /* empty if the format travels with each message */
     struct column columns[CUOUT_DETAIL_MAX_VALUES + 1];
-    struct braces *braces; /* NULL unless the format has std::format's grammar. `format` then has only its `texts`. */
-    const char *const *value_names;             /* NULL if no value has a name: see cuo_value_name */
+    struct braces *braces;          /* NULL unless the format has std::format's grammar: see cuo_has_printf_steps */
+    const char *const *value_names; /* NULL if no value has a name: see cuo_value_name */
     cuout_detail_site for_host[CUO_HOST_RINGS]; /* what a call from host code hands to the producer, for each ring */
     /*
      * The site that counts for this one in a limit and in the once form: the same call with a string for each pointer.
@@ -33,6 +33,15 @@ struct site {
 static inline const struct column *cuo_arguments_of(const struct site *site)
 {
     return site->columns + cuout_leading_values(site->wire.flags);
+}
+
+/*
+ * Returns true if a site's `format` has steps that give its text. For a cuout_print site that printf's grammar cannot
+ * express, `format` has only its `texts`.
+ */
+static inline bool cuo_has_printf_steps(const struct site *site)
+{
+    return site->format.steps.size;
 }
 
 static inline bool cuo_is_record(const struct site *site)

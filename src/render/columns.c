@@ -160,7 +160,8 @@ static bool is_real(const struct step *step)
 
 static bool suits_columns(const struct site *site)
 {
-    if (site->wire.flags & ~(uint32_t)CUOUT_DETAIL_SITE_LINE || site->format.errors)
+    if (site->wire.flags & ~(uint32_t)(CUOUT_DETAIL_SITE_LINE | CUOUT_DETAIL_SITE_BRACES) ||
+        !cuo_has_printf_steps(site) || site->format.errors)
         return false;
     for (const struct step *step = (const void *)site->format.steps.bytes; step->action != DO_END; step++)
         if (step->action >= DO_STRING ||

@@ -263,8 +263,9 @@ static bool put_unusual(struct renderer *renderer, struct message *message, uint
     }
     const struct format *format =
         flags & CUOUT_DETAIL_SITE_RUN_FORMAT ? format_in(renderer, message, rendered) : &site->format;
+    bool needs_braces = site->braces && !cuo_has_printf_steps(site);
     if (!format || (flags & CUOUT_DETAIL_SITE_FAILURE && !put_failure_heading(message->values.group, lane, rendered)) ||
-        !(site->braces ? cuo_put_braces(&message->values, rendered) : put_formatted(message, format, rendered)))
+        !(needs_braces ? cuo_put_braces(&message->values, rendered) : put_formatted(message, format, rendered)))
         return false;
     bool ended = rendered->text.size > start && rendered->text.bytes[rendered->text.size - 1] == '\n';
     return (!(flags & (CUOUT_DETAIL_SITE_FAILURE | CUOUT_DETAIL_SITE_LINE)) || ended ||
