@@ -123,6 +123,12 @@ void *cuo_map(size_t bytes, bool huge);
 void cuo_unmap(void *mapping, size_t bytes);
 
 /*
+ * Calls realloc for a block of several megabytes, and asks for huge pages if the system has them.
+ * Returns NULL, with the block unchanged, if there is no memory.
+ */
+void *cuo_realloc_huge(void *block, size_t bytes);
+
+/*
  * Files. On Windows a descriptor is a HANDLE, which always fits an int. An "error number" is an argument for
  * cuo_strerror: an errno, or on Windows also a negated system error.
  */

@@ -2,8 +2,12 @@
 #include "table/sheet.h"
 
 #include "capture/layout.h"
+#include "os/os.h"
 #include "render/field.h"
 #include "render/json.h"
+
+/* Rows get huge pages from this size on, so that the unused end of their last page is a small part of their memory. */
+enum { HUGE_ROWS_BYTES = 8 << 20 };
 
 static bool has_items(const struct sheet_column *column)
 {
@@ -164,10 +168,25 @@ static void add_scalars(const struct argument_type *type, char *cell, size_t row
     }
 }
 
+/*
+ * Makes room for `more` bytes of rows. Returns false if there is no memory. In small pages, a large sheet's page faults
+ * would take longer than all the rest of reading it.
+ */
+static bool reserve_rows(struct buffer *rows, size_t more)
+{
+    if (rows->size < HUGE_ROWS_BYTES || rows->capacity - rows->size >= more)
+        return cuo_buffer_reserve(rows, more);
+    size_t capacity = rows->size + rows->size / 2 + more;
+    char *bytes = cuo_realloc_huge(rows->bytes, capacity);
+    if (bytes)
+        *rows = (struct buffer){bytes, rows->size, capacity};
+    return bytes;
+}
+
 char *cuo_sheet_add(struct sheet *sheet, struct row *row, size_t count)
 {
     size_t row_bytes = sheet->row_bytes;
-    if (!cuo_buffer_reserve(&sheet->rows, count * row_bytes))
+    if (!reserve_rows(&sheet->rows, count * row_bytes))
         return NULL;
     char *first = memset(sheet->rows.bytes + sheet->rows.size, 0, count * row_bytes);
     const struct column *sources = cuo_arguments_of(row->group->site);

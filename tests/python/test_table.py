@@ -5,6 +5,7 @@ import dataclasses
 import gc
 import os
 import pickle
+import re
 import struct
 import subprocess
 import tracemalloc
@@ -93,6 +94,30 @@ def test_strings_are_exact_however_many_there_are(path):
     rows = cuout.table(path)["kernel"]
     assert rows["arg0"].tolist() == wanted == [each.arguments[0] for each in cuout.read(path)]
     assert len(pandas.DataFrame(rows)) == len(words)
+
+
+def mapping_at(address):
+    """Returns the end and the flags of the mapping that holds `address`."""
+    with open("/proc/self/smaps") as file:
+        found = re.findall(r"^(\w+)-(\w+) .*?^VmFlags:(.*?)$", file.read(), re.MULTILINE | re.DOTALL)
+    return next(
+        (int(end, 16), flags.split()) for start, end, flags in found if int(start, 16) <= address < int(end, 16)
+    )
+
+
+def test_a_large_site_keeps_its_rows_as_they_grow_into_huge_pages(path):
+    count = 320_000
+    with Job(path) as job:
+        for first in range(0, count, 32):
+            job.print("%d", "i", [(first + lane,) for lane in range(32)])
+    [rows] = cuout.table(path).values()
+    assert rows.nbytes > 20 << 20
+    assert (rows["arg0"] == numpy.arange(count)).all()
+    assert (rows["thread_x"] == numpy.arange(count) % 32).all()
+    if os.path.exists("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size"):
+        end, flags = mapping_at(rows.ctypes.data)
+        assert "hg" in flags
+        assert end >= rows.ctypes.data + rows.nbytes  # realloc would have to copy a block that is in two mappings
 
 
 def test_sites_that_look_alike_are_kept_apart_and_can_be_found(path):

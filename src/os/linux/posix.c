@@ -217,6 +217,23 @@ void cuo_unmap(void *mapping, size_t bytes)
     munmap(mapping, bytes);
 }
 
+/*
+ * glibc gives a large block a mapping of its own, and grows that with mremap. The mapping is made a whole number of
+ * huge pages, since Linux then aligns it and can move them unsplit. The advice covers all of it, malloc's header too:
+ * advice for a part would cut the mapping in two, and realloc would have to copy it.
+ */
+void *cuo_realloc_huge(void *block, size_t bytes)
+{
+    const size_t huge_page = 2 << 20, room_for_header = 64;
+    bytes = (bytes + room_for_header + huge_page - 1) / huge_page * huge_page - room_for_header;
+    char *grown = realloc(block, bytes);
+    if (grown) {
+        size_t lead = (uintptr_t)grown % getauxval(AT_PAGESZ);
+        madvise(grown - lead, lead + bytes, MADV_HUGEPAGE);
+    }
+    return grown;
+}
+
 void *cuo_library_symbol(const char *library, const char *symbol, char *problem, size_t capacity)
 {
     void *loaded = dlopen(library, RTLD_NOW | RTLD_LOCAL);

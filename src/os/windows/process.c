@@ -2,6 +2,7 @@
 #include "os/windows/win32.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 NTSYSAPI BOOLEAN NTAPI RtlDllShutdownInProgress(void); /* documented, but in no header */
 
@@ -19,6 +20,11 @@ void cuo_unmap(void *mapping, size_t bytes)
 {
     (void)bytes;
     VirtualFree(mapping, 0, MEM_RELEASE);
+}
+
+void *cuo_realloc_huge(void *block, size_t bytes)
+{
+    return realloc(block, bytes);
 }
 
 /* Searches only the system's folder, since the usual search could load a stray copy from the current folder. */
