@@ -48,8 +48,7 @@ FAULT_CASE(compute_sanitizer_finds_the_programs_error)
 /* The debugger stops the whole GPU. */
 FAULT_CASE(cuda_gdb_stops_in_a_kernel)
 {
-    check_beside("cuda-gdb -nx -batch -ex 'set breakpoint pending on' -ex 'tbreak alpha' -ex run "
-                 "-ex 'info cuda kernels' -ex continue --args ",
+    check_beside("cuda-gdb -nx -batch -x $SOURCES/stop_in_alpha.gdb --args ",
                  {"CUDA thread hit", "alpha", "exited normally"});
 }
 
