@@ -61,6 +61,7 @@ static const char help[] =
     "      --last[=warp]       show the last message from each block, or each warp\n"
     "      --top N             rows in each list: a number (default 10), or all\n"
     "For where: --block, --launch and --top\n"
+    "For tensors: --rank\n"
     "\n"
     "  -h, --help              show this help; man cuout has more\n"
     "      --version           show the version\n";
