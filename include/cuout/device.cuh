@@ -150,8 +150,7 @@ CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *s
     cuout_u32 lanes = cuout_lanes_active();
     call->site = site;
     call->draft.from = (const char *)bytes;
-    cuout_u32 size = cuout_size_of(traits);
-    call->draft.size = size;
+    call->draft.size = cuout_size_of(traits);
 
     /* A bound module trusts only its own device control block: another context's address would fault here. */
     cuout_u64 site_state = cuout_lane_peek(&site->state), address;
@@ -161,7 +160,7 @@ CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *s
     cuout_device_control *control = (cuout_device_control *)((cuout_u64)chosen << CUOUT_CONTROL_ALIGNMENT_BITS);
     if (named && named != chosen)
         traits = cuout_refusal_trait(CUOUT_ERR_HANDLE);
-    return cuout_dispatch<Gathers>(call, control, chosen != 0, output, lanes, site_state, size, traits, extra);
+    return cuout_dispatch<Gathers>(call, control, chosen != 0, output, lanes, site_state, traits, extra);
 }
 
 /* Sends a message's row, and returns the call's status. `Scan` is the `scan` of the row's cuout_layout. */

@@ -28,7 +28,9 @@
  * What is fixed about a site, such as its format, file and line, is sent once per ring, in a definition frame. The
  * site's messages carry only its id.
  *
- * This is wire 1. Programs embed it, so its magic, sizes and offsets never change, and every later library serves it.
+ * All that is wire 1. Wire 2 adds the small frame, for a lone lane: see cuout_small_header.
+ *
+ * Programs embed a wire, so its magic, sizes and offsets never change, and every later library serves it.
  * Code from later headers can also meet an earlier library, so a later release may add to the wire in only two ways.
  *
  * An addition that an earlier library can skip needs no new wire. That library counts the calls as lost, and says that
@@ -72,7 +74,8 @@ enum {
     CUOUT_CELL_CHUNKS = 4,
     CUOUT_CELL_BYTES = 64,
     CUOUT_HEADER_CHUNKS = 4,
-    CUOUT_COMMITTED = 1,
+    CUOUT_COMMITTED = 1,         /* a commit byte: the frame is whole */
+    CUOUT_ANNOUNCED = 0x80,      /* a commit byte: a small frame is whole, or on its way */
     CUOUT_OUTPUT_SLOTS = 1 << 14 /* an output's slot is its id modulo this; slot 0 is the default output's */
 };
 
@@ -190,6 +193,65 @@ CUOUT_DETAIL_PURE cuout_u32 cuout_header_checksum(cuout_u32 position, const cuou
            header->site * 0x27d4eb2fu + header->lanes * 0x165667b1u + header->kind * 0x2545f491u +
            (cuout_u32)header->time * 0x7feb352du + (cuout_u32)(header->time >> 32) * 0x846ca68bu +
            header->level * 0x9e3779b9u;
+}
+
+/*
+ * A small frame has one lane's message or record, with no strings: this header, and then a row of at least one chunk.
+ * It is reserved like any frame, but its lane does not wait for a release, which takes as long as the rest of the call.
+ * The lane makes relaxed stores at system scope, the last of which sets the commit byte to CUOUT_ANNOUNCED.
+ *
+ * The stores can arrive in any order. The frame is whole once its checksum is right, and the checksum covers every
+ * word, so nothing rests on the atomicity of a store. PTX does not promise these two things, which rest on measurements
+ * on sm_90:
+ *   - A store that was issued arrives even if its kernel then faults.
+ *   - It arrives within CUO_RING_SETTLING_TIME (src/ring/ring.h). The host reads in order of position, so this matters
+ *     only for the order of the frames behind an unfinished one.
+ */
+typedef struct cuout_small_header {
+    cuout_u64 checksum; /* see cuout_small_checksum_term */
+    cuout_u32 output;
+    cuout_u32 site;
+
+    cuout_u32 block_x;
+    cuout_u32 block_yz;
+    cuout_u32 thread; /* the lane's linear index in its block, and the block's shape */
+    cuout_u32 call;   /* the multiprocessor, the size of the row or record, and the level */
+
+    cuout_u64 time; /* this and `launch` lie where a cuout_header has them */
+    cuout_u64 launch;
+} cuout_small_header;
+
+enum {
+    CUOUT_SMALL_WIRE = 2,
+    CUOUT_SMALL_HEADER_CHUNKS = 3,
+
+    /* In `thread`, above the index. */
+    CUOUT_SMALL_WIDTH_SHIFT = 10,  /* 11 bits: blockDim.x */
+    CUOUT_SMALL_HEIGHT_SHIFT = 21, /* 11 bits: blockDim.y */
+
+    /* In `call`, above the multiprocessor. */
+    CUOUT_SMALL_IS_RECORD = 1 << 16,
+    CUOUT_SMALL_SIZE_SHIFT = 17, /* 11 bits: the size in bytes */
+    CUOUT_SMALL_LEVEL_SHIFT = 28 /* 4 bits, which mean nothing for a record */
+};
+
+/* Returns the size in cells of a small frame whose row or record has `bytes`. */
+CUOUT_DETAIL_PURE cuout_u32 cuout_small_cells_for(cuout_u32 bytes)
+{
+    return (CUOUT_SMALL_HEADER_CHUNKS * CUOUT_CHUNK_BYTES + bytes + CUOUT_CELL_BYTES - 1) / CUOUT_CELL_BYTES;
+}
+
+/*
+ * A small frame's checksum is the low 32 bits of its position, plus this term for each chunk of its header and row.
+ * In chunk 0 the checksum counts as zero. The terms are those of the NH hash: a sum of the words' multiples would miss
+ * two changes of sign, or take twice the multiplications.
+ */
+CUOUT_DETAIL_PURE cuout_u64 cuout_small_checksum_term(cuout_u32 index, cuout_chunk chunk)
+{
+    cuout_u32 key = (index + 1) * 0x9e3779b1u;
+    key ^= key >> 15;
+    return (cuout_u64)(chunk.word[0] + key) * (chunk.word[1] + key + 0xc2b2ae35u) +
+           (cuout_u64)(chunk.word[2] + key + 0x27d4eb2fu) * (chunk.word[3] + key + 0x85ebca6bu);
 }
 
 /* Returns the type letter of an array whose elements have the type letter `element`. */

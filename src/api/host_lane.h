@@ -12,6 +12,7 @@
 
 #define CUOUT_DETAIL_INLINE static inline
 #define CUOUT_DETAIL_ROLLED
+#define CUOUT_DETAIL_FAST_WIRE 1 /* a CPU's release is cheaper than a small frame's checksum */
 
 static inline cuout_u32 cuout_lanes_count(cuout_u32 lanes)
 {
@@ -32,6 +33,8 @@ static inline cuout_u32 cuout_lanes_first(cuout_u32 lanes)
 #define cuout_lane_add(word, amount) cuo_add(word, amount)
 #define cuout_lane_store_chunk(to, chunk) (*(to) = (chunk))
 #define cuout_lane_commit(commit) cuo_store(commit, CUOUT_COMMITTED)
+#define cuout_lane_send_chunk cuout_lane_store_chunk
+#define cuout_lane_announce(commit) cuo_store(commit, CUOUT_ANNOUNCED)
 #define cuout_lane_can_load(from, size) 1
 #define cuout_lanes_below() ((1u << cuout_lane_index()) - 1)
 #define cuout_lane_address_of(object) (object)

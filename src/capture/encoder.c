@@ -72,7 +72,7 @@ static void add_frame(struct block *block, const struct message_group *group)
     int number = number_of(block, group->site);
     struct entry_header header = {ENTRY_FRAME,  0, (uint32_t)number, group->count, group->time, group->ring_id,
                                   group->device};
-    char *place = number < 0 ? NULL : begin_entry(block, header, group->frame_bytes);
+    char *place = number < 0 ? NULL : begin_entry(block, header, cuo_stored_bytes(group));
     if (!place)
         return;
     cuo_store_frame(group, place);

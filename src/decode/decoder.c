@@ -91,9 +91,8 @@ static bool is_from_device(const struct frame *frame)
 static const struct known_tag *take_tag(const struct decoder *decoder, const struct frame *frame)
 {
     const struct known_tag *tag = cuo_launch_tags_find(&decoder->tags, frame);
-    for (size_t i = 0; tag && tag->wire.count && tag->wire.stream && i < frame->run_length; i++)
-        ((volatile cuout_header *)frame->chunks)[i * frame->cells].launch +=
-            tag->wire.stream * CUOUT_LAUNCHES_PER_REPLAY;
+    if (tag && tag->wire.count && tag->wire.stream)
+        cuo_frame_add_to_launch(frame, tag->wire.stream * CUOUT_LAUNCHES_PER_REPLAY);
     return tag;
 }
 

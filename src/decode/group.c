@@ -2,6 +2,17 @@
 #include "decode/group.h"
 
 #include "ring/frame.h"
+#include "ring/small_frame.h"
+
+cuout_header cuo_header_of(const struct message_group *group)
+{
+    union {
+        cuout_header usual;
+        cuout_small_header small;
+    } header;
+    memcpy(&header, group->frame, sizeof header);
+    return group->is_small ? cuo_expand_small(&header.small) : header.usual;
+}
 
 bool cuo_group_skip(struct message_group *run, uint32_t count)
 {
@@ -10,7 +21,8 @@ bool cuo_group_skip(struct message_group *run, uint32_t count)
     const volatile cuout_header *last = run->frame;
     run->frame = (const char *)run->frame + (size_t)count * run->frame_bytes;
     const volatile cuout_header *next = run->frame;
-    uint32_t lanes = next->lanes; /* the ring's reader has checked it, but a kernel can have overwritten it since */
+    /* The ring's reader has checked the lanes, but a kernel can have overwritten them since. */
+    uint32_t lanes = run->is_small ? cuo_small_lanes(((const volatile cuout_small_header *)next)->thread) : next->lanes;
     run->lanes = cuo_lane_count(lanes) == run->count ? lanes : run->lanes;
     run->time += next->time - last->time;
     run->run_length -= count;
@@ -19,8 +31,7 @@ bool cuo_group_skip(struct message_group *run, uint32_t count)
 
 struct origin cuo_origin_of(const struct message_group *group)
 {
-    cuout_header header;
-    memcpy(&header, group->frame, sizeof header);
+    cuout_header header = cuo_header_of(group);
     uint32_t lanes = group->lanes & ~group->skipped;
     for (uint32_t extra = cuo_lane_count(lanes) - group->count; extra; extra--)
         lanes &= ~(0x80000000u >> __builtin_clz(lanes));

@@ -8,6 +8,7 @@
 #include "decode/site.h"
 
 #include <cuout.h>
+#include <cuout/wire.h>
 
 /* The messages of one warp at one site. Their values stay in the ring, or in the capture file's block. */
 struct message_group {
@@ -18,7 +19,8 @@ struct message_group {
     uint32_t lanes;        /* a bit for each lane that has a row of values */
     uint32_t skipped;      /* those of `lanes` that a filter or a rate limit has left out */
     uint32_t count;        /* how many of the other lanes are messages, from the lowest; a rate limit lowers it */
-    uint32_t level;        /* from CUOUT_TRACE to CUOUT_ERROR */
+    uint8_t level;         /* from CUOUT_TRACE to CUOUT_ERROR */
+    bool is_small;         /* for decode/: the frame is a small one, which a capture file never has */
     uint32_t record_bytes; /* the size of each record, or zero for text */
     uint32_t ring_id;      /* for host code: zero, or in a capture file its process */
     int device;            /* -1 for host code */
@@ -74,6 +76,9 @@ static inline void cuo_group_prefetch(const struct message_group *group)
     for (size_t at = 0; at < (size_t)group->frame_bytes * group->run_length && at < MAX_BYTES; at += CACHE_LINE_BYTES)
         __builtin_prefetch((const char *)group->frame + at);
 }
+
+/* For decode/: returns a copy of the header of the group's frame, in the usual form. */
+cuout_header cuo_header_of(const struct message_group *group);
 
 struct origin cuo_origin_of(const struct message_group *group);
 

@@ -6,7 +6,9 @@
 
 enum { CUO_STORED_HEADER_BYTES = 64 };
 
-/* Writes the group's frame, which takes group->frame_bytes. `to` must be aligned to 16 bytes. */
+size_t cuo_stored_bytes(const struct message_group *group);
+
+/* Writes the group's frame, which takes cuo_stored_bytes. `to` must be aligned to 16 bytes. */
 void cuo_store_frame(const struct message_group *group, char *to);
 /* Writes a frame's header alone. */
 void cuo_store_header(const struct origin *origin, char *to);

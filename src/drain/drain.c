@@ -28,6 +28,7 @@ static struct drain {
     /* Only the drain thread uses these. */
     bool ahead_of_workers;
     bool must_read_all; /* a flush or a finish waits for the current scan */
+    bool is_thorough;   /* the current scan covers the whole of each ring, which one for a flush alone does not */
 } drain;
 
 /*
@@ -69,15 +70,28 @@ static bool review_replay(struct source *source, uint64_t now)
     return reads_all;
 }
 
+/*
+ * Reads the finished frames that lie behind holes, and returns true if there were any. Nearly every hole is filled
+ * within microseconds, so the cursor usually reaches the horizon long before the deadline.
+ */
+static bool read_past_holes(struct source *source, uint64_t now)
+{
+    struct horizon horizon = cuo_ring_find_horizon(&source->ring, drain.is_thorough);
+    bool moved = false;
+    for (uint64_t deadline = cuo_now() + CUO_RING_SETTLING_TIME;
+         cuo_ring_is_settling(&source->ring, horizon) && cuo_now() < deadline; cuo_yield())
+        moved |= read_frames(source, true, now);
+    cuo_ring_look_ahead(&source->ring, horizon, now);
+    return read_frames(source, true, now) || moved;
+}
+
 /* Returns true if any frame was read, or any cell freed. */
 static bool serve(struct source *source, bool scanning, uint64_t now)
 {
     bool looks_ahead = scanning && (!source->is_replayed || review_replay(source, now));
     bool moved = read_frames(source, scanning, now);
-    if (looks_ahead) {
-        cuo_ring_look_ahead(&source->ring, now);
-        moved |= read_frames(source, scanning, now);
-    }
+    if (looks_ahead)
+        moved |= read_past_holes(source, now);
     if (source->is_replayed && !source->has_outgrown_replay)
         source->ring.read_limit = 0;
     cuo_unflushed_note_pass(source, moved);
@@ -88,24 +102,26 @@ static bool serve(struct source *source, bool scanning, uint64_t now)
  * Notes which rings are dead, and which outputs have reached their finish. All their frames are published already, so
  * this scan will read the last of them, and end_scan can end them.
  */
-static void begin_scan(bool flushing)
+static void begin_scan(bool flushing, bool is_due)
 {
     drain.sweeping = drain.sweep_wanted;
     drain.sweep_wanted = false;
-    drain.must_read_all = flushing || drain.sweeping;
+    bool ends_something = drain.sweeping;
     for (struct source *source = cuo_sources(); source; source = source->next) {
         if (source->stage == SOURCE_DEAD) {
             source->stage = SOURCE_SWEEPING;
-            drain.must_read_all = true;
+            ends_something = true;
         }
     }
     CUO_FOR_EACH (link, cuo_finishing_outputs()) {
         struct output *out = CUO_OWNER(link, struct output, life.finishing);
         if (out->life.finish_source->stage != SOURCE_LIVE || cuo_load(out->life.finish_position) != CUO_NEVER) {
             cuo_output_reach_finish(out);
-            drain.must_read_all = true;
+            ends_something = true;
         }
     }
+    drain.must_read_all = flushing || ends_something;
+    drain.is_thorough = is_due || ends_something;
 }
 
 static void report_unfinished(const struct source *source)
@@ -204,9 +220,9 @@ static void *run(void *unused)
         bool flushing = wanted != drain.scans_done, scanning = flushing || now >= next_scan, moved = flushing;
         if (scanning) {
             cuo_lock_outputs();
-            begin_scan(flushing);
+            begin_scan(flushing, now >= next_scan);
             cuo_unlock_outputs();
-            next_scan = now + CUO_RING_HOLE_TIMEOUT;
+            next_scan = drain.is_thorough ? now + CUO_RING_HOLE_TIMEOUT : next_scan;
         }
         for (struct source *source = cuo_sources(); source; source = cuo_load(&source->next))
             moved |= serve(source, scanning, now);
@@ -258,7 +274,7 @@ void cuo_drain_scan(void)
     uint64_t ticket = cuo_add(&drain.scans_wanted, 1) + 1;
     cuo_signal(&drain.wake);
     while (drain.scans_done < ticket)
-        cuo_await_progress(CUO_NEVER);
+        cuo_await_quick_progress(CUO_NEVER);
 }
 
 void cuo_drain_retire(struct source *source)

@@ -63,7 +63,7 @@ int cuo_await_batches_briefly(const struct output *only, uint64_t horizon, uint6
         return CUOUT_OK;
     if (now >= deadline || cuo_sink_is_stalled(out))
         return cuo_describe_unflushed(out);
-    cuo_await_progress(deadline - now < STALL_CHECK_PERIOD ? deadline : now + STALL_CHECK_PERIOD);
+    cuo_await_quick_progress(deadline - now < STALL_CHECK_PERIOD ? deadline : now + STALL_CHECK_PERIOD);
     return CUO_STILL_WAITING;
 }
 

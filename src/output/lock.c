@@ -3,15 +3,31 @@
 
 cuo_mutex cuo_outputs_lock = CUO_MUTEX_INIT(LOCK_OUTPUTS);
 static cuo_cond progress = CUO_COND_INIT;
+static uint64_t signals; /* atomic */
+
+/* A thread that sleeps takes longer to wake than the rest of a small flush takes (measured). */
+#define SPIN_TIME (50 * CUO_US)
 
 void cuo_signal_progress(void)
 {
+    cuo_add(&signals, 1);
     cuo_broadcast(&progress);
 }
 
 void cuo_await_progress(uint64_t deadline)
 {
     cuo_wait_until(&progress, &cuo_outputs_lock, deadline);
+}
+
+void cuo_await_quick_progress(uint64_t deadline)
+{
+    uint64_t before = cuo_load(&signals), until = cuo_now() + SPIN_TIME;
+    cuo_unlock_outputs();
+    while (cuo_load(&signals) == before && cuo_now() < until)
+        cuo_yield();
+    cuo_lock_outputs();
+    if (cuo_load(&signals) == before)
+        cuo_await_progress(deadline);
 }
 
 void cuo_progress_after_fork(void)

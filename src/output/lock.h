@@ -24,6 +24,8 @@ static inline void cuo_unlock_outputs(void)
 void cuo_signal_progress(void);
 /* Waits for that signal or the deadline, with the lock let go meanwhile. Can also return early. */
 void cuo_await_progress(uint64_t deadline);
+/* The same for a signal that is likely to come at once: it polls for some microseconds before it sleeps. */
+void cuo_await_quick_progress(uint64_t deadline);
 
 /* In a forked child: forgets the parent's waiting threads. */
 void cuo_progress_after_fork(void);

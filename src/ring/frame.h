@@ -17,6 +17,7 @@ struct frame {
     uint64_t time;
     uint32_t cells, kind, output, site, lanes, level;
     uint32_t run_length; /* 1, plus the checked frames right after this one that differ only in their time and lanes */
+    bool is_small;       /* its header is a cuout_small_header */
     uint64_t latest;     /* the latest time in the run */
 };
 
@@ -35,10 +36,18 @@ static inline bool cuo_frame_is_newer(const struct frame *frame)
     return frame->kind > CUOUT_DETAIL_LAST_FRAME_KIND;
 }
 
+static inline uint32_t cuo_header_chunks(bool is_small)
+{
+    return is_small ? CUOUT_SMALL_HEADER_CHUNKS : CUOUT_HEADER_CHUNKS;
+}
+
+/* Adds `amount` to the launch number of each frame in a run. The frames stay valid, for the cursor to pass them. */
+void cuo_frame_add_to_launch(const struct frame *run, uint64_t amount);
+
 /* Returns true if the frame is large enough for a row of `row_chunks` from each of its lanes. */
 static inline bool cuo_frame_holds_rows(const struct frame *frame, uint32_t row_chunks)
 {
-    return CUOUT_HEADER_CHUNKS + (uint64_t)cuo_lane_count(frame->lanes) * row_chunks <=
+    return cuo_header_chunks(frame->is_small) + (uint64_t)cuo_lane_count(frame->lanes) * row_chunks <=
            (uint64_t)frame->cells * CUOUT_CELL_CHUNKS;
 }
 

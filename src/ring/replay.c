@@ -1,7 +1,7 @@
 /* Tells a profiler's finished passes from running ones, and removes what they repeat. */
 #include "ring/replay.h"
 
-#define SETTLING_TIME (1000 * CUO_MS)
+#define STEADY_TIME (1000 * CUO_MS)
 
 static bool peek_finished(const struct ring *ring, uint64_t position, struct frame *frame)
 {
@@ -12,7 +12,7 @@ void cuo_replay_watch(struct replay_watch *watch, struct ring *ring, uint64_t no
 {
     struct frame frame;
     if (watch->end > ring->cursor && peek_finished(ring, watch->position, &frame) && frame.time == watch->time) {
-        if (now - watch->seen_at >= SETTLING_TIME)
+        if (now - watch->seen_at >= STEADY_TIME)
             ring->read_limit = watch->end;
         return;
     }

@@ -34,7 +34,7 @@ int cuo_ring_create(struct ring *ring, size_t bytes, bool for_device)
                           .mapping_bytes = total,
                           .cells = (uint32_t)cells,
                           .ring_id = next_ring_id(),
-                          .makes_runs = for_device,
+                          .is_device = for_device,
                           .data = (void *)mapping,
                           .commits = (void *)(mapping + commits_at),
                           .host_control = (void *)(mapping + host_control_at),

@@ -11,11 +11,20 @@
 /* How long an unfinished or damaged frame may hide the frames behind it. */
 #define CUO_RING_HOLE_TIMEOUT (50 * CUO_MS)
 
+/*
+ * How long a small frame's stores are given to reach the host. In floods on an H200, a frame was whole at most 12 us
+ * after its commit byte, and 150 us after a later frame's (measured).
+ */
+#define CUO_RING_SETTLING_TIME (5 * CUO_MS)
+
+/* How far a look-ahead that is not thorough goes past the last sign of a frame. */
+#define CUO_RING_REACH_BYTES ((size_t)16 << 20)
+
 struct ring {
     char *mapping;
     size_t mapping_bytes;
     uint32_t cells, ring_id;
-    bool makes_runs; /* read records and small frames in runs, since they come too fast to handle singly */
+    bool is_device; /* its producers send small frames, and are so fast that their frames are read in runs */
     cuout_chunk *data;
     unsigned char *commits;
     cuout_host_control *host_control;
@@ -25,6 +34,7 @@ struct ring {
     uint64_t cursor;                /* frames before this position have been read */
     uint64_t read_limit;            /* the cursor waits here; CUO_NEVER unless ring/replay.h holds it back */
     uint64_t ahead, ahead_end;      /* the range of the last look-ahead that is still to be read */
+    uint64_t settled_end;           /* the furthest horizon of any look-ahead so far */
     uint64_t taken_ahead;           /* how many frames past the cursor have been read */
     bool caught_up;                 /* the last read returned every frame that was ready */
     uint64_t stuck_at, stuck_since; /* the position of the last damage at the cursor, and when it was found */
@@ -46,7 +56,10 @@ static inline unsigned char *cuo_ring_commit_at(const struct ring *ring, uint64_
     return &ring->commits[position & (ring->cells - 1)];
 }
 
-/* Copies the header at `position` into `*frame`, finished or not. Returns true if it is valid for that position. */
+/*
+ * Copies the header at `position` into `*frame`, published or not. Returns true if it is valid for that position. A
+ * small frame's header is valid only once its row is there too.
+ */
 bool cuo_ring_peek(const struct ring *ring, uint64_t position, struct frame *frame);
 
 /*
@@ -61,11 +74,23 @@ bool cuo_ring_glance(const struct ring *ring, uint64_t position, bool is_deep);
  */
 size_t cuo_ring_read(struct ring *ring, struct frame *frames, size_t capacity);
 
+/* How far a ring had been written at one moment. */
+struct horizon {
+    uint64_t end;       /* just after the last set commit byte */
+    uint64_t announced; /* the cursor, if a small frame had been announced there; or CUO_NEVER */
+};
+
+/* Finds the horizon. Unless `is_thorough`, the time that this takes is bounded by CUO_RING_REACH_BYTES. */
+struct horizon cuo_ring_find_horizon(const struct ring *ring, bool is_thorough);
+
+/* Returns true if the cursor is at a hole, and small frames before the horizon may still be on their way. */
+bool cuo_ring_is_settling(const struct ring *ring, struct horizon horizon);
+
 /*
- * Finds the finished frames behind unfinished ones, for cuo_ring_read to return, and skips lasting damage. Read until
- * the ring has no more frames before calling this again.
+ * Finds the finished frames before the horizon, for cuo_ring_read to return, and skips lasting damage. First read the
+ * ring for as long as it is settling, or for CUO_RING_SETTLING_TIME. Afterwards, read until it has no more frames.
  */
-void cuo_ring_look_ahead(struct ring *ring, uint64_t now);
+void cuo_ring_look_ahead(struct ring *ring, struct horizon horizon, uint64_t now);
 
 /*
  * Hands back to the producers the cells that lie before both `position` and the cursor. Returns true if there were any.

@@ -6,10 +6,10 @@
 
 #include <cuout/wire.h>
 
-enum { CUO_NEWEST_WIRE = 1 }; /* the library serves every earlier wire too */
+enum { CUO_NEWEST_WIRE = 2 }; /* the library serves every earlier wire too */
 
 /* The global that a module has if it needs a wire after CUO_NEWEST_WIRE. */
-#define CUO_NEWER_WIRE_GLOBAL CUOUT_DETAIL_SPELLING(CUOUT_DETAIL_WIRE_GLOBAL(2))
+#define CUO_NEWER_WIRE_GLOBAL CUOUT_DETAIL_SPELLING(CUOUT_DETAIL_WIRE_GLOBAL(3))
 
 /* This library's release, as a string literal such as "1.2.3". */
 #define CUO_RELEASE_TEXT                       \

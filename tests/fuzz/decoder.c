@@ -3,11 +3,13 @@
 
 #include "capture/reader.h"
 #include "decode/decoder.h"
+#include "decode/stored.h"
 #include "encode/encode.h"
 #include "encode/jsonl.h"
 #include "encode/reorder.h"
 #include "notes/snapshot.h"
 #include "ring/ring.h"
+#include "ring/small_frame.h"
 #include "timeline/timeline.h"
 
 #include <locale.h>
@@ -169,8 +171,13 @@ static void take(struct reader *reader, struct frame frame)
     frame.run_length = 1;
     struct decoded decoded;
     cuo_decode(&reader->decoder, &frame, 1, &decoded);
-    if (decoded.kind == DECODED_MESSAGES)
+    if (decoded.kind == DECODED_MESSAGES) {
+        char *stored = malloc(cuo_stored_bytes(&decoded.group));
+        REQUIRE(stored);
+        cuo_store_frame(&decoded.group, stored);
+        free(stored);
         render(&reader->renderer, &decoded.group);
+    }
     free(copy);
 }
 
@@ -194,10 +201,20 @@ static void read_and_free(struct reader *reader, bool looks_ahead)
 {
     read_all(reader);
     if (looks_ahead) {
-        cuo_ring_look_ahead(&reader->ring, reader->now += CUO_RING_HOLE_TIMEOUT);
+        cuo_ring_look_ahead(&reader->ring, cuo_ring_find_horizon(&reader->ring, true),
+                            reader->now += CUO_RING_HOLE_TIMEOUT);
         read_all(reader);
     }
     cuo_ring_free_before(&reader->ring, CUO_NEVER);
+}
+
+static void announce_small(struct ring *ring, uint64_t position)
+{
+    cuout_chunk *chunks = ring->data + position % ring->cells * CUOUT_CELL_CHUNKS;
+    cuout_small_header header = cuo_copy_small_header(chunks);
+    header.checksum = cuo_small_checksum(chunks, position, &header, cuo_small_size(&header));
+    memcpy(chunks, &header, sizeof header);
+    *cuo_ring_commit_at(ring, position) = CUOUT_ANNOUNCED;
 }
 
 const char *decode_frames(const uint8_t *input, size_t size)
@@ -222,6 +239,8 @@ const char *decode_frames(const uint8_t *input, size_t size)
         if (cell < ring->cells / 4) /* where a frame that started near the end has it */
             memcpy(ring->data + (ring->cells + cell) * CUOUT_CELL_CHUNKS, &header, sizeof header);
         ring->commits[cell] = control & CELL_COMMIT;
+        if (control & CELL_SMALL)
+            announce_small(ring, position);
         if (control & CELL_FILL_HOLE && hole)
             *hole = CUOUT_COMMITTED;
         if (control & CELL_CHECKSUM && !(control & CELL_COMMIT))

@@ -16,7 +16,8 @@ enum {
     CELL_CHECKSUM = 8,    /* mends its checksum, which no mutation would find */
     CELL_READ = 16,       /* the reader then runs, */
     CELL_LOOK_AHEAD = 32, /* looks past holes, */
-    CELL_FILL_HOLE = 64   /* and before that, the last checksummed cell that was left uncommitted is committed */
+    CELL_FILL_HOLE = 64,  /* and before that, the last checksummed cell that was left uncommitted is committed */
+    CELL_SMALL = 128      /* announces it as a small frame, and mends that checksum over the cells as they are now */
 };
 const char *decode_frames(const uint8_t *input, size_t size);
 

@@ -133,6 +133,23 @@ static void builtin_seed(void)
     save("corpus_frames", decode_frames(seed, size), "7;7;");
 }
 
+/* A definition, an unfinished frame, and a run of two small frames behind it. */
+static void small_seed(void)
+{
+    struct {
+        cuout_small_header header;
+        cuout_chunk row;
+    } frame = {{.site = 1, .call = CUOUT_CHUNK_BYTES << CUOUT_SMALL_SIZE_SHIFT}, {{7}}};
+    put(&(uint32_t){1015}, sizeof(uint32_t));
+    put_frame(CUOUT_COMMITTED, (cuout_header){.kind = CUOUT_FRAME_DEFINITION, .site = 1, .lanes = 1}, "sssssl",
+              STRINGS("%d;", "k.cu", "f", "", "i"));
+    for (int i = 0; i < 3; i++) {
+        put(&(uint8_t){i ? CELL_SMALL : 0}, 1);
+        put(&frame, sizeof frame);
+    }
+    save("corpus_frames", decode_frames(seed, size), "7;7;");
+}
+
 static void capture_seed(const char *path, const char *start)
 {
     FILE *file = fopen(path, "rb");
@@ -168,5 +185,6 @@ int main(void)
                 "k.cu:9: f: block (0,0,0), thread (0,0,0): assertion `x` failed: 7\n"
                 "k.cu:9: f: block (0,0,0), thread (0,1,0): assertion `x` failed: 7\n");
     builtin_seed();
+    small_seed();
     return EXIT_SUCCESS;
 }

@@ -7,18 +7,26 @@
 
 enum { THREADS = 64 * 256 };
 
+static __device__ void fault(bool traps, int *nowhere)
+{
+    if (traps)
+        __trap();
+    *nowhere = 1;
+}
+
 /* `finished` counts, per thread, the calls that have returned. */
+template <bool Alone>
 static __global__ void chatter_until_fault(cuout_handle handle, const char *letters, volatile unsigned *finished,
                                            unsigned culprit, unsigned when, int *nowhere, bool traps)
 {
     for (unsigned round = 0; round <= when + 20; round++) {
-        if (thread_id() == culprit && round == when) {
-            if (traps)
-                __trap();
-            *nowhere = 1;
-        }
-        say(handle, letters, thread_id(), round);
-        finished[thread_id()] = round + 1;
+        auto step = [=] {
+            (Alone ? say_mostly_numbers : say)(handle, letters, thread_id(), round);
+            finished[thread_id()] = round + 1;
+            if (thread_id() == culprit && round + 1 == when)
+                fault(traps, nowhere);
+        };
+        Alone ? in_turns(step) : step();
     }
 }
 
@@ -29,8 +37,8 @@ CHILD(faults_at_random)
     start_with_ring(seed % 4 < 2 ? 65536 : 0);
     static Ledger ledger(THREADS);
     unsigned *finished = mapped<unsigned>(THREADS), culprit = random() % THREADS, when = 1 + random() % 30;
-    chatter_until_fault<<<THREADS / 256, 256>>>(handle_of(ledger.out), device_pattern(), finished, culprit, when,
-                                                nullptr, seed % 2);
+    (seed % 8 < 4 ? chatter_until_fault<true> : chatter_until_fault<false>)<<<THREADS / 256, 256>>>(
+        handle_of(ledger.out), device_pattern(), finished, culprit, when, nullptr, seed % 2);
     CHECK(cudaDeviceSynchronize() != cudaSuccess);
     unsigned long long returned = 0;
     for (unsigned thread = 0; thread < THREADS; thread++)
@@ -49,17 +57,12 @@ CHILD(faults_at_random)
 static void run_faults(int count)
 {
     int with_holes = 0;
-    for (int first = 0; first < count; first += 5) {
-        std::vector<Child *> children;
-        for (int seed = first; seed < first + 5; seed++)
-            children.push_back(new Child("faults_at_random", std::to_string(seed)));
-        for (Child *child : children) {
-            SAME(child->wait(), 0);
-            if (child->out.text() != "0\n") {
-                HAS(child->err.text(), "stopped inside a call");
-                with_holes++;
-            }
-            delete child;
+    for (int seed = 0; seed < count; seed++) {
+        Child child("faults_at_random", std::to_string(seed));
+        SAME(child.wait(), 0);
+        if (child.out.text() != "0\n") {
+            HAS(child.err.text(), "stopped inside a call");
+            with_holes++;
         }
     }
     printf("%d of %d faults left unfinished frames\n", with_holes, count);
@@ -68,12 +71,34 @@ static void run_faults(int count)
 
 FAULT_CASE(every_finished_message_survives_a_fault)
 {
-    run_faults(5);
+    run_faults(8);
 }
 
 CHILD(fifty_faults)
 {
     run_faults(50);
+}
+
+static __global__ void count_and_fault(bool traps, int *nowhere)
+{
+    for (int i = 0; i < 3; i++)
+        cuout_printf("%d ", i);
+    fault(traps, nowhere);
+}
+
+CHILD(faults_right_after_a_call)
+{
+    DefaultMemory memory;
+    count_and_fault<<<1, 1>>>(argument == "trap", nullptr);
+    SAME(cuout_sync(nullptr), CUOUT_ERR_CUDA);
+    SAME(memory.text(), "0 1 2 ");
+}
+
+/* A lone lane's call returns while its stores are still on their way. */
+FAULT_CASE(a_lone_lanes_last_line_survives_a_fault_right_after_it)
+{
+    for (const char *fault : {"trap", "address"})
+        SAME(Child("faults_right_after_a_call", fault).wait(), 0);
 }
 
 static __global__ void assert_small(int limit)

@@ -8,8 +8,8 @@
 /* `refuse` is what a call from later headers does if the device control block lacks the wire that it needs. */
 static const char source[] = R"(
 #include <cuout.h>
-#ifdef NEEDS_WIRE_2
-CUOUT_DETAIL_STATE_WIRE(2, 12034056);
+#ifdef NEEDS_WIRE_3
+CUOUT_DETAIL_STATE_WIRE(3, 12034056);
 #endif
 extern "C" __global__ void speak(cuout_handle handle)
 {
@@ -19,7 +19,7 @@ extern "C" __global__ void refuse(cuout_handle handle)
 {
     using namespace cuout_detail;
     cuout_device_control *control = (cuout_device_control *)(handle.bits >> 32 << CUOUT_CONTROL_ALIGNMENT_BITS);
-    if (control->wires != 1)
+    if (control->wires != 3)
         return;
     cuout_u64 position = atomicAdd(&control->head, 1ull);
     cuout_header header = {};
@@ -91,7 +91,7 @@ CASE(a_module_that_needs_a_later_wire_fails_its_attach_and_the_next_sync)
 {
     DefaultMemory memory;
     for (const char *way : ways) {
-        check_refused(cuout_attach_module(load(compile("-DNEEDS_WIRE_2", way))));
+        check_refused(cuout_attach_module(load(compile("-DNEEDS_WIRE_3", way))));
         check_refused(cuout_sync(nullptr));
         CUmodule served = load(compile("-DTODAY", way));
         OK(cuout_attach_module(served));
@@ -103,7 +103,7 @@ CASE(a_module_that_needs_a_later_wire_fails_its_attach_and_the_next_sync)
 CASE(a_library_that_needs_a_later_wire_fails_its_attach_and_the_next_sync)
 {
     CUlibrary library;
-    std::string ptx = compile("-DNEEDS_WIRE_2");
+    std::string ptx = compile("-DNEEDS_WIRE_3");
     OK(cuout_attach());
     OK(DRIVER(cuLibraryLoadData)(&library, ptx.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
     check_refused(cuout_attach_library(library));
@@ -113,7 +113,7 @@ CASE(a_library_that_needs_a_later_wire_fails_its_attach_and_the_next_sync)
 CASE(a_module_with_only_a_handle_fails_the_sync_after_its_call)
 {
     Memory memory;
-    CUmodule module = load(compile("-DNEEDS_WIRE_2"));
+    CUmodule module = load(compile("-DNEEDS_WIRE_3"));
     launch(module, "refuse", memory.handle());
     print_numbers<<<1, 1>>>(memory.handle());
     check_refused(cuout_sync(nullptr));

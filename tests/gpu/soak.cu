@@ -1,5 +1,10 @@
-/* Many checksummed messages of mixed size, through a small ring and the default one, to several outputs at once. */
+/*
+ * Many checksummed messages of mixed size, from whole warps and from lone lanes, through a small ring and the default
+ * one, to several outputs at once.
+ */
 #include "traffic.cuh"
+
+#include <atomic>
 
 enum { OUTPUTS = 8, THREADS = 1 << 15 };
 
@@ -10,10 +15,18 @@ static unsigned long long soak(size_t ring_bytes, unsigned rounds)
     std::vector<Ledger *> ledgers;
     for (int i = 0; i < OUTPUTS; i++) {
         ledgers.push_back(new Ledger(THREADS));
-        chatter<<<THREADS / 256, 256, 0, new_stream()>>>(handle_of(ledgers[i]->out), letters, 0, rounds);
+        (i % 4 ? chatter : chatter_alone)<<<THREADS / 256, 256, 0, new_stream()>>>(handle_of(ledgers[i]->out), letters,
+                                                                                   0, rounds);
     }
+    std::atomic<bool> is_done{false};
+    std::thread flusher([&] { /* each flush looks past the frames that are unfinished just then */
+                              while (!is_done)
+                                  OK(cuout_flush());
+    });
     for (Ledger *ledger : ledgers)
         ledger->close_after(rounds);
+    is_done = true;
+    flusher.join();
     cuout_stats totals = stats_of(nullptr);
     SAME(totals.delivered, 1ull * OUTPUTS * THREADS * rounds);
     SAME(totals.damaged, 0);

@@ -51,6 +51,35 @@ __device__ inline int say(cuout_handle handle, const char *letters, unsigned thr
                          PATTERN, text, '\n');
 }
 
+/* Sends mostly numbers, which a lone lane puts in a small frame of one cell or two, and now and then a string. */
+__device__ inline int say_mostly_numbers(cuout_handle handle, const char *letters, unsigned thread, unsigned round)
+{
+    unsigned sum = checksum(thread, round);
+    if (sum >> 20 & 1)
+        return cuout_fprintf(handle, "%u %u %u #%u\n", thread, round, sum, ~sum);
+    if (sum >> 21 & 3)
+        return cuout_fprintf(handle, "%llu %llu %llu #%llu\n", 0ull + thread, 0ull + round, 0ull + sum, 0ull + ~sum);
+    return say(handle, letters, thread, round);
+}
+
+/* Runs `step` in each lane of a whole warp, one lane at a time. */
+template <class Step> __device__ void in_turns(Step step)
+{
+#pragma unroll 1
+    for (unsigned lane = 0; lane < 32; lane++) {
+        if (threadIdx.x % 32 == lane)
+            step();
+        __syncwarp();
+    }
+}
+
+[[maybe_unused]] static __global__ void chatter_alone(cuout_handle handle, const char *letters, unsigned first_round,
+                                                      unsigned rounds)
+{
+    for (unsigned round = first_round; round < first_round + rounds; round++)
+        in_turns([=] { say_mostly_numbers(handle, letters, thread_id(), round); });
+}
+
 [[maybe_unused]] static __global__ void chatter(cuout_handle handle, const char *letters, unsigned first_round,
                                                 unsigned rounds)
 {
@@ -65,6 +94,15 @@ struct Ledger {
 
     explicit Ledger(size_t threads) : next(threads) {}
 
+    bool is_tail_of(unsigned sum, const char *at, const char *end) const
+    {
+        unsigned complement = sum;
+        if (*at == '#')
+            return std::from_chars(at + 1, end, complement).ptr == end && complement == ~sum;
+        size_t length = text_length(sum);
+        return at + length == end && !memcmp(at, &letters[PATTERN - length], length);
+    }
+
     void operator()(const cuout_message &message)
     {
         unsigned field[3] = {};
@@ -72,9 +110,8 @@ struct Ledger {
         for (unsigned &number : field)
             at = std::from_chars(at, end, number).ptr + 1;
         auto [thread, round, sum] = field;
-        size_t length = text_length(sum);
-        if (thread >= next.size() || round != next[thread]++ || sum != checksum(thread, round) ||
-            at + length + 1 != end || memcmp(at, &letters[PATTERN - length], length) || end[-1] != '\n')
+        if (thread >= next.size() || round != next[thread]++ || sum != checksum(thread, round) || at >= end ||
+            !is_tail_of(sum, at, end - 1) || end[-1] != '\n')
             fail(__FILE__, __LINE__, "wrong, or out of turn: " + std::string(message.bytes));
     }
 

@@ -318,7 +318,7 @@ static uint32_t number_sent_with(const char *format)
     print(format, &(int){0});
     memcpy(&h, chunks, sizeof h);
     return cuo_builtin_kernel_number(
-        &(struct frame){chunks, 0, h.time, h.cells, h.kind, h.output, h.site, h.lanes, h.level, 1, h.time});
+        &(struct frame){chunks, 0, h.time, h.cells, h.kind, h.output, h.site, h.lanes, h.level, 1, false, h.time});
 }
 
 CASE(frames_and_refusals_have_their_kernels_number)

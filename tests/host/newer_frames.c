@@ -242,7 +242,7 @@ CASE(a_later_refusal_is_not_given_an_earlier_reason)
 CASE(code_with_only_a_handle_learns_the_wires_and_has_its_release_named)
 {
     begin();
-    assert_int_equal(control->wires, 1);
+    assert_int_equal(control->wires, 3);
     cuout_header header = frame_of(CUOUT_FRAME_REFUSAL, 3);
     header.site = (cuout_u32)CUOUT_ERR_VERSION;
     header.level = 12034056;

@@ -30,13 +30,13 @@ static int succeed_at_once(void)
 
 static const cuout_detail_unit first_release = {CUOUT_WIRE_MAGIC, 0, find_binding, succeed_at_once,
                                                 succeed_at_once,  0, NULL,         NULL};
-static const cuout_detail_unit needs_wire_2 = {
-    CUOUT_DETAIL_UNIT_MAGIC(2), LATER_RELEASE, find_later_binding, succeed_at_once, succeed_at_once, 0, NULL, NULL};
+static const cuout_detail_unit needs_wire_3 = {
+    CUOUT_DETAIL_UNIT_MAGIC(3), LATER_RELEASE, find_later_binding, succeed_at_once, succeed_at_once, 0, NULL, NULL};
 
 /* A module's or library's handle points to one of these. */
 struct code {
     cuout_binding binding;
-    cuout_u32 wire_1, wire_2; /* zero for a global that it lacks */
+    cuout_u32 wire_1, wire_3; /* zero for a global that it lacks */
 };
 #define MODULE(code) ((struct CUmod_st *)(code))
 #define LIBRARY(code) ((struct CUlib_st *)(code))
@@ -46,8 +46,8 @@ static void *find_global(void *module, const char *name)
     struct code *code = module;
     if (!strcmp(name, "cuout_detail_wire_1") && code->wire_1)
         return &code->wire_1;
-    if (!strcmp(name, "cuout_detail_wire_2") && code->wire_2)
-        return &code->wire_2;
+    if (!strcmp(name, "cuout_detail_wire_3") && code->wire_3)
+        return &code->wire_3;
     return strcmp(name, CUOUT_DETAIL_BINDING_NAME) != 0 ? NULL : &code->binding;
 }
 
@@ -64,7 +64,7 @@ CASE(a_unit_that_needs_a_later_wire_fails_attach_and_sync_until_it_is_unloaded)
     cuout_handle handle = {0};
     begin();
     cuout_output *out = open_memory();
-    cuout_detail_register(&needs_wire_2);
+    cuout_detail_register(&needs_wire_3);
     cuout_detail_register(&first_release);
     for (int round = 0; round < 2; round++) {
         REFUSED(cuout_attach());
@@ -77,10 +77,10 @@ CASE(a_unit_that_needs_a_later_wire_fails_attach_and_sync_until_it_is_unloaded)
     }
     assert_int_equal(said(CUOUT_ERR_VERSION, "12.34.56"), 1);
     assert_true(binding.control && code.binding.control == binding.control && later_binding.control == binding.control);
-    assert_int_equal(((cuout_device_control *)binding.control)->wires, 1);
+    assert_int_equal(((cuout_device_control *)binding.control)->wires, 3);
     OK(cuout_finish(out, NULL));
 
-    cuout_detail_unregister(&needs_wire_2);
+    cuout_detail_unregister(&needs_wire_3);
     OK(cuout_attach());
     OK(cuout_sync(NULL));
 }
@@ -89,7 +89,7 @@ CASE(a_unit_that_is_loaded_after_the_attach_fails_the_next_sync)
 {
     begin();
     OK(cuout_attach());
-    cuout_detail_register(&needs_wire_2);
+    cuout_detail_register(&needs_wire_3);
     REFUSED(cuout_sync(NULL));
     REFUSED(cuout_attach());
 }
@@ -100,14 +100,14 @@ CASE(a_unit_that_needs_a_later_wire_hides_no_other_failure)
     begin();
     OK(cuout_open_path(&out, "/dev/full", NULL));
     cuout_fprintf(handle_of(out), "lost");
-    cuout_detail_register(&needs_wire_2);
+    cuout_detail_register(&needs_wire_3);
     FAILS(cuout_sync(NULL), CUOUT_ERR_IO, "No space");
     assert_int_equal(said(CUOUT_ERR_VERSION, "12.34.56"), 1);
 }
 
 CASE(a_module_that_needs_a_later_wire_fails_its_attach_and_the_next_sync)
 {
-    struct code later = {.wire_1 = LATER_RELEASE, .wire_2 = LATER_RELEASE}, released = {0};
+    struct code later = {.wire_1 = LATER_RELEASE, .wire_3 = LATER_RELEASE}, released = {0};
     begin();
     REFUSED(cuout_attach_module(MODULE(&later)));
     OK(cuout_attach_module(MODULE(&released)));

@@ -98,10 +98,10 @@ CASE(a_full_ring_is_read_and_the_risk_is_named_once_a_pass_is_repeated)
 {
     skip_if(UNDER_TSAN, "the build has TSan");
     cuout_output *out = begin();
-    for (unsigned block = 0; block < control->cells; block++)
+    for (unsigned block = 0; block < 2 * control->cells; block++)
         say(block);
     OK(cuout_flush());
-    assert_int_equal(stats_of(out).delivered, 1 + control->cells);
+    assert_int_equal(stats_of(out).delivered, 1 + 2 * control->cells);
     assert_int_equal(said(CUOUT_ERR_LIMIT, ""), 0);
     uint64_t head = control->head;
     say(1);

@@ -21,8 +21,13 @@ static void cuout_lane_locate(cuout_header *header)
     header->block_yz = 5 | 6 << 16;
 }
 
+#undef CUOUT_DETAIL_FAST_WIRE
+#define CUOUT_DETAIL_FAST_WIRE 2
 #undef cuout_lane_commit
 #define cuout_lane_commit(commit) (lives_to_commit() ? cuo_store(commit, CUOUT_COMMITTED) : (void)0)
+
+#undef cuout_lane_announce
+#define cuout_lane_announce(commit) (lives_to_commit() ? cuo_store(commit, CUOUT_ANNOUNCED) : (void)0)
 
 #include "builtin/device/hook.h"
 

@@ -1,11 +1,13 @@
 /*
- * Chooses between the fast path (usual.h) and the general path (producer.h) for a call at a site. device.cuh uses it
- * for GPU threads, and src/api/host_producer.h for CPU threads. producer.h says what the including file must supply.
+ * Chooses between the fast paths (small.h and usual.h) and the general path (producer.h) for a call at a site.
+ * device.cuh uses it for GPU threads, and src/api/host_producer.h for CPU threads. producer.h says what the including
+ * file must supply.
  */
 #ifndef CUOUT_DETAIL_DISPATCH_H
 #define CUOUT_DETAIL_DISPATCH_H
 
 #include "producer.h"
+#include "small.h"
 
 CUOUT_DETAIL_BEGIN
 
@@ -21,28 +23,34 @@ CUOUT_DETAIL_MAY_GATHER int cuout_send_unusual(cuout_call *call, cuout_u32 extra
  * if `control` is NULL. It is a parameter because testing the pointer here changes the sender's register allocation
  * (measured). `extra` is passed on to cuout_send_unusual. For a failure it must be the kernel tag.
  *
- * The caller has set call->site, and has put the address and `size` of the row or record in call->draft.
+ * The caller has set call->site, and has put the address and size of the row or record in call->draft.
  */
 CUOUT_DETAIL_MAY_GATHER int cuout_dispatch(cuout_call *call, cuout_device_control *control, int has_control,
-                                           cuout_u32 output, cuout_u32 lanes, cuout_u64 site_state, cuout_u32 size,
-                                           cuout_u32 traits, cuout_u32 extra)
+                                           cuout_u32 output, cuout_u32 lanes, cuout_u64 site_state, cuout_u32 traits,
+                                           cuout_u32 extra)
 {
     call->draft.control = control;
     call->output = output;
     call->traits = traits;
-
-    cuout_init_header(call, lanes, output, (cuout_u32)site_state >> 1, size, traits);
-    if (cuout_is_failure(traits)) /* the host caps each kernel's failures apart */
-        call->draft.header.fields.level = traits >> CUOUT_TRAIT_LEVEL_SHIFT | extra;
+    call->draft.header.fields.lanes = lanes;
+    cuout_u32 id = (cuout_u32)site_state >> 1;
     int is_usual = has_control && cuout_is_usual(control, site_state, output, traits);
-    if (CUOUT_DETAIL_RARELY(!cuout_lane_is_alone(lanes)))
-        is_usual = cuout_lanes_agree(&call->draft, is_usual);
-    if (CUOUT_DETAIL_RARELY(!is_usual)) {
-        int status = CUOUT_DETAIL_LIKEWISE(cuout_send_unusual)(call, extra);
-        if (status)
-            return status;
-    } else if (cuout_send_usual(call, control, lanes, traits)) {
-        return CUOUT_OK;
+    if (is_usual && cuout_can_be_small(lanes, traits)) {
+        if (cuout_send_small(call, output, id, traits))
+            return CUOUT_OK;
+    } else {
+        cuout_init_header(call, lanes, output, id, call->draft.size, traits);
+        if (cuout_is_failure(traits)) /* the host caps each kernel's failures apart */
+            call->draft.header.fields.level = traits >> CUOUT_TRAIT_LEVEL_SHIFT | extra;
+        if (CUOUT_DETAIL_RARELY(!cuout_lane_is_alone(lanes)))
+            is_usual = cuout_lanes_agree(&call->draft, is_usual);
+        if (CUOUT_DETAIL_RARELY(!is_usual)) {
+            int status = CUOUT_DETAIL_LIKEWISE(cuout_send_unusual)(call, extra);
+            if (status)
+                return status;
+        } else if (cuout_send_usual(call, lanes, traits)) {
+            return CUOUT_OK;
+        }
     }
     return cuout_status_after(call);
 }

@@ -15,6 +15,13 @@
 #endif
 #define CUOUT_DETAIL_ROLLED _Pragma("unroll 1")
 
+/* Small frames rest on measurements (wire.h), which were made on sm_90. */
+#if __CUDA_ARCH__ == 900
+#define CUOUT_DETAIL_FAST_WIRE 2
+#else
+#define CUOUT_DETAIL_FAST_WIRE 1
+#endif
+
 CUOUT_DETAIL_BEGIN
 
 CUOUT_DETAIL_INLINE cuout_u32 cuout_lane_index()
@@ -178,6 +185,22 @@ CUOUT_DETAIL_INLINE void cuout_lane_commit(unsigned char *commit)
 {
     asm volatile("st.release.sys.global.u8 [%0], %1;" ::"l"(__cvta_generic_to_global(commit)),
                  "r"((cuout_u32)CUOUT_COMMITTED)
+                 : "memory");
+}
+
+/* Stores a chunk that no release follows. Unlike a weak store, this one cannot stay in a cache of the GPU's. */
+CUOUT_DETAIL_INLINE void cuout_lane_send_chunk(cuout_chunk *to, cuout_chunk chunk)
+{
+    asm volatile("st.relaxed.sys.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(to)),
+                 "r"(chunk.word[0]), "r"(chunk.word[1]), "r"(chunk.word[2]), "r"(chunk.word[3])
+                 : "memory");
+}
+
+/* Sets a small frame's commit byte. Does not wait for the frame's stores. */
+CUOUT_DETAIL_INLINE void cuout_lane_announce(unsigned char *commit)
+{
+    asm volatile("st.relaxed.sys.global.u8 [%0], %1;" ::"l"(__cvta_generic_to_global(commit)),
+                 "r"((cuout_u32)CUOUT_ANNOUNCED)
                  : "memory");
 }
 

@@ -1,17 +1,17 @@
 /*
  * The producer's half of the protocol in wire.h, written once for GPUs, CPU threads and the tests' simulated warps.
- * This file has the general path, which can send any call. usual.h has the fast path, and dispatch.h chooses between
- * them.
+ * This file has the general path, which can send any call. usual.h and small.h have the fast paths, and dispatch.h
+ * chooses among them.
  *
  * The including file supplies CUOUT_DETAIL_INLINE (how a function is declared), CUOUT_DETAIL_ROLLED (which keeps a loop
- * from being unrolled) and the cuout_lane_ and cuout_lanes_ primitives. lane.cuh lists the primitives, with what each
- * must guarantee.
+ * from being unrolled), CUOUT_DETAIL_FAST_WIRE (the wire that the fast paths use) and the cuout_lane_ and cuout_lanes_
+ * primitives. lane.cuh lists the primitives, with what each must guarantee.
  *
  * Every kernel with a site pays for this code, even if the site never runs:
  *   - The kernel needs the registers that are live at the site, plus the most that any one step here needs. So a call's
  *     state is a volatile struct on the stack, and each step loads what it needs and keeps nothing for the next.
  *   - The kernel is compiled with its own copy of this code. So each step here appears once, in loops that every kind
- *     of frame goes through. Only the usual call (usual.h) has a second, shorter path.
+ *     of frame goes through. Only the usual call (usual.h) has shorter paths of its own.
  */
 #ifndef CUOUT_DETAIL_PRODUCER_H
 #define CUOUT_DETAIL_PRODUCER_H

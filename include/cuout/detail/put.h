@@ -166,9 +166,13 @@ typedef struct cuout_reservation {
     cuout_u64 start, room_end;
 } cuout_reservation;
 
-/* Reserves the next `cells` of the ring. Does not wait for them to be free. */
-CUOUT_DETAIL_INLINE cuout_reservation cuout_reserve(cuout_device_control *control, cuout_u32 cells)
+/*
+ * Reserves the next `cells` of the ring. Does not wait for them to be free. The address comes from the stack: if ptxas
+ * sees that it is the same in every lane, it shares the atomic with a shuffle, which waits for it at once (measured).
+ */
+CUOUT_DETAIL_INLINE cuout_reservation cuout_reserve(cuout_draft *draft, cuout_u32 cells)
 {
+    cuout_device_control *control = draft->control;
     cuout_reservation taken;
     taken.room_end = cuout_lane_load(&control->room_end);
     taken.start = cuout_lane_add(&control->head, cells);
@@ -287,7 +291,7 @@ CUOUT_DETAIL_INLINE void cuout_begin_frame(cuout_draft *draft, cuout_u32 body)
     header->cells = cells;
     cuout_set_time_and_checksum(draft);
     if (!cuout_index_among(header->lanes))
-        position = cuout_wait_for_room(draft, cuout_reserve(draft->control, cells));
+        position = cuout_wait_for_room(draft, cuout_reserve(draft, cells));
     header->checksum = cuout_checksum_at(position, header->checksum);
     position = cuout_share_position(draft, position);
     const cuout_device_control *control = draft->control;

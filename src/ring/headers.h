@@ -1,0 +1,75 @@
+/* How reader.c and look_ahead.c read a ring's commit bytes and headers. They trust no byte of the ring. */
+#ifndef CUO_RING_HEADERS_H
+#define CUO_RING_HEADERS_H
+
+#include "ring/ring.h"
+#include "ring/small_frame.h"
+
+/*
+ * Once a producer has set a commit byte, the byte is the reader's. A look-ahead changes it to CUO_SEEN, and reading the
+ * frame ahead of the cursor changes it to CUO_TAKEN.
+ */
+enum { CUO_SEEN = CUOUT_COMMITTED + 1, CUO_TAKEN };
+
+enum { CUO_COMMIT_STRIDE = 64 };
+
+/* For a function that reads bytes which another thread may be writing, when either value will do. */
+#define CUO_MAY_RACE __attribute__((no_sanitize("thread")))
+
+static inline const cuout_chunk *cuo_ring_frame_at(const struct ring *ring, uint64_t position)
+{
+    return ring->data + (position & (ring->cells - 1)) * CUOUT_CELL_CHUNKS;
+}
+
+/* Returns the position up to which producers may write. */
+static inline uint64_t cuo_ring_window_end(const struct ring *ring)
+{
+    return ring->freed + ring->cells;
+}
+
+static inline struct frame cuo_frame_of(const cuout_chunk *chunks, uint64_t position, cuout_header h, bool is_small)
+{
+    return (struct frame){chunks, position, h.time,  h.cells, h.kind,   h.output,
+                          h.site, h.lanes,  h.level, 1,       is_small, h.time};
+}
+
+/* Copies the header at `position` into *frame. Returns true if it is a valid cuout_header for that position. */
+static inline __attribute__((always_inline)) bool cuo_read_header(const struct ring *ring, uint64_t position,
+                                                                  struct frame *frame)
+{
+    const volatile cuout_header *shared = (const void *)cuo_ring_frame_at(ring, position); /* each word is read once */
+    cuout_header h = cuo_copy_checked_fields(shared);
+    *frame = cuo_frame_of(cuo_ring_frame_at(ring, position), position, h, false);
+    return shared->checksum == cuout_header_checksum((uint32_t)position, &h) && h.cells && h.cells <= ring->cells / 4 &&
+           position + h.cells <= cuo_ring_window_end(ring) && h.kind && (h.lanes || cuo_frame_is_newer(frame));
+}
+
+/* Returns true, and fills in *frame, if there is a whole small frame at `position`. */
+static inline bool cuo_read_small(const struct ring *ring, uint64_t position, struct frame *frame)
+{
+    const cuout_chunk *chunks = cuo_ring_frame_at(ring, position);
+    cuout_small_header header;
+    if (!cuo_check_small(chunks, position, cuo_ring_window_end(ring) - position, &header))
+        return false;
+    *frame = cuo_frame_of(chunks, position, cuo_expand_small(&header), true);
+    return true;
+}
+
+/* Returns true if none of the CUO_COMMIT_STRIDE commit bytes from `position`, which is a multiple of that, is set. */
+CUO_MAY_RACE static inline bool cuo_stride_is_clear(const struct ring *ring, uint64_t position)
+{
+    typedef uint64_t __attribute__((vector_size(16), may_alias)) commits;
+    const volatile commits *line = (const volatile void *)cuo_ring_commit_at(ring, position);
+    commits any = (line[0] | line[1]) | (line[2] | line[3]);
+    return !(any[0] | any[1]);
+}
+
+/* Returns the first position from `position` on whose commit byte is set, or `end` if there is none. */
+static inline uint64_t cuo_next_set(const struct ring *ring, uint64_t position, uint64_t end)
+{
+    while (position < end && !cuo_load(cuo_ring_commit_at(ring, position)))
+        position += position % CUO_COMMIT_STRIDE == 0 && cuo_stride_is_clear(ring, position) ? CUO_COMMIT_STRIDE : 1;
+    return position < end ? position : end;
+}
+
+#endif

@@ -1,0 +1,139 @@
+/*
+ * Gets the reader past holes and damage. A hole is a frame that is reserved but not published. The cursor stops at a
+ * hole, and a look-ahead finds the finished frames behind it.
+ */
+#include "ring/headers.h"
+
+enum { REACH_CELLS = CUO_RING_REACH_BYTES / CUOUT_CELL_BYTES };
+
+/* Returns the position just after the last set commit byte from `start` up to `end`, or `start` if there is none. */
+static uint64_t after_last_set(const struct ring *shared_ring, uint64_t start, uint64_t end)
+{
+    const struct ring ring = *shared_ring; /* which stays in registers across the atomic loads */
+    while (end > start) {
+        if (end % CUO_COMMIT_STRIDE == 0 && cuo_stride_is_clear(&ring, end - CUO_COMMIT_STRIDE))
+            end -= CUO_COMMIT_STRIDE;
+        else if (!cuo_load(cuo_ring_commit_at(&ring, end - 1)))
+            end--;
+        else
+            return end;
+    }
+    return start;
+}
+
+/* Returns the position after the frame at `position`, and after the holes that follow it and have their headers. */
+CUO_MAY_RACE static uint64_t after_known_holes(const struct ring *ring, uint64_t position)
+{
+    struct frame frame;
+    for (uint64_t first = position; position < cuo_ring_window_end(ring); position += frame.cells)
+        if ((position != first && cuo_load(cuo_ring_commit_at(ring, position))) ||
+            !cuo_read_header(ring, position, &frame))
+            break;
+    return position;
+}
+
+/* Does what after_last_set does from the cursor on, but stops where REACH_CELLS show no sign of a frame. */
+static uint64_t after_last_in_reach(const struct ring *ring)
+{
+    uint64_t end = ring->cursor, limit = cuo_ring_window_end(ring);
+    for (uint64_t last = end;; last = end - 1) {
+        uint64_t reach = after_known_holes(ring, last) + REACH_CELLS;
+        uint64_t found = after_last_set(ring, end, reach < limit ? reach : limit);
+        if (found == end)
+            return end;
+        end = found;
+    }
+}
+
+/*
+ * A call that happened before another has issued its stores before the other reserves. So once a frame has been seen,
+ * the frames that must precede it, or any frame before it, are at most on their way.
+ */
+struct horizon cuo_ring_find_horizon(const struct ring *ring, bool is_thorough)
+{
+    uint64_t limit = cuo_ring_window_end(ring);
+    struct horizon horizon = {.announced = CUO_NEVER};
+    if (ring->cursor < limit && cuo_load(cuo_ring_commit_at(ring, ring->cursor)) == CUOUT_ANNOUNCED)
+        horizon.announced = ring->cursor;
+    horizon.end = is_thorough || ring->cells <= REACH_CELLS ? after_last_set(ring, ring->cursor, limit)
+                                                            : after_last_in_reach(ring);
+    return horizon;
+}
+
+bool cuo_ring_is_settling(const struct ring *ring, struct horizon horizon)
+{
+    return ring->is_device && ring->cursor < horizon.end &&
+           (horizon.end > ring->settled_end || ring->cursor == horizon.announced);
+}
+
+/*
+ * Moves the cursor past lasting damage. A set commit byte with no valid header is either a stray write, which the real
+ * frame will mend, or a frame that has been overwritten. After CUO_RING_HOLE_TIMEOUT, the cursor goes on to the next
+ * valid frame or, if there is none, to a frame that waits for room.
+ */
+static void skip_damage(struct ring *ring, struct horizon horizon, uint64_t now)
+{
+    struct frame frame;
+    uint64_t end = cuo_ring_window_end(ring), position = ring->cursor;
+    unsigned char *commit = cuo_ring_commit_at(ring, position), value = position < end ? cuo_load(commit) : 0;
+    if (!value || (value == CUOUT_ANNOUNCED && position != horizon.announced) || cuo_ring_peek(ring, position, &frame))
+        return;
+    if (value == CUOUT_ANNOUNCED)
+        cuo_store(commit, CUO_SEEN); /* so that no later look-ahead waits for it again */
+    if (ring->stuck_at != position) {
+        ring->stuck_at = position;
+        ring->stuck_since = now;
+        ring->damaged++;
+    }
+    if (now - ring->stuck_since < CUO_RING_HOLE_TIMEOUT)
+        return;
+    do
+        position = cuo_next_set(ring, position + 1, end);
+    while (position < end && !cuo_ring_peek(ring, position, &frame));
+    uint64_t waiting = cuo_load(&ring->host_control->waiting);
+    if (position < end)
+        ring->cursor = position;
+    else if (waiting > ring->cursor && waiting <= end)
+        ring->cursor = waiting;
+}
+
+/*
+ * A look-ahead goes from the far end back to the cursor. A call that happened before another has the lower position,
+ * and was published first. So if it sees a frame, it goes on to see every frame that must precede that one.
+ */
+void cuo_ring_look_ahead(struct ring *ring, struct horizon horizon, uint64_t now)
+{
+    skip_damage(ring, horizon, now);
+    bool stray = false;
+    ring->ahead = ring->ahead_end = ring->cursor;
+    for (uint64_t position = horizon.end; (position = after_last_set(ring, ring->cursor, position)) > ring->cursor;) {
+        struct frame frame;
+        unsigned char *commit = cuo_ring_commit_at(ring, --position), value = cuo_load(commit);
+        if (!value || (value == CUO_TAKEN && ring->taken_ahead) ||
+            (value == CUOUT_ANNOUNCED && !cuo_read_small(ring, position, &frame)))
+            continue;
+        stray |= value > CUO_SEEN && value != CUOUT_ANNOUNCED;
+        cuo_store(commit, CUO_SEEN);
+        if (ring->ahead_end <= position)
+            ring->ahead_end = position + 1;
+    }
+    ring->damaged += stray;
+    ring->settled_end = horizon.end > ring->settled_end ? horizon.end : ring->settled_end;
+}
+
+uint64_t cuo_ring_count_unfinished(const struct ring *ring)
+{
+    uint64_t count = 0, end = cuo_ring_window_end(ring);
+    for (uint64_t position = ring->cursor; position < end;) {
+        struct frame frame;
+        unsigned char commit = cuo_load(cuo_ring_commit_at(ring, position));
+        if (cuo_ring_peek(ring, position, &frame)) {
+            count += !commit;
+            position += frame.cells;
+        } else {
+            position = cuo_next_set(ring, position + 1, end);
+            count += commit == CUOUT_ANNOUNCED || (!commit && position < end);
+        }
+    }
+    return count;
+}
