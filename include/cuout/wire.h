@@ -201,11 +201,13 @@ CUOUT_DETAIL_PURE cuout_u32 cuout_header_checksum(cuout_u32 position, const cuou
  * The lane makes relaxed stores at system scope, the last of which sets the commit byte to CUOUT_ANNOUNCED.
  *
  * The stores can arrive in any order. The frame is whole once its checksum is right, and the checksum covers every
- * word, so nothing rests on the atomicity of a store. PTX does not promise these two things, which rest on measurements
- * on sm_90:
+ * word, so nothing rests on the atomicity of a store. PTX does not promise these three things, which rest on
+ * measurements on sm_90. The library serves wire 2 on no other GPU.
  *   - A store that was issued arrives even if its kernel then faults.
- *   - It arrives within CUO_RING_SETTLING_TIME (src/ring/ring.h). The host reads in order of position, so this matters
- *     only for the order of the frames behind an unfinished one.
+ *   - It arrives within CUO_RING_SETTLING_TIME (src/ring/ring.h). A later one could be reported as damage, or be
+ *     overtaken by the frames behind it.
+ *   - It is not overtaken by a store to the same place a lap later. The checksum does not wait for a store that changes
+ *     nothing, so its cell can have been freed by then.
  */
 typedef struct cuout_small_header {
     cuout_u64 checksum; /* see cuout_small_checksum_term */

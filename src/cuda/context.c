@@ -103,7 +103,7 @@ static bool is_primary(CUcontext handle, CUdevice device)
 
 static CUresult identify(struct context *context)
 {
-    int watchdog = 0;
+    int watchdog = 0, major = 0;
     CUresult result = cuo_cu.CtxGetCurrent(&context->handle);
     if (!result)
         result = cuo_cu.CtxGetId(NULL, &context->id);
@@ -111,7 +111,10 @@ static CUresult identify(struct context *context)
         result = cuo_cu.CtxGetDevice(&context->device);
     if (!result)
         result = cuo_cu.DeviceGetAttribute(&watchdog, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, context->device);
+    if (!result)
+        result = cuo_cu.DeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, context->device);
     context->watchdog = watchdog;
+    context->is_hopper = major == 9;
     context->is_primary = !result && is_primary(context->handle, context->device);
     return result;
 }
@@ -157,6 +160,7 @@ static void take_over(struct context *spare, const struct context *found)
     spare->device = found->device;
     spare->is_primary = found->is_primary;
     spare->watchdog = found->watchdog;
+    spare->is_hopper = found->is_hopper;
     spare->stream = found->stream;
     cuo_store(&spare->control, found->control);
     cuo_store(&spare->control_buffer_id, found->control_buffer_id);
@@ -265,6 +269,8 @@ static CUresult fill_control(struct context *context, const struct ring *ring, C
 {
     static cuout_device_control control; /* too large for a stack; cuo_cuda_lock guards it */
     cuo_ring_describe(ring, address, &control);
+    if (!context->is_hopper) /* a later GPU can run sm_90's PTX, but small frames have not been measured there */
+        control.wires &= ~(1u << (CUOUT_SMALL_WIRE - 1));
     memcpy(context->control_start, &control, sizeof context->control_start);
     size_t rest = offsetof(cuout_device_control, ring_id),
            cached_status = offsetof(cuout_device_control, cached_status);

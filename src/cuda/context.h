@@ -17,7 +17,8 @@ struct context {
     unsigned long long id; /* atomic; CUO_NO_CONTEXT once it is known to be reset or destroyed */
     int device;
     bool is_primary;
-    bool watchdog;   /* the device's kernels are timed */
+    bool watchdog; /* the device's kernels are timed */
+    bool is_hopper;
     CUstream stream; /* private and non-blocking, so that it waits for no kernel and spoils no stream capture */
     CUdeviceptr control;
     unsigned long long control_buffer_id;

@@ -34,8 +34,7 @@ static inline struct frame cuo_frame_of(const cuout_chunk *chunks, uint64_t posi
 }
 
 /* Copies the header at `position` into *frame. Returns true if it is a valid cuout_header for that position. */
-static inline __attribute__((always_inline)) bool cuo_read_header(const struct ring *ring, uint64_t position,
-                                                                  struct frame *frame)
+CUO_ALWAYS_INLINE bool cuo_read_header(const struct ring *ring, uint64_t position, struct frame *frame)
 {
     const volatile cuout_header *shared = (const void *)cuo_ring_frame_at(ring, position); /* each word is read once */
     cuout_header h = cuo_copy_checked_fields(shared);
@@ -45,7 +44,7 @@ static inline __attribute__((always_inline)) bool cuo_read_header(const struct r
 }
 
 /* Returns true, and fills in *frame, if there is a whole small frame at `position`. */
-static inline bool cuo_read_small(const struct ring *ring, uint64_t position, struct frame *frame)
+CUO_ALWAYS_INLINE bool cuo_read_small(const struct ring *ring, uint64_t position, struct frame *frame)
 {
     const cuout_chunk *chunks = cuo_ring_frame_at(ring, position);
     cuout_small_header header;

@@ -27,21 +27,26 @@ CUO_MAY_RACE static uint64_t after_known_holes(const struct ring *ring, uint64_t
     struct frame frame;
     for (uint64_t first = position; position < cuo_ring_window_end(ring); position += frame.cells)
         if ((position != first && cuo_load(cuo_ring_commit_at(ring, position))) ||
-            !cuo_read_header(ring, position, &frame))
+            !(cuo_read_header(ring, position, &frame) || cuo_read_small(ring, position, &frame)))
             break;
     return position;
 }
 
-/* Does what after_last_set does from the cursor on, but stops where REACH_CELLS show no sign of a frame. */
+/*
+ * Does what after_last_set does from the cursor on, but stops where REACH_CELLS show no sign of a frame. No cell is
+ * scanned twice, or a producer that goes on printing would draw the scan after it.
+ */
 static uint64_t after_last_in_reach(const struct ring *ring)
 {
     uint64_t end = ring->cursor, limit = cuo_ring_window_end(ring);
-    for (uint64_t last = end;; last = end - 1) {
+    for (uint64_t last = end, scanned = end;; last = end - 1) {
         uint64_t reach = after_known_holes(ring, last) + REACH_CELLS;
-        uint64_t found = after_last_set(ring, end, reach < limit ? reach : limit);
-        if (found == end)
+        reach = reach < limit ? reach : limit;
+        uint64_t found = after_last_set(ring, scanned, reach);
+        if (found == scanned)
             return end;
         end = found;
+        scanned = reach;
     }
 }
 

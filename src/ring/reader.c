@@ -5,7 +5,7 @@ enum {
     PREFETCH_FRAMES = 128,
     MAX_RUN_CELLS = 1024,
     MAX_TEXT_RUN = 64, /* frames: a run is rendered whole, so it must not have much more text than a warp can send */
-    MAX_TEXT_FRAME_CELLS = 2,
+    TEXT_FRAME_CELLS = 2,
     RUN_FRAMES_AT_ONCE = 2048
 };
 
@@ -91,7 +91,8 @@ static uint64_t pass_alike_small(struct candidates next, struct frame *run)
  */
 static void extend_run(const struct ring *ring, struct frame *run, unsigned char wanted)
 {
-    bool is_text = run->kind == CUOUT_FRAME_MESSAGE && run->cells <= MAX_TEXT_FRAME_CELLS;
+    bool has_few_lanes = run->cells == TEXT_FRAME_CELLS || (run->is_small && run->cells == 1);
+    bool is_text = run->kind == CUOUT_FRAME_MESSAGE && has_few_lanes;
     if (!ring->is_device || (run->kind != CUOUT_FRAME_RECORD && !is_text))
         return;
     uint64_t last = cuo_ring_window_end(ring) - run->cells, before_wrap = run->position | (ring->cells - 1);

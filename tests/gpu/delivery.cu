@@ -281,3 +281,29 @@ CASE(every_device_prints_into_one_output)
     SAME(cuout_attach(), CUOUT_ERR_NO_GPU);
     HAS(cuout_last_error(), "a device that does not exist");
 }
+
+/* Stores the cells that a lone lane's second call takes, and whether this code can send small frames. */
+static __global__ void count_cells(unsigned *results)
+{
+    auto *control = (volatile cuout_detail::cuout_device_control *)cuout_binding_v1.control;
+#pragma unroll 1
+    for (int i = 0; i < 2; i++) {
+        unsigned long long before = control->head;
+        cuout_printf("%d ", i);
+        results[0] = (unsigned)(control->head - before);
+    }
+#ifdef __CUDA_ARCH__
+    results[1] = __CUDA_ARCH__ == 900;
+#endif
+}
+
+CASE(a_lone_lanes_call_takes_one_cell_on_sm_90_and_two_elsewhere)
+{
+    DefaultMemory memory;
+    int major;
+    unsigned *results = mapped<unsigned>(2);
+    OK(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0));
+    count_cells<<<1, 1>>>(results);
+    SAME(memory.take(), "0 1 ");
+    SAME(results[0], results[1] && major == 9 ? 1 : 2);
+}

@@ -19,7 +19,7 @@ extern "C" __global__ void refuse(cuout_handle handle)
 {
     using namespace cuout_detail;
     cuout_device_control *control = (cuout_device_control *)(handle.bits >> 32 << CUOUT_CONTROL_ALIGNMENT_BITS);
-    if (control->wires != 3)
+    if (!(control->wires & 1) || control->wires >> 2)
         return;
     cuout_u64 position = atomicAdd(&control->head, 1ull);
     cuout_header header = {};

@@ -8,15 +8,16 @@
 
 enum { OUTPUTS = 8, THREADS = 1 << 15 };
 
-static unsigned long long soak(size_t ring_bytes, unsigned rounds)
+/* Lone lanes print to the first `lone_outputs`. */
+static unsigned long long soak(size_t ring_bytes, unsigned rounds, int lone_outputs = 2)
 {
     start_with_ring(ring_bytes);
     const char *letters = device_pattern();
     std::vector<Ledger *> ledgers;
     for (int i = 0; i < OUTPUTS; i++) {
         ledgers.push_back(new Ledger(THREADS));
-        (i % 4 ? chatter : chatter_alone)<<<THREADS / 256, 256, 0, new_stream()>>>(handle_of(ledgers[i]->out), letters,
-                                                                                   0, rounds);
+        (i < lone_outputs ? chatter_alone : chatter)<<<THREADS / 256, 256, 0, new_stream()>>>(
+            handle_of(ledgers[i]->out), letters, 0, rounds);
     }
     std::atomic<bool> is_done{false};
     std::thread flusher([&] { /* each flush looks past the frames that are unfinished just then */
@@ -39,10 +40,12 @@ static unsigned long long soak(size_t ring_bytes, unsigned rounds)
 CASE(a_short_soak)
 {
     soak(65536, 8);
+    soak(65536, 8, OUTPUTS);
     soak(16 << 20, 128);
 }
 
 CHILD(a_billion_messages)
 {
+    soak(65536, 64, OUTPUTS);
     CHECK(soak(65536, 128) + soak(1 << 20, 896) + soak(16 << 20, 3072) >= 1000000000);
 }

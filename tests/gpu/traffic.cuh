@@ -51,14 +51,17 @@ __device__ inline int say(cuout_handle handle, const char *letters, unsigned thr
                          PATTERN, text, '\n');
 }
 
-/* Sends mostly numbers, which a lone lane puts in a small frame of one cell or two, and now and then a string. */
+/*
+ * Sends mostly numbers, which a lone lane puts in a small frame of one cell or two, and now and then a string. The
+ * second cell holds only the checksum's top bit, so it often has what the ring's last lap left there.
+ */
 __device__ inline int say_mostly_numbers(cuout_handle handle, const char *letters, unsigned thread, unsigned round)
 {
     unsigned sum = checksum(thread, round);
     if (sum >> 20 & 1)
         return cuout_fprintf(handle, "%u %u %u #%u\n", thread, round, sum, ~sum);
     if (sum >> 21 & 3)
-        return cuout_fprintf(handle, "%llu %llu %llu #%llu\n", 0ull + thread, 0ull + round, 0ull + sum, 0ull + ~sum);
+        return cuout_fprintf(handle, "%u %u %u #%u %u\n", thread, round, sum, ~sum, sum >> 31);
     return say(handle, letters, thread, round);
 }
 
@@ -97,8 +100,10 @@ struct Ledger {
     bool is_tail_of(unsigned sum, const char *at, const char *end) const
     {
         unsigned complement = sum;
-        if (*at == '#')
-            return std::from_chars(at + 1, end, complement).ptr == end && complement == ~sum;
+        if (*at == '#') {
+            at = std::from_chars(at + 1, end, complement).ptr;
+            return complement == ~sum && (sum >> 20 & 1 ? at == end : at + 2 == end && at[1] == "01"[sum >> 31]);
+        }
         size_t length = text_length(sum);
         return at + length == end && !memcmp(at, &letters[PATTERN - length], length);
     }

@@ -85,6 +85,15 @@ CASE(a_unit_that_needs_a_later_wire_fails_attach_and_sync_until_it_is_unloaded)
     OK(cuout_sync(NULL));
 }
 
+CASE(small_frames_are_not_offered_on_a_gpu_where_they_were_not_measured)
+{
+    stand_in.is_blackwell = true;
+    begin();
+    cuout_detail_register(&first_release);
+    OK(cuout_attach());
+    assert_int_equal(((cuout_device_control *)binding.control)->wires, 1);
+}
+
 CASE(a_unit_that_is_loaded_after_the_attach_fails_the_next_sync)
 {
     begin();

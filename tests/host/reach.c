@@ -2,6 +2,12 @@
 #include "simulator.h"
 
 #include "ring/ring.h"
+#include "ring/small_frame.h"
+
+#ifdef __linux__
+#include <signal.h>
+#include <sys/mman.h>
+#endif
 
 enum { REACH = CUO_RING_REACH_BYTES / CUOUT_CELL_BYTES, LARGE = REACH + 100 };
 
@@ -43,6 +49,48 @@ CASE(frames_larger_than_the_reach_are_crossed_by_their_headers)
     assert_int_equal(end_for(false), 4 * LARGE + 6);
     cuo_ring_destroy(&ring);
 }
+
+static void put_small(uint64_t position)
+{
+    cuout_chunk *chunks = ring.data + position * CUOUT_CELL_CHUNKS;
+    cuout_small_header header = {0};
+    header.checksum = cuo_small_checksum(chunks, position, &header, 0);
+    memcpy(chunks, &header, sizeof header);
+    ring.commits[position] = CUOUT_ANNOUNCED;
+}
+
+CASE(a_large_frame_is_crossed_after_a_small_one_too)
+{
+    OK(cuo_ring_create(&ring, 8 * CUO_RING_REACH_BYTES, true));
+    put_small(5);
+    put(6, LARGE, 0);
+    put_small(6 + LARGE);
+    assert_int_equal(end_for(false), 7 + LARGE);
+    cuo_ring_destroy(&ring);
+}
+
+#ifdef __linux__
+enum { PAGE = 4096 };
+
+/* Runs when the look reads the header of a frame that it has found, and publishes a frame in a page after that one. */
+static void print_meanwhile(int number, siginfo_t *fault, void *context)
+{
+    (void)number, (void)context;
+    size_t page = (size_t)((char *)fault->si_addr - (char *)ring.data) / PAGE;
+    mprotect((char *)ring.data + page * PAGE, PAGE, PROT_READ);
+    ring.commits[(page + 1) * PAGE / CUOUT_CELL_BYTES] = CUOUT_COMMITTED;
+}
+
+LINUX_CASE(a_look_is_not_drawn_on_by_a_producer_that_keeps_printing)
+{
+    skip_if_sanitized();
+    skip_if(sysconf(_SC_PAGESIZE) != PAGE, "pages are not of 4 KiB");
+    OK(cuo_ring_create(&ring, 2 * CUO_RING_REACH_BYTES, true));
+    OK(sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = print_meanwhile, .sa_flags = SA_SIGINFO}, NULL));
+    OK(mprotect(ring.data, CUO_RING_REACH_BYTES / 2, PROT_NONE));
+    assert_int_equal(end_for(false), PAGE / CUOUT_CELL_BYTES + 1);
+}
+#endif
 
 static cuout_handle handle;
 

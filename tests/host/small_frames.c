@@ -81,6 +81,7 @@ CASE(only_a_lone_lanes_usual_call_to_a_library_with_wire_2_takes_one_cell)
     assert_int_equal(cells_of((struct warp){control, 1, fail_check, .block = 0}), 2);
 }
 
+#ifdef __linux__
 static void print_at_level(unsigned block, unsigned lane)
 {
     static cuout_detail_site sites[] = {SITE("none;", ""), SITE("%d %d %d %d;", "iiii"),
@@ -121,6 +122,7 @@ LINUX_CASE(a_small_frame_says_all_that_a_usual_one_does_live_and_in_a_capture)
         free(small);
     }
 }
+#endif
 
 static void fill(unsigned char *record, size_t size)
 {

@@ -2,6 +2,7 @@
 #include "simulator.h"
 
 #include "output/table.h"
+#include "ring/ring.h"
 
 enum { CALLS = 200 };
 
@@ -134,6 +135,27 @@ CASE(each_line_of_a_graphs_replay_has_that_replays_launch)
     const char *line = text_of(out);
     for (int i = 0; i < 2 * CALLS; i++, line = strchr(line, '\n') + 1)
         assert_int_equal(strtoll(line, NULL, 10), i < CALLS ? 1 + 2LL * CUOUT_LAUNCHES_PER_REPLAY : 2);
+}
+
+static void print_no_values(unsigned block, unsigned lane)
+{
+    static cuout_detail_site plain = SITE("text", "");
+    (void)block, (void)lane;
+    for (int i = 0; i < 3; i++)
+        lane_print(handle, &plain);
+}
+
+/* Such a frame has one cell too, and yet 32 times the text. */
+CASE(whole_warps_with_no_values_make_no_run)
+{
+    struct ring ring;
+    struct frame frames[8];
+    static cuout_device_control own;
+    OK(cuo_ring_create(&ring, MIB, true));
+    cuo_ring_describe(&ring, (uintptr_t)ring.mapping, &own);
+    run((struct warp){&own, ALL_LANES, print_no_values, .block = 0});
+    assert_int_equal(cuo_ring_read(&ring, frames, COUNT(frames)), 1 + 3);
+    cuo_ring_destroy(&ring);
 }
 
 CASE(failures_are_capped)

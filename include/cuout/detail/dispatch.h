@@ -32,10 +32,14 @@ CUOUT_DETAIL_MAY_GATHER int cuout_dispatch(cuout_call *call, cuout_device_contro
     call->draft.control = control;
     call->output = output;
     call->traits = traits;
-    call->draft.header.fields.lanes = lanes;
     cuout_u32 id = (cuout_u32)site_state >> 1;
-    int is_usual = has_control && cuout_is_usual(control, site_state, output, traits);
-    if (is_usual && cuout_can_be_small(lanes, traits)) {
+    int is_usual = 0, is_small = 0;
+    if (has_control) {
+        is_usual = cuout_is_usual(control, site_state, output, traits);
+        is_small = is_usual & cuout_can_be_small(control, lanes, traits);
+    }
+    if (is_small) {
+        call->draft.header.fields.lanes = lanes;
         if (cuout_send_small(call, output, id, traits))
             return CUOUT_OK;
     } else {
@@ -48,7 +52,7 @@ CUOUT_DETAIL_MAY_GATHER int cuout_dispatch(cuout_call *call, cuout_device_contro
             int status = CUOUT_DETAIL_LIKEWISE(cuout_send_unusual)(call, extra);
             if (status)
                 return status;
-        } else if (cuout_send_usual(call, lanes, traits)) {
+        } else if (cuout_send_usual(call)) {
             return CUOUT_OK;
         }
     }

@@ -4,8 +4,8 @@
  * chooses among them.
  *
  * The including file supplies CUOUT_DETAIL_INLINE (how a function is declared), CUOUT_DETAIL_ROLLED (which keeps a loop
- * from being unrolled), CUOUT_DETAIL_FAST_WIRE (the wire that the fast paths use) and the cuout_lane_ and cuout_lanes_
- * primitives. lane.cuh lists the primitives, with what each must guarantee.
+ * from being unrolled), CUOUT_DETAIL_FAST_WIRE (the latest wire that the fast paths use) and the cuout_lane_ and
+ * cuout_lanes_ primitives. lane.cuh lists the primitives, with what each must guarantee.
  *
  * Every kernel with a site pays for this code, even if the site never runs:
  *   - The kernel needs the registers that are live at the site, plus the most that any one step here needs. So a call's

@@ -9,10 +9,11 @@
 
 CUOUT_DETAIL_BEGIN
 
-/* Returns true if a usual call can go in a small frame, which has no room for a failure's kernel tag. */
-CUOUT_DETAIL_INLINE int cuout_can_be_small(cuout_u32 lanes, cuout_u32 traits)
+/* Returns 1 if a usual call can go in a small frame, which has no room for a failure's kernel tag. */
+CUOUT_DETAIL_INLINE int cuout_can_be_small(const cuout_device_control *control, cuout_u32 lanes, cuout_u32 traits)
 {
-    return CUOUT_DETAIL_FAST_WIRE >= CUOUT_SMALL_WIRE && cuout_lane_is_alone(lanes) && !cuout_is_failure(traits);
+    return (CUOUT_DETAIL_FAST_WIRE >= CUOUT_SMALL_WIRE) & cuout_lane_is_alone(lanes) & !cuout_is_failure(traits) &
+           (int)(control->wires >> (CUOUT_SMALL_WIRE - 1));
 }
 
 /* Returns chunk 1 of a small header. A call's traits have its size and level where the header has them. */
@@ -91,14 +92,16 @@ CUOUT_DETAIL_INLINE int cuout_send_small(cuout_call *call, cuout_u32 output, cuo
     checksum += cuout_keep_chunk(call, 2, cuout_time_chunk());
     checksum += cuout_keep_chunk(call, 1, cuout_place_chunk(call->traits));
     header->checksum = checksum;
+    const cuout_device_control *control = draft->control;
+    cuout_chunk *data = control->data;
+    cuout_u32 ring_cells = control->cells;
 
     cuout_u32 position = cuout_wait_for_room(draft, taken);
-    const cuout_device_control *control = draft->control;
-    cuout_chunk *frame = cuout_frame_at(control->data, control->cells, position);
+    cuout_chunk *frame = cuout_frame_at(data, ring_cells, position);
     draft->frame = frame;
     header->checksum = header->checksum + position;
-    cuout_send_kept_chunk(call, draft->frame, 1);
-    cuout_send_kept_chunk(call, draft->frame, 2);
+    cuout_send_kept_chunk(call, frame, 1);
+    cuout_send_kept_chunk(call, frame, 2);
     cuout_send_small_rest(call);
     cuout_send_kept_chunk(call, frame, 3);
     cuout_send_kept_chunk(call, frame, 0);

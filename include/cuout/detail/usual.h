@@ -14,14 +14,14 @@ CUOUT_DETAIL_BEGIN
 
 /*
  * Returns true if this lane's call is a usual one. If so, `site_state` (the site's `state`) has its id in this ring.
- * `has_no_ring` is about the ring, not the output: there is none, or its library is too old for the fast paths.
+ * `has_no_ring` is about the ring, not the output: there is none, or its library is release 0.1.
  * `is_unknown` is cuout_known_id's test, written out because sharing it changes the sender's code (measured).
  */
 CUOUT_DETAIL_INLINE int cuout_is_usual(const cuout_device_control *control, cuout_u64 site_state, cuout_u32 output,
                                        cuout_u32 traits)
 {
     cuout_u64 threads = cuout_lane_peek(&cuout_rule_of(control, output)->threads);
-    cuout_u32 has_no_ring = (control->magic ^ CUOUT_WIRE_MAGIC) | (~control->wires & 1 << (CUOUT_DETAIL_FAST_WIRE - 1));
+    cuout_u32 has_no_ring = (control->magic ^ CUOUT_WIRE_MAGIC) | (~control->wires & 1);
     cuout_u32 is_unknown = (control->ring_id ^ (cuout_u32)(site_state >> 32)) | (~(cuout_u32)site_state & 1);
     cuout_u32 is_special = (traits & CUOUT_TRAIT_UNUSUAL) | (cuout_u32)((threads & CUOUT_DETAIL_NARROWED) >> 32);
     return ((has_no_ring | is_unknown | is_special) == 0) &
@@ -80,10 +80,11 @@ CUOUT_DETAIL_INLINE void cuout_put_header_alone(cuout_draft *draft)
  * Sends a usual call, after cuout_init_header. All the frame's lanes call this. Waits for room in the ring. Returns
  * true if the call's status is CUOUT_OK, and false if cuout_status_after must find out the status.
  */
-CUOUT_DETAIL_INLINE int cuout_send_usual(cuout_call *call, cuout_u32 lanes, cuout_u32 traits)
+CUOUT_DETAIL_INLINE int cuout_send_usual(cuout_call *call)
 {
     cuout_draft *draft = &call->draft;
     volatile cuout_header *header = &draft->header.fields;
+    cuout_u32 lanes = header->lanes, traits = call->traits;
     cuout_u32 cells = cuout_cells_for(cuout_lanes_count(lanes) * cuout_chunks_for(cuout_size_of(traits)));
     header->cells = cells;
     cuout_reservation taken = {0, ~0ull};
