@@ -128,7 +128,7 @@ CASE(a_unit_that_needs_a_later_wire_fails_attach_and_sync_while_other_code_print
     cuout_handle handle{};
     static cuout_detail_unit later = cuout_detail::this_unit;
     SAME(later.release, CUOUT_DETAIL_RELEASE);
-    later.magic = CUOUT_DETAIL_UNIT_MAGIC(2);
+    later.magic = CUOUT_DETAIL_UNIT_MAGIC(3);
     later.release = LATER_RELEASE;
     cuout_detail_register(&later);
     check_refused(cuout_attach());

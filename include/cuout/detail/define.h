@@ -39,11 +39,12 @@ CUOUT_DETAIL_INLINE void cuout_define_site(cuout_call *call)
     const cuout_detail_site *site = call->site;
     cuout_chunk numbers = {{(cuout_u32)site->line, site->flags, 0, 0}};
     cuout_set_own_chunk(call, CUOUT_DEFINE_NUMBERS, numbers);
+    /* In the order of the chunks, these need too many registers under -rdc for sm_120 (measured). */
+    cuout_set_own_chunk(call, CUOUT_DEFINE_FUNCTION, cuout_string_chunk(call->function, 1));
+    cuout_set_own_chunk(call, CUOUT_DEFINE_TYPES, cuout_string_chunk(site->types, 1));
     cuout_set_own_chunk(call, CUOUT_DEFINE_FORMAT, cuout_string_chunk(site->format, 1));
     cuout_set_own_chunk(call, CUOUT_DEFINE_FILE, cuout_string_chunk(site->file, 1));
-    cuout_set_own_chunk(call, CUOUT_DEFINE_FUNCTION, cuout_string_chunk(call->function, 1));
     cuout_set_own_chunk(call, CUOUT_DEFINE_EXPRESSION, cuout_string_chunk(site->expression, 1));
-    cuout_set_own_chunk(call, CUOUT_DEFINE_TYPES, cuout_string_chunk(site->types, 1));
     call->status = CUOUT_OK;
 }
 

@@ -88,6 +88,9 @@ CUOUT_DETAIL_INLINE int cuout_send_small(cuout_call *call, cuout_u32 output, cuo
     cuout_chunk first = {{0, 0, output, id}};
     cuout_u64 checksum = cuout_small_checksum_term(0, first);
     checksum += cuout_keep_chunk(call, 3, cuout_lane_load_chunk(draft->from, size));
+#ifdef __CUDACC_RDC__
+    header->checksum = checksum; /* or the row stays in registers, and 1,024 threads cannot launch (measured) */
+#endif
     cuout_reservation taken = cuout_reserve(draft, cells);
     checksum += cuout_keep_chunk(call, 2, cuout_time_chunk());
     checksum += cuout_keep_chunk(call, 1, cuout_place_chunk(call->traits));
