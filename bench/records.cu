@@ -148,11 +148,48 @@ static void compare_loops()
             100 * (taken[Published] / taken[Counted] - 1));
 }
 
+static double flush_time()
+{
+    return median_of(201, [] {
+        double since = seconds();
+        OK(cuout_flush());
+        return seconds() - since;
+    });
+}
+
+/* Returns records per second by the kernel's own time. The ring must hold them all, so that only the link limits it. */
+template <unsigned Every> static double link_rate(unsigned threads)
+{
+    Sums sums = {false};
+    cuout_output *out;
+    OK(cuout_open_batch_callback(&out, take, &sums, nullptr));
+    cuout_handle handle = handle_of(out);
+    double ms = time_on_gpu([=] { write_records<Every><<<threads / BLOCK, BLOCK>>>(handle); });
+    OK(cuout_close(out));
+    SAME(sums.count.load(), threads / Every);
+    return threads / Every / ms * 1e3;
+}
+
+static void measure_largest_ring(double default_flush)
+{
+    start_with_ring(size_t{1} << 30);
+    OK(cuout_attach());
+    fprintf(report, "a flush with nothing to write: %.1f us; with a ring of 1 GiB: %.1f us\n", 1e6 * default_flush,
+            1e6 * flush_time());
+    double every = median_of(5, [] { return link_rate<1>(1 << 23); });
+    double lone = median_of(5, [] { return link_rate<32>(1 << 25); });
+    fprintf(report, "records that fit that ring, by kernel time: every lane %.2f GB/s, one lane %.2f M/s\n",
+            16 * every / 1e9, lone / 1e6);
+    OK(cuout_shutdown());
+}
+
 void compare_records()
 {
     start(0);
     fputc('\n', report);
     compare_with_copy();
     compare_loops();
+    double default_flush = flush_time();
     OK(cuout_shutdown());
+    measure_largest_ring(default_flush);
 }

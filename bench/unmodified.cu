@@ -31,9 +31,10 @@ static void report_times(const char *name, double alone, double under_run)
 }
 
 /* Times a subject alone and under `cuout run`. The two take turns, since a process's rate depends on the moment. */
-static void compare_processes(const char *name, const std::string &subject, int turns = 3)
+static void compare_processes(const char *name, const std::string &subject, int turns = 3,
+                              const std::string &options = "")
 {
-    const std::string commands[] = {subject, "'" COMMAND "' run " + subject};
+    const std::string commands[] = {subject, "'" COMMAND "' run " + options + subject};
     std::vector<double> us = medians_in_turns(2, turns, [&](size_t i) { return 1e6 / rate_of(commands[i]); });
     report_times(name, us[0], us[1]);
 }
@@ -61,6 +62,7 @@ void compare_unmodified_launches()
     compare_paired_launches("the same with names", "--prefix default '" SUBJECT "'");
     compare_processes("a launch and a wait", "'" SUBJECT "' waits 20000", 7);
     compare_processes("a launch that prints a line", "'" SUBJECT "' prints 20000");
+    compare_processes("the same with names", "'" SUBJECT "' prints 20000", 3, "--prefix default ");
     const char *const formats[] = {"5 bytes",
                                    "206 bytes",
                                    "2,006 bytes",
