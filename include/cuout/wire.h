@@ -240,7 +240,7 @@ enum {
 /* Returns the size in cells of a small frame whose row or record has `bytes`. */
 CUOUT_DETAIL_PURE cuout_u32 cuout_small_cells_for(cuout_u32 bytes)
 {
-    return (CUOUT_SMALL_HEADER_CHUNKS * CUOUT_CHUNK_BYTES + bytes + CUOUT_CELL_BYTES - 1) / CUOUT_CELL_BYTES;
+    return ((cuout_u32)sizeof(cuout_small_header) + bytes + CUOUT_CELL_BYTES - 1) / CUOUT_CELL_BYTES;
 }
 
 /*

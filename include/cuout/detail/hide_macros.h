@@ -346,6 +346,8 @@
 #undef is_real
 #pragma push_macro("is_registered")
 #undef is_registered
+#pragma push_macro("is_small")
+#undef is_small
 #pragma push_macro("is_small_real")
 #undef is_small_real
 #pragma push_macro("is_special")

@@ -171,6 +171,7 @@
 #pragma pop_macro("is_rare")
 #pragma pop_macro("is_real")
 #pragma pop_macro("is_registered")
+#pragma pop_macro("is_small")
 #pragma pop_macro("is_small_real")
 #pragma pop_macro("is_special")
 #pragma pop_macro("is_string_class")
