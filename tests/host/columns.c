@@ -1,4 +1,5 @@
 /* Random columns of values, rendered with each set of vector instructions, against the same rendered one by one. */
+#include "random.h"
 #include "support.h"
 
 #include "render/columns.h"
@@ -9,21 +10,6 @@
 #include <math.h>
 
 enum { MAX_VALUES = 6, ROUNDS = 20000 };
-
-static uint64_t state = 1;
-
-static uint64_t random_bits(void)
-{
-    uint64_t bits = state += 0x9e3779b97f4a7c15u;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9u;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebu;
-    return bits ^ bits >> 31;
-}
-
-static unsigned below(unsigned limit)
-{
-    return (unsigned)(random_bits() % limit);
-}
 
 /* Returns an integer of up to `bits`, which is often next to a power of ten. */
 static uint64_t some_integer(unsigned bits)

@@ -32,32 +32,19 @@ static void begin(void)
     OK(cuout_memory_clear(out));
 }
 
-static void stall(struct warp *warp, unsigned block)
-{
-    *warp = warp_for(block, STALLS);
-    launch(warp);
-    EVENTUALLY(LOAD(warp->stalled));
-}
-
-static void resume(struct warp *warp)
-{
-    STORE(warp->fate, RUNS);
-    join(warp);
-}
-
 CASE(a_flush_reaches_past_stalled_warps_and_nothing_comes_twice)
 {
     struct warp first, second;
     begin();
-    stall(&first, 1);
+    launch_and_await_stall(&first, warp_for(1, STALLS));
     say(2);
-    stall(&second, 3);
+    launch_and_await_stall(&second, warp_for(3, STALLS));
     say(4);
     say(5);
     assert_string_equal(text_of(out), "2a 2b 4a 4b 5a 5b ");
-    resume(&second);
+    resume_and_join(&second);
     assert_string_equal(text_of(out), "2a 2b 4a 4b 5a 5b 3a 3b ");
-    resume(&first);
+    resume_and_join(&first);
     say(6);
     retire_ring(control);
     assert_string_equal(text_of(out), "2a 2b 4a 4b 5a 5b 3a 3b 1a 1b 6a 6b ");
@@ -97,7 +84,7 @@ CASE(a_stalled_warps_cells_are_not_handed_out_again)
     struct warp stalled, flooding;
     begin();
     cuout_u64 hole = control->head;
-    stall(&stalled, 1);
+    launch_and_await_stall(&stalled, warp_for(1, STALLS));
     flooding = (struct warp){control, 1, flood, .block = 0};
     launch(&flooding);
     EVENTUALLY(LOAD(control->head) > hole + control->cells);
@@ -108,7 +95,7 @@ CASE(a_stalled_warps_cells_are_not_handed_out_again)
     assert_int_equal(before, LOAD(printed));
     assert_in_range(before, 1, control->cells);
 
-    resume(&stalled);
+    resume_and_join(&stalled);
     join(&flooding);
     assert_memory_equal(text_of(out) + (size_t)before * LINE_BYTES, "1a 1b ", 6);
     assert_int_equal(stats_of(out).delivered, 4 + LINES);
@@ -135,9 +122,9 @@ static void say_scribbled(unsigned block, void (*scribble)(cuout_chunk *frame))
 {
     struct warp warp;
     size_t cell = control->head % control->cells;
-    stall(&warp, block);
+    launch_and_await_stall(&warp, warp_for(block, STALLS));
     scribble(control->data + cell * CUOUT_CELL_CHUNKS);
-    resume(&warp);
+    resume_and_join(&warp);
 }
 
 static void is_reported_once(void)
@@ -232,7 +219,7 @@ CASE(a_ring_that_one_call_blocks_for_seconds_is_reported)
     begin();
     fill_behind(&stalled, &flooding);
     EVENTUALLY(said(CUOUT_ERR_TIMEOUT, "waited 3 s for one call") == 1);
-    resume(&stalled);
+    resume_and_join(&stalled);
     join(&flooding);
     OK(cuout_close(out));
 }
@@ -244,7 +231,7 @@ CASE(a_full_ring_with_no_good_frame_left_goes_on)
     fill_behind(&stalled, &flooding);
     OK(cuout_flush());
     memset(control->data, 0xa5, SMALL_RING);
-    resume(&stalled);
+    resume_and_join(&stalled);
     join(&flooding);
     is_reported_once();
     assert_int_equal(stats_of(out).delivered, 2 + LINES);

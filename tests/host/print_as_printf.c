@@ -1,4 +1,5 @@
 /* Sites of cuout_print that take printf's steps, against the same sites in the renderer of braces. */
+#include "random.h"
 #include "support.h"
 
 #include "render/columns.h"
@@ -7,21 +8,6 @@
 #include <math.h>
 
 enum { MAX_VALUES = 4, ROUNDS = 30000 };
-
-static uint64_t state = 1;
-
-static uint64_t random_bits(void)
-{
-    uint64_t bits = state += 0x9e3779b97f4a7c15u;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9u;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebu;
-    return bits ^ bits >> 31;
-}
-
-static unsigned below(size_t limit)
-{
-    return (unsigned)(random_bits() % limit);
-}
 
 #define ONE_OF(...) ((const char *[]){__VA_ARGS__}[below(sizeof(const char *[]){__VA_ARGS__} / sizeof(char *))])
 #define APPEND(text, ...) snprintf((text) + strlen(text), sizeof(text) - strlen(text), __VA_ARGS__)

@@ -170,3 +170,16 @@ void run(struct warp warp)
     launch(&warp);
     join(&warp);
 }
+
+void launch_and_await_stall(struct warp *warp, struct warp stalling)
+{
+    *warp = stalling;
+    launch(warp);
+    EVENTUALLY(LOAD(warp->stalled));
+}
+
+void resume_and_join(struct warp *warp)
+{
+    STORE(warp->fate, RUNS);
+    join(warp);
+}

@@ -35,6 +35,9 @@ struct warp {
 void launch(struct warp *warp);
 void join(struct warp *warp); /* asserts that no lane misused a primitive */
 void run(struct warp warp);
+/* Copies `stalling`, whose fate is STALLS, into *warp, and launches that. */
+void launch_and_await_stall(struct warp *warp, struct warp stalling);
+void resume_and_join(struct warp *warp);
 
 /* For kernels. The site's types say what the arguments are, and can be 'i' and 's'. */
 int lane_print(cuout_handle handle, cuout_detail_site *site, ...);

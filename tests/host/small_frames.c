@@ -266,27 +266,14 @@ CASE(the_drain_lets_the_ring_settle_before_it_passes_a_hole)
     assert_int_equal(totals().damaged, 0);
 }
 
-static void stall(struct warp *warp, unsigned block)
-{
-    *warp = lane_for(block, STALLS);
-    launch(warp);
-    EVENTUALLY(LOAD(warp->stalled));
-}
-
-static void resume(struct warp *warp)
-{
-    STORE(warp->fate, RUNS);
-    join(warp);
-}
-
 CASE(an_overwritten_value_is_reported_and_costs_only_its_frame)
 {
     struct warp warp;
     begin((cuout_options){0});
     cuout_chunk *frame = control->data + control->head * CUOUT_CELL_CHUNKS;
-    stall(&warp, 1);
+    launch_and_await_stall(&warp, lane_for(1, STALLS));
     frame[CUOUT_SMALL_HEADER_CHUNKS].word[0]++;
-    resume(&warp);
+    resume_and_join(&warp);
     run(lane_for(2, RUNS));
     FAILS(cuout_flush(), CUOUT_ERR_DAMAGED, "overwritten");
     assert_string_equal(text_of(out), "2 ");
@@ -307,11 +294,11 @@ CASE(the_cursor_passes_a_replays_frames_that_were_read_behind_a_hole)
     long long launch = 1 + 2LL * CUOUT_LAUNCHES_PER_REPLAY;
     begin((cuout_options){.prefix = "{launch}:"});
     run((struct warp){control, 1, tag_a_replay, .block = 0});
-    stall(&warp, 1);
+    launch_and_await_stall(&warp, lane_for(1, STALLS));
     run(lane_for(2, RUNS));
     run(lane_for(3, RUNS));
     OK(cuout_flush());
-    resume(&warp);
+    resume_and_join(&warp);
     snprintf(wanted, sizeof wanted, "%lld:2 %lld:3 %lld:1 ", launch, launch, launch);
     assert_string_equal(text_of(out), wanted);
     retire_ring(control);
