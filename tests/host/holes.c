@@ -207,7 +207,7 @@ CASE(a_ring_full_of_noise_is_reported_and_goes_on)
 static void fill_behind(struct warp *stalled, struct warp *flooding)
 {
     cuout_u64 hole = control->head;
-    stall(stalled, 1);
+    launch_and_await_stall(stalled, warp_for(1, STALLS));
     *flooding = (struct warp){control, 1, flood, .block = 0};
     launch(flooding);
     EVENTUALLY(LOAD(control->host_control->waiting) > hole);
