@@ -19,14 +19,19 @@ void cuo_await_progress(uint64_t deadline)
     cuo_wait_until(&progress, &cuo_outputs_lock, deadline);
 }
 
-void cuo_await_quick_progress(uint64_t deadline)
+bool cuo_poll_for_change(const uint64_t *counter, uint64_t until)
 {
-    uint64_t before = cuo_load(&signals), until = cuo_now() + SPIN_TIME;
+    uint64_t before = cuo_load(counter);
     cuo_unlock_outputs();
-    while (cuo_load(&signals) == before && cuo_now() < until)
+    while (cuo_load(counter) == before && cuo_now() < until)
         cuo_yield();
     cuo_lock_outputs();
-    if (cuo_load(&signals) == before)
+    return cuo_load(counter) != before;
+}
+
+void cuo_await_quick_progress(uint64_t deadline)
+{
+    if (!cuo_poll_for_change(&signals, cuo_now() + SPIN_TIME))
         cuo_await_progress(deadline);
 }
 

@@ -20,6 +20,9 @@ static inline void cuo_unlock_outputs(void)
     cuo_unlock(&cuo_outputs_lock);
 }
 
+/* Polls an atomic counter until it changes or `until`, with the lock let go meanwhile. Returns true if it changed. */
+bool cuo_poll_for_change(const uint64_t *counter, uint64_t until);
+
 /* Wakes the threads in cuo_await_progress: a scan or a write is done, or an output has lost its last user. */
 void cuo_signal_progress(void);
 /* Waits for that signal or the deadline, with the lock let go meanwhile. Can also return early. */

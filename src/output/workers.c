@@ -128,12 +128,8 @@ static void do_job(struct output *out, uint64_t now, struct worker *self, struct
 
 static void spin(uint64_t until)
 {
-    uint64_t offers = cuo_load(&pool.offers);
     pool.spinning = true;
-    cuo_unlock_outputs();
-    while (cuo_load(&pool.offers) == offers && cuo_now() < until)
-        cuo_yield();
-    cuo_lock_outputs();
+    cuo_poll_for_change(&pool.offers, until);
     pool.spinning = false;
 }
 

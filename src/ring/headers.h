@@ -1,4 +1,4 @@
-/* How reader.c and look_ahead.c read a ring's commit bytes and headers. They trust no byte of the ring. */
+/* How the files of ring/ read a ring's commit bytes and headers. They trust no byte of the ring. */
 #ifndef CUO_RING_HEADERS_H
 #define CUO_RING_HEADERS_H
 

@@ -104,7 +104,8 @@ static void skip_damage(struct ring *ring, struct horizon horizon, uint64_t now)
 
 /*
  * A look-ahead goes from the far end back to the cursor. A call that happened before another has the lower position,
- * and was published first. So if it sees a frame, it goes on to see every frame that must precede that one.
+ * and was published first, or as a small frame has had its settling time. So if a look-ahead sees a frame, it goes on
+ * to see every frame that must precede that one.
  */
 void cuo_ring_look_ahead(struct ring *ring, struct horizon horizon, uint64_t now)
 {
