@@ -77,8 +77,9 @@ static void compare_with_copy()
         double bytes = 16 * median_of(5, [=] { return record_rate<1>(RECORDS, reader); });
         fprintf(report, "%-52s %8.2f GB/s, %.0f%% of that\n", names[reader], bytes / 1e9, 100 * bytes / copy);
     }
-    fprintf(report, "%-52s %8.2f M records/s\n", "one lane of each warp",
-            median_of(5, [] { return record_rate<32>(SPARSE_THREADS, Reads); }) / 1e6);
+    for (Reader reader : {Reads, ReadsInParallel})
+        fprintf(report, "%-52s %8.2f M records/s\n", reader == Reads ? "one lane of each warp" : names[reader],
+                median_of(5, [=] { return record_rate<32>(SPARSE_THREADS, reader); }) / 1e6);
 }
 
 /*

@@ -76,6 +76,10 @@ static bool queue(struct output *out, struct ring_holds *ring, const struct mess
     uint64_t messages = cuo_messages_in(group);
     batch->frame_bytes += (size_t)group->frame_bytes * group->run_length;
     batch->messages += messages;
+    /* The parts of a split batch are rendered one after another, so a batch ends before it is likely to need a split.
+     */
+    batch->is_closed |=
+        batch->messages * out->backlog.text_per_message >= (CUO_TEXT_PER_FRAME_BYTE - 1) * batch->max_frame_bytes;
     out->stats.accepted += messages;
     out->stats.pending += messages;
     return true;
@@ -178,6 +182,8 @@ void cuo_backlog_end_render(struct output *out, struct batch *batch, size_t grou
         split(out, batch, groups);
     cuo_drop_pending(out, batch->messages - cuo_rendered_count(&batch->rendered), CUO_NO_MEMORY);
     cuo_batch_set_rendered(out, batch);
+    if (batch->messages)
+        out->backlog.text_per_message = batch->rendered.text.size / batch->messages;
     if (batch->rendered.damaged && !cuo_totals()->damaged)
         cuo_notify_and_defer(
             cuo_fail(CUOUT_ERR_DAMAGED, "a message was overwritten in its ring; look for a write out of bounds"));

@@ -7,6 +7,9 @@
 /* The size of a batch of text from host code, or for an output with a small backlog. A kernel's can be larger. */
 enum { CUO_BATCH_BYTES = 64 << 10 };
 
+/* A batch that renders to more than this is split, so that wide fields cannot swell a backlog. */
+enum { CUO_TEXT_PER_FRAME_BYTE = 4 };
+
 /* What output/ knows of a ring. */
 struct ring_holds {
     struct link batches;     /* that still need the ring, by position */

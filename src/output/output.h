@@ -57,6 +57,7 @@ struct backlog {
     struct batch *unrendered; /* the first batch that no worker has taken */
     struct link busy;         /* in cuo_busy_outputs() */
     size_t bytes;             /* the memory of its rendered batches */
+    size_t text_per_message;  /* in the batch that was rendered last */
     unsigned copies;          /* how many batches have a copy of their frames */
     unsigned writers;         /* how many of its batches are being written */
     uint64_t lingers_until;   /* a little text is not written before this time */

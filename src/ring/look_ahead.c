@@ -50,6 +50,28 @@ static uint64_t after_last_in_reach(const struct ring *ring)
     }
 }
 
+/* Returns where the cover ends, from the frames that have been read and those with commit bytes before `end`. */
+CUO_MAY_RACE static uint64_t find_cover_end(const struct ring *ring, uint64_t end)
+{
+    struct bare_header bare;
+    for (uint64_t position = end; position > ring->cursor;) {
+        position -= 1 + (position - 1) % CUOUT_COVER_PERIOD;
+        if (position >= ring->cursor && position + CUOUT_COVER_CELLS > ring->cover_end &&
+            cuo_check_bare(cuo_ring_frame_at(ring, position), position, &bare))
+            return position + CUOUT_COVER_CELLS;
+    }
+    return ring->cover_end;
+}
+
+/* Returns the position just after the last frame from `start` up to `end` that sets no commit byte, or `start`. */
+static uint64_t after_last_unannounced(const struct ring *shared_ring, uint64_t start, uint64_t end)
+{
+    const struct ring ring = *shared_ring;
+    while (end > start && !cuo_has_unannounced(&ring, end - 1))
+        end--;
+    return end > start ? end : start;
+}
+
 /*
  * A call that happened before another has issued its stores before the other reserves. So once a frame has been seen,
  * the frames that must precede it, or any frame before it, are at most on their way.
@@ -62,6 +84,8 @@ struct horizon cuo_ring_find_horizon(const struct ring *ring, bool is_thorough)
         horizon.announced = ring->cursor;
     horizon.end = is_thorough || ring->cells <= REACH_CELLS ? after_last_set(ring, ring->cursor, limit)
                                                             : after_last_in_reach(ring);
+    horizon.cover_end = ring->is_device ? find_cover_end(ring, horizon.end) : 0;
+    horizon.end = after_last_unannounced(ring, horizon.end, horizon.cover_end < limit ? horizon.cover_end : limit);
     return horizon;
 }
 
@@ -102,6 +126,14 @@ static void skip_damage(struct ring *ring, struct horizon horizon, uint64_t now)
         ring->cursor = waiting;
 }
 
+/* Sets the commit byte of each whole frame before the horizon that sets none itself. */
+static void announce_bare(struct ring *ring, struct horizon horizon)
+{
+    for (uint64_t position = ring->cursor; position < horizon.end && position < horizon.cover_end; position++)
+        if (!cuo_load(cuo_ring_commit_at(ring, position)) && cuo_has_unannounced(ring, position))
+            cuo_store(cuo_ring_commit_at(ring, position), CUOUT_ANNOUNCED);
+}
+
 /*
  * A look-ahead goes from the far end back to the cursor. A call that happened before another has the lower position,
  * and was published first, or as a small frame has had its settling time. So if a look-ahead sees a frame, it goes on
@@ -109,6 +141,8 @@ static void skip_damage(struct ring *ring, struct horizon horizon, uint64_t now)
  */
 void cuo_ring_look_ahead(struct ring *ring, struct horizon horizon, uint64_t now)
 {
+    ring->checked_end = 0;
+    announce_bare(ring, horizon);
     skip_damage(ring, horizon, now);
     bool stray = false;
     ring->ahead = ring->ahead_end = ring->cursor;

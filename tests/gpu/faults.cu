@@ -3,6 +3,7 @@
 #define NDEBUG /* cuout_assert must stay */
 #include "traffic.cuh"
 
+#include <array>
 #include <random>
 
 enum { THREADS = 64 * 256 };
@@ -14,19 +15,24 @@ static __device__ void fault(bool traps, int *nowhere)
     *nowhere = 1;
 }
 
+enum Traffic { LONE_TEXT, WARPS_TEXT, LONE_RECORDS };
+
 /* `finished` counts, per thread, the calls that have returned. */
-template <bool Alone>
+template <Traffic Is>
 static __global__ void chatter_until_fault(cuout_handle handle, const char *letters, volatile unsigned *finished,
                                            unsigned culprit, unsigned when, int *nowhere, bool traps)
 {
     for (unsigned round = 0; round <= when + 20; round++) {
         auto step = [=] {
-            (Alone ? say_mostly_numbers : say)(handle, letters, thread_id(), round);
+            if (Is == LONE_RECORDS)
+                write_numbers(handle, thread_id(), round);
+            else
+                (Is == LONE_TEXT ? say_mostly_numbers : say)(handle, letters, thread_id(), round);
             finished[thread_id()] = round + 1;
             if (thread_id() == culprit && round + 1 == when)
                 fault(traps, nowhere);
         };
-        Alone ? in_turns(step) : step();
+        Is == WARPS_TEXT ? step() : in_turns(step);
     }
 }
 
@@ -35,10 +41,13 @@ CHILD(faults_at_random)
     unsigned seed = std::stoi(argument);
     std::mt19937 random(seed);
     start_with_ring(seed % 4 < 2 ? 65536 : 0);
-    static Ledger ledger(THREADS);
+    const std::array kernels = {chatter_until_fault<LONE_TEXT>, chatter_until_fault<WARPS_TEXT>,
+                                chatter_until_fault<LONE_RECORDS>};
+    unsigned traffic = seed / 4 % kernels.size();
+    Turns &ledger = *(traffic == LONE_RECORDS ? (Turns *)new RecordLedger(THREADS) : new Ledger(THREADS));
     unsigned *finished = mapped<unsigned>(THREADS), culprit = random() % THREADS, when = 1 + random() % 30;
-    (seed % 8 < 4 ? chatter_until_fault<true> : chatter_until_fault<false>)<<<THREADS / 256, 256>>>(
-        handle_of(ledger.out), device_pattern(), finished, culprit, when, nullptr, seed % 2);
+    kernels[traffic]<<<THREADS / 256, 256>>>(handle_of(ledger.out), device_pattern(), finished, culprit, when, nullptr,
+                                             seed % 2);
     CHECK(cudaDeviceSynchronize() != cudaSuccess);
     unsigned long long returned = 0;
     for (unsigned thread = 0; thread < THREADS; thread++)
@@ -71,7 +80,7 @@ static void run_faults(int count)
 
 FAULT_CASE(every_finished_message_survives_a_fault)
 {
-    run_faults(8);
+    run_faults(12);
 }
 
 CHILD(fifty_faults)

@@ -8,13 +8,18 @@
 
 enum { OUTPUTS = 8, THREADS = 1 << 15 };
 
-/* Lone lanes print to the first `lone_outputs`. */
-static unsigned long long soak(size_t ring_bytes, unsigned rounds, int lone_outputs = 2)
+/* Lone lanes write records to the first `record_outputs`, and print to the rest of the first `lone_outputs`. */
+static unsigned long long soak(size_t ring_bytes, unsigned rounds, int lone_outputs = 3, int record_outputs = 1,
+                               int outputs = OUTPUTS)
 {
     start_with_ring(ring_bytes);
     const char *letters = device_pattern();
-    std::vector<Ledger *> ledgers;
-    for (int i = 0; i < OUTPUTS; i++) {
+    std::vector<Turns *> ledgers;
+    for (int i = 0; i < record_outputs; i++) {
+        ledgers.push_back(new RecordLedger(THREADS));
+        write_alone<<<THREADS / 256, 256, 0, new_stream()>>>(handle_of(ledgers[i]->out), rounds);
+    }
+    for (int i = record_outputs; i < outputs; i++) {
         ledgers.push_back(new Ledger(THREADS));
         (i < lone_outputs ? chatter_alone : chatter)<<<THREADS / 256, 256, 0, new_stream()>>>(
             handle_of(ledgers[i]->out), letters, 0, rounds);
@@ -24,12 +29,12 @@ static unsigned long long soak(size_t ring_bytes, unsigned rounds, int lone_outp
                               while (!is_done)
                                   OK(cuout_flush());
     });
-    for (Ledger *ledger : ledgers)
+    for (Turns *ledger : ledgers)
         ledger->close_after(rounds);
     is_done = true;
     flusher.join();
     cuout_stats totals = stats_of(nullptr);
-    SAME(totals.delivered, 1ull * OUTPUTS * THREADS * rounds);
+    SAME(totals.delivered, 1ull * outputs * THREADS * rounds);
     SAME(totals.damaged, 0);
     OK(cuout_shutdown());
     printf("%llu messages, %llu bytes, through a ring of %zu KiB\n", totals.delivered, totals.bytes, ring_bytes >> 10);
@@ -42,10 +47,13 @@ CASE(a_short_soak)
     soak(65536, 8);
     soak(65536, 8, OUTPUTS);
     soak(16 << 20, 128);
+    soak(16 << 20, 256, 1, 1, 1);
 }
 
 CHILD(a_billion_messages)
 {
     soak(65536, 64, OUTPUTS);
+    soak(65536, 512, 2, 2, 2);
+    soak(16 << 20, 32768, 1, 1, 1);
     CHECK(soak(65536, 128) + soak(1 << 20, 896) + soak(16 << 20, 3072) >= 1000000000);
 }

@@ -90,12 +90,21 @@ template <class Step> __device__ void in_turns(Step step)
         say(handle, letters, thread_id(), round);
 }
 
-struct Ledger {
+struct Turns {
     std::vector<unsigned> next; /* per thread, the round that must come next */
-    const std::string &letters = pattern();
-    cuout_output *out = open_callback(*this);
+    cuout_output *out;
 
-    explicit Ledger(size_t threads) : next(threads) {}
+    void close_after(unsigned rounds)
+    {
+        OK(cuout_close(out));
+        SAME(std::count(next.begin(), next.end(), rounds), next.size());
+    }
+};
+
+struct Ledger : Turns {
+    const std::string &letters = pattern();
+
+    explicit Ledger(size_t threads) : Turns{std::vector<unsigned>(threads), open_callback(*this)} {}
 
     bool is_tail_of(unsigned sum, const char *at, const char *end) const
     {
@@ -119,10 +128,40 @@ struct Ledger {
             !is_tail_of(sum, at, end - 1) || end[-1] != '\n')
             fail(__FILE__, __LINE__, "wrong, or out of turn: " + std::string(message.bytes));
     }
+};
 
-    void close_after(unsigned rounds)
+/* Sends a record of 16 bytes, which a lone lane puts in a bare frame, or now and then one that has it twice. */
+__device__ inline int write_numbers(cuout_handle handle, unsigned thread, unsigned round)
+{
+    unsigned sum = checksum(thread, round);
+    uint4 twice[] = {{thread, round, sum, ~sum}, {thread, round, sum, ~sum}};
+    return cuout_write(handle, twice, sum % 16384 ? sizeof *twice : sizeof twice);
+}
+
+[[maybe_unused]] static __global__ void write_alone(cuout_handle handle, unsigned rounds)
+{
+    for (unsigned round = 0; round < rounds; round++)
+        in_turns([=] { write_numbers(handle, thread_id(), round); });
+}
+
+/* A Ledger for write_numbers. */
+struct RecordLedger : Turns {
+    explicit RecordLedger(size_t threads) : Turns{std::vector<unsigned>(threads), nullptr}
     {
-        OK(cuout_close(out));
-        SAME(std::count(next.begin(), next.end(), rounds), next.size());
+        auto call = [](void *user, const cuout_batch *batch) { return ((RecordLedger *)user)->take(*batch), 0; };
+        OK(cuout_open_batch_callback(&out, call, this, nullptr));
+    }
+
+    void take(const cuout_batch &batch)
+    {
+        const uint4 *record = (const uint4 *)batch.bytes;
+        for (size_t i = 0; i < batch.count; i++) {
+            auto [thread, round, sum, complement] = *record;
+            CHECK(thread < next.size() && round == next[thread]++);
+            CHECK(sum == checksum(thread, round) && complement == ~sum);
+            CHECK(sum % 16384 || !memcmp(record, record + 1, sizeof *record));
+            record += sum % 16384 ? 1 : 2;
+        }
+        CHECK((const char *)record == (const char *)batch.bytes + batch.size);
     }
 };
