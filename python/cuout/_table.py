@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _LISTED = 10
+_BATCH = 1 << 22  # messages in one read, which ends with a wait for the library's threads
 
 
 class Table(dict[Site, "NDArray[Any]"]):
@@ -90,7 +91,7 @@ def read_table(path: bytes | None, blocks: list[bytes], prefix: bytes | None = N
     """As `table`, with only the messages whose format, or whose text from the tap, starts with `prefix`."""
     reader = Reader(path, COLUMNS, prefix=prefix)
     try:
-        for _ in reader.read(blocks, warns=warns):
+        for _ in reader.read(blocks, _BATCH, warns=warns):
             pass
         sheets = reader.sheets()
         keys = _distinct([sheet.site for sheet in sheets])

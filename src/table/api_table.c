@@ -96,7 +96,7 @@ static int add_event(cuout_detail_table *table, const struct event *event)
     return has_memory ? CUOUT_OK : cuo_out_of_memory();
 }
 
-int cuout_detail_table_read(cuout_detail_table *table, size_t count)
+static int read_events(cuout_detail_table *table, size_t count)
 {
     size_t max_text = table->mode == CUOUT_DETAIL_TABLE_RECORDS ? SIZE_MAX : MAX_TEXT_AT_ONCE;
     for (size_t done = 0; done < count && table->rendered.text.size < max_text;) {
@@ -112,6 +112,14 @@ int cuout_detail_table_read(cuout_detail_table *table, size_t count)
             return status;
     }
     return CUOUT_OK;
+}
+
+/* No thread outlives the call, so the caller can fork or take rows between two reads. */
+int cuout_detail_table_read(cuout_detail_table *table, size_t count)
+{
+    int status = read_events(table, count);
+    cuo_fillers_finish(&table->sheets.fillers);
+    return status;
 }
 
 int cuout_detail_table_describe(cuout_detail_table *table, size_t site, const char **json)

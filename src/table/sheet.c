@@ -2,12 +2,9 @@
 #include "table/sheet.h"
 
 #include "capture/layout.h"
-#include "os/os.h"
+#include "os/huge_buffer.h"
 #include "render/field.h"
 #include "render/json.h"
-
-/* Rows get huge pages from this size on, so that the unused end of their last page is a small part of their memory. */
-enum { HUGE_ROWS_BYTES = 8 << 20 };
 
 static bool has_items(const struct sheet_column *column)
 {
@@ -58,6 +55,7 @@ struct sheet *cuo_sheet_create(const struct heading *heading, size_t lead_bytes)
         column->offset = (uint32_t)cuo_padded(sheet->row_bytes, bytes);
         sheet->row_bytes = column->offset + bytes;
         alignment = bytes > alignment ? bytes : alignment;
+        sheet->has_items |= has_items(column);
     }
     sheet->row_bytes = cuo_padded(sheet->row_bytes, alignment);
     return sheet;
@@ -168,33 +166,28 @@ static void add_scalars(const struct argument_type *type, char *cell, size_t row
     }
 }
 
-/*
- * Makes room for `more` bytes of rows. Returns false if there is no memory. In small pages, a large sheet's page faults
- * would take longer than all the rest of reading it.
- */
-static bool reserve_rows(struct buffer *rows, size_t more)
+void cuo_sheet_fill(const struct sheet *sheet, char *first, const struct row *row, size_t count)
 {
-    if (rows->size < HUGE_ROWS_BYTES || rows->capacity - rows->size >= more)
-        return cuo_buffer_reserve(rows, more);
-    size_t capacity = rows->size + rows->size / 2 + more;
-    char *bytes = cuo_realloc_huge(rows->bytes, capacity);
-    if (bytes)
-        *rows = (struct buffer){bytes, rows->size, capacity};
-    return bytes;
+    const struct column *sources = cuo_arguments_of(row->group->site);
+    memset(first, 0, count * sheet->row_bytes);
+    for (size_t i = 0; i < sheet->column_count; i++) {
+        const struct sheet_column *column = &sheet->columns[i];
+        if (!has_items(column))
+            add_scalars(column->type, first + column->offset, sheet->row_bytes, cuo_value_in(row, sources[i]), count);
+    }
 }
 
 char *cuo_sheet_add(struct sheet *sheet, struct row *row, size_t count)
 {
     size_t row_bytes = sheet->row_bytes;
-    if (!reserve_rows(&sheet->rows, count * row_bytes))
+    if (!cuo_buffer_reserve_huge(&sheet->rows, count * row_bytes, CUO_LARGE_SHEET_BYTES))
         return NULL;
-    char *first = memset(sheet->rows.bytes + sheet->rows.size, 0, count * row_bytes);
+    char *first = sheet->rows.bytes + sheet->rows.size;
+    cuo_sheet_fill(sheet, first, row, count);
     const struct column *sources = cuo_arguments_of(row->group->site);
-    for (size_t i = 0; i < sheet->column_count; i++) {
+    for (size_t i = 0; sheet->has_items && i < sheet->column_count; i++) {
         struct sheet_column *column = &sheet->columns[i];
-        if (!has_items(column))
-            add_scalars(column->type, first + column->offset, row_bytes, cuo_value_in(row, sources[i]), count);
-        else if (!add_items(column, first + column->offset, row_bytes, row, sources[i], count))
+        if (has_items(column) && !add_items(column, first + column->offset, row_bytes, row, sources[i], count))
             return NULL;
     }
     sheet->rows.size += count * row_bytes;

@@ -7,6 +7,9 @@
 
 enum { CUO_RECENT_STRINGS = 64 };
 
+/* Rows get huge pages from this size on, so that the unused end of their last page is a small part of their memory. */
+enum { CUO_LARGE_SHEET_BYTES = 8 << 20 };
+
 /* One argument. A bfloat16 or an fp8 is stored as the float32 of the same value, since NumPy lacks those types. */
 struct sheet_column {
     const struct argument_type *type;
@@ -27,9 +30,10 @@ struct heading {
 };
 
 struct sheet {
+    struct buffer rows;     /* changes all the time, so it is a cache line away from the layout that fillers read */
     struct heading heading; /* its strings belong to the sheet, and have NULs */
-    struct buffer rows;
     size_t row_bytes, column_count;
+    bool has_items; /* some column has strings or arrays, whose numbers depend on all the earlier rows */
     struct sheet_column columns[];
 };
 
@@ -42,6 +46,12 @@ void cuo_sheet_free(struct sheet *sheet);
  * if there is no memory.
  */
 char *cuo_sheet_add(struct sheet *sheet, struct row *row, size_t count);
+
+/*
+ * Writes `count` rows from `first` on, with the numbers from `*row` on, and zeros for the rest. Any thread can call it,
+ * while another adds to the sheet.
+ */
+void cuo_sheet_fill(const struct sheet *sheet, char *first, const struct row *row, size_t count);
 
 /* Appends the sheet's heading and layout as a JSON object, and a NUL. Returns false if there is no memory. */
 bool cuo_sheet_describe(const struct sheet *sheet, struct buffer *to);

@@ -1,5 +1,7 @@
-/* Finds each message's sheet, and writes its place. */
+/* Finds each message's sheet, and adds its row. */
 #include "table/sheets.h"
+
+#include "table/places.h"
 
 /* C sends a NULL pointer as a string, so one call can be several sites. Those of one family share a sheet. */
 struct sheet_key {
@@ -101,27 +103,6 @@ static bool has_prefix(const char *prefix, const struct heading *heading, struct
     return text.bytes && text.size >= strlen(prefix) && !memcmp(text.bytes, prefix, strlen(prefix));
 }
 
-/* Writes the place of each of `lanes`, `stride` bytes apart. Their numbers rise from `number` by `step`. */
-static void put_places(char *to, size_t stride, const struct origin *origin, uint32_t lanes, int64_t number, int step)
-{
-    bool is_tapped = cuo_is_tapped(origin), is_known = !cuo_has_unknown_thread(origin);
-    cuout_detail_table_place model = {.time_ns = (long long)origin->time,
-                                      .device_time_ns = is_tapped ? 0 : (long long)origin->device_time,
-                                      .launch = is_tapped ? 0 : (long long)origin->launch,
-                                      .rank = origin->rank,
-                                      .multiprocessor = (short)origin->multiprocessor,
-                                      .device = (signed char)origin->device,
-                                      .level = (signed char)origin->level};
-    for (int i = 0; i < 3; i++)
-        model.block[i] = model.thread[i] = is_known ? (int)origin->block[i] : -1;
-    for (; lanes; lanes &= lanes - 1, to += stride, number += step) {
-        cuout_detail_table_place *place = memcpy(to, &model, sizeof model);
-        place->number = number;
-        if (is_known)
-            cuo_thread_of(origin, (uint32_t)__builtin_ctz(lanes), (unsigned *)place->thread);
-    }
-}
-
 /* Adds the messages of `lanes`, which share a heading, and moves `*row` past them. */
 static bool add_messages(struct sheets *sheets, const struct origin *origin, struct row *row, uint32_t lanes)
 {
@@ -136,14 +117,19 @@ static bool add_messages(struct sheets *sheets, const struct origin *origin, str
     if (!find_sheet(sheets, heading, &number))
         return false;
     struct sheet *sheet = cuo_sheet_at(sheets, number);
+    if (!sheets->is_in_order && !(origin->site->wire.flags & OWN_HEADING) &&
+        cuo_fillers_add(&sheets->fillers, sheet, row->group, first)) {
+        cuo_skip_rows(row, count);
+        return true;
+    }
     char *rows = cuo_sheet_add(sheet, row, count);
     if (!rows || (sheets->is_in_order && !cuo_buffer_reserve(&sheets->places, count * place_bytes)))
         return false;
     if (sheets->is_in_order) {
-        put_places(sheets->places.bytes + sheets->places.size, place_bytes, origin, lanes, (int64_t)number, 0);
+        cuo_put_places(sheets->places.bytes + sheets->places.size, place_bytes, origin, lanes, (int64_t)number, 0);
         sheets->places.size += count * place_bytes;
     } else {
-        put_places(rows, sheet->row_bytes, origin, lanes, first, 1);
+        cuo_put_places(rows, sheet->row_bytes, origin, lanes, first, 1);
     }
     return true;
 }
@@ -170,6 +156,7 @@ void cuo_sheets_free(struct sheets *sheets)
     struct sheet *sheet;
     for (size_t i = 0; (sheet = cuo_sheet_at(sheets, i)); i++)
         cuo_sheet_free(sheet);
+    cuo_fillers_free(&sheets->fillers);
     cuo_buffer_free(&sheets->all);
     cuo_buffer_free(&sheets->places);
     cuo_hash_free(&sheets->index);

@@ -3,7 +3,7 @@
 #define CUO_TABLE_SHEETS_H
 
 #include "capture/reader.h"
-#include "table/sheet.h"
+#include "table/fillers.h"
 
 #include <cuout/detail/table.h>
 
@@ -17,9 +17,13 @@ struct sheets {
     struct hash_table index; /* from a heading to its sheet's number */
     struct buffer places;
     int64_t messages; /* how many the events so far have had */
+    struct fillers fillers;
 };
 
-/* Adds the messages of a frame or a summary. Returns false if there is no memory. */
+/*
+ * Adds the messages of a frame or a summary. Returns false if there is no memory. Call cuo_fillers_finish before
+ * reading or freeing any rows.
+ */
 bool cuo_sheets_add(struct sheets *sheets, const struct event *event);
 
 /* Returns the sheet with this number, or NULL past the last. */

@@ -129,6 +129,7 @@ wrap(host_shared_sites cuo_limiter_at)
 wrap(host_replays cuo_replay_watch)
 wrap(host_small_frames cuo_ring_find_horizon cuo_ring_look_ahead)
 wrap(host_notes_file cuo_shared_file_room)
+wrap(host_tables cuo_core_count cuo_thread_start cuo_thread_join cuo_realloc_huge)
 
 target_compile_definitions(host_command PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_definitions(host_spans PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -144,6 +145,7 @@ if(WIN32)
 endif()
 
 wrap(host_shortages malloc calloc realloc strdup free cuo_map cuo_unmap cuo_file_write_some)
+wrap(host_tables realloc)
 
 add_host_program(renderer renderer.cpp renderer.cpp cuout)
 find_path(FMT_INCLUDE_DIR fmt/format.h REQUIRED)
