@@ -128,7 +128,7 @@ void open_inputs_with(struct inputs *inputs, const struct request *request, stru
         if (is_stdin && (has_stdin || cuo_file_is_terminal(cuo_stream_fd(stdin))))
             refuse_usage("- can be given once, and needs a file or a pipe on the standard input");
         has_stdin |= is_stdin;
-        *blocks = (struct blocks){.name = is_stdin ? "the standard input" : request->files[i], .non_blocking = true};
+        *blocks = (struct blocks){.name = is_stdin ? "the standard input" : request->files[i]};
         blocks->fd = cuo_stream_fd(stdin);
         int error = is_stdin ? 0 : cuo_file_open(blocks->name, &blocks->fd);
         if (error) {
@@ -138,6 +138,7 @@ void open_inputs_with(struct inputs *inputs, const struct request *request, stru
         }
         uint64_t size;
         sized &= input->is_regular = cuo_file_size(blocks->fd, &size);
+        blocks->non_blocking = !input->is_regular;
         if (hooks.takes_file && input->is_regular && !is_stdin && hooks.takes_file(hooks.user, blocks->name)) {
             cuo_file_close(blocks->fd);
             has_other_files = true;

@@ -7,6 +7,7 @@
 
 enum {
     READ_BYTES = 256 << 10,
+    LARGE_BLOCK_BYTES = 64 << 10,
     LEAD_BYTES = 64 << 10 /* a capture's first block is small, so even with that damaged, another starts within this */
 };
 
@@ -35,6 +36,14 @@ int cuo_blocks_feed(struct blocks *blocks, struct span bytes)
     return cuo_buffer_append(&blocks->window, bytes.bytes, bytes.size) ? CUOUT_OK : cuo_out_of_memory();
 }
 
+/* A read stops at the header after a large block, since whatever follows that block must be moved to the front. */
+static size_t bytes_to_read(const struct blocks *blocks, size_t wanted)
+{
+    size_t enough = wanted - held(blocks) + sizeof(struct block_header),
+           room = blocks->window.capacity - blocks->window.size;
+    return wanted < LARGE_BLOCK_BYTES ? READ_BYTES : enough < room ? enough : room;
+}
+
 /* Reads until `wanted` bytes are held, or returns CUOUT_END. The window grows only as bytes really arrive. */
 static int fill(struct blocks *blocks, size_t wanted)
 {
@@ -47,7 +56,7 @@ static int fill(struct blocks *blocks, size_t wanted)
         size_t size;
         if (!cuo_buffer_reserve(window, READ_BYTES))
             return cuo_out_of_memory();
-        int error = cuo_file_read_some(blocks->fd, window->bytes + window->size, READ_BYTES, &size);
+        int error = cuo_file_read_some(blocks->fd, window->bytes + window->size, bytes_to_read(blocks, wanted), &size);
         if (error)
             return cuo_fail(CUOUT_ERR_IO, "cannot read %.700s: %s", blocks->name, cuo_strerror(error));
         if (!size)

@@ -310,8 +310,9 @@ static int read_frame(struct capture *capture, const struct entry_header *entry,
     group->rank = capture->header.rank;
     event->kind = is_frame ? EVENT_FRAME : EVENT_SUMMARY;
     event->summary = summary;
-    event->sender =
-        is_frame && capture->writer && !group->record_bytes ? cuo_stored_sender(group) : (struct kernel_clues){0};
+    event->sender = (struct kernel_clues){0};
+    if (is_frame && capture->writer && !group->record_bytes)
+        cuo_load_sender(group, &event->sender);
     return CUOUT_OK;
 }
 

@@ -86,11 +86,10 @@ bool cuo_load_frame(struct span stored, const struct site *site, bool has_rows, 
     return !has_rows || cuo_frame_fits_site(&frame, site);
 }
 
-struct kernel_clues cuo_stored_sender(const struct message_group *group)
+void cuo_load_sender(const struct message_group *group, struct kernel_clues *sender)
 {
-    cuout_header header;
-    memcpy(&header, group->frame, sizeof header);
-    struct kernel_clues sender = {.site_id = header.site};
-    cuo_read_kernel_tag(&sender, header.level, 1);
-    return sender;
+    uint32_t level;
+    memcpy(&level, (const char *)group->frame + offsetof(cuout_header, level), sizeof level);
+    memcpy(&sender->site_id, (const char *)group->frame + offsetof(cuout_header, site), sizeof sender->site_id);
+    cuo_read_kernel_tag(sender, level, 1);
 }

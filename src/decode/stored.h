@@ -19,7 +19,7 @@ void cuo_store_header(const struct origin *origin, char *to);
  */
 bool cuo_load_frame(struct span stored, const struct site *site, bool has_rows, struct message_group *group);
 
-/* Returns what a loaded frame of messages, from a file of version 2, says of the kernel that sent it. */
-struct kernel_clues cuo_stored_sender(const struct message_group *group);
+/* Fills a zeroed `*sender` with what a loaded frame of messages, from a file of version 2, says of its kernel. */
+void cuo_load_sender(const struct message_group *group, struct kernel_clues *sender);
 
 #endif
