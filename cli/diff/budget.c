@@ -2,9 +2,12 @@
 #include "budget.h"
 
 #include "../complain.h"
-#include "os/os.h"
+#include "os/huge_buffer.h"
 
 enum { MAX_STEP = 1 << 20, HUGE_PAGE_BYTES = 2 << 20, MAX_ARENA_STEP = 16 * HUGE_PAGE_BYTES };
+
+/* From this size on, an arena or a list gets huge pages, unless their unused ends could matter to the budget. */
+enum { LARGE_BYTES = 512 << 10, AMPLE_BUDGET = 64 * HUGE_PAGE_BYTES };
 
 static uint64_t budget;
 static uint64_t spent; /* atomic */
@@ -79,7 +82,7 @@ void free_table(struct hash_table *table, struct hash_shape shape)
 void grow_arena(struct arena *arena, size_t bytes)
 {
     size_t step = arena->total / 8 < MAX_ARENA_STEP ? arena->total / 8 : MAX_ARENA_STEP;
-    bool is_huge = step >= HUGE_PAGE_BYTES; /* faults on small pages would take a sixth of the time */
+    bool is_huge = step >= HUGE_PAGE_BYTES || (arena->total >= LARGE_BYTES && budget_left() >= AMPLE_BUDGET);
     size_t size = ARENA_MARGIN + bytes + step;
     size = is_huge ? (size + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES : size;
     spend(size);
@@ -93,7 +96,8 @@ void grow_list(struct list *list, size_t more)
     size_t step = list->counted / 4 < MAX_STEP ? list->counted / 4 : MAX_STEP;
     size_t wanted = list->buffer.size + more + step;
     spend(wanted - list->counted);
-    need_memory(cuo_buffer_reserve(&list->buffer, more + step));
+    size_t huge_from = budget_left() >= AMPLE_BUDGET ? LARGE_BYTES : SIZE_MAX;
+    need_memory(cuo_buffer_reserve_huge(&list->buffer, more + step, huge_from));
     list->counted = wanted;
 }
 
