@@ -27,8 +27,8 @@ static void join_sites(struct pairing *pairing, int side)
     const struct recording *run = &pairing->comparison->runs[side];
     uint32_t *sites = pairing->sites[side] = allocate_counted(run->launches.count, sizeof *sites);
     memset(sites, 0xff, run->launches.count * sizeof *sites);
-    for (size_t i = 0; i < call_count(run); i++) {
-        const struct call *call = call_at(run, i);
+    for (size_t i = 0; i < ITEM_COUNT(uint32_t, run->first_calls); i++) {
+        const struct call *call = call_at(run, ITEMS(uint32_t, run->first_calls)[i]);
         uint32_t site = source_of(run, call)->pair, *known = &sites[call->launch];
         if (site == *known || !is_in_both_runs(site_pair_at(pairing->comparison, site)))
             continue;

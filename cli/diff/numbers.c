@@ -11,7 +11,7 @@ struct grid {
     int fraction_bits, least_exponent; /* the exponent is that of the smallest normal number */
 };
 
-static struct grid grid_of(char type)
+static inline struct grid grid_of(char type)
 {
     switch (type) {
     case CUOUT_DETAIL_TYPE_F32:

@@ -92,6 +92,7 @@ static void describe_variant(struct recording *run, struct variant *variant, con
     need_memory(!is_passed || cuo_format_parse(&parsed, source->format, arguments));
     const struct format *format = is_passed ? &parsed : &site->format;
     variant->source = NUMBER_IN(run->sources, source);
+    variant->last_launch = NONE;
     variant->texts = format->texts;
     while (arguments[variant->value_count].type)
         variant->value_count++;
@@ -118,15 +119,38 @@ static uint32_t find_variant(struct recording *run, const struct site *site, con
     return run->last_variant = NUMBER_IN(run->variants, variant);
 }
 
+/* This and find_launch compare field by field, since a key that has just been built would stall a wider load. */
 static struct context *find_context(struct recording *run, const struct origin *origin, uint32_t process)
 {
+    struct context *context = run->contexts.count ? ENTRY(struct context, run->contexts, run->last_context) : NULL;
+    if (context && context->key.rank == origin->rank && context->key.device == origin->device &&
+        context->key.process == process && context->key.ring_id == origin->ring_id)
+        return context;
     struct ring_key key = {origin->rank, origin->device, process, origin->ring_id};
-    if (!run->contexts.count || memcmp(&key, &run->last_ring_key, sizeof key) != 0) {
-        struct context *context = find_or_add(&run->contexts, SHAPE_OF(struct context), &key, NULL);
-        run->last_context = NUMBER_IN(run->contexts, context);
-        run->last_ring_key = key;
+    context = find_or_add(&run->contexts, SHAPE_OF(struct context), &key, NULL);
+    run->last_context = NUMBER_IN(run->contexts, context);
+    return context;
+}
+
+/* The launch is in the context that was found last. */
+static struct launch *find_launch(struct recording *run, const struct origin *origin, uint64_t time)
+{
+    enum launch_kind kind = origin->device >= 0 ? KERNEL : cuo_is_tapped(origin) ? TAP : HOST_THREAD;
+    uint64_t number = kind == KERNEL ? origin->launch : kind == TAP ? 0 : origin->first_thread;
+    struct launch *launch = run->launches.count ? launch_at(run, run->last_launch) : NULL;
+    if (launch && launch->key.kind == kind && launch->key.number == number && launch->key.context == run->last_context)
+        return launch;
+    struct launch_key key = {number, run->last_context, kind};
+    bool is_new;
+    launch = find_or_add(&run->launches, SHAPE_OF(struct launch), &key, &is_new);
+    if (is_new)
+        *launch = (struct launch){key, time, .pair = NONE};
+    if (!launch->block_width) {
+        launch->block_width = origin->block_width;
+        launch->block_height = origin->block_height;
     }
-    return ENTRY(struct context, run->contexts, run->last_context);
+    run->last_launch = NUMBER_IN(run->launches, launch);
+    return launch;
 }
 
 /* Returns a call that has its time and place. */
@@ -134,37 +158,26 @@ static struct call locate(struct recording *run, const struct origin *origin, ui
 {
     struct context *context = find_context(run, origin, process);
     context->latest_time = origin->time > context->latest_time ? origin->time : context->latest_time + 1;
-    struct launch_key key = {origin->launch, run->last_context, KERNEL};
-    if (origin->device < 0)
-        key = cuo_is_tapped(origin) ? (struct launch_key){0, key.context, TAP}
-                                    : (struct launch_key){origin->first_thread, key.context, HOST_THREAD};
-    const struct launch_key *last = &run->last_launch_key; /* memcmp would stall on the stores that made `key` */
-    if (!run->launches.count || key.number != last->number || key.context != last->context || key.kind != last->kind) {
-        bool is_new;
-        struct launch *launch = find_or_add(&run->launches, SHAPE_OF(struct launch), &key, &is_new);
-        if (is_new)
-            *launch = (struct launch){key, context->latest_time, .pair = NONE};
-        if (!launch->block_width) {
-            launch->block_width = origin->block_width;
-            launch->block_height = origin->block_height;
-        }
-        run->last_launch = NUMBER_IN(run->launches, launch);
-        run->last_launch_key = key;
-    }
-    bool is_host = key.kind == HOST_THREAD;
+    bool is_host = find_launch(run, origin, context->latest_time)->key.kind == HOST_THREAD;
     return (struct call){context->latest_time, is_host ? 0 : cuo_block_number(origin), run->last_launch,
                          .first_thread = is_host ? 0 : origin->first_thread, .lanes = origin->lanes};
 }
 
-static void add_call(struct recording *run, const struct call *call, const void *values, size_t bytes)
+/* It is inline so that the call goes from registers to its place, with no copy to stall on. */
+static inline __attribute__((always_inline)) void add_call(struct recording *run, struct call call, const void *values,
+                                                           size_t bytes)
 {
     if (call_count(run) == NONE)
         exceed_budget();
-    struct call *copy = take_from(&run->memory, sizeof *call + cuo_padded(bytes, _Alignof(struct call)));
+    struct variant *variant = ENTRY(struct variant, run->variants, call.variant);
+    if (variant->last_launch != call.launch)
+        *(uint32_t *)extend(&run->first_calls, sizeof(uint32_t)) = (uint32_t)call_count(run);
+    variant->last_launch = call.launch;
+    struct call *copy = take_from(&run->memory, sizeof call + cuo_padded(bytes, _Alignof(struct call)));
     *(struct call **)extend(&run->calls, sizeof(void *)) = copy;
-    *copy = *call;
+    *copy = call;
     memcpy(copy + 1, values, bytes);
-    launch_at(run, call->launch)->messages += cuo_lane_count(call->lanes);
+    launch_at(run, call.launch)->messages += cuo_lane_count(call.lanes);
 }
 
 static void add_tensor(struct recording *run, struct call call, const struct site *site, struct tensor *tensor)
@@ -174,7 +187,7 @@ static void add_tensor(struct recording *run, struct call call, const struct sit
         spend(tensor->count * tensor->dtype->bytes);
     call = (struct call){call.time, 0, call.launch, find_variant(run, site, &passed), 0, 1, 1, sizeof *tensor, NULL};
     tensor->name = NULL; /* it is the assembler's */
-    add_call(run, &call, tensor, sizeof *tensor);
+    add_call(run, call, tensor, sizeof *tensor);
     tensor->elements = NULL;
 }
 
@@ -199,7 +212,7 @@ static void add_by_caller(struct recording *run, struct call call, const struct 
         call.lanes = 0;
         for (uint32_t rest = left; rest; rest &= rest - 1)
             call.lanes |= variants[__builtin_ctz(rest)] == call.variant ? rest & -rest : 0; /* NOLINT */
-        add_call(run, &call, values, call.bytes);
+        add_call(run, call, values, call.bytes);
     }
 }
 
@@ -238,7 +251,7 @@ void record(struct recording *run, const struct event *event, uint32_t process, 
         return;
     }
     call.variant = find_variant(run, site, NULL);
-    add_call(run, &call, cuo_first_row(group, 1).first_chunk, bytes);
+    add_call(run, call, cuo_first_row(group, 1).first_chunk, bytes);
 }
 
 _Static_assert(ARENA_MARGIN >= (int)CUO_STORED_HEADER_BYTES, "a frame's values lie after its header");

@@ -31,6 +31,7 @@ struct variant {
     } key;
     uint32_t source;
     uint32_t value_count; /* after the leading values */
+    uint32_t last_launch; /* that of its latest call */
     __uint128_t texts;    /* as in struct format */
 };
 
@@ -48,7 +49,7 @@ struct launch {
     struct launch_key {
         uint64_t number; /* of the launch or the host thread */
         uint32_t context;
-        enum { KERNEL, HOST_THREAD, TAP } kind;
+        enum launch_kind { KERNEL, HOST_THREAD, TAP } kind;
     } key;
     uint64_t first_time, messages;
     uint32_t block_width, block_height;
@@ -73,9 +74,9 @@ struct recording {
     struct hash_table sources, variants, contexts, launches;
     struct arena memory; /* of the calls and their values */
     struct list calls;   /* a pointer to each */
+    struct list
+        first_calls; /* in order, the uint32_t numbers of some calls: at least each launch's first of each variant */
     struct variant_key last_variant_key;
-    struct launch_key last_launch_key;
-    struct ring_key last_ring_key;
     uint32_t last_variant, last_launch, last_context;
 };
 

@@ -148,6 +148,17 @@ static uint32_t columns_of(const struct reading *reading, uint32_t index)
     return columns;
 }
 
+/* Returns true for two numbers of one type with the same bytes, which most are. They need not be read as values. */
+static bool are_same_number(const struct reading readings[SIDES], uint32_t index)
+{
+    struct column a = readings[GOOD].columns[index], b = readings[BAD].columns[index];
+    if (a.type != b.type || cuout_is_string(a.type))
+        return false;
+    const void *x = cuo_value_in(&readings[GOOD].row, a), *y = cuo_value_in(&readings[BAD].row, b);
+    size_t bytes = cuout_type_bytes(a.type);
+    return bytes == 4 ? !memcmp(x, y, 4) : !memcmp(x, y, bytes); /* a fixed size needs no call */
+}
+
 static bool arguments_agree(struct reading readings[SIDES], const struct tolerance *tolerance,
                             struct mismatch *mismatch)
 {
@@ -158,6 +169,8 @@ static bool arguments_agree(struct reading readings[SIDES], const struct toleran
     }
     bool agrees = true;
     for (uint32_t index = 0; index < count; index++) {
+        if (are_same_number(readings, index))
+            continue;
         struct value values[SIDES];
         struct mismatch later;
         read_value(&readings[GOOD], index, &values[GOOD]);

@@ -234,3 +234,21 @@ CASE(the_drivers_lines_match_in_any_order)
         PUT(FROM(.device = -1, .is_tapped = true), site_at("", 0, "%s", "s", 0), TEXT(bad ? "a\n" : "b\n"));
     CONTAINS(DIFFERENT(""), "unknown device, call 1 of k\n   only the bad run has this message\n   bad:  a\n");
 }
+
+/* Each run has so many warps that they share places among the recent pages, and so many calls that it has huge pages.
+ */
+CASE(many_lone_lanes_are_kept_apart_in_any_order)
+{
+    enum { WARPS = 4000, STEPS = 3, APART = 1 << 16 };
+    const struct site *site = int_site(1, "%d");
+    EACH_RUN (bad) {
+        for (int i = 0; i < STEPS * WARPS; i++) {
+            int step = i / WARPS, warp = bad ? WARPS - 1 - i % WARPS : i % WARPS;
+            struct from from = {.block = (unsigned)(warp / 8 + warp % 2 * APART), .first_thread = warp / 2 % 4 * 32u};
+            PUT(from, site, {warp * STEPS + step + (bad && step == 1 && warp == 1001)});
+        }
+    }
+    const char *report = DIFFERENT("");
+    CONTAINS(report, "1 of 12000 messages differ");
+    assert_string_equal(DIFFERENT("--memory 4M"), report);
+}
