@@ -248,7 +248,10 @@ CASE(many_lone_lanes_are_kept_apart_in_any_order)
             PUT(from, site, {warp * STEPS + step + (bad && step == 1 && warp == 1001)});
         }
     }
-    const char *report = DIFFERENT("");
-    CONTAINS(report, "1 of 12000 messages differ");
-    assert_string_equal(DIFFERENT("--memory 4M"), report);
+    static const char *const budgets[] = {"", "--memory 4M"}; /* the second is too small for huge pages */
+    for (size_t i = 0; i < COUNT(budgets); i++) {
+        const char *report = DIFFERENT(budgets[i]);
+        CONTAINS(report, "value 1: 3004 became 3005");
+        CONTAINS(report, "1 of 12000 messages differs");
+    }
 }

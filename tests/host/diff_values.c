@@ -185,3 +185,15 @@ CASE(a_tensor_shows_its_first_index_and_largest_error_or_its_hash)
         CONTAINS(report_of("", transposes), transposes ? "the shapes differ" : "No difference in 1 message.");
     }
 }
+
+CASE(strings_of_one_address_and_length_can_differ)
+{
+    static char text[] = "one";
+    for (int bad = 0; bad < 2; bad++) {
+        cuout_output *out = open_run(bad, (cuout_options){0});
+        memcpy(text, bad ? "two" : "one", sizeof text);
+        cuout_fprintf(handle_of(out), "%s\n", text);
+        OK(cuout_close(out));
+    }
+    CONTAINS(DIFFERENT(""), "\"two\"");
+}

@@ -186,7 +186,7 @@ CASE(the_rows_before_a_failure_to_grow_are_whole)
     assert_int_equal(rows.status, CUOUT_ERR_MEMORY);
     for (int site = WIDE; site <= NARROW; site++) {
         assert_in_range(rows.sizes[site], 8 * MIB, wanted.sizes[site] - 1);
-        assert_true(!memcmp(rows.bytes[site], wanted.bytes[site], rows.sizes[site]));
+        assert_memory_equal(rows.bytes[site], wanted.bytes[site], rows.sizes[site]);
     }
     free_rows(&rows);
     free_rows(&wanted);
