@@ -48,17 +48,15 @@ static void start_current(struct fillers *fillers)
 {
     struct filler *filler = &fillers->all[fillers->current];
     filler->has_thread = !cuo_thread_start(&filler->thread, "cuout-table", fill, filler);
-    fillers->current = (fillers->current + 1) % fillers->count;
+    fillers->current = (fillers->current + 1) % CUO_FILLERS;
     finish(&fillers->all[fillers->current]);
 }
 
 static bool has_other_cores(struct fillers *fillers)
 {
-    if (!fillers->count) {
-        int cores = cuo_core_count();
-        fillers->count = cores < CUO_FILLERS ? (unsigned)cores : CUO_FILLERS;
-    }
-    return fillers->count > 1;
+    if (!fillers->cores)
+        fillers->cores = cuo_core_count();
+    return fillers->cores > 1;
 }
 
 bool cuo_fillers_add(struct fillers *fillers, struct sheet *sheet, const struct message_group *group, int64_t number)
@@ -87,12 +85,12 @@ bool cuo_fillers_add(struct fillers *fillers, struct sheet *sheet, const struct 
 
 void cuo_fillers_finish(struct fillers *fillers)
 {
-    for (unsigned i = 0; i < fillers->count; i++) /* the current one is first, since it has no thread */
-        finish(&fillers->all[(fillers->current + i) % fillers->count]);
+    for (unsigned i = 0; i < CUO_FILLERS; i++) /* the current one is first, since it has no thread */
+        finish(&fillers->all[(fillers->current + i) % CUO_FILLERS]);
 }
 
 void cuo_fillers_free(struct fillers *fillers)
 {
-    for (unsigned i = 0; i < fillers->count; i++)
+    for (unsigned i = 0; i < CUO_FILLERS; i++)
         cuo_buffer_free(&fillers->all[i].tasks);
 }

@@ -5,6 +5,7 @@
 #include "os/os.h"
 #include "table/sheet.h"
 
+/* They take turns. Even few cores get this many, so that a thread that is slow to begin seldom holds the reading up. */
 enum { CUO_FILLERS = 8 };
 
 /* Some groups whose rows have their room, and the thread that fills them. */
@@ -18,7 +19,7 @@ struct filler {
 /* Starts zeroed. Free it with cuo_fillers_free. */
 struct fillers {
     struct filler all[CUO_FILLERS];
-    unsigned count;   /* that take turns: one for each core, or zero until the cores are counted */
+    int cores;        /* zero until they are counted */
     unsigned current; /* the one that is collecting tasks */
 };
 
