@@ -7,9 +7,10 @@ static int compare_in(int side, const struct finding *a, const struct finding *b
 {
     struct message x = a->messages[side], y = b->messages[side];
     uint64_t x_time = side == GOOD ? a->good_time : x.call->time, y_time = side == GOOD ? b->good_time : y.call->time;
-    return x_time != y_time   ? ORDER(x_time, y_time)
-           : x.lane != y.lane ? ORDER(x.lane, y.lane)
-                              : ORDER((uintptr_t)x.call, (uintptr_t)y.call);
+    return x_time != y_time                   ? ORDER(x_time, y_time)
+           : x.lane != y.lane                 ? ORDER(x.lane, y.lane)
+           : x.call->launch != y.call->launch ? ORDER(x.call->launch, y.call->launch)
+                                              : ORDER(x.call->time, y.call->time);
 }
 
 static int compare_findings(const void *left, const void *right)

@@ -102,7 +102,7 @@ add_library(host_simulator STATIC simulator.c simulated_producer.c)
 target_link_libraries(host_simulator PUBLIC cuout_objects PRIVATE host_support)
 
 # Any other file with cases gets the simulator, and can call the library's internal functions.
-set(linux_only run images contexts ended_contexts tap kernel_files routes newer_modules load_order dropin)
+set(linux_only run images image_targets contexts ended_contexts tap kernel_files routes newer_modules load_order dropin)
 list(APPEND linux_only loads leaks flush_points graphs preload recorders doctor)
 file(GLOB others CONFIGURE_DEPENDS *.c)
 foreach(file ${others})
@@ -171,6 +171,7 @@ endif()
 add_host_program(run run.c run.c cuout_builtin)
 add_host_program(images images.c images.c cuout cuout_images -l:libsupc++.a)
 target_sources(host_images PRIVATE ${PROJECT_SOURCE_DIR}/src/builtin/route/kernel_names.c)
+add_host_program(image_targets image_targets.c image_targets.c cuout cuout_images)
 include(image_subjects.cmake)
 
 # A program that links this finds it in place of the real driver.

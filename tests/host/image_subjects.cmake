@@ -1,4 +1,4 @@
-# Compiles image_subjects.cu into a fatbin for each subject and mode that images.c grafts.
+# Compiles image_subjects.cu into a fatbin for each subject and mode that the tests graft.
 
 execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code OUTPUT_VARIABLE known COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL "_(75|90|120)" subject_architectures "${known}")
@@ -29,4 +29,7 @@ add_image_subject(NO_LITERALS whole)
 add_image_subject(CHILD linked)
 add_image_subject(GRAPH linked)
 add_image_subject(SITES packed)
-target_compile_definitions(host_images PRIVATE SUBJECTS="${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(host_image_targets host_images)
+foreach(program host_images host_image_targets)
+  target_compile_definitions(${program} PRIVATE SUBJECTS="${CMAKE_CURRENT_BINARY_DIR}")
+endforeach()
