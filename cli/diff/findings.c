@@ -7,10 +7,11 @@ static int compare_in(int side, const struct finding *a, const struct finding *b
 {
     struct message x = a->messages[side], y = b->messages[side];
     uint64_t x_time = side == GOOD ? a->good_time : x.call->time, y_time = side == GOOD ? b->good_time : y.call->time;
-    return x_time != y_time                   ? ORDER(x_time, y_time)
-           : x.lane != y.lane                 ? ORDER(x.lane, y.lane)
-           : x.call->launch != y.call->launch ? ORDER(x.call->launch, y.call->launch)
-                                              : ORDER(x.call->time, y.call->time);
+    if (x_time != y_time || x.lane != y.lane)
+        return x_time != y_time ? ORDER(x_time, y_time) : ORDER(x.lane, y.lane);
+    if (!x.call || !y.call)
+        return ORDER(x.call != NULL, y.call != NULL);
+    return x.call->launch != y.call->launch ? ORDER(x.call->launch, y.call->launch) : ORDER(x.call->time, y.call->time);
 }
 
 static int compare_findings(const void *left, const void *right)

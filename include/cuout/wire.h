@@ -258,11 +258,11 @@ CUOUT_DETAIL_PURE cuout_u64 cuout_small_checksum_term(cuout_u32 index, cuout_chu
 
 /*
  * A bare frame has one lane's record of at most a chunk, for an output that shows no origins. It is a small frame of
- * one cell whose chunks 1 and 2 are neither written nor in the checksum. Its `site` is CUOUT_BARE plus the record's
- * size.
+ * one cell whose chunks 1 and 2 are neither written nor in the checksum. Its checksum has all 64 bits of its position,
+ * and its `site` is cuout_bare_stamp plus the record's size. Chunk 0 is stored after the record.
  *
- * Most bare frames set no commit byte, so the host finds them by their checksums. A look-ahead cannot read every cell
- * of the ring for them, so these rules tell it which cells to read:
+ * Most bare frames set no commit byte, so the host finds them by reading their cells. By these rules, such a frame lies
+ * less than CUOUT_COVER_CELLS past one that does set its commit byte, and a look-ahead need read no further:
  *   - A bare frame whose position is a multiple of CUOUT_COVER_PERIOD sets its commit byte. Its lane then raises the
  *     device control block's `cover_end` to CUOUT_COVER_CELLS past that position.
  *   - Any other bare frame sets its commit byte unless it lies before `cover_end`.
@@ -272,10 +272,17 @@ CUOUT_DETAIL_PURE cuout_u64 cuout_small_checksum_term(cuout_u32 index, cuout_chu
 #define CUOUT_BARE 0x80000000u /* no site's id has this bit */
 enum {
     CUOUT_BARE_IS_ANNOUNCED = 1 << 30,
+    CUOUT_BARE_SIZE = 31,                         /* the bits of `site` that have the size */
     CUOUT_OUTPUT_TAKES_BARE = CUOUT_OUTPUT_SLOTS, /* a bit of an output's id */
     CUOUT_COVER_PERIOD = 1024,
     CUOUT_COVER_CELLS = 16384 /* more than the warps that a GPU holds, since each can have a frame on its way */
 };
+
+/* Returns the bits that tell the host that a bare frame was sent to `position`, even if its checksum is wrong. */
+CUOUT_DETAIL_PURE cuout_u32 cuout_bare_stamp(cuout_u32 position)
+{
+    return CUOUT_BARE | (position / CUOUT_COVER_PERIOD * 0x9e3779b1u >> 7) * (CUOUT_BARE_SIZE + 1);
+}
 
 /* Returns the type letter of an array whose elements have the type letter `element`. */
 CUOUT_DETAIL_PURE char cuout_array_of(char element)

@@ -15,13 +15,13 @@ CUO_ALWAYS_INLINE bool cuo_check_bare(const cuout_chunk *chunks, uint64_t positi
 {
     cuout_chunk first = cuo_copy_chunk(chunks);
     uint32_t site = first.word[3];
-    *header = (struct bare_header){first.word[2], site & (CUOUT_BARE_IS_ANNOUNCED - 1), site & CUOUT_BARE_IS_ANNOUNCED};
+    *header = (struct bare_header){first.word[2], site & CUOUT_BARE_SIZE, site & CUOUT_BARE_IS_ANNOUNCED};
     if (!(site & CUOUT_BARE))
         return false;
     uint64_t checksum = (uint64_t)first.word[1] << 32 | first.word[0];
     first.word[0] = first.word[1] = 0;
     cuout_chunk record = cuo_copy_chunk(chunks + CUOUT_SMALL_HEADER_CHUNKS);
-    return checksum == (uint32_t)position + cuout_small_checksum_term(0, first) +
+    return checksum == position + cuout_small_checksum_term(0, first) +
                            cuout_small_checksum_term(CUOUT_SMALL_HEADER_CHUNKS, record);
 }
 

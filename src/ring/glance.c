@@ -32,5 +32,6 @@ CUO_MAY_RACE static bool has_commit(const struct ring *ring, uint64_t position)
 CUO_MAY_RACE bool cuo_ring_glance(const struct ring *ring, uint64_t position, bool is_deep)
 {
     const volatile unsigned char *commit = &ring->commits[position & (ring->cells - 1)];
-    return *commit || (is_deep && (has_header(ring, position) || has_commit(ring, position)));
+    return *commit || cuo_has_unannounced(ring, position) ||
+           (is_deep && (has_header(ring, position) || has_commit(ring, position)));
 }

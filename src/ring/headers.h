@@ -65,11 +65,22 @@ CUO_ALWAYS_INLINE bool cuo_read_small(const struct ring *ring, uint64_t position
     return true;
 }
 
+/*
+ * Returns true if the cell at `position` has the stamp of a bare frame that sets no commit byte. The frame need not be
+ * whole, and one in 2^27 cells of other bytes passes too.
+ */
+CUO_MAY_RACE static inline bool cuo_has_bare_stamp(const struct ring *ring, uint64_t position)
+{
+    uint32_t site = ((const volatile cuout_header *)cuo_ring_frame_at(ring, position))->site;
+    return (site & ~(uint32_t)CUOUT_BARE_SIZE) == cuout_bare_stamp((uint32_t)position);
+}
+
 /* Returns true if there is a whole bare frame at `position`, and it sets no commit byte. */
 CUO_MAY_RACE static inline bool cuo_has_unannounced(const struct ring *ring, uint64_t position)
 {
     struct bare_header bare;
-    return cuo_check_bare(cuo_ring_frame_at(ring, position), position, &bare) && !bare.is_announced;
+    return cuo_has_bare_stamp(ring, position) && cuo_check_bare(cuo_ring_frame_at(ring, position), position, &bare) &&
+           !bare.is_announced;
 }
 
 /* Returns true if none of the CUO_COMMIT_STRIDE commit bytes from `position`, which is a multiple of that, is set. */

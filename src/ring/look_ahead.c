@@ -54,7 +54,7 @@ static uint64_t after_last_in_reach(const struct ring *ring)
 CUO_MAY_RACE static uint64_t find_cover_end(const struct ring *ring, uint64_t end)
 {
     struct bare_header bare;
-    for (uint64_t position = end; position > ring->cursor;) {
+    for (uint64_t position = end; ring->is_device && position > ring->cursor;) {
         position -= 1 + (position - 1) % CUOUT_COVER_PERIOD;
         if (position >= ring->cursor && position + CUOUT_COVER_CELLS > ring->cover_end &&
             cuo_check_bare(cuo_ring_frame_at(ring, position), position, &bare))
@@ -84,8 +84,10 @@ struct horizon cuo_ring_find_horizon(const struct ring *ring, bool is_thorough)
         horizon.announced = ring->cursor;
     horizon.end = is_thorough || ring->cells <= REACH_CELLS ? after_last_set(ring, ring->cursor, limit)
                                                             : after_last_in_reach(ring);
-    horizon.cover_end = ring->is_device ? find_cover_end(ring, horizon.end) : 0;
-    horizon.end = after_last_unannounced(ring, horizon.end, horizon.cover_end < limit ? horizon.cover_end : limit);
+    uint64_t cover_end = find_cover_end(ring, horizon.end);
+    horizon.end = after_last_unannounced(ring, horizon.end, cover_end < limit ? cover_end : limit);
+    if (ring->cursor < horizon.end && ring->cursor < cover_end && cuo_has_bare_stamp(ring, ring->cursor))
+        horizon.announced = ring->cursor;
     return horizon;
 }
 
@@ -126,11 +128,17 @@ static void skip_damage(struct ring *ring, struct horizon horizon, uint64_t now)
         ring->cursor = waiting;
 }
 
-/* Sets the commit byte of each whole frame before the horizon that sets none itself. */
+/*
+ * Sets the commit byte of each whole frame before the horizon that sets none itself. Does so too for a frame at the
+ * cursor that was sent and is still not whole, so that it counts as damage. The cover can have come since the horizon
+ * was found.
+ */
 static void announce_bare(struct ring *ring, struct horizon horizon)
 {
-    for (uint64_t position = ring->cursor; position < horizon.end && position < horizon.cover_end; position++)
-        if (!cuo_load(cuo_ring_commit_at(ring, position)) && cuo_has_unannounced(ring, position))
+    uint64_t cover_end = find_cover_end(ring, horizon.end);
+    for (uint64_t position = ring->cursor; position < horizon.end && position < cover_end; position++)
+        if (!cuo_load(cuo_ring_commit_at(ring, position)) &&
+            (position == horizon.announced || cuo_has_unannounced(ring, position)))
             cuo_store(cuo_ring_commit_at(ring, position), CUOUT_ANNOUNCED);
 }
 

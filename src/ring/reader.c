@@ -85,7 +85,7 @@ static uint64_t pass_alike_small(struct candidates next, struct frame *run)
     return next.position;
 }
 
-/* The same for bare frames. Only a look-ahead has given a commit byte to each of them. */
+/* The same for bare frames. They need no commit byte, except after a look-ahead, which has set each one's. */
 CUO_MAY_RACE static uint64_t pass_alike_bare(struct candidates next, const struct frame *run)
 {
     uint32_t output = run->output, size = run->level;

@@ -66,7 +66,8 @@ bool cuo_ring_peek(const struct ring *ring, uint64_t position, struct frame *fra
 
 /*
  * Returns true if the frame at `position` is finished. If `is_deep`, also returns true if that frame has its header, or
- * if a frame that starts within 256 KiB of it is finished. Any thread may call this. Its loads are not ordered.
+ * if a frame that starts within 256 KiB of it has set its commit byte. Any thread may call this. Its loads are not
+ * ordered.
  */
 bool cuo_ring_glance(const struct ring *ring, uint64_t position, bool is_deep);
 
@@ -88,8 +89,7 @@ uint64_t cuo_ring_pass_bare(const struct ring *ring, const struct frame *run, ui
 /* How far a ring had been written at one moment. */
 struct horizon {
     uint64_t end;       /* just after the last set commit byte, or whole bare frame */
-    uint64_t cover_end; /* from here on, every frame sets its commit byte */
-    uint64_t announced; /* the cursor, if a small frame had been announced there; or CUO_NEVER */
+    uint64_t announced; /* the cursor, if a small frame had been sent there; or CUO_NEVER */
 };
 
 /* Finds the horizon. Unless `is_thorough`, the time that this takes is bounded by CUO_RING_REACH_BYTES. */

@@ -180,7 +180,8 @@ static struct ring ring;
 static cuout_chunk *put_bare(uint64_t position, uint32_t output, bool is_announced)
 {
     cuout_chunk *frame = ring.data + position % ring.cells * CUOUT_CELL_CHUNKS;
-    frame[0] = (cuout_chunk){{0, 0, output, CUOUT_BARE | (is_announced ? CUOUT_BARE_IS_ANNOUNCED : 0) | 16}};
+    frame[0] = (cuout_chunk){
+        {0, 0, output, cuout_bare_stamp((uint32_t)position) | (is_announced ? CUOUT_BARE_IS_ANNOUNCED : 0) | 16}};
     frame[3] = (cuout_chunk){{1, 2, 3, 4}};
     uint64_t checksum = position + cuout_small_checksum_term(0, frame[0]) + cuout_small_checksum_term(3, frame[3]);
     memcpy(frame, &checksum, sizeof checksum);
@@ -220,19 +221,60 @@ CASE(an_earlier_laps_frame_is_not_read)
 {
     OK(cuo_ring_create(&ring, MIB, true));
     put_bare(0, 1, false);
-    ring.freed = ring.cursor = ring.cells;
-    assert_int_equal(frames_read(), 0);
-    assert_false(cuo_ring_glance(&ring, ring.cells, true));
-    put_bare(ring.cells, 1, false);
-    assert_true(cuo_ring_glance(&ring, ring.cells, true));
+    for (uint64_t later = ring.cells; later <= 1ull << 32; later *= 2) {
+        ring.freed = ring.cursor = later;
+        assert_int_equal(frames_read(), 0);
+        assert_false(cuo_ring_glance(&ring, later, true));
+    }
+    put_bare(ring.cursor, 1, false);
+    assert_true(cuo_ring_glance(&ring, ring.cursor, false));
     assert_int_equal(frames_read(), 1);
+    cuo_ring_destroy(&ring);
+}
+
+static void put_announced(uint64_t position, uint32_t output)
+{
+    put_bare(position, output, true);
+    *cuo_ring_commit_at(&ring, position) = CUOUT_ANNOUNCED;
+}
+
+/* The covering frame `is_late` if it comes while the ring settles, after a later frame's commit byte. */
+CASE(a_look_ahead_finds_every_frame_that_a_frame_behind_the_hole_covers)
+{
+    for (uint32_t is_late = 0; is_late < 2; is_late++) {
+        OK(cuo_ring_create(&ring, MIB, true));
+        ring.freed = ring.cursor = CUOUT_COVER_PERIOD - 1;
+        put_bare(CUOUT_COVER_PERIOD + 1, 1, false);
+        put_announced(CUOUT_COVER_PERIOD + 2 * is_late, 1);
+        struct horizon horizon = cuo_ring_find_horizon(&ring, true);
+        put_announced(CUOUT_COVER_PERIOD, 1);
+        cuo_ring_look_ahead(&ring, horizon, 0);
+        assert_int_equal(cuo_ring_read(&ring, &last_read, 1), 1);
+        assert_int_equal(last_read.run_length, 2 + is_late);
+        cuo_ring_destroy(&ring);
+    }
+}
+
+CASE(an_overwritten_record_with_no_commit_byte_is_damage_and_costs_only_its_frame)
+{
+    OK(cuo_ring_create(&ring, MIB, true));
+    put_announced(0, 1);
+    put_bare(1, 1, false)[3].word[0]++;
+    put_bare(2, 1, false);
+    assert_int_equal(frames_read(), 1);
+    for (uint64_t now = 0; now <= CUO_RING_HOLE_TIMEOUT; now += CUO_RING_HOLE_TIMEOUT) {
+        cuo_ring_look_ahead(&ring, cuo_ring_find_horizon(&ring, true), now);
+        frames_read();
+    }
+    assert_int_equal(ring.cursor, 3);
+    assert_int_equal(ring.damaged, 1);
     cuo_ring_destroy(&ring);
 }
 
 static _Thread_local bool is_reader;
 static unsigned parts_by_workers; /* atomic */
 
-/* The reader does not finish its first part until a worker has taken one. */
+/* The reader does not finish its very first part until a worker has taken one. */
 WRAPS(cuo_ring_pass_bare);
 uint64_t WRAPPER(cuo_ring_pass_bare)(const struct ring *from, const struct frame *run, uint64_t position, uint64_t end)
 {

@@ -42,7 +42,7 @@ CUOUT_DETAIL_INLINE int cuout_send_bare(cuout_call *call)
     cuout_reservation taken = cuout_reserve(draft, 1);
     cuout_set_own_chunk(call, CUOUT_SMALL_HEADER_CHUNKS, cuout_lane_load_chunk(draft->from, draft->size));
     int is_announced = (taken.start >= cover_end) | (taken.start % CUOUT_COVER_PERIOD == 0);
-    draft->header.fields.site = CUOUT_BARE | (is_announced ? (cuout_u32)CUOUT_BARE_IS_ANNOUNCED : 0) | draft->size;
+    draft->header.fields.site = (is_announced ? (cuout_u32)CUOUT_BARE_IS_ANNOUNCED : 0) | draft->size;
     call->position = taken.start;
     if (!is_announced)
         cuout_give_way((int)(taken.start - cover_end) + CUOUT_COVER_CELLS, (cuout_u32)cuout_lane_time() - began);
@@ -53,8 +53,8 @@ CUOUT_DETAIL_INLINE int cuout_send_bare(cuout_call *call)
     draft->frame = frame;
     cuout_chunk record = ((const struct cuout_call_state *)call)->own_row[CUOUT_SMALL_HEADER_CHUNKS];
     cuout_lane_send_chunk(frame + CUOUT_SMALL_HEADER_CHUNKS, record);
-    cuout_u64 checksum = position + cuout_small_checksum_term(CUOUT_SMALL_HEADER_CHUNKS, record);
-    cuout_chunk first = {{0, 0, call->output, draft->header.fields.site}};
+    cuout_u64 checksum = call->position + cuout_small_checksum_term(CUOUT_SMALL_HEADER_CHUNKS, record);
+    cuout_chunk first = {{0, 0, call->output, cuout_bare_stamp(position) | draft->header.fields.site}};
     checksum += cuout_small_checksum_term(0, first);
     first.word[0] = (cuout_u32)checksum;
     first.word[1] = (cuout_u32)(checksum >> 32);
