@@ -1,5 +1,5 @@
 /* Records, queues and capture files, on a GPU. */
-#include "harness.cuh"
+#include "traffic.cuh"
 
 #include <poll.h>
 
@@ -111,6 +111,13 @@ CASE(a_flood_of_records_reaches_a_batch_callback_once_each)
     write_pairs<<<1 << 18, 256>>>(handle_of(out));
     OK(cuout_close(out));
     SAME(pairs.count, 1 << 26);
+}
+
+CASE(a_lone_lanes_records_arrive_in_order)
+{
+    RecordLedger ledger(1024);
+    write_alone<<<4, 256>>>(handle_of(ledger.out), 16);
+    ledger.close_after(16);
 }
 
 CASE(a_flood_of_records_reaches_a_parallel_callback_once_each)

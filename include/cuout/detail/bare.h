@@ -23,8 +23,8 @@ CUOUT_DETAIL_INLINE int cuout_can_be_bare(cuout_u32 output, cuout_u32 traits)
  */
 CUOUT_DETAIL_INLINE void cuout_give_way(int ahead, cuout_u32 nanoseconds)
 {
-    if (CUOUT_DETAIL_RARELY((ahead > 2 * CUOUT_COVER_PERIOD) & (nanoseconds > 800)))
-        cuout_lane_sleep(12 * (nanoseconds < 5000 ? nanoseconds : 5000));
+    if (CUOUT_DETAIL_RARELY((ahead > 2 * CUOUT_COVER_PERIOD) & (nanoseconds > 500)))
+        cuout_lane_sleep(16 * (nanoseconds < 4000 ? nanoseconds : 4000));
 }
 
 /*
