@@ -109,7 +109,7 @@ static enum decoded_kind decode_bare(struct decoder *decoder, const struct frame
 /* Decodes messages or records from one of cuout's own sites. */
 static enum decoded_kind decode_calls(struct decoder *decoder, const struct frame *frame, struct decoded *decoded)
 {
-    if (cuo_frame_is_bare(frame))
+    if (frame->is_bare)
         return decode_bare(decoder, frame, decoded);
     const struct site *site = find_site(decoder, frame->site);
     if (!site)

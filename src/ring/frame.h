@@ -18,6 +18,7 @@ struct frame {
     uint32_t cells, kind, output, site, lanes, level;
     uint32_t run_length; /* 1, plus the checked frames right after this one that differ only in their time and lanes */
     bool is_small;       /* its header is a cuout_small_header, or the start of one */
+    bool is_bare;        /* its time is zero, and the origin that its header seems to have means nothing */
     uint64_t latest;     /* the latest time in the run */
 };
 
@@ -34,12 +35,6 @@ static inline uint32_t cuo_lane_count(uint32_t lanes)
 static inline bool cuo_frame_is_newer(const struct frame *frame)
 {
     return frame->kind > CUOUT_DETAIL_LAST_FRAME_KIND;
-}
-
-/* Returns true for a bare frame. Its time is zero, and the origin that its header seems to have means nothing. */
-static inline bool cuo_frame_is_bare(const struct frame *frame)
-{
-    return frame->is_small && frame->site == CUOUT_BARE;
 }
 
 static inline uint32_t cuo_header_chunks(bool is_small)

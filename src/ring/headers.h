@@ -29,8 +29,8 @@ static inline uint64_t cuo_ring_window_end(const struct ring *ring)
 
 static inline struct frame cuo_frame_of(const cuout_chunk *chunks, uint64_t position, cuout_header h, bool is_small)
 {
-    return (struct frame){chunks, position, h.time,  h.cells, h.kind,   h.output,
-                          h.site, h.lanes,  h.level, 1,       is_small, h.time};
+    return (struct frame){chunks,  position, h.time, h.cells,  h.kind, h.output, h.site,
+                          h.lanes, h.level,  1,      is_small, false,  h.time};
 }
 
 /* Copies the header at `position` into *frame. Returns true if it is a valid cuout_header for that position. */
@@ -49,13 +49,10 @@ CUO_ALWAYS_INLINE bool cuo_read_small(const struct ring *ring, uint64_t position
     const cuout_chunk *chunks = cuo_ring_frame_at(ring, position);
     struct bare_header bare;
     if (cuo_check_bare(chunks, position, &bare)) {
-        cuout_header h = {.cells = 1,
-                          .output = bare.output,
-                          .site = CUOUT_BARE,
-                          .lanes = 1,
-                          .kind = CUOUT_FRAME_RECORD,
-                          .level = bare.size};
+        cuout_header h = {
+            .cells = 1, .output = bare.output, .lanes = 1, .kind = CUOUT_FRAME_RECORD, .level = bare.size};
         *frame = cuo_frame_of(chunks, position, h, true);
+        frame->is_bare = true;
         return true;
     }
     cuout_small_header header;

@@ -135,7 +135,7 @@ static void extend_run(struct ring *ring, struct frame *run, unsigned char wante
                               run->position, last < end ? last : end - 1,
                               run->cells,    wanted};
     pass_candidate(&next);
-    if (cuo_frame_is_bare(run)) {
+    if (run->is_bare) {
         extend_bare_run(ring, next, run);
     } else if (has_candidate(&next)) {
         end = run->is_small ? pass_alike_small(next, run) : pass_alike(next, run);
