@@ -3,7 +3,6 @@
 
 #include "drain/dispatch.h"
 #include "drain/held_back.h"
-#include "drain/shared_check.h"
 #include "drain/unflushed.h"
 #include "output/diagnostics.h"
 #include "output/life_cycle.h"
@@ -42,10 +41,8 @@ static bool read_frames(struct source *source, bool scanning, uint64_t now)
     size_t total = 0;
     do {
         size_t count = cuo_ring_read(&source->ring, frames, CUO_FRAMES_AT_ONCE);
-        if (count) {
+        if (count)
             cuo_dispatch(source, frames, count, now);
-            cuo_check_flood(&source->ring, &frames[count - 1]);
-        }
         for (size_t i = 0; i < count; i++)
             total += frames[i].run_length;
     } while (!source->ring.caught_up && (scanning || total < (size_t)8 * CUO_FRAMES_AT_ONCE));
@@ -255,7 +252,6 @@ static void *run(void *unused)
 int cuo_drain_start(void)
 {
     drain = (struct drain){.wake = CUO_COND_INIT};
-    cuo_shared_check_reset();
     int error = cuo_thread_start(&drain.thread, "cuout-drain", run, NULL);
     return error ? cuo_fail(CUOUT_ERR_MEMORY, "cannot start a thread: %s", strerror(error)) : CUOUT_OK;
 }

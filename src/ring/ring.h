@@ -35,8 +35,6 @@ struct ring {
     uint64_t read_limit;            /* the cursor waits here; CUO_NEVER unless ring/replay.h holds it back */
     uint64_t ahead, ahead_end;      /* the range of the last look-ahead that is still to be read */
     uint64_t settled_end;           /* the furthest horizon of any look-ahead so far */
-    uint64_t cover_end;             /* the bare frames that have been read cover no position from here on */
-    uint64_t checked_end;           /* from the cursor up to here, the cells have whole bare frames that are alike */
     uint64_t taken_ahead;           /* how many frames past the cursor have been read */
     bool caught_up;                 /* the last read returned every frame that was ready */
     uint64_t stuck_at, stuck_since; /* the position of the last damage at the cursor, and when it was found */
@@ -66,8 +64,7 @@ bool cuo_ring_peek(const struct ring *ring, uint64_t position, struct frame *fra
 
 /*
  * Returns true if the frame at `position` is finished. If `is_deep`, also returns true if that frame has its header, or
- * if a frame that starts within 256 KiB of it has set its commit byte. Any thread may call this. Its loads are not
- * ordered.
+ * if a frame that starts within 256 KiB of it is finished. Any thread may call this. Its loads are not ordered.
  */
 bool cuo_ring_glance(const struct ring *ring, uint64_t position, bool is_deep);
 
@@ -77,19 +74,10 @@ bool cuo_ring_glance(const struct ring *ring, uint64_t position, bool is_deep);
  */
 size_t cuo_ring_read(struct ring *ring, struct frame *frames, size_t capacity);
 
-/* The most cells in a run of records. */
-enum { CUO_RING_RUN_CELLS = 1024 };
-
-/*
- * Returns the position after the whole bare frames from `position` up to `end` that would join `run`. The range must
- * not wrap. Any thread may call this while the ring's reader waits for it.
- */
-uint64_t cuo_ring_pass_bare(const struct ring *ring, const struct frame *run, uint64_t position, uint64_t end);
-
 /* How far a ring had been written at one moment. */
 struct horizon {
-    uint64_t end;       /* just after the last set commit byte, or whole bare frame */
-    uint64_t announced; /* the cursor, if a small frame had been sent there; or CUO_NEVER */
+    uint64_t end;       /* just after the last set commit byte */
+    uint64_t announced; /* the cursor, if a small frame had been announced there; or CUO_NEVER */
 };
 
 /* Finds the horizon. Unless `is_thorough`, the time that this takes is bounded by CUO_RING_REACH_BYTES. */

@@ -130,7 +130,7 @@ struct Ledger : Turns {
     }
 };
 
-/* Sends a record of 16 bytes, which a lone lane puts in a bare frame, or now and then one that has it twice. */
+/* Sends a record of 16 bytes, or now and then one that has it twice. */
 __device__ inline int write_numbers(cuout_handle handle, unsigned thread, unsigned round)
 {
     unsigned sum = checksum(thread, round);
@@ -157,7 +157,10 @@ struct RecordLedger : Turns {
         const uint4 *record = (const uint4 *)batch.bytes;
         for (size_t i = 0; i < batch.count; i++) {
             auto [thread, round, sum, complement] = *record;
-            CHECK(thread < next.size() && round == next[thread]++);
+            CHECK(thread < next.size());
+            if (round != next[thread]++)
+                fail(__FILE__, __LINE__,
+                     "round " + std::to_string(round) + " came in place of " + std::to_string(next[thread] - 1));
             CHECK(sum == checksum(thread, round) && complement == ~sum);
             CHECK(sum % 16384 || !memcmp(record, record + 1, sizeof *record));
             record += sum % 16384 ? 1 : 2;

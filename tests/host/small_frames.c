@@ -171,8 +171,7 @@ enum { ROW_CHUNKS = 3, CHUNKS = CUOUT_SMALL_HEADER_CHUNKS + ROW_CHUNKS, CELLS = 
 static uint32_t *put_small(uint64_t position)
 {
     cuout_chunk *frame = ring.data + position % ring.cells * CUOUT_CELL_CHUNKS;
-    cuout_small_header header = {.site = CUOUT_BARE, /* which must not make the frame count as a bare one */
-                                 .call = CUOUT_SMALL_IS_RECORD | ROW_CHUNKS * 16 << CUOUT_SMALL_SIZE_SHIFT};
+    cuout_small_header header = {.call = CUOUT_SMALL_IS_RECORD | ROW_CHUNKS * 16 << CUOUT_SMALL_SIZE_SHIFT};
     memcpy(frame, &header, sizeof header);
     uint64_t checksum = position;
     for (cuout_u32 i = 0; i < CHUNKS; i++)
