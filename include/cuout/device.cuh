@@ -137,9 +137,10 @@ CUOUT_DETAIL_MAY_GATHER int cuout_send_unusual(cuout_call *call, cuout_u32 extra
  * A constant argument can cost a register (see cuout_device_site). So all other records pass cuout_lane_any for
  * `extra`, and `IsDefault` says that `handle` is zero, which lets the compiler drop that argument.
  *
- * Sites with a cuout_matrix have a sender of their own, for which `Gathers` is true.
+ * Sites with a cuout_matrix have a sender of their own, for which `Gathers` is true. So do records that have a handle,
+ * for which `Writes` is.
  */
-template <bool IsDefault, bool Gathers = false>
+template <bool IsDefault, bool Gathers = false, bool Writes = false>
 CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *site, const void *bytes, cuout_u32 extra,
                                           cuout_u32 traits)
 {
@@ -160,7 +161,7 @@ CUOUT_DETAIL_SENDER int cuout_device_send(cuout_u64 handle, cuout_detail_site *s
     cuout_device_control *control = (cuout_device_control *)((cuout_u64)chosen << CUOUT_CONTROL_ALIGNMENT_BITS);
     if (named && named != chosen)
         traits = cuout_refusal_trait(CUOUT_ERR_HANDLE);
-    return cuout_dispatch<Gathers>(call, control, chosen != 0, output, lanes, site_state, traits, extra);
+    return cuout_dispatch<Gathers>(call, control, chosen != 0, output, lanes, site_state, traits, extra, Writes);
 }
 
 /* Sends a message's row, and returns the call's status. `Scan` is the `scan` of the row's cuout_layout. */
@@ -189,7 +190,9 @@ CUOUT_DETAIL_INLINE int cuout_device_write(cuout_u64 handle, cuout_detail_site *
     asm volatile("" : "+l"(bytes)::"memory"); /* so that the record is in memory, whatever type it was stored as */
     cuout_u32 slow_copy_size =
         traits & CUOUT_TRAIT_SLOW_COPY ? cuout_array_chunk(bytes, size, 1).word[CUOUT_STRING_LENGTH] : cuout_lane_any();
-    return cuout_call_guard() ? cuout_device_send<IsDefault>(handle, site, bytes, slow_copy_size, traits) : CUOUT_OK;
+    if (!cuout_call_guard())
+        return CUOUT_OK;
+    return cuout_device_send<IsDefault, false, !IsDefault>(handle, site, bytes, slow_copy_size, traits);
 }
 
 CUOUT_DETAIL_END

@@ -28,7 +28,7 @@
  * What is fixed about a site, such as its format, file and line, is sent once per ring, in a definition frame. The
  * site's messages carry only its id.
  *
- * All that is wire 1. Wire 2 adds the small frame, for a lone lane: see cuout_small_header.
+ * All that is wire 1. Wire 2 adds two frames for a lone lane: see cuout_small_header and CUOUT_BARE.
  *
  * Programs embed a wire, so its magic, sizes and offsets never change, and every later library serves it.
  * Code from later headers can also meet an earlier library, so a later release may add to the wire in only two ways.
@@ -256,6 +256,34 @@ CUOUT_DETAIL_PURE cuout_u64 cuout_small_checksum_term(cuout_u32 index, cuout_chu
            (cuout_u64)(chunk.word[2] + key + 0x27d4eb2fu) * (chunk.word[3] + key + 0x85ebca6bu);
 }
 
+/*
+ * A bare frame has one lane's record of at most a chunk, for an output that shows no origins. It is a small frame of
+ * one cell whose chunks 1 and 2 are neither written nor in the checksum. Its checksum has all 64 bits of its position,
+ * and its `site` is cuout_bare_stamp plus the record's size. Chunk 0 is stored after the record.
+ *
+ * Most bare frames set no commit byte, so the host finds them by reading their cells. By these rules, such a frame lies
+ * less than CUOUT_COVER_CELLS past one that does set its commit byte, and a look-ahead need read no further:
+ *   - A bare frame whose position is a multiple of CUOUT_COVER_PERIOD sets its commit byte. Its lane then raises the
+ *     device control block's `cover_end` to CUOUT_COVER_CELLS past that position, with a system-scope release.
+ *   - Any other bare frame sets its commit byte unless it lies before `cover_end`.
+ *   - A frame that sets its commit byte has CUOUT_BARE_IS_ANNOUNCED in its `site`. The host waits for that byte, which
+ *     could otherwise arrive after it had been cleared.
+ */
+#define CUOUT_BARE 0x80000000u /* no site's id has this bit */
+enum {
+    CUOUT_BARE_IS_ANNOUNCED = 1 << 30,
+    CUOUT_BARE_SIZE = 31,                         /* the bits of `site` that have the size */
+    CUOUT_OUTPUT_TAKES_BARE = CUOUT_OUTPUT_SLOTS, /* a bit of an output's id */
+    CUOUT_COVER_PERIOD = 1024,
+    CUOUT_COVER_CELLS = 16384 /* more than the warps that a GPU holds, since each can have a frame on its way */
+};
+
+/* Returns the bits that tell the host that a bare frame was sent to `position`, even if its checksum is wrong. */
+CUOUT_DETAIL_PURE cuout_u32 cuout_bare_stamp(cuout_u32 position)
+{
+    return CUOUT_BARE | (position / CUOUT_COVER_PERIOD * 0x9e3779b1u >> 7) * (CUOUT_BARE_SIZE + 1);
+}
+
 /* Returns the type letter of an array whose elements have the type letter `element`. */
 CUOUT_DETAIL_PURE char cuout_array_of(char element)
 {
@@ -452,6 +480,7 @@ typedef struct cuout_device_control {
     CUOUT_DETAIL_ALIGN(128) cuout_u64 head;     /* the position of the next cell to reserve */
     CUOUT_DETAIL_ALIGN(128) cuout_u64 room_end; /* the producers' copy of the host control block's `room_end` */
     cuout_u64 sites;                            /* how many site ids have been given out */
+    cuout_u64 cover_end;                        /* bare frames before this position need no commit byte */
     /* For each slot: the millisecond in which its output status was last fetched << 32 | that status. */
     CUOUT_DETAIL_ALIGN(128) cuout_u64 cached_status[CUOUT_OUTPUT_SLOTS];
     cuout_rule rules[CUOUT_OUTPUT_SLOTS];

@@ -89,7 +89,7 @@ int cuout_detail_open_for_run(cuout_output **out, const char *path)
     policy.is_from_variables = true;
     if (!(status = cuo_sink_open_path(&sink, path, policy.appends ? OPEN_KEEPING : OPEN_FOR_RUN)))
         cuo_descriptor_pool_add(sink);
-    if (!status && !(status = cuo_output_open(&own, sink, &policy, cuo_settings()->rank))) {
+    if (!status && !(status = cuo_output_open(&own, sink, &policy, cuo_settings()))) {
         cuo_await_start(own);
         *out = cuo_name_of(own);
     }

@@ -35,6 +35,7 @@ static inline cuout_u32 cuout_lanes_first(cuout_u32 lanes)
 #define cuout_lane_commit(commit) cuo_store(commit, CUOUT_COMMITTED)
 #define cuout_lane_send_chunk cuout_lane_store_chunk
 #define cuout_lane_announce(commit) cuo_store(commit, CUOUT_ANNOUNCED)
+#define cuout_lane_release_max cuout_lane_atomic_max
 #define cuout_lane_can_load(from, size) 1
 #define cuout_lanes_below() ((1u << cuout_lane_index()) - 1)
 #define cuout_lane_address_of(object) (object)

@@ -36,7 +36,7 @@ static inline int cuo_send_bytes(struct cuo_caller caller, cuout_u32 warp, const
     call->draft.from = bytes;
     call->draft.size = size;
     cuout_u64 site_state = cuout_lane_peek(&caller.site->state);
-    int status = cuout_dispatch(call, caller.control, 1, caller.output, warp, site_state, traits, caller.kernel_tag);
+    int status = cuout_dispatch(call, caller.control, 1, caller.output, warp, site_state, traits, caller.kernel_tag, 1);
     if (caller.refusal && call->draft.header.fields.kind == CUOUT_FRAME_REFUSAL)
         *caller.refusal = state.own_row[0];
     return status;

@@ -26,7 +26,7 @@ static int begin_open(cuout_output **named, const cuout_options *options, enum k
 static int end_open(cuout_output **named, int status, struct sink *const *sink, const struct policy *policy)
 {
     struct output *out;
-    if (!status && !(status = cuo_output_open(&out, *sink, policy, cuo_settings()->rank))) {
+    if (!status && !(status = cuo_output_open(&out, *sink, policy, cuo_settings()))) {
         cuo_await_start(out);
         *named = cuo_name_of(out);
     }

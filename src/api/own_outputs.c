@@ -48,7 +48,7 @@ static int open_initial_output(const struct settings *settings)
     sink->is_standard = true;
     sink->replaces_driver = settings->stream && (cuo_run_start() || cuo_load(&has_wrappers));
     struct output *initial;
-    if (!(status = cuo_output_open(&initial, sink, &settings->policy, settings->rank)))
+    if (!(status = cuo_output_open(&initial, sink, &settings->policy, settings)))
         cuo_output_make_default(initial);
     return status;
 }

@@ -73,6 +73,8 @@ static int give_ring(struct context *context)
     int status = cuo_source_create(&source, context->device, context->watchdog);
     if (status)
         return status;
+    if (!context->is_hopper) /* a later GPU can run sm_90's PTX, but small frames have not been measured there */
+        source->ring.settling_time = 0;
     cuo_lock_outputs();
     cuo_source_add(source); /* first, so that the drain is reading by the time a kernel can write */
     cuo_unlock_outputs();

@@ -269,8 +269,6 @@ static CUresult fill_control(struct context *context, const struct ring *ring, C
 {
     static cuout_device_control control; /* too large for a stack; cuo_cuda_lock guards it */
     cuo_ring_describe(ring, address, &control);
-    if (!context->is_hopper) /* a later GPU can run sm_90's PTX, but small frames have not been measured there */
-        control.wires &= ~(1u << (CUOUT_SMALL_WIRE - 1));
     memcpy(context->control_start, &control, sizeof context->control_start);
     size_t rest = offsetof(cuout_device_control, ring_id),
            cached_status = offsetof(cuout_device_control, cached_status);

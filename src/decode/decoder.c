@@ -96,9 +96,21 @@ static const struct known_tag *take_tag(const struct decoder *decoder, const str
     return tag;
 }
 
+/* A bare frame names no site, so one site stands for all. */
+static enum decoded_kind decode_bare(struct decoder *decoder, const struct frame *frame, struct decoded *decoded)
+{
+    static const cuout_detail_site site = {.flags = CUOUT_DETAIL_SITE_RECORD};
+    if (!decoder->bare_site && !(decoder->bare_site = cuo_site_find(&site, "cuout_write")))
+        return DECODED_NO_MEMORY;
+    decoded->group.site = decoder->bare_site;
+    return cuo_frame_fits_site(frame, decoder->bare_site) ? DECODED_MESSAGES : DECODED_UNREADABLE;
+}
+
 /* Decodes messages or records from one of cuout's own sites. */
 static enum decoded_kind decode_calls(struct decoder *decoder, const struct frame *frame, struct decoded *decoded)
 {
+    if (frame->is_bare)
+        return decode_bare(decoder, frame, decoded);
     const struct site *site = find_site(decoder, frame->site);
     if (!site)
         return decoder->has_lost_site ? DECODED_NO_MEMORY : DECODED_UNREADABLE;
@@ -230,7 +242,7 @@ void cuo_decode(struct decoder *decoder, const struct frame *frames, size_t coun
         latest = frames[i].latest > latest ? frames[i].latest : latest;
     }
     times[count] = latest;
-    if (decoder->device >= 0)
+    if (decoder->device >= 0 && latest) /* bare frames have no time */
         cuo_clock_map(&decoder->clock, times, count + 1);
     for (size_t i = 0; i < count; i++, decoded++) {
         const struct frame *frame = &frames[i];

@@ -70,6 +70,7 @@ struct decoder {
     struct site_id last_site; /* the last that was looked up, which the next frame nearly always has too */
     bool has_lost_site;       /* there was no memory for a definition, so an unknown id is no sign of damage */
     const struct site *tensor_sites[2]; /* by enum tensor_frame, once they are needed */
+    const struct site *bare_site;       /* likewise */
     struct clock clock;
     struct builtin_cache builtin;
     struct known_kernel last_kernel;

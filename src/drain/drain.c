@@ -3,6 +3,7 @@
 
 #include "drain/dispatch.h"
 #include "drain/held_back.h"
+#include "drain/shared_check.h"
 #include "drain/unflushed.h"
 #include "output/diagnostics.h"
 #include "output/life_cycle.h"
@@ -41,8 +42,10 @@ static bool read_frames(struct source *source, bool scanning, uint64_t now)
     size_t total = 0;
     do {
         size_t count = cuo_ring_read(&source->ring, frames, CUO_FRAMES_AT_ONCE);
-        if (count)
+        if (count) {
             cuo_dispatch(source, frames, count, now);
+            cuo_check_flood(&source->ring, &frames[count - 1]);
+        }
         for (size_t i = 0; i < count; i++)
             total += frames[i].run_length;
     } while (!source->ring.caught_up && (scanning || total < (size_t)8 * CUO_FRAMES_AT_ONCE));
@@ -72,16 +75,24 @@ static bool review_replay(struct source *source, uint64_t now)
 
 /*
  * Reads the finished frames that lie behind holes, and returns true if there were any. Nearly every hole is filled
- * within microseconds, so the cursor usually reaches the horizon long before the deadline.
+ * within microseconds, so the cursor usually reaches the horizon long before the ring's settling time is over. Only a
+ * scan that must read all waits for that. Any other leaves the horizon to a later scan, so that no other ring waits.
  */
 static bool read_past_holes(struct source *source, uint64_t now)
 {
-    struct horizon horizon = cuo_ring_find_horizon(&source->ring, drain.is_thorough);
+    struct ring *ring = &source->ring;
+    if (drain.must_read_all || !cuo_ring_is_settling(ring, source->horizon)) {
+        source->horizon = cuo_ring_find_horizon(ring, drain.is_thorough);
+        source->settled_at = cuo_now() + ring->settling_time;
+    }
     bool moved = false;
-    for (uint64_t deadline = cuo_now() + CUO_RING_SETTLING_TIME;
-         cuo_ring_is_settling(&source->ring, horizon) && cuo_now() < deadline; cuo_yield())
+    for (; cuo_ring_is_settling(ring, source->horizon) && cuo_now() < source->settled_at; cuo_yield()) {
+        if (!drain.must_read_all)
+            return false;
         moved |= read_frames(source, true, now);
-    cuo_ring_look_ahead(&source->ring, horizon, now);
+    }
+    cuo_ring_look_ahead(ring, source->horizon, now);
+    source->horizon = (struct horizon){0};
     return read_frames(source, true, now) || moved;
 }
 
@@ -252,6 +263,7 @@ static void *run(void *unused)
 int cuo_drain_start(void)
 {
     drain = (struct drain){.wake = CUO_COND_INIT};
+    cuo_shared_check_reset();
     int error = cuo_thread_start(&drain.thread, "cuout-drain", run, NULL);
     return error ? cuo_fail(CUOUT_ERR_MEMORY, "cannot start a thread: %s", strerror(error)) : CUOUT_OK;
 }

@@ -1,6 +1,7 @@
 /* An output's life cycle, from its open to its close. */
 #include "output/life_cycle.h"
 
+#include "encode/text.h"
 #include "output/backlog.h"
 #include "output/diagnostics.h"
 #include "output/filter.h"
@@ -48,7 +49,14 @@ static void report_ownership(const struct sink *sink, int rank)
                    rank, sink->name);
 }
 
-int cuo_output_open(struct output **out, struct sink *sink, const struct policy *policy, int rank)
+/* Returns true if the output gives its reader only the bytes of a record. */
+static bool hides_origins(const struct sink *sink, const struct style *style)
+{
+    return style->encoder == &cuo_text_encoder && !sink->separate && !cuo_style_reorders(style);
+}
+
+int cuo_output_open(struct output **out, struct sink *sink, const struct policy *policy,
+                    const struct settings *settings)
 {
     struct output *fresh =
         calloc(1, sizeof *fresh + (cuo_style_reorders(&policy->style) ? sizeof(struct reorder_stage) : 0));
@@ -59,13 +67,14 @@ int cuo_output_open(struct output **out, struct sink *sink, const struct policy 
     sink->timed = policy->timeout != CUO_NEVER;
     fresh->sink = sink;
     fresh->policy = *policy;
-    fresh->policy.style.rank = rank;
+    fresh->policy.style.rank = settings->rank;
     fresh->policy.style.prefix.coloured = cuo_wants_colour(policy->color, sink->terminal);
     cuo_lock_outputs();
-    bool added = cuo_table_add(fresh);
+    /* ring/replay.h needs each frame's commit byte and time. */
+    bool added = cuo_table_add(fresh, hides_origins(sink, &policy->style) && !settings->kernels_are_replayed);
     if (added) {
         begin_parts(fresh, false);
-        report_ownership(sink, rank);
+        report_ownership(sink, settings->rank);
         cuo_output_set_rule(fresh, policy->rule);
     }
     cuo_unlock_outputs();

@@ -10,10 +10,12 @@
 #ifndef CUO_OUTPUT_LIFE_CYCLE_H
 #define CUO_OUTPUT_LIFE_CYCLE_H
 
+#include "config/settings.h"
 #include "output/output.h"
 
 /* Adds an output to the table. It owns `sink`, and closes it on failure. Takes the lock. Returns 0 or an error. */
-int cuo_output_open(struct output **out, struct sink *sink, const struct policy *policy, int rank);
+int cuo_output_open(struct output **out, struct sink *sink, const struct policy *policy,
+                    const struct settings *settings);
 
 /* Open and close the output for diagnostics, which owns `sink`. No other thread may be running in cuout. */
 void cuo_diagnostics_open(struct sink *sink);

@@ -1,4 +1,4 @@
-/* The table of open outputs. An id is not used again before four billion more, so an old one is known to be old. */
+/* The table of open outputs. An id is not used again before two billion more, so an old one is known to be old. */
 #include "output/table.h"
 
 static struct output *slots[CUOUT_OUTPUT_SLOTS];
@@ -7,17 +7,29 @@ static struct link deferring = {&deferring, &deferring};
 static uint32_t closed_count; /* atomic */
 
 /* Ids start from the clock, so that those of another copy of cuout in the process are all but sure to be foreign. */
-static uint32_t first_id;
+static uint32_t first_number;
 static uint64_t ids_given;
 
-bool cuo_table_add(struct output *out)
+/* An id is a number of 31 bits, with CUOUT_OUTPUT_TAKES_BARE put in above its slot. */
+static uint32_t id_of(uint32_t number)
 {
-    if (!first_id)
-        first_id = (uint32_t)(cuo_now() * 0x9e3779b97f4a7c15u >> 32) | 1;
+    return (number - cuo_slot_of(number)) * 2 + cuo_slot_of(number);
+}
+
+static bool was_given(uint32_t id)
+{
+    uint32_t number = id / (2 * CUOUT_OUTPUT_SLOTS) * CUOUT_OUTPUT_SLOTS + cuo_slot_of(id);
+    return ((number - first_number) & INT32_MAX) < ids_given;
+}
+
+bool cuo_table_add(struct output *out, bool takes_bare)
+{
+    if (!first_number)
+        first_number = (uint32_t)(cuo_now() * 0x9e3779b97f4a7c15u >> 32) | 1;
     for (int tries = 0; tries < CUOUT_OUTPUT_SLOTS; tries++) {
-        uint32_t id = first_id + (uint32_t)ids_given++;
+        uint32_t id = id_of(first_number + (uint32_t)ids_given++);
         if (cuo_slot_of(id) && !slots[cuo_slot_of(id)]) {
-            out->id = id;
+            out->id = id | (takes_bare ? CUOUT_OUTPUT_TAKES_BARE : 0);
             slots[cuo_slot_of(id)] = out;
             return true;
         }
@@ -82,7 +94,7 @@ int cuo_output_ref(cuout_output *named, struct output **out)
         return cuo_fail(CUOUT_ERR_INVALID, "the output is NULL");
     cuo_lock_outputs();
     *out = id <= UINT32_MAX ? cuo_output_of((uint32_t)id) : NULL;
-    bool was_ours = id <= UINT32_MAX && (uint32_t)id - first_id < ids_given;
+    bool was_ours = id <= UINT32_MAX && was_given((uint32_t)id);
     if (*out)
         (*out)->users++;
     cuo_unlock_outputs();

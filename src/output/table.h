@@ -15,8 +15,9 @@ static inline cuout_output *cuo_name_of(const struct output *out)
     return (cuout_output *)(uintptr_t)out->id;
 }
 
-/* Gives `out` an id and a slot. Returns false if every slot is taken. */
-bool cuo_table_add(struct output *out);
+/* Gives `out` an id and a slot. The id tells kernels whether it `takes_bare` frames. Returns false if every slot is
+ * taken. */
+bool cuo_table_add(struct output *out, bool takes_bare);
 /* Frees the output's slot, and waits until the output has no users. */
 void cuo_table_remove(struct output *out);
 

@@ -11,6 +11,7 @@ enum {
     LARGEST_SPARE = 2 << 20,
     SMALL_TEXT = 32 << 10, /* less than this is copied out of the worker's buffer */
     MAX_SPARE_BUFFERS = 256,
+    MAX_LENT = 6,   /* fewer do not keep up with a flood of bare frames (measured) */
     MAX_COPIERS = 8 /* more workers than this copy records more slowly (measured) */
 };
 
@@ -27,6 +28,8 @@ static struct pool {
     cuo_cond wake;
     int max_working; /* not counting those that are stuck in a sink */
     int count, idle, stuck;
+    int lent, to_lend; /* how many run `task`, and how many more should */
+    void (*task)(void);
     bool spinning, stopping;
     uint64_t offers;    /* goes up when there is work; atomic, for the spinning worker */
     int spare_count[2]; /* of buffers that are ordinary, and large */
@@ -93,16 +96,27 @@ static void deliver(struct output *out, struct batch *batch, struct worker *self
     recycle(cuo_backlog_end_write(out, batch, &delivery));
 }
 
+static int count_working(void)
+{
+    return pool.count - pool.idle - pool.stuck;
+}
+
+static bool can_lend(void)
+{
+    return pool.to_lend && count_working() < pool.max_working;
+}
+
 static struct output *find_job(uint64_t now)
 {
-    int working = pool.count - pool.idle - pool.stuck;
+    int working = count_working();
     if (working >= pool.max_working)
         return NULL;
     CUO_FOR_EACH (link, cuo_busy_outputs()) {
         struct output *out = CUO_OWNER(link, struct output, backlog.busy);
         if (cuo_backlog_can_write(out, now) ||
             (cuo_backlog_can_render(out, now) &&
-             (working < MAX_COPIERS || !out->backlog.unrendered->is_bulk || out->policy.style.encoder->is_binary)))
+             (working - pool.lent < MAX_COPIERS || !out->backlog.unrendered->is_bulk ||
+              out->policy.style.encoder->is_binary)))
             return out;
     }
     return NULL;
@@ -126,6 +140,20 @@ static void do_job(struct output *out, uint64_t now, struct worker *self, struct
     pool.idle++;
 }
 
+static void run_task(uint64_t now)
+{
+    void (*task)(void) = pool.task;
+    pool.to_lend--;
+    pool.lent++;
+    pool.idle--;
+    cuo_workers_wake(now);
+    cuo_unlock_outputs();
+    task();
+    cuo_lock_outputs();
+    pool.idle++;
+    pool.lent--;
+}
+
 static void spin(uint64_t until)
 {
     pool.spinning = true;
@@ -141,7 +169,9 @@ static void *work(void *argument)
     while (!pool.stopping) {
         uint64_t now = cuo_now();
         struct output *out = find_job(now);
-        if (out) {
+        if (can_lend()) {
+            run_task(now);
+        } else if (out) {
             do_job(out, now, argument, &renderer);
             spin_until = cuo_now() + SPIN_TIME;
         } else if (now < spin_until && !pool.spinning) {
@@ -167,7 +197,7 @@ static int add_worker(void)
 
 void cuo_workers_wake(uint64_t now)
 {
-    if (!find_job(now))
+    if (!can_lend() && !find_job(now))
         return;
     if (pool.spinning)
         cuo_add(&pool.offers, 1);
@@ -175,6 +205,15 @@ void cuo_workers_wake(uint64_t now)
         cuo_signal(&pool.wake);
     else if (pool.count < MAX_THREADS && !pool.stopping)
         add_worker(); /* if that fails, the job waits for a worker that exists */
+}
+
+void cuo_workers_lend(void (*task)(void))
+{
+    cuo_lock_outputs();
+    pool.task = task;
+    pool.to_lend = (pool.max_working / 2 < MAX_LENT ? pool.max_working / 2 : MAX_LENT) - pool.lent;
+    cuo_workers_wake(cuo_now());
+    cuo_unlock_outputs();
 }
 
 void cuo_workers_review(uint64_t now)

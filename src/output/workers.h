@@ -11,6 +11,11 @@ void cuo_workers_stop(void);
 
 /* Wakes or starts a worker, if there is work for one. */
 void cuo_workers_wake(uint64_t now);
+/*
+ * Asks up to half of the workers to run `task`, counting those that still run it. Does not wait for them, and none
+ * may come. The task must end soon by itself. Takes the lock.
+ */
+void cuo_workers_lend(void (*task)(void));
 /* Lets another worker stand in for each that is stuck in a sink. */
 void cuo_workers_review(uint64_t now);
 /* Returns true if batches are piling up unrendered. */

@@ -17,7 +17,8 @@ struct frame {
     uint64_t time;
     uint32_t cells, kind, output, site, lanes, level;
     uint32_t run_length; /* 1, plus the checked frames right after this one that differ only in their time and lanes */
-    bool is_small;       /* its header is a cuout_small_header */
+    bool is_small;       /* its header is a cuout_small_header, or the start of one */
+    bool is_bare;        /* its time is zero, and the origin that its header seems to have means nothing */
     uint64_t latest;     /* the latest time in the run */
 };
 

@@ -11,8 +11,10 @@ CUO_MAY_RACE static bool has_header(const struct ring *ring, uint64_t position)
 {
     const volatile cuout_header *shared = (const void *)cuo_ring_frame_at(ring, position);
     cuout_small_header small;
+    struct bare_header bare;
     cuout_header header = cuo_copy_checked_fields(shared);
     return (header.cells && shared->checksum == cuout_header_checksum((uint32_t)position, &header)) ||
+           cuo_check_bare(cuo_ring_frame_at(ring, position), position, &bare) ||
            cuo_check_small(cuo_ring_frame_at(ring, position), position, ring->cells / 4, &small);
 }
 
@@ -30,5 +32,6 @@ CUO_MAY_RACE static bool has_commit(const struct ring *ring, uint64_t position)
 CUO_MAY_RACE bool cuo_ring_glance(const struct ring *ring, uint64_t position, bool is_deep)
 {
     const volatile unsigned char *commit = &ring->commits[position & (ring->cells - 1)];
-    return *commit || (is_deep && (has_header(ring, position) || has_commit(ring, position)));
+    return *commit || cuo_has_unannounced(ring, position) ||
+           (is_deep && (has_header(ring, position) || has_commit(ring, position)));
 }

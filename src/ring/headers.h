@@ -2,8 +2,8 @@
 #ifndef CUO_RING_HEADERS_H
 #define CUO_RING_HEADERS_H
 
+#include "ring/bare_frame.h"
 #include "ring/ring.h"
-#include "ring/small_frame.h"
 
 /*
  * Once a producer has set a commit byte, the byte is the reader's. A look-ahead changes it to CUO_SEEN, and reading the
@@ -29,8 +29,8 @@ static inline uint64_t cuo_ring_window_end(const struct ring *ring)
 
 static inline struct frame cuo_frame_of(const cuout_chunk *chunks, uint64_t position, cuout_header h, bool is_small)
 {
-    return (struct frame){chunks, position, h.time,  h.cells, h.kind,   h.output,
-                          h.site, h.lanes,  h.level, 1,       is_small, h.time};
+    return (struct frame){chunks,  position, h.time, h.cells,  h.kind, h.output, h.site,
+                          h.lanes, h.level,  1,      is_small, false,  h.time};
 }
 
 /* Copies the header at `position` into *frame. Returns true if it is a valid cuout_header for that position. */
@@ -43,15 +43,41 @@ CUO_ALWAYS_INLINE bool cuo_read_header(const struct ring *ring, uint64_t positio
            position + h.cells <= cuo_ring_window_end(ring) && h.kind && (h.lanes || cuo_frame_is_newer(frame));
 }
 
-/* Returns true, and fills in *frame, if there is a whole small frame at `position`. */
+/* Returns true, and fills in *frame, if there is a whole small or bare frame at `position`. */
 CUO_ALWAYS_INLINE bool cuo_read_small(const struct ring *ring, uint64_t position, struct frame *frame)
 {
     const cuout_chunk *chunks = cuo_ring_frame_at(ring, position);
+    struct bare_header bare;
+    if (cuo_check_bare(chunks, position, &bare)) {
+        cuout_header h = {
+            .cells = 1, .output = bare.output, .lanes = 1, .kind = CUOUT_FRAME_RECORD, .level = bare.size};
+        *frame = cuo_frame_of(chunks, position, h, true);
+        frame->is_bare = true;
+        return true;
+    }
     cuout_small_header header;
     if (!cuo_check_small(chunks, position, cuo_ring_window_end(ring) - position, &header))
         return false;
     *frame = cuo_frame_of(chunks, position, cuo_expand_small(&header), true);
     return true;
+}
+
+/*
+ * Returns true if the cell at `position` has the stamp of a bare frame that sets no commit byte. The frame need not be
+ * whole, and one in 2^27 cells of other bytes passes too.
+ */
+CUO_MAY_RACE static inline bool cuo_has_bare_stamp(const struct ring *ring, uint64_t position)
+{
+    uint32_t site = ((const volatile cuout_header *)cuo_ring_frame_at(ring, position))->site;
+    return (site & ~(uint32_t)CUOUT_BARE_SIZE) == cuout_bare_stamp((uint32_t)position);
+}
+
+/* Returns true if there is a whole bare frame at `position`, and it sets no commit byte. */
+CUO_MAY_RACE static inline bool cuo_has_unannounced(const struct ring *ring, uint64_t position)
+{
+    struct bare_header bare;
+    return cuo_has_bare_stamp(ring, position) && cuo_check_bare(cuo_ring_frame_at(ring, position), position, &bare) &&
+           !bare.is_announced;
 }
 
 /* Returns true if none of the CUO_COMMIT_STRIDE commit bytes from `position`, which is a multiple of that, is set. */

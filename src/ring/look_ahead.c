@@ -50,6 +50,28 @@ static uint64_t after_last_in_reach(const struct ring *ring)
     }
 }
 
+/* Returns where the cover ends, from the frames that have been read and those with commit bytes before `end`. */
+CUO_MAY_RACE static uint64_t find_cover_end(const struct ring *ring, uint64_t end)
+{
+    struct bare_header bare;
+    for (uint64_t position = end; ring->is_device && position > ring->cursor;) {
+        position -= 1 + (position - 1) % CUOUT_COVER_PERIOD;
+        if (position >= ring->cursor && position + CUOUT_COVER_CELLS > ring->cover_end &&
+            cuo_check_bare(cuo_ring_frame_at(ring, position), position, &bare))
+            return position + CUOUT_COVER_CELLS;
+    }
+    return ring->cover_end;
+}
+
+/* Returns the position just after the last frame from `start` up to `end` that sets no commit byte, or `start`. */
+static uint64_t after_last_unannounced(const struct ring *shared_ring, uint64_t start, uint64_t end)
+{
+    const struct ring ring = *shared_ring;
+    while (end > start && !cuo_has_unannounced(&ring, end - 1))
+        end--;
+    return end > start ? end : start;
+}
+
 /*
  * A call that happened before another has issued its stores before the other reserves. So once a frame has been seen,
  * the frames that must precede it, or any frame before it, are at most on their way.
@@ -62,12 +84,16 @@ struct horizon cuo_ring_find_horizon(const struct ring *ring, bool is_thorough)
         horizon.announced = ring->cursor;
     horizon.end = is_thorough || ring->cells <= REACH_CELLS ? after_last_set(ring, ring->cursor, limit)
                                                             : after_last_in_reach(ring);
+    uint64_t cover_end = find_cover_end(ring, horizon.end);
+    horizon.end = after_last_unannounced(ring, horizon.end, cover_end < limit ? cover_end : limit);
+    if (ring->cursor < horizon.end && ring->cursor < cover_end && cuo_has_bare_stamp(ring, ring->cursor))
+        horizon.announced = ring->cursor;
     return horizon;
 }
 
 bool cuo_ring_is_settling(const struct ring *ring, struct horizon horizon)
 {
-    return ring->is_device && ring->cursor < horizon.end &&
+    return ring->settling_time && ring->cursor < horizon.end &&
            (horizon.end > ring->settled_end || ring->cursor == horizon.announced);
 }
 
@@ -103,12 +129,28 @@ static void skip_damage(struct ring *ring, struct horizon horizon, uint64_t now)
 }
 
 /*
+ * Sets the commit byte of each whole frame before the horizon that sets none itself. Does so too for a frame at the
+ * cursor that was sent and is still not whole, so that it counts as damage. The cover can have come since the horizon
+ * was found.
+ */
+static void announce_bare(struct ring *ring, struct horizon horizon)
+{
+    uint64_t cover_end = find_cover_end(ring, horizon.end);
+    for (uint64_t position = ring->cursor; position < horizon.end && position < cover_end; position++)
+        if (!cuo_load(cuo_ring_commit_at(ring, position)) &&
+            (position == horizon.announced || cuo_has_unannounced(ring, position)))
+            cuo_store(cuo_ring_commit_at(ring, position), CUOUT_ANNOUNCED);
+}
+
+/*
  * A look-ahead goes from the far end back to the cursor. A call that happened before another has the lower position,
  * and was published first, or as a small frame has had its settling time. So if a look-ahead sees a frame, it goes on
  * to see every frame that must precede that one.
  */
 void cuo_ring_look_ahead(struct ring *ring, struct horizon horizon, uint64_t now)
 {
+    ring->checked_end = 0;
+    announce_bare(ring, horizon);
     skip_damage(ring, horizon, now);
     bool stray = false;
     ring->ahead = ring->ahead_end = ring->cursor;

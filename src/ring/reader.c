@@ -3,7 +3,6 @@
 
 enum {
     PREFETCH_FRAMES = 128,
-    MAX_RUN_CELLS = 1024,
     MAX_TEXT_RUN = 64, /* frames: a run is rendered whole, so it must not have much more text than a warp can send */
     TEXT_FRAME_CELLS = 2,
     RUN_FRAMES_AT_ONCE = 2048
@@ -14,10 +13,13 @@ bool cuo_ring_peek(const struct ring *ring, uint64_t position, struct frame *fra
     return cuo_read_header(ring, position, frame) || cuo_read_small(ring, position, frame);
 }
 
-/* Prefetches a header well ahead. Each header is a cache miss, and frames tend to have the same size. */
-static void prefetch_header(const struct ring *ring, uint64_t position, uint64_t cells)
+/*
+ * Prefetches a header well after that at `chunks`. Each header is a cache miss, and frames tend to have the same size.
+ * A prefetch past the ring's end is harmless.
+ */
+static inline void prefetch_header(const cuout_chunk *chunks, size_t cells)
 {
-    __builtin_prefetch(cuo_ring_frame_at(ring, position + PREFETCH_FRAMES * cells), 0, 2);
+    __builtin_prefetch((const char *)((uintptr_t)chunks + PREFETCH_FRAMES * cells * CUOUT_CELL_BYTES), 0, 2);
 }
 
 /* The frames after a run's first, which lie end to end, and are checked one after another. */
@@ -31,9 +33,7 @@ struct candidates {
 
 static inline bool has_candidate(const struct candidates *next)
 {
-    /* Each header is a cache miss. A prefetch past the ring's end is harmless. */
-    __builtin_prefetch(
-        (const char *)((uintptr_t)next->chunks + (size_t)PREFETCH_FRAMES * next->cells * CUOUT_CELL_BYTES), 0, 2);
+    prefetch_header(next->chunks, next->cells);
     return next->position <= next->last && cuo_load(next->commit) == next->wanted;
 }
 
@@ -85,27 +85,62 @@ static uint64_t pass_alike_small(struct candidates next, struct frame *run)
     return next.position;
 }
 
+/* The same for bare frames. They need no commit byte, except after a look-ahead, which has set each one's. */
+CUO_MAY_RACE static uint64_t pass_alike_bare(struct candidates next, const struct frame *run)
+{
+    uint32_t output = run->output, size = run->level;
+    for (struct bare_header h; next.position <= next.last; pass_candidate(&next)) {
+        prefetch_header(next.chunks, 1);
+        unsigned char commit = cuo_load(next.commit);
+        if (!cuo_check_bare(next.chunks, next.position, &h) || h.output != output || h.size != size ||
+            (commit != next.wanted && (commit || h.is_announced || next.wanted == CUO_SEEN)))
+            break;
+    }
+    return next.position;
+}
+
+uint64_t cuo_ring_pass_bare(const struct ring *ring, const struct frame *run, uint64_t position, uint64_t end)
+{
+    return pass_alike_bare((struct candidates){cuo_ring_frame_at(ring, position), cuo_ring_commit_at(ring, position),
+                                               position, end - 1, 1, CUOUT_ANNOUNCED},
+                           run);
+}
+
+/* Does for a bare frame what extend_run does, and notes how far the run covers. */
+static void extend_bare_run(struct ring *ring, struct candidates next, struct frame *run)
+{
+    uint64_t end = next.position < ring->checked_end
+                       ? (ring->checked_end <= next.last ? ring->checked_end : next.last + 1)
+                       : pass_alike_bare(next, run);
+    run->run_length = (uint32_t)(end - run->position);
+    uint64_t covering = (end - 1) - (end - 1) % CUOUT_COVER_PERIOD;
+    if (covering >= run->position && covering + CUOUT_COVER_CELLS > ring->cover_end)
+        ring->cover_end = covering + CUOUT_COVER_CELLS;
+}
+
 /*
  * Adds to `run` the frames that make a run with its first, and have the commit byte `wanted`. A run does not wrap. A
  * run of messages is from one launch, since a launch has its own name and route.
  */
-static void extend_run(const struct ring *ring, struct frame *run, unsigned char wanted)
+static void extend_run(struct ring *ring, struct frame *run, unsigned char wanted)
 {
     bool has_few_lanes = run->cells == TEXT_FRAME_CELLS || (run->is_small && run->cells == 1);
     bool is_text = run->kind == CUOUT_FRAME_MESSAGE && has_few_lanes;
     if (!ring->is_device || (run->kind != CUOUT_FRAME_RECORD && !is_text))
         return;
     uint64_t last = cuo_ring_window_end(ring) - run->cells, before_wrap = run->position | (ring->cells - 1);
-    uint64_t end = run->position + (is_text ? MAX_TEXT_RUN * run->cells : MAX_RUN_CELLS);
+    uint64_t end = run->position + (is_text ? MAX_TEXT_RUN * run->cells : CUO_RING_RUN_CELLS);
     last = last < before_wrap ? last : before_wrap;
     struct candidates next = {run->chunks,   cuo_ring_commit_at(ring, run->position),
                               run->position, last < end ? last : end - 1,
                               run->cells,    wanted};
     pass_candidate(&next);
-    if (!has_candidate(&next))
-        return;
-    end = run->is_small ? pass_alike_small(next, run) : pass_alike(next, run);
-    run->run_length = (uint32_t)(end - run->position) / run->cells;
+    if (run->is_bare) {
+        extend_bare_run(ring, next, run);
+    } else if (has_candidate(&next)) {
+        end = run->is_small ? pass_alike_small(next, run) : pass_alike(next, run);
+        run->run_length = (uint32_t)(end - run->position) / run->cells;
+    }
 }
 
 /* Reads up to `capacity` of the frames that the last look-ahead found. Returns how many it read. */
@@ -134,13 +169,15 @@ size_t cuo_ring_read(struct ring *ring, struct frame *frames, size_t capacity)
     while (count < capacity && in_runs < RUN_FRAMES_AT_ONCE && ring->cursor < end) {
         struct frame *frame = &frames[count];
         unsigned char commit = cuo_load(cuo_ring_commit_at(ring, ring->cursor));
+        if (!commit && ring->is_device && cuo_has_unannounced(ring, ring->cursor))
+            commit = CUOUT_ANNOUNCED;
         bool taken = commit == CUO_TAKEN && ring->taken_ahead;
         bool is_whole = commit == CUOUT_COMMITTED   ? cuo_read_header(ring, ring->cursor, frame)
                         : commit == CUOUT_ANNOUNCED ? cuo_read_small(ring, ring->cursor, frame)
                                                     : taken && cuo_ring_peek(ring, ring->cursor, frame);
         if (!is_whole)
             break;
-        prefetch_header(ring, ring->cursor, frame->cells);
+        prefetch_header(frame->chunks, frame->cells);
         if (!taken)
             extend_run(ring, frame, commit);
         in_runs += frame->run_length - 1;

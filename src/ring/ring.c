@@ -35,6 +35,7 @@ int cuo_ring_create(struct ring *ring, size_t bytes, bool for_device)
                           .cells = (uint32_t)cells,
                           .ring_id = next_ring_id(),
                           .is_device = for_device,
+                          .settling_time = for_device ? CUO_RING_SETTLING_TIME(bytes) : 0,
                           .data = (void *)mapping,
                           .commits = (void *)(mapping + commits_at),
                           .host_control = (void *)(mapping + host_control_at),
@@ -57,6 +58,8 @@ void cuo_ring_describe(const struct ring *ring, uintptr_t address, cuout_device_
     control->ring_id = ring->ring_id;
     control->cells = ring->cells;
     control->wires = (1u << CUO_NEWEST_WIRE) - 1;
+    if (ring->is_device && !ring->settling_time)
+        control->wires &= ~(1u << (CUOUT_SMALL_WIRE - 1));
     control->data = (cuout_chunk *)((uintptr_t)ring->data + shift);
     control->commits = (unsigned char *)((uintptr_t)ring->commits + shift);
     control->host_control = (cuout_host_control *)((uintptr_t)ring->host_control + shift);

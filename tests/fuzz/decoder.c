@@ -217,6 +217,16 @@ static void announce_small(struct ring *ring, uint64_t position)
     *cuo_ring_commit_at(ring, position) = CUOUT_ANNOUNCED;
 }
 
+static void make_bare(struct ring *ring, uint64_t position, bool is_announced)
+{
+    cuout_chunk *chunks = ring->data + position % ring->cells * CUOUT_CELL_CHUNKS;
+    uint32_t site = cuout_bare_stamp((uint32_t)position) | (is_announced ? CUOUT_BARE_IS_ANNOUNCED : 0);
+    *chunks = (cuout_chunk){{0, 0, chunks->word[2], site | (chunks->word[3] & CUOUT_BARE_SIZE)}};
+    uint64_t checksum = position + cuout_small_checksum_term(0, chunks[0]) + cuout_small_checksum_term(3, chunks[3]);
+    memcpy(chunks, &checksum, sizeof checksum);
+    *cuo_ring_commit_at(ring, position) = is_announced ? CUOUT_ANNOUNCED : 0;
+}
+
 const char *decode_frames(const uint8_t *input, size_t size)
 {
     struct reader reader = {0};
@@ -239,7 +249,9 @@ const char *decode_frames(const uint8_t *input, size_t size)
         if (cell < ring->cells / 4) /* where a frame that started near the end has it */
             memcpy(ring->data + (ring->cells + cell) * CUOUT_CELL_CHUNKS, &header, sizeof header);
         ring->commits[cell] = control & CELL_COMMIT;
-        if (control & CELL_SMALL)
+        if (control & CELL_SMALL && control & CELL_CHECKSUM)
+            make_bare(ring, position, control & CELL_COMMIT);
+        else if (control & CELL_SMALL)
             announce_small(ring, position);
         if (control & CELL_FILL_HOLE && hole)
             *hole = CUOUT_COMMITTED;

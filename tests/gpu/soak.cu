@@ -17,10 +17,12 @@ static unsigned long long soak(size_t ring_bytes, unsigned rounds, int lone_outp
     std::vector<Turns *> ledgers;
     for (int i = 0; i < record_outputs; i++) {
         ledgers.push_back(new RecordLedger(THREADS));
+        ledgers[i]->is_in_turns = true;
         write_alone<<<THREADS / 256, 256, 0, new_stream()>>>(handle_of(ledgers[i]->out), rounds);
     }
     for (int i = record_outputs; i < outputs; i++) {
         ledgers.push_back(new Ledger(THREADS));
+        ledgers[i]->is_in_turns = i < lone_outputs;
         (i < lone_outputs ? chatter_alone : chatter)<<<THREADS / 256, 256, 0, new_stream()>>>(
             handle_of(ledgers[i]->out), letters, 0, rounds);
     }
@@ -46,7 +48,7 @@ CASE(a_short_soak)
 {
     soak(65536, 8);
     soak(65536, 8, OUTPUTS);
-    soak(16 << 20, 128);
+    soak(16 << 20, 128); /* whole warps' strings fill the link, and so make lone lanes' stores late */
     soak(16 << 20, 256, 1, 1, 1);
 }
 
@@ -54,6 +56,6 @@ CHILD(a_billion_messages)
 {
     soak(65536, 64, OUTPUTS);
     soak(65536, 512, 2, 2, 2);
-    soak(16 << 20, 4096, 1, 1, 1);
+    soak(16 << 20, 32768, 1, 1, 1);
     CHECK(soak(65536, 128) + soak(1 << 20, 896) + soak(16 << 20, 3072) >= 1000000000);
 }

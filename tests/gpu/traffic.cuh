@@ -93,6 +93,14 @@ template <class Step> __device__ void in_turns(Step step)
 struct Turns {
     std::vector<unsigned> next; /* per thread, the round that must come next */
     cuout_output *out;
+    bool is_in_turns = false; /* the kernel uses in_turns, so a warp's lanes must come in order too */
+
+    /* Notes a message, and returns true if it is the one that must come next. */
+    bool comes(unsigned thread, unsigned round)
+    {
+        return thread < next.size() && round == next[thread]++ &&
+               (!is_in_turns || (thread % 32 ? next[thread - 1] == round + 1 : next[thread + 31] == round));
+    }
 
     void close_after(unsigned rounds)
     {
@@ -124,13 +132,13 @@ struct Ledger : Turns {
         for (unsigned &number : field)
             at = std::from_chars(at, end, number).ptr + 1;
         auto [thread, round, sum] = field;
-        if (thread >= next.size() || round != next[thread]++ || sum != checksum(thread, round) || at >= end ||
-            !is_tail_of(sum, at, end - 1) || end[-1] != '\n')
+        if (!comes(thread, round) || sum != checksum(thread, round) || at >= end || !is_tail_of(sum, at, end - 1) ||
+            end[-1] != '\n')
             fail(__FILE__, __LINE__, "wrong, or out of turn: " + std::string(message.bytes));
     }
 };
 
-/* Sends a record of 16 bytes, or now and then one that has it twice. */
+/* Sends a record of 16 bytes, which a lone lane puts in a bare frame, or now and then one that has it twice. */
 __device__ inline int write_numbers(cuout_handle handle, unsigned thread, unsigned round)
 {
     unsigned sum = checksum(thread, round);
@@ -157,10 +165,9 @@ struct RecordLedger : Turns {
         const uint4 *record = (const uint4 *)batch.bytes;
         for (size_t i = 0; i < batch.count; i++) {
             auto [thread, round, sum, complement] = *record;
-            CHECK(thread < next.size());
-            if (round != next[thread]++)
+            if (!comes(thread, round))
                 fail(__FILE__, __LINE__,
-                     "round " + std::to_string(round) + " came in place of " + std::to_string(next[thread] - 1));
+                     "out of turn: thread " + std::to_string(thread) + ", round " + std::to_string(round));
             CHECK(sum == checksum(thread, round) && complement == ~sum);
             CHECK(sum % 16384 || !memcmp(record, record + 1, sizeof *record));
             record += sum % 16384 ? 1 : 2;

@@ -128,6 +128,7 @@ wrap(host_timing cuo_file_write_some)
 wrap(host_shared_sites cuo_limiter_at)
 wrap(host_replays cuo_replay_watch)
 wrap(host_small_frames cuo_ring_find_horizon cuo_ring_look_ahead)
+wrap(host_bare_frames cuo_ring_pass_bare)
 wrap(host_notes_file cuo_shared_file_room)
 wrap(host_tables cuo_core_count cuo_thread_start cuo_thread_join cuo_realloc_huge)
 

@@ -317,8 +317,8 @@ static uint32_t number_sent_with(const char *format)
     cuout_header h;
     print(format, &(int){0});
     memcpy(&h, chunks, sizeof h);
-    return cuo_builtin_kernel_number(
-        &(struct frame){chunks, 0, h.time, h.cells, h.kind, h.output, h.site, h.lanes, h.level, 1, false, h.time});
+    return cuo_builtin_kernel_number(&(struct frame){chunks, 0, h.time, h.cells, h.kind, h.output, h.site, h.lanes,
+                                                     h.level, 1, false, false, h.time});
 }
 
 CASE(frames_and_refusals_have_their_kernels_number)

@@ -29,6 +29,15 @@ static void cuout_lane_locate(cuout_header *header)
 #undef cuout_lane_announce
 #define cuout_lane_announce(commit) (lives_to_commit() ? cuo_store(commit, CUOUT_ANNOUNCED) : (void)0)
 
+/* Only a checksum tells the host that a bare frame's stores are done, and ThreadSanitizer cannot know that. */
+__attribute__((no_sanitize("thread"), noinline)) static void send_chunk(volatile cuout_chunk *to, cuout_chunk chunk)
+{
+    for (int i = 0; i < 4; i++)
+        to->word[i] = chunk.word[i];
+}
+#undef cuout_lane_send_chunk
+#define cuout_lane_send_chunk send_chunk
+
 #include "builtin/device/hook.h"
 
 #include "api/host_producer.h"

@@ -171,7 +171,8 @@ enum { ROW_CHUNKS = 3, CHUNKS = CUOUT_SMALL_HEADER_CHUNKS + ROW_CHUNKS, CELLS = 
 static uint32_t *put_small(uint64_t position)
 {
     cuout_chunk *frame = ring.data + position % ring.cells * CUOUT_CELL_CHUNKS;
-    cuout_small_header header = {.call = CUOUT_SMALL_IS_RECORD | ROW_CHUNKS * 16 << CUOUT_SMALL_SIZE_SHIFT};
+    cuout_small_header header = {.site = CUOUT_BARE, /* which must not make the frame count as a bare one */
+                                 .call = CUOUT_SMALL_IS_RECORD | ROW_CHUNKS * 16 << CUOUT_SMALL_SIZE_SHIFT};
     memcpy(frame, &header, sizeof header);
     uint64_t checksum = position;
     for (cuout_u32 i = 0; i < CHUNKS; i++)
@@ -260,7 +261,7 @@ CASE(the_drain_lets_the_ring_settle_before_it_passes_a_hole)
     run(lane_for(1, DIES));
     run(lane_for(2, RUNS));
     assert_string_equal(text_of(out), "2 ");
-    assert_in_range(LOAD(least_wait), CUO_RING_SETTLING_TIME, CUO_NEVER - 1);
+    assert_in_range(LOAD(least_wait), CUO_RING_SETTLING_TIME(SMALL_RING), CUO_NEVER - 1);
     retire_ring(control);
     assert_int_equal(totals().unfinished, 1);
     assert_int_equal(totals().damaged, 0);

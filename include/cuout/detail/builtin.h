@@ -195,8 +195,8 @@ CUOUT_API int cuout_detail_after_wait(int wait);
  *
  * Without `after_wait`, it can miss frames behind an unfinished one. With `after_wait`, it also finds those, and text
  * that outputs have deferred. It then misses a frame only if the first unread frame still lacks the header that its
- * warp writes straight after reserving it, and no frame in the next 256 KiB is finished. After a fault, which can leave
- * a ring like that, flush without asking.
+ * warp writes straight after reserving it, and no frame in the next 256 KiB has set its commit byte. After a fault,
+ * which can leave a ring like that, flush without asking.
  */
 CUOUT_API int cuout_detail_may_have_text(int after_wait);
 

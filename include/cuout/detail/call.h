@@ -69,7 +69,10 @@ typedef volatile struct cuout_call_state {
     cuout_u32 warp;    /* the lanes that are making calls together */
     cuout_u32 output;
     cuout_u32 traits;
-    cuout_u64 limit;       /* the output's rate limit, as in its cuout_rule */
+    union {
+        cuout_u64 limit;    /* the output's rate limit, as in its cuout_rule */
+        cuout_u64 position; /* of a bare frame, to which no limit applies */
+    };
     cuout_u64 caller_hash; /* see wire.h; zero unless the output has a rate limit */
     cuout_u32 kernel_tag;  /* see wire.h */
     cuout_u32 peers; /* the lanes of `warp` with this lane's site, caller hash, ring and output, which share a limit */

@@ -1,13 +1,13 @@
 /*
- * Chooses between the fast paths (small.h and usual.h) and the general path (producer.h) for a call at a site.
+ * Chooses between the fast paths (bare.h, small.h and usual.h) and the general path (producer.h) for a call at a site.
  * device.cuh uses it for GPU threads, and src/api/host_producer.h for CPU threads. producer.h says what the including
  * file must supply.
  */
 #ifndef CUOUT_DETAIL_DISPATCH_H
 #define CUOUT_DETAIL_DISPATCH_H
 
+#include "bare.h"
 #include "producer.h"
-#include "small.h"
 
 CUOUT_DETAIL_BEGIN
 
@@ -22,12 +22,13 @@ CUOUT_DETAIL_MAY_GATHER int cuout_send_unusual(cuout_call *call, cuout_u32 extra
  * returns the call's status. `site_state` is the site's `state`, which site_layout.h lays out. `has_control` is false
  * if `control` is NULL. It is a parameter because testing the pointer here changes the sender's register allocation
  * (measured). `extra` is passed on to cuout_send_unusual. For a failure it must be the kernel tag.
+ * `may_be_record` is a constant, which keeps the code for bare frames out of a sender of messages.
  *
  * The caller has set call->site, and has put the address and size of the row or record in call->draft.
  */
 CUOUT_DETAIL_MAY_GATHER int cuout_dispatch(cuout_call *call, cuout_device_control *control, int has_control,
                                            cuout_u32 output, cuout_u32 lanes, cuout_u64 site_state, cuout_u32 traits,
-                                           cuout_u32 extra)
+                                           cuout_u32 extra, int may_be_record)
 {
     call->draft.control = control;
     call->output = output;
@@ -40,7 +41,8 @@ CUOUT_DETAIL_MAY_GATHER int cuout_dispatch(cuout_call *call, cuout_device_contro
     }
     if (is_small) {
         call->draft.header.fields.lanes = lanes;
-        if (cuout_send_small(call, output, id, traits))
+        int is_bare = may_be_record && cuout_can_be_bare(output, traits);
+        if (is_bare ? cuout_send_bare(call) : cuout_send_small(call, output, id, traits))
             return CUOUT_OK;
     } else {
         cuout_init_header(call, lanes, output, id, call->draft.size, traits);

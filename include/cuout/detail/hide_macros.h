@@ -16,6 +16,8 @@
 #undef add_value
 #pragma push_macro("address")
 #undef address
+#pragma push_macro("ahead")
+#undef ahead
 #pragma push_macro("align_flag")
 #undef align_flag
 #pragma push_macro("aligned_member")
@@ -134,6 +136,8 @@
 #undef Count
 #pragma push_macro("count_names")
 #undef count_names
+#pragma push_macro("cover_end")
+#undef cover_end
 #pragma push_macro("covered")
 #undef covered
 #pragma push_macro("cudaErrorNotReady")
@@ -310,8 +314,12 @@
 #undef info_bits
 #pragma push_macro("is_across")
 #undef is_across
+#pragma push_macro("is_announced")
+#undef is_announced
 #pragma push_macro("is_array")
 #undef is_array
+#pragma push_macro("is_bare")
+#undef is_bare
 #pragma push_macro("is_complex")
 #undef is_complex
 #pragma push_macro("is_dbg")
@@ -432,6 +440,8 @@
 #undef max_calls
 #pragma push_macro("max_length")
 #undef max_length
+#pragma push_macro("may_be_record")
+#undef may_be_record
 #pragma push_macro("mean")
 #undef mean
 #pragma push_macro("mention")
@@ -564,6 +574,8 @@
 #undef real
 #pragma push_macro("real_given")
 #undef real_given
+#pragma push_macro("record")
+#undef record
 #pragma push_macro("Recorder")
 #undef Recorder
 #pragma push_macro("recorder")
@@ -812,6 +824,8 @@
 #undef write_held
 #pragma push_macro("write_undisplayed")
 #undef write_undisplayed
+#pragma push_macro("Writes")
+#undef Writes
 #pragma push_macro("zero_chunk")
 #undef zero_chunk
 #pragma push_macro("zero_flag")

@@ -134,7 +134,7 @@ CUOUT_DETAIL_INLINE cuout_u32 cuout_lane_load_status(const cuout_u32 *output_sta
     return value;
 }
 
-/* Adds to a word atomically, and returns its old value. Every atomic in this file has the device's scope. */
+/* Adds to a word atomically, and returns its old value. This and the next two have the device's scope. */
 CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_add(cuout_u64 *word, cuout_u64 amount)
 {
     __builtin_assume(__isGlobal(word));
@@ -152,6 +152,13 @@ CUOUT_DETAIL_INLINE cuout_u64 cuout_lane_compare_and_swap(cuout_u64 *word, cuout
 {
     __builtin_assume(__isGlobal(word));
     return atomicCAS(word, expected, value);
+}
+
+/* Does what cuout_lane_atomic_max does, once the host can see this lane's earlier stores. */
+CUOUT_DETAIL_INLINE void cuout_lane_release_max(cuout_u64 *word, cuout_u64 value)
+{
+    asm volatile("red.release.sys.global.max.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(word)), "l"(value)
+                 : "memory");
 }
 
 /* Returns true if cuout_lane_load_chunk can read these bytes, which must be whole aligned words. */

@@ -1,0 +1,72 @@
+/*
+ * Sends a lone lane's record as a bare frame (wire.h), which takes two stores. producer.h says what the including file
+ * must supply.
+ */
+#ifndef CUOUT_DETAIL_BARE_H
+#define CUOUT_DETAIL_BARE_H
+
+#include "small.h"
+
+CUOUT_DETAIL_BEGIN
+
+/* Returns true if a call that can go in a small frame can also go in a bare one. */
+CUOUT_DETAIL_INLINE int cuout_can_be_bare(cuout_u32 output, cuout_u32 traits)
+{
+    return ((output & CUOUT_OUTPUT_TAKES_BARE) != 0) & ((traits & CUOUT_TRAIT_RECORD) != 0) &
+           (cuout_size_of(traits) <= CUOUT_CHUNK_BYTES);
+}
+
+/*
+ * Sleeps if the link seems overloaded: the reservation took many `nanoseconds`, and lies far `ahead` of the last frame
+ * that raised `cover_end`. Stores that wait for the link hold up other warps' reservations, so without the sleep the
+ * link carries a quarter less. The numbers are from floods on an H200, where factors from 8 to 32 did equally well.
+ */
+CUOUT_DETAIL_INLINE void cuout_give_way(int ahead, cuout_u32 nanoseconds)
+{
+    if (CUOUT_DETAIL_RARELY((ahead > 2 * CUOUT_COVER_PERIOD) & (nanoseconds > 500)))
+        cuout_lane_sleep(16 * (nanoseconds < 4000 ? nanoseconds : 4000));
+}
+
+/*
+ * Sends a record. Waits for room in the ring. Returns true if the call's status is CUOUT_OK, and false if
+ * cuout_status_after must find out the status. The cached status is loaded first, since a later load would queue behind
+ * the frame's stores.
+ */
+CUOUT_DETAIL_INLINE int cuout_send_bare(cuout_call *call)
+{
+    cuout_draft *draft = &call->draft;
+    draft->header.fields.cells = 1;
+    cuout_u32 began = (cuout_u32)cuout_lane_time();
+    cuout_u64 cover_end = cuout_lane_load(&draft->control->cover_end);
+    cuout_u64 cached_status = cuout_lane_load(cuout_cached_status_of(call));
+    cuout_reservation taken = cuout_reserve(draft, 1);
+    cuout_set_own_chunk(call, CUOUT_SMALL_HEADER_CHUNKS, cuout_lane_load_chunk(draft->from, draft->size));
+    int is_announced = (taken.start >= cover_end) | (taken.start % CUOUT_COVER_PERIOD == 0);
+    draft->header.fields.site = (is_announced ? (cuout_u32)CUOUT_BARE_IS_ANNOUNCED : 0) | draft->size;
+    call->position = taken.start;
+    if (!is_announced)
+        cuout_give_way((int)(taken.start - cover_end) + CUOUT_COVER_CELLS, (cuout_u32)cuout_lane_time() - began);
+
+    cuout_u32 position = cuout_wait_for_room(draft, taken);
+    const cuout_device_control *control = draft->control;
+    cuout_chunk *frame = cuout_frame_at(control->data, control->cells, position);
+    draft->frame = frame;
+    cuout_chunk record = ((const struct cuout_call_state *)call)->own_row[CUOUT_SMALL_HEADER_CHUNKS];
+    cuout_lane_send_chunk(frame + CUOUT_SMALL_HEADER_CHUNKS, record);
+    cuout_u64 checksum = call->position + cuout_small_checksum_term(CUOUT_SMALL_HEADER_CHUNKS, record);
+    cuout_chunk first = {{0, 0, call->output, cuout_bare_stamp(position) | draft->header.fields.site}};
+    checksum += cuout_small_checksum_term(0, first);
+    first.word[0] = (cuout_u32)checksum;
+    first.word[1] = (cuout_u32)(checksum >> 32);
+    cuout_lane_send_chunk(frame, first);
+    if (first.word[3] & CUOUT_BARE_IS_ANNOUNCED) {
+        cuout_lane_announce(cuout_commit_of(draft));
+        if (position % CUOUT_COVER_PERIOD == 0)
+            cuout_lane_release_max(&draft->control->cover_end, call->position + CUOUT_COVER_CELLS);
+    }
+    return cuout_cached_status_is_ok(cached_status, call->output, cuout_lane_time());
+}
+
+CUOUT_DETAIL_END
+
+#endif
