@@ -481,6 +481,7 @@ typedef struct cuout_device_control {
     CUOUT_DETAIL_ALIGN(128) cuout_u64 room_end; /* the producers' copy of the host control block's `room_end` */
     cuout_u64 sites;                            /* how many site ids have been given out */
     cuout_u64 cover_end;                        /* bare frames before this position need no commit byte */
+    cuout_u64 last_cover;                       /* the position of the latest frame that began to raise `cover_end` */
     /* For each slot: the millisecond in which its output status was last fetched << 32 | that status. */
     CUOUT_DETAIL_ALIGN(128) cuout_u64 cached_status[CUOUT_OUTPUT_SLOTS];
     cuout_rule rules[CUOUT_OUTPUT_SLOTS];

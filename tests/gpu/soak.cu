@@ -57,5 +57,6 @@ CHILD(a_billion_messages)
     soak(65536, 64, OUTPUTS);
     soak(65536, 512, 2, 2, 2);
     soak(16 << 20, 32768, 1, 1, 1);
+    soak(256 << 20, 256);
     CHECK(soak(65536, 128) + soak(1 << 20, 896) + soak(16 << 20, 3072) >= 1000000000);
 }

@@ -408,6 +408,8 @@
 #undef labels
 #pragma push_macro("last")
 #undef last
+#pragma push_macro("last_cover")
+#undef last_cover
 #pragma push_macro("last_values")
 #undef last_values
 #pragma push_macro("lasting")

@@ -202,6 +202,7 @@
 #pragma pop_macro("labelled_site")
 #pragma pop_macro("labels")
 #pragma pop_macro("last")
+#pragma pop_macro("last_cover")
 #pragma pop_macro("last_values")
 #pragma pop_macro("lasting")
 #pragma pop_macro("launch_high")
