@@ -5,8 +5,6 @@
 #include "os/huge_buffer.h"
 
 enum { MAX_STEP = 1 << 20, HUGE_PAGE_BYTES = 2 << 20, MAX_ARENA_STEP = 16 * HUGE_PAGE_BYTES };
-
-/* From this size on, an arena or a list gets huge pages, unless their unused ends could matter to the budget. */
 enum { LARGE_BYTES = 512 << 10, AMPLE_BUDGET = 64 * HUGE_PAGE_BYTES };
 
 static uint64_t budget;
@@ -79,10 +77,16 @@ void free_table(struct hash_table *table, struct hash_shape shape)
     cuo_hash_free(table);
 }
 
+/* Returns the size from which an arena or a list gets huge pages. None do if their unused ends could matter. */
+static size_t huge_from(void)
+{
+    return budget_left() >= AMPLE_BUDGET ? LARGE_BYTES : SIZE_MAX;
+}
+
 void grow_arena(struct arena *arena, size_t bytes)
 {
     size_t step = arena->total / 8 < MAX_ARENA_STEP ? arena->total / 8 : MAX_ARENA_STEP;
-    bool is_huge = step >= HUGE_PAGE_BYTES || (arena->total >= LARGE_BYTES && budget_left() >= AMPLE_BUDGET);
+    bool is_huge = step >= HUGE_PAGE_BYTES || arena->total >= huge_from();
     size_t size = ARENA_MARGIN + bytes + step;
     size = is_huge ? (size + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES : size;
     spend(size);
@@ -96,8 +100,7 @@ void grow_list(struct list *list, size_t more)
     size_t step = list->counted / 4 < MAX_STEP ? list->counted / 4 : MAX_STEP;
     size_t wanted = list->buffer.size + more + step;
     spend(wanted - list->counted);
-    size_t huge_from = budget_left() >= AMPLE_BUDGET ? LARGE_BYTES : SIZE_MAX;
-    need_memory(cuo_buffer_reserve_huge(&list->buffer, more + step, huge_from));
+    need_memory(cuo_buffer_reserve_huge(&list->buffer, more + step, huge_from()));
     list->counted = wanted;
 }
 

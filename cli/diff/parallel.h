@@ -4,7 +4,7 @@
 
 #include "os/os.h"
 
-enum { MAX_PARTS = 4 };
+enum { MAX_PARTS = 8 };
 
 /* Calls `run` with each of `count` items of `size` bytes. The calling thread does any that no new thread can. */
 static inline void run_in_parallel(void *(*run)(void *), void *items, size_t count, size_t size)

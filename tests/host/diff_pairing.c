@@ -255,3 +255,16 @@ CASE(many_lone_lanes_are_kept_apart_in_any_order)
         CONTAINS(report, "1 of 12000 messages differs");
     }
 }
+
+CASE(differences_at_one_time_on_two_devices_are_in_the_order_that_their_launches_began)
+{
+    EACH_RUN (bad) {
+        PUT(FROM(.device = 1, .time = 1), int_site(1, "%d"), {0});
+        PUT(FROM(.device = 0, .time = 2), int_site(1, "%d"), {0});
+        PUT(FROM(.device = 0, .time = 5), int_site(1, "%d"), {bad});
+        PUT(FROM(.device = 1, .time = 5), int_site(1, "%d"), {bad});
+    }
+    const char *report = DIFFERENT("");
+    CONTAINS(report, "1. device 1, ");
+    CONTAINS(report, "2. device 0, ");
+}
