@@ -133,7 +133,7 @@ int cuout_detail_settle(int what)
     if (status || what == CUOUT_SETTLE_NOTHING || (status = cuo_enter()))
         return status;
     bool faulted = cuo_wait_for_launched_work(NULL, CUO_NEVER); /* the program's own next call reports a fault */
-    cuo_counters_read();
+    cuo_counters_read(CUO_NEVER);
     cuo_lock_outputs();
     status = cuo_flush_deferred(faulted ? AT_END : AT_SYNC, CUO_NEVER);
     for (struct source *source = cuo_sources(); what == CUOUT_SETTLE_TAGS && source; source = source->next)

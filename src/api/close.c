@@ -31,9 +31,11 @@ static int wait_for_kernels(struct output *out, uint64_t deadline)
 static int write_the_rest(struct output *out, uint64_t deadline)
 {
     cuo_output_wait_for_reader(out, false);
-    cuo_drain_scan();
+    int status = cuo_drain_scan_until(deadline);
+    if (status)
+        return status;
     cuo_output_flush_deferred(out, AT_END);
-    int status = cuo_await_batches(out, deadline);
+    status = cuo_await_batches(out, deadline);
     if (status || out == cuo_initial_output())
         return status;
     cuo_output_retire(out); /* which also queues what was deferred during that wait */
@@ -52,7 +54,7 @@ static int close_output(struct output *out, int timeout_ms, uint64_t deadline)
     bool timed_out = kernels.status == CUOUT_ERR_TIMEOUT;
     if (!timed_out) {
         cuo_error_keep_first(&kernels, cuo_skips_waits ? CUOUT_OK : cuo_report_unattached());
-        cuo_counters_read();
+        cuo_counters_read(deadline);
     }
 
     cuo_lock_outputs();

@@ -57,7 +57,7 @@ void cuo_wait_for_readers(bool wait)
 static int read_counters(void *unused)
 {
     (void)unused;
-    cuo_counters_read();
+    cuo_counters_read(CUO_NEVER);
     return 0;
 }
 

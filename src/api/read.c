@@ -40,14 +40,14 @@ int cuout_memory_clear(cuout_output *out)
 #define SLICE (10 * CUO_MS)
 
 /* Asks CUDA whether the output's stream has reached its finish, so that a reader comes to the end after a fault too. */
-static void watch_finish(struct output *out)
+static void watch_finish(struct output *out, uint64_t deadline)
 {
     cuo_lock_outputs();
     struct finish_event finish = out->life.stage == OUTPUT_FINISHING ? out->life.finish : (struct finish_event){0};
     cuo_unlock_outputs();
     if (finish.event && !cuo_wait_for_finish(finish, 0)) {
         cuo_lock_outputs();
-        cuo_drain_scan();
+        cuo_drain_scan_until(deadline);
         cuo_unlock_outputs();
     }
 }
@@ -67,7 +67,7 @@ int cuout_read(cuout_output *out, void *buffer, size_t capacity, size_t *size, i
         if (!(status = cuo_queue_check(own->sink)))
             status = cuo_queue_read(own->sink, buffer, capacity, size, pause < deadline ? pause : deadline);
         if (status == CUOUT_ERR_TIMEOUT)
-            watch_finish(own);
+            watch_finish(own, deadline);
         cuo_leave_output(own);
         if (status != CUOUT_ERR_TIMEOUT)
             return status;

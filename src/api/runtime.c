@@ -356,7 +356,7 @@ static int leave_cuda(void)
     struct saved_error error = {0};
     cuo_error_keep_first(&error, cuo_wait_for_launched_work(NULL, CUO_NEVER));
     cuo_error_keep_first(&error, cuo_report_unattached());
-    cuo_counters_read();
+    cuo_counters_read(CUO_NEVER);
     cuo_detach_all();
     cuo_finish_events_destroy_all();
     return cuo_error_restore(&error);
@@ -430,7 +430,7 @@ int cuout_shutdown(void)
             cuo_wait_for_readers(false);
             cuo_unlock_outputs();
             cuo_error_keep_first(&error, cuo_wait_for_launched_work(NULL, CUO_NEVER));
-            cuo_counters_read();
+            cuo_counters_read(CUO_NEVER);
             cuo_recorders_fetch(CUO_NEVER);
             cuo_store_notes();
         }

@@ -72,8 +72,9 @@ static int flush_and_leave(uint32_t id, uint64_t deadline)
 {
     cuo_collect();
     cuo_lock_outputs();
-    cuo_drain_scan();
-    int status = await_batches(id, deadline);
+    int status = cuo_drain_scan_until(deadline);
+    if (!status)
+        status = await_batches(id, deadline);
     if (!status)
         status = take_error(id);
     cuo_unlock_outputs();
@@ -145,13 +146,14 @@ static int sync_and_leave(uint32_t id, CUcontext handle, CUstream stream, int ti
     if (!timed_out) {
         cuo_retire_dead_contexts(error.status);
         cuo_error_keep_first(&error, cuo_report_unattached());
-        cuo_counters_read();
+        cuo_counters_read(deadline);
     }
     cuo_error_keep_first(&newer_units, cuo_report_newer_units());
     cuo_lock_outputs();
-    cuo_drain_scan();
+    int scan_status = cuo_drain_scan_until(deadline);
+    cuo_error_keep_first(&error, scan_status);
     const struct output *only;
-    if (!timed_out && look_up(id, &only))
+    if (!timed_out && !scan_status && look_up(id, &only))
         cuo_queue_deferred(only, error.status == CUOUT_ERR_CUDA ? AT_END : AT_SYNC); /* a fault ends every line */
     cuo_error_keep_first(&error, await_batches(id, deadline));
     if (!error.status)

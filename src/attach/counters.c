@@ -29,13 +29,13 @@ static void read_device(struct context *context, cuout_count *counts)
     cuo_lock_outputs();
 }
 
-void cuo_counters_read(void)
+void cuo_counters_read(uint64_t deadline)
 {
     if (!cuo_has_rate_limits())
         return;
     cuout_count *counts = NULL;
     cuo_lock_outputs();
-    cuo_drain_scan(); /* frames say which counters are in use */
+    cuo_drain_scan_until(deadline); /* frames say which counters are in use */
     for (struct context *context = cuo_contexts(); context; context = context->next)
         if (cuo_held_back_needs_reading(cuo_load(&context->source)) &&
             (counts || (counts = malloc(CUOUT_COUNTS * sizeof *counts))))

@@ -19,12 +19,14 @@
 #define REVIEW_PERIOD CUO_MS
 #define TRIM_TIME (1000 * CUO_MS)
 #define BLOCKED_TIME (3000 * CUO_MS)
+#define USUAL_HOLE_TIME (5 * CUO_MS) /* even a call whose time has run out waits this long for a hole to fill */
 
 static struct drain {
     cuo_thread thread;
     cuo_cond wake;
     uint64_t scans_wanted; /* atomic */
     uint64_t scans_done;
+    bool is_held_up; /* atomic: a scan has waited USUAL_HOLE_TIME or more for a hole to fill */
     bool sweep_wanted, sweeping, stopping;
     /* Only the drain thread uses these. */
     bool ahead_of_workers;
@@ -75,24 +77,42 @@ static bool review_replay(struct source *source, uint64_t now)
 
 /*
  * Reads the finished frames that lie behind holes, and returns true if there were any. Nearly every hole is filled
- * within microseconds, so the cursor usually reaches the horizon long before the ring's settling time is over. Only a
- * scan that must read all waits for that. Any other leaves the horizon to a later scan, so that no other ring waits.
+ * within microseconds, so the cursor usually reaches the horizon long before the ring's settling time is over.
  */
 static bool read_past_holes(struct source *source, uint64_t now)
 {
     struct ring *ring = &source->ring;
-    if (drain.must_read_all || !cuo_ring_is_settling(ring, source->horizon)) {
-        source->horizon = cuo_ring_find_horizon(ring, drain.is_thorough);
-        source->settled_at = cuo_now() + ring->settling_time;
-    }
+    struct horizon horizon = cuo_ring_find_horizon(ring, drain.is_thorough);
     bool moved = false;
-    for (; cuo_ring_is_settling(ring, source->horizon) && cuo_now() < source->settled_at; cuo_yield()) {
-        if (!drain.must_read_all)
-            return false;
+    for (uint64_t began = cuo_now(), waited;
+         cuo_ring_is_settling(ring, horizon) && (waited = cuo_now() - began) < ring->settling_time; cuo_yield()) {
+        cuo_store(&drain.is_held_up, waited >= USUAL_HOLE_TIME);
         moved |= read_frames(source, true, now);
     }
+    cuo_store(&drain.is_held_up, false);
+    cuo_ring_look_ahead(ring, horizon, now);
+    return read_frames(source, true, now) || moved;
+}
+
+/*
+ * Does the same for a scan that nobody waits for. While the ring settles, this leaves its horizon to a later scan, so
+ * that no other ring waits.
+ */
+static bool read_past_settled_holes(struct source *source, uint64_t now)
+{
+    struct ring *ring = &source->ring;
+    bool moved = false;
+    if (cuo_ring_is_settling(ring, source->horizon)) {
+        if (now < source->settled_at)
+            return false;
+        cuo_ring_look_ahead(ring, source->horizon, now);
+        moved = read_frames(source, true, now);
+    }
+    source->horizon = cuo_ring_find_horizon(ring, drain.is_thorough);
+    source->settled_at = cuo_now() + ring->settling_time;
+    if (cuo_ring_is_settling(ring, source->horizon))
+        return moved;
     cuo_ring_look_ahead(ring, source->horizon, now);
-    source->horizon = (struct horizon){0};
     return read_frames(source, true, now) || moved;
 }
 
@@ -102,7 +122,7 @@ static bool serve(struct source *source, bool scanning, uint64_t now)
     bool looks_ahead = scanning && (!source->is_replayed || review_replay(source, now));
     bool moved = read_frames(source, scanning, now);
     if (looks_ahead)
-        moved |= read_past_holes(source, now);
+        moved |= drain.must_read_all ? read_past_holes(source, now) : read_past_settled_holes(source, now);
     if (source->is_replayed && !source->has_outgrown_replay)
         source->ring.read_limit = 0;
     cuo_unflushed_note_pass(source, moved);
@@ -121,6 +141,7 @@ static void begin_scan(bool flushing, bool is_due)
     for (struct source *source = cuo_sources(); source; source = source->next) {
         if (source->stage == SOURCE_DEAD) {
             source->stage = SOURCE_SWEEPING;
+            source->ring.settling_time = 0; /* no store is still on its way once CUDA has ended the context */
             ends_something = true;
         }
     }
@@ -281,12 +302,22 @@ void cuo_drain_stop(void)
     cuo_unlock_outputs();
 }
 
-void cuo_drain_scan(void)
+int cuo_drain_scan_until(uint64_t deadline)
 {
     uint64_t ticket = cuo_add(&drain.scans_wanted, 1) + 1;
     cuo_signal(&drain.wake);
-    while (drain.scans_done < ticket)
-        cuo_await_quick_progress(CUO_NEVER);
+    while (drain.scans_done < ticket) {
+        uint64_t now = cuo_now();
+        if (now >= deadline && cuo_load(&drain.is_held_up))
+            return cuo_fail(CUOUT_ERR_TIMEOUT, "timed out waiting for a warp to finish a call that it has begun");
+        cuo_await_quick_progress(now < deadline ? deadline : now + CUO_MS);
+    }
+    return CUOUT_OK;
+}
+
+void cuo_drain_scan(void)
+{
+    cuo_drain_scan_until(CUO_NEVER);
 }
 
 void cuo_drain_retire(struct source *source)

@@ -16,6 +16,11 @@ void cuo_drain_stop(void);
 /* Waits, with the lock let go, until every frame that was published before the call has been dispatched. */
 void cuo_drain_scan(void);
 /*
+ * The same, but past the deadline it gives up if an unfinished frame holds the scan up. It never gives up on a scan
+ * that is only busy. Returns 0 or CUOUT_ERR_TIMEOUT.
+ */
+int cuo_drain_scan_until(uint64_t deadline);
+/*
  * For a ring that nothing will write to again: waits for a scan, which reports its unfinished frames. The drain frees
  * the ring once no batch holds it.
  */

@@ -110,7 +110,9 @@ static int await_all(bool with_deferred, uint64_t deadline)
 
 int cuo_flush(const struct output *only, uint64_t deadline)
 {
-    cuo_drain_scan();
+    int status = cuo_drain_scan_until(deadline);
+    if (status)
+        return status;
     return only ? cuo_await_batches(only, deadline) : await_all(cuo_list_is_empty(cuo_deferring_outputs()), deadline);
 }
 

@@ -36,8 +36,8 @@ struct source {
     bool has_outgrown_replay; /* and one of them has filled the ring */
     bool has_reported_replay;
     struct replay_watch replay;
-    struct horizon horizon; /* that of the next look-ahead, while the ring settles; or zeros */
-    uint64_t settled_at;    /* when that look-ahead is due */
+    struct horizon horizon; /* that of the last scan that nobody waited for */
+    uint64_t settled_at;    /* when its settling time is over */
     uint64_t damage_reported;
     uint64_t blocked_at;    /* the position of an unfinished frame */
     unsigned blocked_scans; /* for how many scans in a row that frame has blocked the ring */

@@ -179,8 +179,10 @@ uint64_t cuo_ring_count_unfinished(const struct ring *ring)
             count += !commit;
             position += frame.cells;
         } else {
+            bool is_begun = commit == CUOUT_ANNOUNCED ||
+                            (!commit && position < ring->cover_end && cuo_has_bare_stamp(ring, position));
             position = cuo_next_set(ring, position + 1, end);
-            count += commit == CUOUT_ANNOUNCED || (!commit && position < end);
+            count += is_begun || (!commit && position < end);
         }
     }
     return count;

@@ -271,6 +271,18 @@ CASE(an_overwritten_record_with_no_commit_byte_is_damage_and_costs_only_its_fram
     cuo_ring_destroy(&ring);
 }
 
+CASE(an_overwritten_last_record_counts_as_unfinished)
+{
+    OK(cuo_ring_create(&ring, MIB, true));
+    put_announced(0, 1);
+    assert_int_equal(frames_read(), 1);
+    assert_int_equal(cuo_ring_count_unfinished(&ring), 0);
+    put_bare(1, 1, false)[3].word[0]++;
+    assert_int_equal(frames_read(), 0);
+    assert_int_equal(cuo_ring_count_unfinished(&ring), 1);
+    cuo_ring_destroy(&ring);
+}
+
 static _Thread_local bool is_reader;
 static unsigned parts_by_workers; /* atomic */
 
