@@ -76,8 +76,7 @@ static bool queue(struct output *out, struct ring_holds *ring, const struct mess
     uint64_t messages = cuo_messages_in(group);
     batch->frame_bytes += (size_t)group->frame_bytes * group->run_length;
     batch->messages += messages;
-    /* The parts of a split batch are rendered one after another, so a batch ends before it is likely to need a split.
-     */
+    /* A split batch's parts are rendered one after another, so a batch ends before it is likely to need a split. */
     batch->is_closed |=
         batch->messages * out->backlog.text_per_message >= (CUO_TEXT_PER_FRAME_BYTE - 1) * batch->max_frame_bytes;
     out->stats.accepted += messages;
