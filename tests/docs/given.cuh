@@ -14,7 +14,8 @@ extern unsigned blocks, threads;
 extern dim3 grid, block;
 extern int status, i, n;
 extern size_t size;
-extern float r, *row;
+extern float r, *row, *logits;
+extern void *histogram;
 extern long long candidate, result;
 
 __global__ void kernel();
@@ -23,3 +24,4 @@ __global__ void solve(cuout_handle);
 bool is_hit(long long);
 void use(long long);
 void library_call();
+int add_to_histogram(void *, const cuout_batch *);
