@@ -32,14 +32,17 @@ static void time_diff(const char *name, const TempFile &good, const TempFile &ba
 {
     const char *words[] = {COMMAND,           "diff",           "--memory", "32G", "-o", "/dev/null",
                            good.path.c_str(), bad.path.c_str(), nullptr};
-    pid_t child;
-    int status;
-    double since = seconds(), mib = 0;
-    OK(posix_spawn(&child, COMMAND, nullptr, nullptr, (char **)words, environ));
-    for (; !waitpid(child, &status, WNOHANG); usleep(500))
-        mib = std::max(mib, resident_mib(std::to_string(child)));
-    double taken = seconds() - since;
-    SAME(status, exit_status << 8);
+    double mib = 0;
+    double taken = median_of(3, [&] {
+        pid_t child;
+        int status;
+        double since = seconds();
+        OK(posix_spawn(&child, COMMAND, nullptr, nullptr, (char **)words, environ));
+        for (; !waitpid(child, &status, WNOHANG); usleep(500))
+            mib = std::max(mib, resident_mib(std::to_string(child)));
+        SAME(status, exit_status << 8);
+        return seconds() - since;
+    });
     fprintf(report, "  %-32s %10u %8.2f %12.1f %10.0f\n", name, messages, taken, messages / taken / 1e6, mib);
 }
 
