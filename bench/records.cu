@@ -171,12 +171,11 @@ template <unsigned Every> static double link_rate(unsigned threads)
     return threads / Every / ms * 1e3;
 }
 
-static void measure_largest_ring(double default_flush)
+static void measure_largest_ring()
 {
     start_with_ring(size_t{1} << 30);
     OK(cuout_attach());
-    fprintf(report, "a flush with nothing to write: %.1f us; with a ring of 1 GiB: %.1f us\n", 1e6 * default_flush,
-            1e6 * flush_time());
+    fprintf(report, "  with a ring of 1 GiB: %.1f us\n", 1e6 * flush_time());
     double every = median_of(5, [] { return link_rate<1>(1 << 23); });
     double lone = median_of(5, [] { return link_rate<32>(1 << 25); });
     fprintf(report, "records that fit that ring, by kernel time: every lane %.2f GB/s, one lane %.2f M/s\n",
@@ -189,8 +188,10 @@ void compare_records()
     start(0);
     fputc('\n', report);
     compare_with_copy();
+    double after_flood = flush_time();
     compare_loops();
-    double default_flush = flush_time();
+    fprintf(report, "a flush with nothing to write: %.1f us; after a flood from lone lanes: %.1f us\n",
+            1e6 * flush_time(), 1e6 * after_flood);
     OK(cuout_shutdown());
-    measure_largest_ring(default_flush);
+    measure_largest_ring();
 }

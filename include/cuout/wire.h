@@ -261,10 +261,12 @@ CUOUT_DETAIL_PURE cuout_u64 cuout_small_checksum_term(cuout_u32 index, cuout_chu
  * one cell whose chunks 1 and 2 are neither written nor in the checksum. Its checksum has all 64 bits of its position,
  * and its `site` is cuout_bare_stamp plus the record's size. Chunk 0 is stored after the record.
  *
- * Most bare frames set no commit byte, so the host finds them by reading their cells. By these rules, such a frame lies
- * less than CUOUT_COVER_CELLS past one that does set its commit byte, and a look-ahead need read no further:
- *   - A bare frame whose position is a multiple of CUOUT_COVER_PERIOD sets its commit byte. Its lane then raises the
- *     device control block's `cover_end` to CUOUT_COVER_CELLS past that position, with a system-scope release.
+ * In a flood, most bare frames set no commit byte, so the host finds them by reading their cells. By these rules, such
+ * a frame lies less than CUOUT_COVER_CELLS past one that does set its commit byte, and a look-ahead need read no
+ * further:
+ *   - A bare frame whose position is a multiple of CUOUT_COVER_PERIOD sets its commit byte. In a flood it has
+ *     CUOUT_BARE_COVERS in its `site`, and its lane then raises the device control block's `cover_end` to
+ *     CUOUT_COVER_CELLS past that position, with a system-scope release.
  *   - Any other bare frame sets its commit byte unless it lies before `cover_end`.
  *   - A frame that sets its commit byte has CUOUT_BARE_IS_ANNOUNCED in its `site`. The host waits for that byte, which
  *     could otherwise arrive after it had been cleared.
@@ -272,6 +274,7 @@ CUOUT_DETAIL_PURE cuout_u64 cuout_small_checksum_term(cuout_u32 index, cuout_chu
 #define CUOUT_BARE 0x80000000u /* no site's id has this bit */
 enum {
     CUOUT_BARE_IS_ANNOUNCED = 1 << 30,
+    CUOUT_BARE_COVERS = 1 << 29,
     CUOUT_BARE_SIZE = 31,                         /* the bits of `site` that have the size */
     CUOUT_OUTPUT_TAKES_BARE = CUOUT_OUTPUT_SLOTS, /* a bit of an output's id */
     CUOUT_COVER_PERIOD = 1024,
@@ -281,7 +284,7 @@ enum {
 /* Returns the bits that tell the host that a bare frame was sent to `position`, even if its checksum is wrong. */
 CUOUT_DETAIL_PURE cuout_u32 cuout_bare_stamp(cuout_u32 position)
 {
-    return CUOUT_BARE | (position / CUOUT_COVER_PERIOD * 0x9e3779b1u >> 7) * (CUOUT_BARE_SIZE + 1);
+    return CUOUT_BARE | (position / CUOUT_COVER_PERIOD * 0x9e3779b1u >> 8) * (CUOUT_BARE_SIZE + 1);
 }
 
 /* Returns the type letter of an array whose elements have the type letter `element`. */
@@ -481,7 +484,8 @@ typedef struct cuout_device_control {
     CUOUT_DETAIL_ALIGN(128) cuout_u64 room_end; /* the producers' copy of the host control block's `room_end` */
     cuout_u64 sites;                            /* how many site ids have been given out */
     cuout_u64 cover_end;                        /* bare frames before this position need no commit byte */
-    cuout_u64 last_cover;                       /* the position of the latest frame that began to raise `cover_end` */
+    cuout_u64 last_period;                      /* the latest multiple of CUOUT_COVER_PERIOD to have a bare frame */
+    cuout_u64 flood_until;                      /* a time: the next such frame is part of a flood if it comes sooner */
     /* For each slot: the millisecond in which its output status was last fetched << 32 | that status. */
     CUOUT_DETAIL_ALIGN(128) cuout_u64 cached_status[CUOUT_OUTPUT_SLOTS];
     cuout_rule rules[CUOUT_OUTPUT_SLOTS];

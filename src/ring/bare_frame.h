@@ -4,10 +4,10 @@
 
 #include "ring/small_frame.h"
 
-/* What the bare frames of one run have in common, and whether this one sets its commit byte. */
+/* What the bare frames of one run have in common, and whether this one sets its commit byte and covers others. */
 struct bare_header {
     uint32_t output, size;
-    bool is_announced;
+    bool is_announced, covers;
 };
 
 /* Copies the header of the bare frame at `chunks`, and returns true if the frame is whole and belongs at `position`. */
@@ -15,7 +15,8 @@ CUO_ALWAYS_INLINE bool cuo_check_bare(const cuout_chunk *chunks, uint64_t positi
 {
     cuout_chunk first = cuo_copy_chunk(chunks);
     uint32_t site = first.word[3];
-    *header = (struct bare_header){first.word[2], site & CUOUT_BARE_SIZE, site & CUOUT_BARE_IS_ANNOUNCED};
+    *header = (struct bare_header){first.word[2], site & CUOUT_BARE_SIZE, site & CUOUT_BARE_IS_ANNOUNCED,
+                                   site & CUOUT_BARE_COVERS};
     if (!(site & CUOUT_BARE))
         return false;
     uint64_t checksum = (uint64_t)first.word[1] << 32 | first.word[0];

@@ -80,6 +80,13 @@ CUO_MAY_RACE static inline bool cuo_has_unannounced(const struct ring *ring, uin
            !bare.is_announced;
 }
 
+/* Returns true if there is a whole bare frame at `position`, and it covers the CUOUT_COVER_CELLS from there. */
+CUO_MAY_RACE static inline bool cuo_has_cover(const struct ring *ring, uint64_t position)
+{
+    struct bare_header bare;
+    return cuo_check_bare(cuo_ring_frame_at(ring, position), position, &bare) && bare.covers;
+}
+
 /* Returns true if none of the CUO_COMMIT_STRIDE commit bytes from `position`, which is a multiple of that, is set. */
 CUO_MAY_RACE static inline bool cuo_stride_is_clear(const struct ring *ring, uint64_t position)
 {

@@ -51,13 +51,11 @@ static uint64_t after_last_in_reach(const struct ring *ring)
 }
 
 /* Returns where the cover ends, from the frames that have been read and those with commit bytes before `end`. */
-CUO_MAY_RACE static uint64_t find_cover_end(const struct ring *ring, uint64_t end)
+static uint64_t find_cover_end(const struct ring *ring, uint64_t end)
 {
-    struct bare_header bare;
     for (uint64_t position = end; ring->is_device && position > ring->cursor;) {
         position -= 1 + (position - 1) % CUOUT_COVER_PERIOD;
-        if (position >= ring->cursor && position + CUOUT_COVER_CELLS > ring->cover_end &&
-            cuo_check_bare(cuo_ring_frame_at(ring, position), position, &bare))
+        if (position >= ring->cursor && position + CUOUT_COVER_CELLS > ring->cover_end && cuo_has_cover(ring, position))
             return position + CUOUT_COVER_CELLS;
     }
     return ring->cover_end;

@@ -113,9 +113,10 @@ static void extend_bare_run(struct ring *ring, struct candidates next, struct fr
                        ? (ring->checked_end <= next.last ? ring->checked_end : next.last + 1)
                        : pass_alike_bare(next, run);
     run->run_length = (uint32_t)(end - run->position);
-    uint64_t covering = (end - 1) - (end - 1) % CUOUT_COVER_PERIOD;
-    if (covering >= run->position && covering + CUOUT_COVER_CELLS > ring->cover_end)
-        ring->cover_end = covering + CUOUT_COVER_CELLS;
+    _Static_assert((int)CUO_RING_RUN_CELLS <= CUOUT_COVER_PERIOD, "a run has at most one frame that can cover");
+    uint64_t period = (end - 1) - (end - 1) % CUOUT_COVER_PERIOD;
+    if (period >= run->position && period + CUOUT_COVER_CELLS > ring->cover_end && cuo_has_cover(ring, period))
+        ring->cover_end = period + CUOUT_COVER_CELLS;
 }
 
 /*

@@ -221,7 +221,7 @@ static void make_bare(struct ring *ring, uint64_t position, bool is_announced)
 {
     cuout_chunk *chunks = ring->data + position % ring->cells * CUOUT_CELL_CHUNKS;
     uint32_t site = cuout_bare_stamp((uint32_t)position) | (is_announced ? CUOUT_BARE_IS_ANNOUNCED : 0);
-    *chunks = (cuout_chunk){{0, 0, chunks->word[2], site | (chunks->word[3] & CUOUT_BARE_SIZE)}};
+    *chunks = (cuout_chunk){{0, 0, chunks->word[2], site | (chunks->word[3] & (CUOUT_BARE_SIZE | CUOUT_BARE_COVERS))}};
     uint64_t checksum = position + cuout_small_checksum_term(0, chunks[0]) + cuout_small_checksum_term(3, chunks[3]);
     memcpy(chunks, &checksum, sizeof checksum);
     *cuo_ring_commit_at(ring, position) = is_announced ? CUOUT_ANNOUNCED : 0;

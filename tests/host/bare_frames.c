@@ -31,12 +31,13 @@ static uint32_t last_site(void)
     return control->data[(control->head - 1) % control->cells * CUOUT_CELL_CHUNKS].word[3];
 }
 
-/* The first call defines the site, so each later one can be bare. */
+/* The first call defines the site, so each later one can be bare. They count as a flood, however slow they are. */
 static void begin(size_t ring_bytes)
 {
     start(ring_bytes, 0, 0);
     handle = handle_of(out = open_memory());
     control = open_ring(false);
+    control->flood_until = CUO_NEVER;
     write_alone(1);
 }
 
@@ -132,6 +133,20 @@ CASE(a_frame_sets_its_commit_byte_unless_it_is_covered)
     assert_has_all_numbers();
 }
 
+CASE(records_that_come_slowly_all_set_their_commit_bytes)
+{
+    begin(SMALL_RING);
+    write_alone(CUOUT_COVER_PERIOD - control->head);
+    uint64_t before = control->flood_until = cuo_wall_time();
+    write_alone(1);
+    assert_false(last_site() & CUOUT_BARE_COVERS);
+    assert_int_equal(control->cover_end, 0);
+    assert_in_range(control->flood_until, before + 16 * CUO_US, cuo_wall_time() + 16 * CUO_US);
+    write_alone(1);
+    assert_true(last_site() & CUOUT_BARE_IS_ANNOUNCED);
+    assert_has_all_numbers();
+}
+
 static void print_nothing(unsigned block, unsigned lane)
 {
     static cuout_detail_site site = SITE("", "");
@@ -177,11 +192,14 @@ CASE(a_closed_output_that_took_bare_frames_is_known_to_be_closed)
 /* The remaining cases read a ring by themselves, and so choose when each store arrives. */
 static struct ring ring;
 
+static bool is_flood = true;
+
 static cuout_chunk *put_bare(uint64_t position, uint32_t output, bool is_announced)
 {
     cuout_chunk *frame = ring.data + position % ring.cells * CUOUT_CELL_CHUNKS;
-    frame[0] = (cuout_chunk){
-        {0, 0, output, cuout_bare_stamp((uint32_t)position) | (is_announced ? CUOUT_BARE_IS_ANNOUNCED : 0) | 16}};
+    bool covers = is_flood && is_announced && position % CUOUT_COVER_PERIOD == 0;
+    uint32_t flags = (is_announced ? CUOUT_BARE_IS_ANNOUNCED : 0) | (covers ? CUOUT_BARE_COVERS : 0);
+    frame[0] = (cuout_chunk){{0, 0, output, cuout_bare_stamp((uint32_t)position) | flags | 16}};
     frame[3] = (cuout_chunk){{1, 2, 3, 4}};
     uint64_t checksum = position + cuout_small_checksum_term(0, frame[0]) + cuout_small_checksum_term(3, frame[3]);
     memcpy(frame, &checksum, sizeof checksum);
@@ -251,6 +269,22 @@ CASE(a_look_ahead_finds_every_frame_that_a_frame_behind_the_hole_covers)
         cuo_ring_look_ahead(&ring, horizon, 0);
         assert_int_equal(cuo_ring_read(&ring, &last_read, 1), 1);
         assert_int_equal(last_read.run_length, 2 + is_late);
+        cuo_ring_destroy(&ring);
+    }
+}
+
+/* The frame with no commit byte shows whether its cell was read. The frame before it is at the cursor, or past a hole.
+ */
+CASE(a_flush_reads_cells_only_after_a_flood)
+{
+    for (uint64_t i = 0; i < 4; i++) {
+        is_flood = i % 2;
+        OK(cuo_ring_create(&ring, MIB, true));
+        ring.freed = ring.cursor = CUOUT_COVER_PERIOD - i / 2;
+        put_announced(CUOUT_COVER_PERIOD, 1);
+        put_bare(CUOUT_COVER_PERIOD + 9, 1, false);
+        assert_int_equal(frames_read(), 1 - i / 2);
+        assert_int_equal(cuo_ring_find_horizon(&ring, false).end, CUOUT_COVER_PERIOD + (is_flood ? 10 : 1));
         cuo_ring_destroy(&ring);
     }
 }

@@ -17,7 +17,7 @@ CUOUT_DETAIL_INLINE int cuout_can_be_bare(cuout_u32 output, cuout_u32 traits)
 }
 
 /*
- * Sleeps if the link seems overloaded: the reservation took many `nanoseconds`, and lies far `ahead` of `last_cover`.
+ * Sleeps if the link seems overloaded: the reservation took many `nanoseconds`, and lies far `ahead` of `last_period`.
  * Stores that wait for the link hold up other warps' reservations, so without the sleep the link carries a quarter
  * less. The numbers are from floods on an H200, where factors from 8 to 32 did equally well. `cover_end` is too late a
  * sign, since it waits for a release: by that one, a flood on an H100 was a tenth slower.
@@ -26,6 +26,18 @@ CUOUT_DETAIL_INLINE void cuout_give_way(int ahead, cuout_u32 nanoseconds)
 {
     if (CUOUT_DETAIL_RARELY((ahead > 2 * CUOUT_COVER_PERIOD) & (nanoseconds > 500)))
         cuout_lane_sleep(16 * (nanoseconds < 4000 ? nanoseconds : 4000));
+}
+
+/*
+ * For a frame that starts a period: returns true if the last period took under 16 microseconds. Only such a flood gains
+ * by a cover, and each flush pays for one by reading its cells. With commit bytes, the link carries a period in about 8
+ * microseconds (measured on an H100).
+ */
+CUOUT_DETAIL_INLINE int cuout_is_flood(cuout_device_control *control)
+{
+    cuout_u64 now = cuout_lane_time(), flood_until = cuout_lane_load(&control->flood_until);
+    cuout_lane_atomic_max(&control->flood_until, now + 16000);
+    return now < flood_until;
 }
 
 /*
@@ -39,7 +51,7 @@ CUOUT_DETAIL_INLINE int cuout_send_bare(cuout_call *call)
     draft->header.fields.cells = 1;
     cuout_u32 began = (cuout_u32)cuout_lane_time();
     cuout_u64 cover_end = cuout_lane_load(&draft->control->cover_end);
-    cuout_u32 last_cover = (cuout_u32)cuout_lane_load(&draft->control->last_cover);
+    cuout_u32 last_period = (cuout_u32)cuout_lane_load(&draft->control->last_period);
     cuout_u64 cached_status = cuout_lane_load(cuout_cached_status_of(call));
     cuout_reservation taken = cuout_reserve(draft, 1);
     cuout_set_own_chunk(call, CUOUT_SMALL_HEADER_CHUNKS, cuout_lane_load_chunk(draft->from, draft->size));
@@ -47,7 +59,9 @@ CUOUT_DETAIL_INLINE int cuout_send_bare(cuout_call *call)
     draft->header.fields.site = (is_announced ? (cuout_u32)CUOUT_BARE_IS_ANNOUNCED : 0) | draft->size;
     call->position = taken.start;
     if (!is_announced)
-        cuout_give_way((int)((cuout_u32)taken.start - last_cover), (cuout_u32)cuout_lane_time() - began);
+        cuout_give_way((int)((cuout_u32)taken.start - last_period), (cuout_u32)cuout_lane_time() - began);
+    else if (CUOUT_DETAIL_RARELY(taken.start % CUOUT_COVER_PERIOD == 0) && cuout_is_flood(draft->control))
+        draft->header.fields.site = draft->header.fields.site | CUOUT_BARE_COVERS;
 
     cuout_u32 position = cuout_wait_for_room(draft, taken);
     const cuout_device_control *control = draft->control;
@@ -63,10 +77,10 @@ CUOUT_DETAIL_INLINE int cuout_send_bare(cuout_call *call)
     cuout_lane_send_chunk(frame, first);
     if (first.word[3] & CUOUT_BARE_IS_ANNOUNCED) {
         cuout_lane_announce(cuout_commit_of(draft));
-        if (position % CUOUT_COVER_PERIOD == 0) {
-            cuout_lane_atomic_max(&draft->control->last_cover, call->position);
+        if (position % CUOUT_COVER_PERIOD == 0)
+            cuout_lane_atomic_max(&draft->control->last_period, call->position);
+        if (first.word[3] & CUOUT_BARE_COVERS)
             cuout_lane_release_max(&draft->control->cover_end, call->position + CUOUT_COVER_CELLS);
-        }
     }
     return cuout_cached_status_is_ok(cached_status, call->output, cuout_lane_time());
 }

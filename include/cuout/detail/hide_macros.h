@@ -254,6 +254,8 @@
 #undef flatten
 #pragma push_macro("Flaw")
 #undef Flaw
+#pragma push_macro("flood_until")
+#undef flood_until
 #pragma push_macro("format_check")
 #undef format_check
 #pragma push_macro("format_doubt")
@@ -408,8 +410,8 @@
 #undef labels
 #pragma push_macro("last")
 #undef last
-#pragma push_macro("last_cover")
-#undef last_cover
+#pragma push_macro("last_period")
+#undef last_period
 #pragma push_macro("last_values")
 #undef last_values
 #pragma push_macro("lasting")
