@@ -259,11 +259,10 @@ CUOUT_DETAIL_PURE cuout_u64 cuout_small_checksum_term(cuout_u32 index, cuout_chu
 /*
  * A bare frame has one lane's record of at most a chunk, for an output that shows no origins. It is a small frame of
  * one cell whose chunks 1 and 2 are neither written nor in the checksum. Its checksum has all 64 bits of its position,
- * and its `site` is cuout_bare_stamp plus the record's size. Chunk 0 is stored after the record.
+ * and its `site` is cuout_bare_stamp plus the record's size and the flags below. Chunk 0 is stored after the record.
  *
  * In a flood, most bare frames set no commit byte, so the host finds them by reading their cells. By these rules, such
- * a frame lies less than CUOUT_COVER_CELLS past one that does set its commit byte, and a look-ahead need read no
- * further:
+ * a frame lies less than CUOUT_COVER_CELLS past one that has CUOUT_BARE_COVERS, and a look-ahead need read no further:
  *   - A bare frame whose position is a multiple of CUOUT_COVER_PERIOD sets its commit byte. In a flood it has
  *     CUOUT_BARE_COVERS in its `site`, and its lane then raises the device control block's `cover_end` to
  *     CUOUT_COVER_CELLS past that position, with a system-scope release.

@@ -50,12 +50,20 @@ static uint64_t after_last_in_reach(const struct ring *ring)
     }
 }
 
+/* Returns true if the frame at `position` covers others, or may have done so before it was overwritten. */
+static bool may_cover(const struct ring *ring, uint64_t position)
+{
+    struct frame frame;
+    return (cuo_load(cuo_ring_commit_at(ring, position)) && !cuo_ring_peek(ring, position, &frame)) ||
+           cuo_has_cover(ring, position);
+}
+
 /* Returns where the cover ends, from the frames that have been read and those with commit bytes before `end`. */
 static uint64_t find_cover_end(const struct ring *ring, uint64_t end)
 {
     for (uint64_t position = end; ring->is_device && position > ring->cursor;) {
         position -= 1 + (position - 1) % CUOUT_COVER_PERIOD;
-        if (position >= ring->cursor && position + CUOUT_COVER_CELLS > ring->cover_end && cuo_has_cover(ring, position))
+        if (position >= ring->cursor && position + CUOUT_COVER_CELLS > ring->cover_end && may_cover(ring, position))
             return position + CUOUT_COVER_CELLS;
     }
     return ring->cover_end;

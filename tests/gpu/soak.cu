@@ -8,12 +8,25 @@
 
 enum { OUTPUTS = 8, THREADS = 1 << 15 };
 
+/* Only a flood's records go without commit bytes. While this is set, records count as a flood at any rate. */
+static bool is_always_a_flood = true;
+
+static __global__ void count_as_a_flood()
+{
+    ((cuout_detail::cuout_device_control *)cuout_binding_v1.control)->flood_until = ~0ull;
+}
+
 /* Lone lanes write records to the first `record_outputs`, and print to the rest of the first `lone_outputs`. */
 static unsigned long long soak(size_t ring_bytes, unsigned rounds, int lone_outputs = 3, int record_outputs = 1,
                                int outputs = OUTPUTS)
 {
     start_with_ring(ring_bytes);
     const char *letters = device_pattern();
+    if (is_always_a_flood) {
+        OK(cuout_attach());
+        count_as_a_flood<<<1, 1>>>();
+        OK(cudaDeviceSynchronize());
+    }
     std::vector<Turns *> ledgers;
     for (int i = 0; i < record_outputs; i++) {
         ledgers.push_back(new RecordLedger(THREADS));
@@ -50,13 +63,16 @@ CASE(a_short_soak)
     soak(65536, 8, OUTPUTS);
     soak(16 << 20, 128); /* whole warps' strings fill the link, and so make lone lanes' stores late */
     soak(16 << 20, 256, 1, 1, 1);
+    is_always_a_flood = false;
+    soak(16 << 20, 256, 1, 1, 1);
 }
 
 CHILD(a_billion_messages)
 {
     soak(65536, 64, OUTPUTS);
     soak(65536, 512, 2, 2, 2);
+    CHECK(soak(65536, 128) + soak(1 << 20, 896) + soak(16 << 20, 3072) >= 1000000000);
+    is_always_a_flood = false;
     soak(16 << 20, 32768, 1, 1, 1);
     soak(256 << 20, 256);
-    CHECK(soak(65536, 128) + soak(1 << 20, 896) + soak(16 << 20, 3072) >= 1000000000);
 }

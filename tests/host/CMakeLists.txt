@@ -129,7 +129,7 @@ wrap(host_batch_sizes cuo_batch_queue)
 wrap(host_shared_sites cuo_limiter_at)
 wrap(host_replays cuo_replay_watch)
 wrap(host_small_frames cuo_ring_find_horizon cuo_ring_look_ahead)
-wrap(host_bare_frames cuo_ring_pass_bare)
+wrap(host_bare_frames cuo_ring_pass_bare cuo_wall_time)
 wrap(host_notes_file cuo_shared_file_room)
 wrap(host_tables cuo_core_count cuo_thread_start cuo_thread_join cuo_realloc_huge)
 

@@ -133,17 +133,34 @@ CASE(a_frame_sets_its_commit_byte_unless_it_is_covered)
     assert_has_all_numbers();
 }
 
-CASE(records_that_come_slowly_all_set_their_commit_bytes)
+static uint64_t stopped_time; /* atomic: what the simulated GPU's clock shows, unless it is zero */
+
+WRAPS(cuo_wall_time);
+uint64_t WRAPPER(cuo_wall_time)(void)
+{
+    return LOAD(stopped_time) ? LOAD(stopped_time) : REAL(cuo_wall_time)();
+}
+
+/* Writes up to the frame that starts the next period, `nanoseconds` after the last. Returns true if that one covers. */
+static bool covers_after(uint64_t nanoseconds)
+{
+    ADD(stopped_time, nanoseconds);
+    write_alone(CUOUT_COVER_PERIOD - (control->head - 1) % CUOUT_COVER_PERIOD);
+    assert_int_equal(control->last_period, control->head - 1);
+    return last_site() & CUOUT_BARE_COVERS;
+}
+
+CASE(only_a_period_of_under_16_microseconds_is_a_flood)
 {
     begin(SMALL_RING);
-    write_alone(CUOUT_COVER_PERIOD - control->head);
-    uint64_t before = control->flood_until = cuo_wall_time();
-    write_alone(1);
-    assert_false(last_site() & CUOUT_BARE_COVERS);
-    assert_int_equal(control->cover_end, 0);
-    assert_in_range(control->flood_until, before + 16 * CUO_US, cuo_wall_time() + 16 * CUO_US);
+    control->flood_until = 0;
+    assert_false(covers_after(cuo_wall_time()));
+    assert_false(covers_after(16 * CUO_US));
     write_alone(1);
     assert_true(last_site() & CUOUT_BARE_IS_ANNOUNCED);
+    assert_true(covers_after(16 * CUO_US - 1));
+    write_alone(1);
+    assert_false(last_site() & CUOUT_BARE_IS_ANNOUNCED);
     assert_has_all_numbers();
 }
 
@@ -302,6 +319,19 @@ CASE(an_overwritten_record_with_no_commit_byte_is_damage_and_costs_only_its_fram
     }
     assert_int_equal(ring.cursor, 3);
     assert_int_equal(ring.damaged, 1);
+    cuo_ring_destroy(&ring);
+}
+
+CASE(an_overwritten_covering_frame_costs_only_itself)
+{
+    OK(cuo_ring_create(&ring, MIB, true));
+    put_announced(0, 1);
+    ring.data[CUOUT_SMALL_HEADER_CHUNKS].word[0]++;
+    put_bare(1, 1, false);
+    put_bare(2, 1, false);
+    cuo_ring_look_ahead(&ring, cuo_ring_find_horizon(&ring, true), 0);
+    assert_int_equal(cuo_ring_read(&ring, &last_read, 1), 1);
+    assert_int_equal(last_read.run_length, 2);
     cuo_ring_destroy(&ring);
 }
 

@@ -30,7 +30,7 @@ CUOUT_DETAIL_INLINE void cuout_give_way(int ahead, cuout_u32 nanoseconds)
 
 /*
  * For a frame that starts a period: returns true if the last period took under 16 microseconds. Only such a flood gains
- * by a cover, and each flush pays for one by reading its cells. With commit bytes, the link carries a period in about 8
+ * by a cover, and each flush pays for one by reading its cells. With commit bytes, the link carries a period in about 4
  * microseconds (measured on an H100).
  */
 CUOUT_DETAIL_INLINE int cuout_is_flood(cuout_device_control *control)
