@@ -88,11 +88,11 @@ inline void skip_if(bool condition, const char *why)
 }
 
 /* A driver runs a later toolkit's cubins, within a major release, but cannot compile its PTX. */
-inline void skip_if_ptx_is_too_new()
+inline void skip_if_ptx_is_too_new(int toolkit = CUDART_VERSION)
 {
     int driver = 0;
     cudaDriverGetVersion(&driver);
-    skip_if(driver < CUDART_VERSION, "the driver is too old for this toolkit's PTX");
+    skip_if(driver < toolkit, "the driver is too old for this toolkit's PTX");
 }
 
 inline void sleep_ms(int ms)

@@ -1,7 +1,6 @@
 /* Code from later headers, as a real driver loads it. Today's headers and a few more lines stand in for those. */
 #include "harness.cuh"
-
-#include <nvrtc.h>
+#include "nvrtc_ptx.cuh"
 
 #define LATER_RELEASE 12034056
 
@@ -38,13 +37,10 @@ extern "C" __global__ void refuse(cuout_handle handle)
 static std::string compile(const char *define, const char *option = "-DNOTHING")
 {
     nvrtcProgram program;
-    size_t size;
     const char *options[] = {"-I" CUOUT_INCLUDE_DIR, "-arch=compute_75", define, option};
     OK(nvrtcCreateProgram(&program, source, "later.cu", 0, nullptr, nullptr));
     OK(nvrtcCompileProgram(program, 4, options));
-    OK(nvrtcGetPTXSize(program, &size));
-    std::string ptx(size, 0);
-    OK(nvrtcGetPTX(program, &ptx[0]));
+    std::string ptx = ptx_of(program);
     OK(nvrtcDestroyProgram(&program));
     return ptx;
 }

@@ -1,7 +1,6 @@
 /* Code that NVRTC compiles and the driver API loads. */
+#include "nvrtc_ptx.cuh"
 #include "recorded.cuh"
-
-#include <nvrtc.h>
 
 static const char source[] = R"(
 #include <cuout.h>
@@ -28,10 +27,7 @@ static std::string compile(const char *text, const char *option = "-DNOTHING")
     OK(nvrtcGetProgramLog(program, &log[0]));
     SAME(log.c_str(), "");
     OK(result);
-    OK(nvrtcGetPTXSize(program, &size));
-    std::string ptx(size, 0);
-    OK(nvrtcGetPTX(program, &ptx[0]));
-    return ptx;
+    return ptx_of(program);
 }
 
 static CUmodule load(const std::string &ptx)

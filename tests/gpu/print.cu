@@ -1,12 +1,12 @@
 /* cuout_print and its family in device code. The host tests check the text more widely. */
 #include "harness.cuh"
+#include "nvrtc_ptx.cuh"
 
 #include <cuda/std/array>
 #include <cuda/std/complex>
 #include <cuda/std/tuple>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
-#include <nvrtc.h>
 
 #include "../host/print_types.hpp"
 
@@ -31,12 +31,9 @@ CASE(every_form_prints_under_nvrtc)
         "extern \"C\" __global__ void speak(cuout_handle handle) { print_every_form(handle); }";
     const char *options[] = {"-I" CUOUT_INCLUDE_DIR, "-arch=compute_75"};
     nvrtcProgram program;
-    size_t size;
     OK(nvrtcCreateProgram(&program, source, "speak.cu", 0, nullptr, nullptr));
     OK(nvrtcCompileProgram(program, 2, options));
-    OK(nvrtcGetPTXSize(program, &size));
-    std::string ptx(size, 0);
-    OK(nvrtcGetPTX(program, &ptx[0]));
+    std::string ptx = ptx_of(program);
     CUmodule module;
     CUfunction function;
     OK(cudaSetDevice(0));

@@ -10,6 +10,8 @@
 extern "C" {
 #endif
 
+enum { SKIPPED = 77 }; /* an exit status */
+
 /* Returns the stream that a grid's number stands for. */
 cudaStream_t stream_of(int number);
 void wait_for_device(void);

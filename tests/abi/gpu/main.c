@@ -2,7 +2,7 @@
 #include "check.h"
 #include "gpu.h"
 
-enum { MOST_CASES = 32, SKIPPED = 77 };
+enum { MOST_CASES = 32 };
 
 static struct {
     const char *name;

@@ -36,8 +36,13 @@ static void start(void)
 {
     CUmodule module;
     char *ptx = compile();
-    OK(DRIVER(cuModuleLoadData)(&module, ptx));
+    CUresult result = DRIVER(cuModuleLoadData)(&module, ptx);
     free(ptx);
+    if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
+        puts("skipped: the driver is too old for this toolkit's PTX");
+        exit(SKIPPED);
+    }
+    OK(result);
     OK(cuout_attach_module(module));
     OK(DRIVER(cuModuleGetFunction)(&kernel, module, "make_calls"));
 }

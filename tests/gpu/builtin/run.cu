@@ -178,24 +178,39 @@ CASE(every_way_of_building_is_rebound)
              way + " kernels::greet<int>: 42 hello\n");
 }
 
-CASE(every_way_of_loading_is_rebound)
+/* Compiles a kernel to g.KIND for each of `kinds`, and then loads and runs it in each of `ways`. */
+static void check_loading(const Shell &shell, const std::string &kinds, std::initializer_list<std::string> ways)
 {
-    Shell shell;
     SAME(shell(R"(echo '#include <stdio.h>
                   extern "C" __global__ void greet(int n) { printf("%zu %.*s\n", (size_t)n, 5, "hello, world"); }' >g.cu
-                  for kind in cubin fatbin ptx; do nvcc -arch=native -$kind g.cu & done; wait)"),
+                  for kind in )" +
+               kinds + "; do nvcc -arch=native -$kind g.cu & done; wait"),
          "");
-    for (std::string way : {"file g.cubin", "file g.ptx", "data g.fatbin", "fatbin g.fatbin", "options g.ptx",
-                            "library g.cubin", "library-file g.fatbin", "data nvrtc-cubin", "library nvrtc-ptx"})
+    for (const std::string &way : ways)
         SAME(way + shell("cuout run --prefix ' {function}: ' subject_loader " + way),
              way + " greet: 0 hello\n greet: 1 hello\n");
+}
+
+CASE(every_way_of_loading_a_cubin_is_rebound)
+{
+    Shell shell;
+    check_loading(shell, "cubin fatbin",
+                  {"file g.cubin", "data g.fatbin", "fatbin g.fatbin", "library g.cubin", "library-file g.fatbin",
+                   "data nvrtc-cubin"});
     for (std::string way : {"file g.cubin", "library g.cubin"}) {
         SAME(shell("cuout run subject_loader " + way), "0 hello\n1 hello\n");
         SAME(shell("cuout run subject_linked " + way), "0 hello\n1 hello\n");
     }
-    HAS(shell("cuout run subject_loader tuned g.ptx"), TAPPED "some code cannot be rebound: it is PTX, with options");
     for (std::string way : {"data g.cu", "file nowhere"})
         SAME(shell("cuout run subject_loader " + way), shell("subject_loader " + way));
+}
+
+CASE(every_way_of_loading_ptx_is_rebound)
+{
+    skip_if_ptx_is_too_new();
+    Shell shell;
+    check_loading(shell, "ptx", {"file g.ptx", "options g.ptx", "library nvrtc-ptx"});
+    HAS(shell("cuout run subject_loader tuned g.ptx"), TAPPED "some code cannot be rebound: it is PTX, with options");
 }
 
 CASE(the_tap_says_why_and_has_a_larger_buffer)

@@ -165,12 +165,13 @@ CASE(a_flood_arrives_whole)
 static __global__ void reverse_columns(float *cells)
 {
     float column[16];
+    cells += threadIdx.x; /* or CUDA 12.0 keeps each row's address, and needs over 64 registers with any printf */
     for (int row = 0; row < 16; row++)
-        column[row] = cells[row * 1024 + threadIdx.x];
+        column[row] = cells[row * 1024];
     if (threadIdx.x == 1023)
         printf("corner %g\n", column[15]);
     for (int row = 0; row < 16; row++)
-        cells[row * 1024 + threadIdx.x] = column[15 - row] + 1;
+        cells[row * 1024] = column[15 - row] + 1;
 }
 
 CASE(a_kernel_with_1024_threads_still_launches)
