@@ -10,6 +10,7 @@ extern cuout_handle handle, results;
 extern cuout_reader *reader;
 extern const cuout_message *message;
 extern cudaStream_t stream;
+extern struct CUmod_st *module;
 extern unsigned blocks, threads;
 extern dim3 grid, block;
 extern int status, i, n;
