@@ -224,13 +224,20 @@ CASE(a_ring_that_one_call_blocks_for_seconds_is_reported)
     OK(cuout_close(out));
 }
 
+/* This stands for a kernel's stray writes, which race with the drain and which TSan would not see. */
+__attribute__((no_sanitize("thread"), noinline)) static void overwrite_ring(void)
+{
+    for (size_t i = 0; i < SMALL_RING; i++)
+        ((volatile unsigned char *)control->data)[i] = 0xa5;
+}
+
 CASE(a_full_ring_with_no_good_frame_left_goes_on)
 {
     struct warp stalled, flooding;
     begin();
     fill_behind(&stalled, &flooding);
     OK(cuout_flush());
-    memset(control->data, 0xa5, SMALL_RING);
+    overwrite_ring();
     resume_and_join(&stalled);
     join(&flooding);
     is_reported_once();
