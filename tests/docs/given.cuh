@@ -2,6 +2,7 @@
 #include <cuout/builtin.h>
 #include <cuout/cuout.hpp>
 
+#include <cuda_fp16.h>
 #include <iostream>
 #include <sstream>
 
@@ -10,6 +11,7 @@ extern cuout_handle handle, results;
 extern cuout_reader *reader;
 extern const cuout_message *message;
 extern cudaStream_t stream;
+extern cudaGraph_t graph;
 extern struct CUmod_st *module;
 extern unsigned blocks, threads;
 extern dim3 grid, block;
@@ -25,4 +27,5 @@ __global__ void solve(cuout_handle);
 bool is_hit(long long);
 void use(long long);
 void library_call();
+void log_diagnostic(void *, int, const char *);
 int add_to_histogram(void *, const cuout_batch *);

@@ -22,6 +22,8 @@ SNIPPETS = [
 COMPILED = ("c", "cpp", "cuda")
 # The build compiles the files in examples/, so their copies need no compiling here.
 TO_COMPILE = [s for s in SNIPPETS if s[0] in COMPILED and s[1] not in LISTINGS.values()]
+# What cannot be inside a function: an include, or a kernel or device function on one line or several.
+OUTSIDE = re.compile(r"^(?:#include|__global__|__device__).*(?:\n\{\n(?:.*\n)*?\})?", re.M)
 TRANSCRIPT_PAGES = ("tutorial", "recipes")
 
 
@@ -78,16 +80,16 @@ def test_whole_programs_compile(tmp_path):
 
 
 def test_fragments_compile(tmp_path):
-    """Each is the body of a function, but for its includes and kernels. Those that take `out` for C++'s get one."""
+    """Each is the body of a function, but for what `OUTSIDE` matches. Those that take `out` for C++'s get one."""
     source = '#include "given.cuh"\n'
     for number, (language, code, place) in enumerate(TO_COMPILE):
         if "int main" in code:
             continue
-        outside = re.compile(r"^(?:#include|__global__).*", re.M)
         parameter = "cuout::output &out" if language == "cpp" else ""
         page, line = place.split(":")
-        source += "\n".join(outside.findall(code))
-        source += f'\nvoid snippet{number}({parameter}) {{\n#line {int(line) + 1} "{page}"\n{outside.sub("", code)}}}\n'
+        source += "\n".join(OUTSIDE.findall(code))
+        body = OUTSIDE.sub(lambda match: "\n" * match[0].count("\n"), code)
+        source += f'\nvoid snippet{number}({parameter}) {{\n#line {int(line) + 1} "{page}"\n{body}}}\n'
     compile_cuda(tmp_path, source)
 
 
