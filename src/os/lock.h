@@ -37,6 +37,21 @@ static inline void cuo_lock(cuo_mutex *mutex)
     cuo_lock_order_count(mutex->level, 1);
 }
 
+/* Does what cuo_lock does, but tries for `spin_time` before it sleeps. */
+static inline void cuo_lock_after_spin(cuo_mutex *mutex, uint64_t spin_time)
+{
+    cuo_lock_order_check(mutex->level, false);
+    for (uint64_t until = 0; !cuo_native_try_lock(&mutex->native);) {
+        uint64_t now = cuo_now();
+        until = until ? until : now + spin_time;
+        if (now >= until) {
+            cuo_native_lock(&mutex->native);
+            break;
+        }
+    }
+    cuo_lock_order_count(mutex->level, 1);
+}
+
 /* Returns false if the deadline came first. A wait with a deadline cannot deadlock, so it may be in any order. */
 static inline bool cuo_lock_until(cuo_mutex *mutex, uint64_t deadline)
 {

@@ -49,6 +49,7 @@ typedef pthread_once_t cuo_once_flag;
 
 /* The system's own locks. Use them only through os/lock.h, which describes them and checks their order. */
 void cuo_native_lock(cuo_native_mutex *mutex);
+bool cuo_native_try_lock(cuo_native_mutex *mutex);
 bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline);
 void cuo_native_unlock(cuo_native_mutex *mutex);
 void cuo_native_wait_until(cuo_cond *cond, cuo_native_mutex *mutex, uint64_t deadline);

@@ -8,6 +8,17 @@ static uint64_t signals; /* atomic */
 /* A thread that sleeps takes longer to wake than the rest of a small flush takes (measured). */
 #define SPIN_TIME (50 * CUO_US)
 
+/*
+ * In a flood the lock is taken every few microseconds, and held for less. If threads slept for it at once, a dump would
+ * be a fifth slower, and a parallel callback a third. A spin of 5 microseconds gains only half of that (measured).
+ */
+#define LOCK_SPIN_TIME (20 * CUO_US)
+
+void cuo_lock_outputs(void)
+{
+    cuo_lock_after_spin(&cuo_outputs_lock, LOCK_SPIN_TIME);
+}
+
 void cuo_signal_progress(void)
 {
     cuo_add(&signals, 1);

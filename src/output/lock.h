@@ -10,10 +10,7 @@
 
 extern cuo_mutex cuo_outputs_lock;
 
-static inline void cuo_lock_outputs(void)
-{
-    cuo_lock(&cuo_outputs_lock);
-}
+void cuo_lock_outputs(void);
 
 static inline void cuo_unlock_outputs(void)
 {

@@ -51,6 +51,14 @@ void cuo_native_lock(cuo_native_mutex *mutex)
 }
 
 /* Polls, because glibc 2.28 can wait for a mutex only by the wall clock. */
+bool cuo_native_try_lock(cuo_native_mutex *mutex)
+{
+    if (pthread_mutex_trylock(mutex))
+        return false;
+    cuo_defer_cancel();
+    return true;
+}
+
 bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline)
 {
     cuo_defer_cancel();

@@ -20,9 +20,14 @@ void cuo_native_lock(cuo_native_mutex *mutex)
 }
 
 /* Polls, because an SRWLOCK has no timed wait. */
+bool cuo_native_try_lock(cuo_native_mutex *mutex)
+{
+    return TryAcquireSRWLockExclusive((SRWLOCK *)mutex);
+}
+
 bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline)
 {
-    while (!TryAcquireSRWLockExclusive((SRWLOCK *)mutex)) {
+    while (!cuo_native_try_lock(mutex)) {
         if (cuo_now() >= deadline)
             return false;
         Sleep(1);
