@@ -180,13 +180,31 @@ CUOUT_DETAIL_INLINE int cuout_device_print(cuout_u64 handle, cuout_detail_site *
                                                  is_failure ? cuout_own_kernel_tag(copy_number) : copy_number, traits);
 }
 
-/* Sends a record, and returns the call's status. */
+/* Copies up to a chunk of whole, aligned words, whatever type they were stored as. */
+CUOUT_DETAIL_INLINE void cuout_copy_words(cuout_chunk *to, const void *from, cuout_u32 size)
+{
+#pragma unroll
+    for (cuout_u32 i = 0; i < 4; i++)
+        if (4 * i < size)
+            memcpy(&to->word[i], __builtin_assume_aligned((const char *)from + 4 * i, 4), 4);
+}
+
+/*
+ * Sends a record, and returns the call's status. A small local variable is sent from a copy. If its own address were
+ * passed on, every thread would keep it in memory, even those that never reach the site.
+ */
 template <bool IsDefault>
 CUOUT_DETAIL_INLINE int cuout_device_write(cuout_u64 handle, cuout_detail_site *site, const void *bytes, cuout_u64 size)
 {
     cuout_u32 traits = cuout_record_traits(bytes, size);
-    if (bytes && __isLocal(bytes))
+    cuout_chunk chunk;
+    if (bytes && __isLocal(bytes)) {
+        if (size <= sizeof chunk && !(traits & CUOUT_TRAIT_SLOW_COPY)) {
+            cuout_copy_words(&chunk, bytes, (cuout_u32)size);
+            bytes = &chunk;
+        }
         bytes = cuout_lane_address_of((void *)bytes);
+    }
     asm volatile("" : "+l"(bytes)::"memory"); /* so that the record is in memory, whatever type it was stored as */
     cuout_u32 slow_copy_size =
         traits & CUOUT_TRAIT_SLOW_COPY ? cuout_array_chunk(bytes, size, 1).word[CUOUT_STRING_LENGTH] : cuout_lane_any();

@@ -28,7 +28,8 @@
  * What is fixed about a site, such as its format, file and line, is sent once per ring, in a definition frame. The
  * site's messages carry only its id.
  *
- * All that is wire 1. Wire 2 adds two frames for a lone lane: see cuout_small_header and CUOUT_BARE.
+ * All that is wire 1. Wire 2 adds two frames for a lone lane, and one for a whole warp's records: see
+ * cuout_small_header, CUOUT_BARE and CUOUT_HEADERLESS_CELLS.
  *
  * Programs embed a wire, so its magic, sizes and offsets never change, and every later library serves it.
  * Code from later headers can also meet an earlier library, so a later release may add to the wire in only two ways.
@@ -75,7 +76,7 @@ enum {
     CUOUT_CELL_BYTES = 64,
     CUOUT_HEADER_CHUNKS = 4,
     CUOUT_COMMITTED = 1,         /* a commit byte: the frame is whole */
-    CUOUT_ANNOUNCED = 0x80,      /* a commit byte: a small frame is whole, or on its way */
+    CUOUT_ANNOUNCED = 0x80,      /* a commit byte: a frame of wire 2 is whole, or on its way */
     CUOUT_OUTPUT_SLOTS = 1 << 14 /* an output's slot is its id modulo this; slot 0 is the default output's */
 };
 
@@ -284,6 +285,36 @@ enum {
 CUOUT_DETAIL_PURE cuout_u32 cuout_bare_stamp(cuout_u32 position)
 {
     return CUOUT_BARE | (position / CUOUT_COVER_PERIOD * 0x9e3779b1u >> 8) * (CUOUT_BARE_SIZE + 1);
+}
+
+/*
+ * A headerless frame has a record of at most a chunk from each of 32 lanes, for an output that takes bare frames. Its
+ * cells hold only those chunks. Its first commit byte is CUOUT_ANNOUNCED. The other seven are digits, which spell the
+ * frame's descriptor from its lowest bits up. They wrap at the ring's end, as the frame's cells do not.
+ *
+ * Eight lanes set those bytes in one store, each with a system-scope release. So the records are there once any of the
+ * bytes is, and the frame is whole once all are. The bytes can arrive apart, as a small frame's stores can.
+ */
+enum {
+    CUOUT_HEADERLESS_CELLS = 8,
+    CUOUT_DIGIT_BITS = 6,
+    CUOUT_ZERO_DIGIT = 1 << CUOUT_DIGIT_BITS /* a digit is this plus its value, and so unlike any other commit byte */
+};
+
+/*
+ * Returns a headerless frame's descriptor: the output's id, the records' size less one, and a check of six bits. With
+ * these factors, a stray write that fills the commit bytes with one value spells no descriptor.
+ */
+CUOUT_DETAIL_PURE cuout_u64 cuout_descriptor_of(cuout_u32 output, cuout_u32 size)
+{
+    return output | (cuout_u64)((size - 1) | (output + size * 0x85ebca6bu) * 0x2545f491u >> 26 << 4) << 32;
+}
+
+/* Returns the commit byte of cell number `index` in a headerless frame. */
+CUOUT_DETAIL_PURE cuout_u32 cuout_headerless_commit(cuout_u64 descriptor, cuout_u32 index)
+{
+    return index ? CUOUT_ZERO_DIGIT + (cuout_u32)(descriptor >> (index - 1) * CUOUT_DIGIT_BITS) % CUOUT_ZERO_DIGIT
+                 : (cuout_u32)CUOUT_ANNOUNCED;
 }
 
 /* Returns the type letter of an array whose elements have the type letter `element`. */

@@ -32,7 +32,7 @@ static inline cuout_u32 cuout_lanes_first(cuout_u32 lanes)
 #define cuout_lane_load_status(output_status) cuo_load(output_status)
 #define cuout_lane_add(word, amount) cuo_add(word, amount)
 #define cuout_lane_store_chunk(to, chunk) (*(to) = (chunk))
-#define cuout_lane_commit(commit) cuo_store(commit, CUOUT_COMMITTED)
+#define cuout_lane_commit(commit, value) cuo_store(commit, (unsigned char)(value))
 #define cuout_lane_send_chunk cuout_lane_store_chunk
 #define cuout_lane_announce(commit) cuo_store(commit, CUOUT_ANNOUNCED)
 #define cuout_lane_release_max cuout_lane_atomic_max

@@ -29,7 +29,7 @@ static inline void cuo_group_from_frame(struct message_group *group, const struc
     group->skipped = 0;
     group->count = cuo_lane_count(frame->lanes);
     group->level = is_record ? CUOUT_INFO : cuout_nearest_level((int)(frame->level & CUOUT_KERNEL_TAG_LEVEL));
-    group->is_small = frame->is_small;
+    group->header = frame->header;
     group->record_bytes = is_record ? frame->level : 0;
     group->run_length = frame->run_length;
 }

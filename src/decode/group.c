@@ -10,8 +10,10 @@ cuout_header cuo_header_of(const struct message_group *group)
         cuout_header usual;
         cuout_small_header small;
     } header;
+    if (group->header == HEADER_NONE)
+        return (cuout_header){.lanes = group->lanes, .kind = CUOUT_FRAME_RECORD};
     memcpy(&header, group->frame, sizeof header);
-    return group->is_small ? cuo_expand_small(&header.small) : header.usual;
+    return group->header == HEADER_SMALL ? cuo_expand_small(&header.small) : header.usual;
 }
 
 bool cuo_group_skip(struct message_group *run, uint32_t count)
@@ -20,12 +22,15 @@ bool cuo_group_skip(struct message_group *run, uint32_t count)
         return false;
     const volatile cuout_header *last = run->frame;
     run->frame = (const char *)run->frame + (size_t)count * run->frame_bytes;
+    run->run_length -= count;
+    if (run->header == HEADER_NONE)
+        return true;
     const volatile cuout_header *next = run->frame;
     /* The ring's reader has checked the lanes, but a kernel can have overwritten them since. */
-    uint32_t lanes = run->is_small ? cuo_small_lanes(((const volatile cuout_small_header *)next)->thread) : next->lanes;
+    uint32_t lanes = run->header == HEADER_SMALL ? cuo_small_lanes(((const volatile cuout_small_header *)next)->thread)
+                                                 : next->lanes;
     run->lanes = cuo_lane_count(lanes) == run->count ? lanes : run->lanes;
     run->time += next->time - last->time;
-    run->run_length -= count;
     return true;
 }
 

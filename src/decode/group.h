@@ -6,6 +6,7 @@
 #define CUO_DECODE_GROUP_H
 
 #include "decode/site.h"
+#include "ring/frame.h"
 
 #include <cuout.h>
 #include <cuout/wire.h>
@@ -16,16 +17,16 @@ struct message_group {
     const struct site *site;
     uint64_t time; /* by the host's clock */
     uint32_t frame_bytes;
-    uint32_t lanes;        /* a bit for each lane that has a row of values */
-    uint32_t skipped;      /* those of `lanes` that a filter or a rate limit has left out */
-    uint32_t count;        /* how many of the other lanes are messages, from the lowest; a rate limit lowers it */
-    uint8_t level;         /* from CUOUT_TRACE to CUOUT_ERROR */
-    bool is_small;         /* for decode/: the frame is a small one, which a capture file never has */
-    uint32_t record_bytes; /* the size of each record, or zero for text */
-    uint32_t ring_id;      /* for host code: zero, or in a capture file its process */
-    int device;            /* -1 for host code */
-    int rank;              /* of the process, or -1 */
-    uint32_t run_length;   /* above 1, this stands for that many groups that lie end to end */
+    uint32_t lanes;          /* a bit for each lane that has a row of values */
+    uint32_t skipped;        /* those of `lanes` that a filter or a rate limit has left out */
+    uint32_t count;          /* how many of the other lanes are messages, from the lowest; a rate limit lowers it */
+    uint8_t level;           /* from CUOUT_TRACE to CUOUT_ERROR */
+    enum header_form header; /* for decode/; in a capture file it is always HEADER_USUAL */
+    uint32_t record_bytes;   /* the size of each record, or zero for text */
+    uint32_t ring_id;        /* for host code: zero, or in a capture file its process */
+    int device;              /* -1 for host code */
+    int rank;                /* of the process, or -1 */
+    uint32_t run_length;     /* above 1, this stands for that many groups that lie end to end */
 };
 
 /* What is known of the kernel that sent a group. Each field is zero if the group does not say. */

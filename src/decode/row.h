@@ -15,7 +15,7 @@ struct row {
 /* Returns the row of the lowest of group->lanes. `passes` is how many times each string will be read. */
 static inline struct row cuo_first_row(const struct message_group *group, size_t passes)
 {
-    return (struct row){group, (const char *)((const cuout_chunk *)group->frame + cuo_header_chunks(group->is_small)),
+    return (struct row){group, (const char *)((const cuout_chunk *)group->frame + cuo_header_chunks(group->header)),
                         (size_t)cuo_lane_count(group->lanes) * CUOUT_CHUNK_BYTES, group->frame_bytes * passes};
 }
 

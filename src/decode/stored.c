@@ -16,32 +16,32 @@ static void leave_out_skipped(const struct message_group *group, cuout_chunk *ro
                 memcpy(rows++, row, sizeof *row);
 }
 
-/* Returns the bytes in the one row of a small frame. */
-static size_t small_row_bytes(const struct message_group *group)
+/* Returns the bytes in all the rows of a frame of wire 2, which has no strings. */
+static size_t row_bytes(const struct message_group *group)
 {
     uint32_t chunks = group->record_bytes ? cuout_chunks_for(group->record_bytes) : group->site->layout.chunks;
-    return (size_t)chunks * CUOUT_CHUNK_BYTES;
+    return (size_t)chunks * cuo_lane_count(group->lanes) * CUOUT_CHUNK_BYTES;
 }
 
 size_t cuo_stored_bytes(const struct message_group *group)
 {
-    if (!group->is_small)
+    if (group->header == HEADER_USUAL)
         return group->frame_bytes;
-    return sizeof(cuout_header) + (small_row_bytes(group) + CUOUT_CELL_BYTES - 1) / CUOUT_CELL_BYTES * CUOUT_CELL_BYTES;
+    return sizeof(cuout_header) + (row_bytes(group) + CUOUT_CELL_BYTES - 1) / CUOUT_CELL_BYTES * CUOUT_CELL_BYTES;
 }
 
-static void store_small(const struct message_group *group, char *to)
+static void store_with_header(const struct message_group *group, char *to)
 {
     cuout_header header = cuo_header_of(group);
     memset(to + cuo_stored_bytes(group) - CUOUT_CELL_BYTES, 0, CUOUT_CELL_BYTES);
     memcpy(to, &header, sizeof header);
-    memcpy(to + sizeof header, cuo_first_row(group, 1).first_chunk, small_row_bytes(group));
+    memcpy(to + sizeof header, cuo_first_row(group, 1).first_chunk, row_bytes(group));
 }
 
 void cuo_store_frame(const struct message_group *group, char *to)
 {
-    if (group->is_small)
-        store_small(group, to);
+    if (group->header != HEADER_USUAL)
+        store_with_header(group, to);
     else
         memcpy(to, group->frame, group->frame_bytes);
     if (group->skipped)

@@ -152,7 +152,7 @@ class Frame
     {
         __syncwarp(); /* without it the release would not cover the other lanes' stores */
         if (!cuout_lane_index())
-            cuout_lane_commit(cuout_commit_of(&draft));
+            cuout_lane_commit(cuout_commit_of(&draft), CUOUT_COMMITTED);
     }
 
   private:

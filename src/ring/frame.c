@@ -10,7 +10,7 @@ void cuo_frame_add_to_launch(const struct frame *run, uint64_t amount)
         volatile cuout_chunk *chunks = (volatile cuout_chunk *)run->chunks + i * run->cells * CUOUT_CELL_CHUNKS;
         cuout_chunk before = cuo_copy_chunk(chunks + LAUNCH_CHUNK);
         ((volatile cuout_header *)chunks)->launch += amount;
-        if (run->is_small)
+        if (run->header == HEADER_SMALL)
             ((volatile cuout_small_header *)chunks)->checksum +=
                 cuout_small_checksum_term(LAUNCH_CHUNK, cuo_copy_chunk(chunks + LAUNCH_CHUNK)) -
                 cuout_small_checksum_term(LAUNCH_CHUNK, before);

@@ -10,6 +10,9 @@
 #include <stdint.h>
 #include <string.h>
 
+/* What a frame starts with: a cuout_header, a cuout_small_header or the start of one, or its rows. */
+enum __attribute__((packed)) header_form { HEADER_USUAL, HEADER_SMALL, HEADER_NONE };
+
 struct frame {
     const cuout_chunk *chunks; /* from the header on */
     uint64_t position;
@@ -17,9 +20,9 @@ struct frame {
     uint64_t time;
     uint32_t cells, kind, output, site, lanes, level;
     uint32_t run_length; /* 1, plus the checked frames right after this one that differ only in their time and lanes */
-    bool is_small;       /* its header is a cuout_small_header, or the start of one */
-    bool is_bare;        /* its time is zero, and the origin that its header seems to have means nothing */
-    uint64_t latest;     /* the latest time in the run */
+    enum header_form header;
+    bool is_bare;    /* or headerless: its time is zero, and any origin that it seems to have means nothing */
+    uint64_t latest; /* the latest time in the run */
 };
 
 static inline uint32_t cuo_lane_count(uint32_t lanes)
@@ -37,9 +40,9 @@ static inline bool cuo_frame_is_newer(const struct frame *frame)
     return frame->kind > CUOUT_DETAIL_LAST_FRAME_KIND;
 }
 
-static inline uint32_t cuo_header_chunks(bool is_small)
+static inline uint32_t cuo_header_chunks(enum header_form header)
 {
-    return is_small ? CUOUT_SMALL_HEADER_CHUNKS : CUOUT_HEADER_CHUNKS;
+    return header == HEADER_USUAL ? CUOUT_HEADER_CHUNKS : header == HEADER_SMALL ? CUOUT_SMALL_HEADER_CHUNKS : 0;
 }
 
 /* Adds `amount` to the launch number of each frame in a run. The frames stay valid, for the cursor to pass them. */
@@ -48,7 +51,7 @@ void cuo_frame_add_to_launch(const struct frame *run, uint64_t amount);
 /* Returns true if the frame is large enough for a row of `row_chunks` from each of its lanes. */
 static inline bool cuo_frame_holds_rows(const struct frame *frame, uint32_t row_chunks)
 {
-    return cuo_header_chunks(frame->is_small) + (uint64_t)cuo_lane_count(frame->lanes) * row_chunks <=
+    return cuo_header_chunks(frame->header) + (uint64_t)cuo_lane_count(frame->lanes) * row_chunks <=
            (uint64_t)frame->cells * CUOUT_CELL_CHUNKS;
 }
 

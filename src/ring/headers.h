@@ -27,10 +27,11 @@ static inline uint64_t cuo_ring_window_end(const struct ring *ring)
     return ring->freed + ring->cells;
 }
 
-static inline struct frame cuo_frame_of(const cuout_chunk *chunks, uint64_t position, cuout_header h, bool is_small)
+static inline struct frame cuo_frame_of(const cuout_chunk *chunks, uint64_t position, cuout_header h,
+                                        enum header_form header)
 {
-    return (struct frame){chunks,  position, h.time, h.cells,  h.kind, h.output, h.site,
-                          h.lanes, h.level,  1,      is_small, false,  h.time};
+    return (struct frame){chunks,  position, h.time, h.cells, h.kind, h.output, h.site,
+                          h.lanes, h.level,  1,      header,  false,  h.time};
 }
 
 /* Copies the header at `position` into *frame. Returns true if it is a valid cuout_header for that position. */
@@ -38,7 +39,7 @@ CUO_ALWAYS_INLINE bool cuo_read_header(const struct ring *ring, uint64_t positio
 {
     const volatile cuout_header *shared = (const void *)cuo_ring_frame_at(ring, position); /* each word is read once */
     cuout_header h = cuo_copy_checked_fields(shared);
-    *frame = cuo_frame_of(cuo_ring_frame_at(ring, position), position, h, false);
+    *frame = cuo_frame_of(cuo_ring_frame_at(ring, position), position, h, HEADER_USUAL);
     return shared->checksum == cuout_header_checksum((uint32_t)position, &h) && h.cells && h.cells <= ring->cells / 4 &&
            position + h.cells <= cuo_ring_window_end(ring) && h.kind && (h.lanes || cuo_frame_is_newer(frame));
 }
@@ -51,15 +52,55 @@ CUO_ALWAYS_INLINE bool cuo_read_small(const struct ring *ring, uint64_t position
     if (cuo_check_bare(chunks, position, &bare)) {
         cuout_header h = {
             .cells = 1, .output = bare.output, .lanes = 1, .kind = CUOUT_FRAME_RECORD, .level = bare.size};
-        *frame = cuo_frame_of(chunks, position, h, true);
+        *frame = cuo_frame_of(chunks, position, h, HEADER_SMALL);
         frame->is_bare = true;
         return true;
     }
     cuout_small_header header;
     if (!cuo_check_small(chunks, position, cuo_ring_window_end(ring) - position, &header))
         return false;
-    *frame = cuo_frame_of(chunks, position, cuo_expand_small(&header), true);
+    *frame = cuo_frame_of(chunks, position, cuo_expand_small(&header), HEADER_SMALL);
     return true;
+}
+
+static inline bool cuo_is_digit(unsigned char commit)
+{
+    return commit / CUOUT_ZERO_DIGIT == 1;
+}
+
+/* Returns what the commit bytes after the one at `position` spell, or zero unless they are a descriptor's digits. */
+static inline uint64_t cuo_descriptor_at(const struct ring *ring, uint64_t position)
+{
+    const unsigned char *commits = ring->commits;
+    uint64_t descriptor = 0, mask = ring->cells - 1;
+    for (unsigned i = 1; i < CUOUT_HEADERLESS_CELLS; i++) {
+        unsigned char digit = cuo_load(&commits[(position + i) & mask]);
+        if (!cuo_is_digit(digit))
+            return 0;
+        descriptor |= (uint64_t)(digit - CUOUT_ZERO_DIGIT) << (i - 1) * CUOUT_DIGIT_BITS;
+    }
+    return descriptor;
+}
+
+/* Returns true, and fills in *frame, if the digits of a headerless frame at `position` are all there. */
+static inline bool cuo_read_headerless(const struct ring *ring, uint64_t position, struct frame *frame)
+{
+    uint64_t descriptor = cuo_descriptor_at(ring, position);
+    uint32_t output = (uint32_t)descriptor, size = (descriptor >> 32) % CUOUT_CHUNK_BYTES + 1;
+    if (!(output & CUOUT_OUTPUT_TAKES_BARE) || descriptor != cuout_descriptor_of(output, size) ||
+        position + CUOUT_HEADERLESS_CELLS > cuo_ring_window_end(ring))
+        return false;
+    cuout_header h = {
+        .cells = CUOUT_HEADERLESS_CELLS, .output = output, .lanes = ~0u, .kind = CUOUT_FRAME_RECORD, .level = size};
+    *frame = cuo_frame_of(cuo_ring_frame_at(ring, position), position, h, HEADER_NONE);
+    frame->is_bare = true;
+    return true;
+}
+
+/* Reads any frame of wire 2. The digits come first, since a headerless frame's cells hold whatever a program likes. */
+CUO_ALWAYS_INLINE bool cuo_read_announced(const struct ring *ring, uint64_t position, struct frame *frame)
+{
+    return cuo_read_headerless(ring, position, frame) || cuo_read_small(ring, position, frame);
 }
 
 /*

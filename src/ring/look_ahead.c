@@ -50,11 +50,25 @@ static uint64_t after_last_in_reach(const struct ring *ring)
     }
 }
 
+/*
+ * Returns true if the commit byte at `position` can be one of a headerless frame's digits, the rest of which may be on
+ * their way. Too many digits in a row, or one where the cursor shows that a frame starts, are a stray write.
+ */
+static bool may_be_digit(const struct ring *ring, uint64_t position)
+{
+    uint64_t first = position;
+    for (; cuo_is_digit(cuo_load(cuo_ring_commit_at(ring, first))); first--)
+        if (first == ring->cursor || position - first == CUOUT_HEADERLESS_CELLS - 1)
+            return false;
+    return first != position;
+}
+
 /* Returns true if the frame at `position` covers others, or may have done so before it was overwritten. */
 static bool may_cover(const struct ring *ring, uint64_t position)
 {
     struct frame frame;
-    return (cuo_load(cuo_ring_commit_at(ring, position)) && !cuo_ring_peek(ring, position, &frame)) ||
+    return (cuo_load(cuo_ring_commit_at(ring, position)) && !may_be_digit(ring, position) &&
+            !cuo_ring_peek(ring, position, &frame)) ||
            cuo_has_cover(ring, position);
 }
 
@@ -136,13 +150,11 @@ static void skip_damage(struct ring *ring, struct horizon horizon, uint64_t now)
 
 /*
  * Sets the commit byte of each whole frame before the horizon that sets none itself. Does so too for a frame at the
- * cursor that was sent and is still not whole, so that it counts as damage. The cover can have come since the horizon
- * was found.
+ * cursor that was sent and is still not whole, so that it counts as damage.
  */
 static void announce_bare(struct ring *ring, struct horizon horizon)
 {
-    uint64_t cover_end = find_cover_end(ring, horizon.end);
-    for (uint64_t position = ring->cursor; position < horizon.end && position < cover_end; position++)
+    for (uint64_t position = ring->cursor; position < horizon.end && position < ring->cover_end; position++)
         if (!cuo_load(cuo_ring_commit_at(ring, position)) &&
             (position == horizon.announced || cuo_has_unannounced(ring, position)))
             cuo_store(cuo_ring_commit_at(ring, position), CUOUT_ANNOUNCED);
@@ -156,6 +168,8 @@ static void announce_bare(struct ring *ring, struct horizon horizon)
 void cuo_ring_look_ahead(struct ring *ring, struct horizon horizon, uint64_t now)
 {
     ring->checked_end = 0;
+    /* A cover can have come since the horizon was found, and the cursor may be about to skip the frame that has it. */
+    ring->cover_end = find_cover_end(ring, horizon.end);
     announce_bare(ring, horizon);
     skip_damage(ring, horizon, now);
     bool stray = false;
@@ -163,8 +177,8 @@ void cuo_ring_look_ahead(struct ring *ring, struct horizon horizon, uint64_t now
     for (uint64_t position = horizon.end; (position = after_last_set(ring, ring->cursor, position)) > ring->cursor;) {
         struct frame frame;
         unsigned char *commit = cuo_ring_commit_at(ring, --position), value = cuo_load(commit);
-        if (!value || (value == CUO_TAKEN && ring->taken_ahead) ||
-            (value == CUOUT_ANNOUNCED && !cuo_read_small(ring, position, &frame)))
+        if (!value || (value == CUO_TAKEN && ring->taken_ahead) || may_be_digit(ring, position) ||
+            (value == CUOUT_ANNOUNCED && !cuo_read_announced(ring, position, &frame)))
             continue;
         stray |= value > CUO_SEEN && value != CUOUT_ANNOUNCED;
         cuo_store(commit, CUO_SEEN);

@@ -10,7 +10,7 @@ enum {
 
 bool cuo_ring_peek(const struct ring *ring, uint64_t position, struct frame *frame)
 {
-    return cuo_read_header(ring, position, frame) || cuo_read_small(ring, position, frame);
+    return cuo_read_announced(ring, position, frame) || cuo_read_header(ring, position, frame);
 }
 
 /*
@@ -85,6 +85,16 @@ static uint64_t pass_alike_small(struct candidates next, struct frame *run)
     return next.position;
 }
 
+/* The same for headerless frames, whose cells need not be read. */
+static uint64_t pass_alike_headerless(const struct ring *ring, struct candidates next, const struct frame *run)
+{
+    uint64_t descriptor = cuout_descriptor_of(run->output, run->level);
+    while (next.position <= next.last && cuo_load(next.commit) == next.wanted &&
+           cuo_descriptor_at(ring, next.position) == descriptor)
+        pass_candidate(&next);
+    return next.position;
+}
+
 /* The same for bare frames. They need no commit byte, except after a look-ahead, which has set each one's. */
 CUO_MAY_RACE static uint64_t pass_alike_bare(struct candidates next, const struct frame *run)
 {
@@ -125,7 +135,7 @@ static void extend_bare_run(struct ring *ring, struct candidates next, struct fr
  */
 static void extend_run(struct ring *ring, struct frame *run, unsigned char wanted)
 {
-    bool has_few_lanes = run->cells == TEXT_FRAME_CELLS || (run->is_small && run->cells == 1);
+    bool has_few_lanes = run->cells == TEXT_FRAME_CELLS || (run->header == HEADER_SMALL && run->cells == 1);
     bool is_text = run->kind == CUOUT_FRAME_MESSAGE && has_few_lanes;
     if (!ring->is_device || (run->kind != CUOUT_FRAME_RECORD && !is_text))
         return;
@@ -136,10 +146,12 @@ static void extend_run(struct ring *ring, struct frame *run, unsigned char wante
                               run->position, last < end ? last : end - 1,
                               run->cells,    wanted};
     pass_candidate(&next);
-    if (run->is_bare) {
+    if (run->header == HEADER_NONE) {
+        run->run_length = (uint32_t)(pass_alike_headerless(ring, next, run) - run->position) / CUOUT_HEADERLESS_CELLS;
+    } else if (run->is_bare) {
         extend_bare_run(ring, next, run);
     } else if (has_candidate(&next)) {
-        end = run->is_small ? pass_alike_small(next, run) : pass_alike(next, run);
+        end = run->header == HEADER_SMALL ? pass_alike_small(next, run) : pass_alike(next, run);
         run->run_length = (uint32_t)(end - run->position) / run->cells;
     }
 }
@@ -174,7 +186,7 @@ size_t cuo_ring_read(struct ring *ring, struct frame *frames, size_t capacity)
             commit = CUOUT_ANNOUNCED;
         bool taken = commit == CUO_TAKEN && ring->taken_ahead;
         bool is_whole = commit == CUOUT_COMMITTED   ? cuo_read_header(ring, ring->cursor, frame)
-                        : commit == CUOUT_ANNOUNCED ? cuo_read_small(ring, ring->cursor, frame)
+                        : commit == CUOUT_ANNOUNCED ? cuo_read_announced(ring, ring->cursor, frame)
                                                     : taken && cuo_ring_peek(ring, ring->cursor, frame);
         if (!is_whole)
             break;

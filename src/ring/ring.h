@@ -37,7 +37,7 @@ struct ring {
     uint64_t read_limit;            /* the cursor waits here; CUO_NEVER unless ring/replay.h holds it back */
     uint64_t ahead, ahead_end;      /* the range of the last look-ahead that is still to be read */
     uint64_t settled_end;           /* the furthest horizon of any look-ahead so far */
-    uint64_t cover_end;             /* the bare frames that have been read cover no position from here on */
+    uint64_t cover_end;             /* the bare frames that have been seen cover no position from here on */
     uint64_t checked_end;           /* from the cursor up to here, the cells have whole bare frames that are alike */
     uint64_t taken_ahead;           /* how many frames past the cursor have been read */
     bool caught_up;                 /* the last read returned every frame that was ready */

@@ -76,6 +76,7 @@ expect_c_note_complaint(variable_format must_be_a_literal "expected")
 add_test(NAME compile.cuda.short_macros COMMAND ${nvcc} -arch=sm_75 -c ${here}/short_macros.cu)
 
 add_test(NAME compile.cuda.copy_numbers COMMAND ${here}/check_copies ${CMAKE_CUDA_COMPILER} ${include})
+add_test(NAME compile.cuda.idle_record COMMAND ${here}/check_idle_record ${CMAKE_CUDA_COMPILER} ${include})
 
 # The built-in printf is the control: it shows that this check can fail.
 foreach(rdc false true)

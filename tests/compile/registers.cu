@@ -32,7 +32,10 @@ template <Site Kind> __global__ void unrolled(const float *x, float *y)
 template <Site Kind> __global__ void with_handle(const float *x, float *y)
 {
     cuout_handle handle = *(const cuout_handle *)x;
-    if (y[element()] < 0)
+    float value = y[element()];
+    if (value < 0 && Kind == Site::cuout_write) /* a record with a handle has a sender of its own */
+        cuout_write(handle, &value, sizeof value);
+    else if (value < 0)
         cuout_fprintf(handle, "at %u\n", element());
 }
 
@@ -40,5 +43,6 @@ template <Site Kind> __global__ void with_handle(const float *x, float *y)
     stencil<Kind>, saxpy<Kind>, gather<Kind>, bisection<Kind>, strings<Kind>, unrolled<Kind>, heavy<Kind>
 
 void (*kernels[])(const float *, float *) = {
-    KERNELS(Site::built_in),    KERNELS(Site::cuout_printf), KERNELS(Site::cuout_log), KERNELS(Site::cuout_assert),
-    KERNELS(Site::cuout_check), KERNELS(Site::cuout_write),  KERNELS(Site::drop_in),   with_handle<Site::cuout_printf>};
+    KERNELS(Site::built_in),     KERNELS(Site::cuout_printf),     KERNELS(Site::cuout_log),
+    KERNELS(Site::cuout_assert), KERNELS(Site::cuout_check),      KERNELS(Site::cuout_write),
+    KERNELS(Site::drop_in),      with_handle<Site::cuout_printf>, with_handle<Site::cuout_write>};

@@ -227,6 +227,13 @@ static void make_bare(struct ring *ring, uint64_t position, bool is_announced)
     *cuo_ring_commit_at(ring, position) = is_announced ? CUOUT_ANNOUNCED : 0;
 }
 
+static void make_headerless(struct ring *ring, uint64_t position, const cuout_header *like)
+{
+    uint64_t descriptor = cuout_descriptor_of(like->output, like->level % CUOUT_CHUNK_BYTES + 1);
+    for (uint32_t i = 0; i < CUOUT_HEADERLESS_CELLS; i++)
+        *cuo_ring_commit_at(ring, position + i) = (unsigned char)cuout_headerless_commit(descriptor, i);
+}
+
 const char *decode_frames(const uint8_t *input, size_t size)
 {
     struct reader reader = {0};
@@ -251,6 +258,8 @@ const char *decode_frames(const uint8_t *input, size_t size)
         ring->commits[cell] = control & CELL_COMMIT;
         if (control & CELL_SMALL && control & CELL_CHECKSUM)
             make_bare(ring, position, control & CELL_COMMIT);
+        else if (control & CELL_SMALL && (control & CELL_COMMIT) == CELL_COMMIT)
+            make_headerless(ring, position + 1 - CUOUT_HEADERLESS_CELLS, &header);
         else if (control & CELL_SMALL)
             announce_small(ring, position);
         if (control & CELL_FILL_HOLE && hole)

@@ -19,6 +19,7 @@ enum {
     CELL_FILL_HOLE = 64,  /* and before that, the last checksummed cell that was left uncommitted is committed */
     CELL_SMALL = 128      /* announces it as a small frame, and mends that checksum over the cells as they are now */
     /* With both CELL_SMALL and CELL_CHECKSUM it is a bare frame, which is announced unless CELL_COMMIT is zero. */
+    /* With CELL_SMALL alone and all of CELL_COMMIT, it is the last cell of a headerless frame. */
 };
 const char *decode_frames(const uint8_t *input, size_t size);
 

@@ -110,6 +110,30 @@ FAULT_CASE(a_lone_lanes_last_line_survives_a_fault_right_after_it)
         SAME(Child("faults_right_after_a_call", fault).wait(), 0);
 }
 
+static __global__ void write_and_fault(cuout_handle handle, bool traps, int *nowhere)
+{
+    for (unsigned i = threadIdx.x; i < 96; i += 32)
+        cuout_write(handle, &i, sizeof i);
+    fault(traps, nowhere);
+}
+
+CHILD(faults_right_after_a_warps_records)
+{
+    Memory memory;
+    std::string expected;
+    for (unsigned i = 0; i < 96; i++)
+        expected.append((const char *)&i, sizeof i);
+    write_and_fault<<<1, 32>>>(memory.handle(), argument == "trap", nullptr);
+    SAME(cuout_sync(nullptr), CUOUT_ERR_CUDA);
+    CHECK(memory.text() == expected);
+}
+
+FAULT_CASE(a_whole_warps_last_records_survive_a_fault_right_after_them)
+{
+    for (const char *fault : {"trap", "address"})
+        SAME(Child("faults_right_after_a_warps_records", fault).wait(), 0);
+}
+
 static __global__ void assert_small(int limit)
 {
     int value = (int)thread_id() + 100;

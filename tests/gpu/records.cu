@@ -120,6 +120,40 @@ CASE(a_lone_lanes_records_arrive_in_order)
     ledger.close_after(16);
 }
 
+CASE(a_whole_warps_records_keep_their_order_with_a_lone_lanes)
+{
+    RecordLedger ledger(1024);
+    write_together<<<4, 256>>>(handle_of(ledger.out), 64);
+    ledger.close_after(64);
+}
+
+static __global__ void write_local_values(cuout_handle handle, size_t size)
+{
+    double number = threadIdx.x + 0.5;
+    uint4 words = {threadIdx.x, 1, 2, 3};
+    cuout_write(handle, &number, sizeof number);
+    number = -number; /* which must not change the record before */
+    cuout_write(handle, &words, size);
+    cuout_write(handle, &number, sizeof number);
+}
+
+CASE(a_whole_warps_local_variables_arrive_with_each_size)
+{
+    Memory memory;
+    for (size_t size = 1; size <= sizeof(uint4); size++) {
+        std::string parts[3];
+        for (unsigned lane = 0; lane < 32; lane++) {
+            double numbers[] = {lane + 0.5, -(lane + 0.5)};
+            uint4 words = {lane, 1, 2, 3};
+            parts[0].append((const char *)&numbers[0], sizeof(double));
+            parts[1].append((const char *)&words, size);
+            parts[2].append((const char *)&numbers[1], sizeof(double));
+        }
+        write_local_values<<<1, 32>>>(memory.handle(), size);
+        CHECK(memory.take() == parts[0] + parts[1] + parts[2]);
+    }
+}
+
 CASE(a_flood_of_records_reaches_a_parallel_callback_once_each)
 {
     std::vector<unsigned char> seen(1 << 24);

@@ -6,38 +6,53 @@
 
 #include <atomic>
 
-enum { OUTPUTS = 8, THREADS = 1 << 15 };
+enum { THREADS = 1 << 15 };
 
-/* Only a flood's records go without commit bytes. While this is set, records count as a flood at any rate. */
-static bool is_always_a_flood = true;
+/* How many outputs get each kind of traffic, each from a kernel of its own. */
+struct Outputs {
+    int lone_records = 0, warp_records = 0, lone_text = 0, warp_text = 0;
+};
+constexpr Outputs MIXED = {1, 1, 2, 4}, ALL_ALONE = {1, 0, 7, 0};
+
+static Outputs lone_records(int count)
+{
+    return {count};
+}
+
+static Outputs warp_records(int count)
+{
+    return {0, count};
+}
+
+/* When lone lanes' records go without commit bytes. A small ring is too slow for a real flood. */
+enum Covers { InFloods, Always };
 
 static __global__ void count_as_a_flood()
 {
     ((cuout_detail::cuout_device_control *)cuout_binding_v1.control)->flood_until = ~0ull;
 }
 
-/* Lone lanes write records to the first `record_outputs`, and print to the rest of the first `lone_outputs`. */
-static unsigned long long soak(size_t ring_bytes, unsigned rounds, int lone_outputs = 3, int record_outputs = 1,
-                               int outputs = OUTPUTS)
+static unsigned long long soak(size_t ring_bytes, unsigned rounds, Outputs outputs, Covers covers)
 {
     start_with_ring(ring_bytes);
     const char *letters = device_pattern();
-    if (is_always_a_flood) {
+    if (covers == Always) {
         OK(cuout_attach());
         count_as_a_flood<<<1, 1>>>();
         OK(cudaDeviceSynchronize());
     }
     std::vector<Turns *> ledgers;
-    for (int i = 0; i < record_outputs; i++) {
-        ledgers.push_back(new RecordLedger(THREADS));
-        ledgers[i]->is_in_turns = true;
-        write_alone<<<THREADS / 256, 256, 0, new_stream()>>>(handle_of(ledgers[i]->out), rounds);
+    for (int i = 0; i < outputs.lone_records + outputs.warp_records; i++) {
+        Turns *ledger = ledgers.emplace_back(new RecordLedger(THREADS));
+        ledger->is_in_turns = i < outputs.lone_records;
+        (ledger->is_in_turns ? write_alone
+                             : write_together)<<<THREADS / 256, 256, 0, new_stream()>>>(handle_of(ledger->out), rounds);
     }
-    for (int i = record_outputs; i < outputs; i++) {
-        ledgers.push_back(new Ledger(THREADS));
-        ledgers[i]->is_in_turns = i < lone_outputs;
-        (i < lone_outputs ? chatter_alone : chatter)<<<THREADS / 256, 256, 0, new_stream()>>>(
-            handle_of(ledgers[i]->out), letters, 0, rounds);
+    for (int i = 0; i < outputs.lone_text + outputs.warp_text; i++) {
+        Turns *ledger = ledgers.emplace_back(new Ledger(THREADS));
+        ledger->is_in_turns = i < outputs.lone_text;
+        (ledger->is_in_turns ? chatter_alone : chatter)<<<THREADS / 256, 256, 0, new_stream()>>>(handle_of(ledger->out),
+                                                                                                 letters, 0, rounds);
     }
     std::atomic<bool> is_done{false};
     std::thread flusher([&] { /* each flush looks past the frames that are unfinished just then */
@@ -49,7 +64,7 @@ static unsigned long long soak(size_t ring_bytes, unsigned rounds, int lone_outp
     is_done = true;
     flusher.join();
     cuout_stats totals = stats_of(nullptr);
-    SAME(totals.delivered, 1ull * outputs * THREADS * rounds);
+    SAME(totals.delivered, ledgers.size() * THREADS * rounds);
     SAME(totals.damaged, 0);
     OK(cuout_shutdown());
     printf("%llu messages, %llu bytes, through a ring of %zu KiB\n", totals.delivered, totals.bytes, ring_bytes >> 10);
@@ -59,20 +74,26 @@ static unsigned long long soak(size_t ring_bytes, unsigned rounds, int lone_outp
 
 CASE(a_short_soak)
 {
-    soak(65536, 8);
-    soak(65536, 8, OUTPUTS);
-    soak(16 << 20, 128); /* whole warps' strings fill the link, and so make lone lanes' stores late */
-    soak(16 << 20, 256, 1, 1, 1);
-    is_always_a_flood = false;
-    soak(16 << 20, 256, 1, 1, 1);
+    for (Covers covers : {Always, InFloods}) {
+        soak(65536, 8, MIXED, covers);
+        soak(16 << 20, 256, lone_records(1), covers);
+    }
+    soak(65536, 8, ALL_ALONE, Always);
+    soak(16 << 20, 128, MIXED, Always); /* whole warps' strings fill the link, and so make lone lanes' stores late */
+    soak(16 << 20, 256, warp_records(2), InFloods);
 }
 
 CHILD(a_billion_messages)
 {
-    soak(65536, 64, OUTPUTS);
-    soak(65536, 512, 2, 2, 2);
-    CHECK(soak(65536, 128) + soak(1 << 20, 896) + soak(16 << 20, 3072) >= 1000000000);
-    is_always_a_flood = false;
-    soak(16 << 20, 32768, 1, 1, 1);
-    soak(256 << 20, 256);
+    soak(65536, 64, ALL_ALONE, Always);
+    for (Covers covers : {Always, InFloods}) {
+        soak(65536, 256, lone_records(2), covers);
+        soak(65536, 512, warp_records(2), covers);
+    }
+    soak(65536, 32, MIXED, InFloods);
+    CHECK(soak(65536, 128, MIXED, Always) + soak(1 << 20, 896, MIXED, Always) + soak(16 << 20, 3072, MIXED, Always) >=
+          1000000000);
+    soak(16 << 20, 32768, lone_records(1), InFloods);
+    soak(16 << 20, 8192, warp_records(4), InFloods);
+    soak(256 << 20, 256, MIXED, InFloods);
 }

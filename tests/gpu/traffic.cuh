@@ -152,6 +152,17 @@ __device__ inline int write_numbers(cuout_handle handle, unsigned thread, unsign
         in_turns([=] { write_numbers(handle, thread_id(), round); });
 }
 
+/* Most rounds are one headerless frame. One in 16 has the lanes in turns, so that the kinds of frame must keep order.
+ */
+[[maybe_unused]] static __global__ void write_together(cuout_handle handle, unsigned rounds)
+{
+    for (unsigned round = 0; round < rounds; round++, __syncwarp())
+        if (round % 16 == 3)
+            in_turns([=] { write_numbers(handle, thread_id(), round); });
+        else
+            write_numbers(handle, thread_id(), round);
+}
+
 /* A Ledger for write_numbers. */
 struct RecordLedger : Turns {
     explicit RecordLedger(size_t threads) : Turns{std::vector<unsigned>(threads), nullptr}

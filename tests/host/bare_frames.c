@@ -332,6 +332,14 @@ CASE(an_overwritten_covering_frame_costs_only_itself)
     cuo_ring_look_ahead(&ring, cuo_ring_find_horizon(&ring, true), 0);
     assert_int_equal(cuo_ring_read(&ring, &last_read, 1), 1);
     assert_int_equal(last_read.run_length, 2);
+    cuo_ring_look_ahead(&ring, cuo_ring_find_horizon(&ring, true), CUO_RING_HOLE_TIMEOUT);
+    frames_read();
+    assert_int_equal(ring.cursor, 3);
+
+    put_bare(4, 1, false); /* behind a hole, where only the overwritten frame's cover leads a look-ahead */
+    cuo_ring_look_ahead(&ring, cuo_ring_find_horizon(&ring, true), CUO_RING_HOLE_TIMEOUT);
+    assert_int_equal(cuo_ring_read(&ring, &last_read, 1), 1);
+    assert_int_equal(last_read.position, 4);
     cuo_ring_destroy(&ring);
 }
 

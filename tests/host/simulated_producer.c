@@ -24,7 +24,7 @@ static void cuout_lane_locate(cuout_header *header)
 #undef CUOUT_DETAIL_FAST_WIRE
 #define CUOUT_DETAIL_FAST_WIRE 2
 #undef cuout_lane_commit
-#define cuout_lane_commit(commit) (lives_to_commit() ? cuo_store(commit, CUOUT_COMMITTED) : (void)0)
+#define cuout_lane_commit(commit, value) (lives_to_commit() ? cuo_store(commit, (unsigned char)(value)) : (void)0)
 
 #undef cuout_lane_announce
 #define cuout_lane_announce(commit) (lives_to_commit() ? cuo_store(commit, CUOUT_ANNOUNCED) : (void)0)

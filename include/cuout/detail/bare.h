@@ -9,7 +9,7 @@
 
 CUOUT_DETAIL_BEGIN
 
-/* Returns true if a call that can go in a small frame can also go in a bare one. */
+/* Returns true if a call is a record of at most a chunk, for an output that shows no origins. */
 CUOUT_DETAIL_INLINE int cuout_can_be_bare(cuout_u32 output, cuout_u32 traits)
 {
     return ((output & CUOUT_OUTPUT_TAKES_BARE) != 0) & ((traits & CUOUT_TRAIT_RECORD) != 0) &

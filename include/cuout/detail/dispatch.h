@@ -1,12 +1,12 @@
 /*
- * Chooses between the fast paths (bare.h, small.h and usual.h) and the general path (producer.h) for a call at a site.
- * device.cuh uses it for GPU threads, and src/api/host_producer.h for CPU threads. producer.h says what the including
- * file must supply.
+ * Chooses between the fast paths (usual.h, small.h, bare.h and headerless.h) and the general path (producer.h) for a
+ * call at a site. device.cuh uses it for GPU threads, and src/api/host_producer.h for CPU threads. producer.h says what
+ * the including file must supply.
  */
 #ifndef CUOUT_DETAIL_DISPATCH_H
 #define CUOUT_DETAIL_DISPATCH_H
 
-#include "bare.h"
+#include "headerless.h"
 #include "producer.h"
 
 CUOUT_DETAIL_BEGIN
@@ -22,7 +22,7 @@ CUOUT_DETAIL_MAY_GATHER int cuout_send_unusual(cuout_call *call, cuout_u32 extra
  * returns the call's status. `site_state` is the site's `state`, which site_layout.h lays out. `has_control` is false
  * if `control` is NULL. It is a parameter because testing the pointer here changes the sender's register allocation
  * (measured). `extra` is passed on to cuout_send_unusual. For a failure it must be the kernel tag.
- * `may_be_record` is a constant, which keeps the code for bare frames out of a sender of messages.
+ * `may_be_record` is a constant, which keeps the code for bare and headerless frames out of a sender of messages.
  *
  * The caller has set call->site, and has put the address and size of the row or record in call->draft.
  */
@@ -54,7 +54,8 @@ CUOUT_DETAIL_MAY_GATHER int cuout_dispatch(cuout_call *call, cuout_device_contro
             int status = CUOUT_DETAIL_LIKEWISE(cuout_send_unusual)(call, extra);
             if (status)
                 return status;
-        } else if (cuout_send_usual(call)) {
+        } else if (may_be_record && cuout_can_be_headerless(call) ? cuout_send_headerless(call)
+                                                                  : cuout_send_usual(call)) {
             return CUOUT_OK;
         }
     }

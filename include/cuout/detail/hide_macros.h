@@ -180,6 +180,8 @@
 #undef description
 #pragma push_macro("description_of")
 #undef description_of
+#pragma push_macro("descriptor")
+#undef descriptor
 #pragma push_macro("detail")
 #undef detail
 #pragma push_macro("dimensions")

@@ -188,11 +188,9 @@ CUOUT_DETAIL_INLINE void cuout_lane_store_chunk(cuout_chunk *to, cuout_chunk chu
  * Sets a commit byte, with a system-scope release. Without the release, the commit can reach the host before the frame
  * does (measured: 54 torn frames in 8 million).
  */
-CUOUT_DETAIL_INLINE void cuout_lane_commit(unsigned char *commit)
+CUOUT_DETAIL_INLINE void cuout_lane_commit(unsigned char *commit, cuout_u32 value)
 {
-    asm volatile("st.release.sys.global.u8 [%0], %1;" ::"l"(__cvta_generic_to_global(commit)),
-                 "r"((cuout_u32)CUOUT_COMMITTED)
-                 : "memory");
+    asm volatile("st.release.sys.global.u8 [%0], %1;" ::"l"(__cvta_generic_to_global(commit)), "r"(value) : "memory");
 }
 
 /* Stores a chunk that no release follows. Unlike a weak store, this one cannot stay in a cache of the GPU's. */

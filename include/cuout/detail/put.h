@@ -305,7 +305,7 @@ CUOUT_DETAIL_INLINE void cuout_end_frame(cuout_draft *draft)
     cuout_u32 lanes = draft->header.fields.lanes;
     cuout_lanes_sync(lanes); /* without it the release would not cover the other lanes' stores */
     if (!cuout_index_among(lanes))
-        cuout_lane_commit(cuout_commit_of(draft));
+        cuout_lane_commit(cuout_commit_of(draft), CUOUT_COMMITTED);
     cuout_lanes_sync(lanes); /* without it another lane could trap, or let a later call overtake this one */
 }
 

@@ -88,6 +88,7 @@
 #pragma pop_macro("described")
 #pragma pop_macro("description")
 #pragma pop_macro("description_of")
+#pragma pop_macro("descriptor")
 #pragma pop_macro("detail")
 #pragma pop_macro("dimensions")
 #pragma pop_macro("Doubt")

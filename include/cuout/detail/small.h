@@ -9,11 +9,16 @@
 
 CUOUT_DETAIL_BEGIN
 
+/* Returns 1 if both this code and the ring's library have wire 2. */
+CUOUT_DETAIL_INLINE int cuout_serves_wire_2(const cuout_device_control *control)
+{
+    return (CUOUT_DETAIL_FAST_WIRE >= CUOUT_SMALL_WIRE) & (int)(control->wires >> (CUOUT_SMALL_WIRE - 1));
+}
+
 /* Returns 1 if a usual call can go in a small frame, which has no room for a failure's kernel tag. */
 CUOUT_DETAIL_INLINE int cuout_can_be_small(const cuout_device_control *control, cuout_u32 lanes, cuout_u32 traits)
 {
-    return (CUOUT_DETAIL_FAST_WIRE >= CUOUT_SMALL_WIRE) & cuout_lane_is_alone(lanes) & !cuout_is_failure(traits) &
-           (int)(control->wires >> (CUOUT_SMALL_WIRE - 1));
+    return cuout_lane_is_alone(lanes) & !cuout_is_failure(traits) & cuout_serves_wire_2(control);
 }
 
 /* Returns chunk 1 of a small header. A call's traits have its size and level where the header has them. */
@@ -81,6 +86,10 @@ CUOUT_DETAIL_INLINE int cuout_send_small(cuout_call *call, cuout_u32 output, cuo
 {
     cuout_draft *draft = &call->draft;
     volatile cuout_small_header *header = cuout_kept_header(call);
+#ifdef __CUDACC_RDC__
+    output = call->output; /* or a sender of records needs 70 registers, and 1,024 threads cannot launch (measured) */
+    traits = call->traits;
+#endif
     cuout_u32 size = cuout_size_of(traits), cells = cuout_small_cells_for(size);
     draft->header.fields.cells = cells;
     header->output = output;

@@ -123,7 +123,7 @@ CUOUT_DETAIL_INLINE int cuout_send_usual(cuout_call *call)
         return !cuout_lanes_vote(header->lanes, !cuout_cached_status_is_ok(cached_status, call->output, header->time));
     }
     int is_ok = cuout_cached_status_is_ok(cached_status, call->output, header->time);
-    cuout_lane_commit(commit);
+    cuout_lane_commit(commit, CUOUT_COMMITTED);
     return is_ok;
 }
 
