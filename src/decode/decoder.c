@@ -269,7 +269,8 @@ bool cuo_decoded_advance(const struct decoder *decoder, struct decoded *run)
     if (!cuo_group_advance(&run->group))
         return false;
     run->position += run->group.frame_bytes / CUOUT_CELL_BYTES;
-    run->group.time = cuo_clock_map_again(&decoder->clock, ((const volatile cuout_header *)run->group.frame)->time);
+    if (run->group.header != HEADER_NONE)
+        run->group.time = cuo_clock_map_again(&decoder->clock, ((const volatile cuout_header *)run->group.frame)->time);
     return true;
 }
 

@@ -24,6 +24,11 @@ bool cuo_render_packed(const struct message_group *run, struct rendered_buffer *
     rendered->ends.size += records * sizeof(uint32_t);
 
     const char *rows = cuo_first_row(run, 1).first_chunk;
+    if (stride == bytes) { /* with no headers between them, one long copy is faster (measured) */
+        memcpy(rendered->text.bytes + rendered->text.size, rows, frames * bytes);
+        rendered->text.size += frames * bytes;
+        return true;
+    }
     for (; frames; frames--, rows += stride, rendered->text.size += bytes) {
         char *to = rendered->text.bytes + rendered->text.size;
         for (size_t at = 0; at < bytes; at += LINE_BYTES)

@@ -52,7 +52,7 @@ static uint64_t after_last_in_reach(const struct ring *ring)
 
 /*
  * Returns true if the commit byte at `position` can be one of a headerless frame's digits, the rest of which may be on
- * their way. Too many digits in a row, or one where the cursor shows that a frame starts, are a stray write.
+ * their way. Too many digits in a row are a stray write. So is one at the cursor, or one by itself at a valid frame.
  */
 static bool may_be_digit(const struct ring *ring, uint64_t position)
 {
@@ -60,7 +60,9 @@ static bool may_be_digit(const struct ring *ring, uint64_t position)
     for (; cuo_is_digit(cuo_load(cuo_ring_commit_at(ring, first))); first--)
         if (first == ring->cursor || position - first == CUOUT_HEADERLESS_CELLS - 1)
             return false;
-    return first != position;
+    struct frame frame;
+    bool is_alone = position - first == 1 && !cuo_is_digit(cuo_load(cuo_ring_commit_at(ring, position + 1)));
+    return first != position && !(is_alone && cuo_ring_peek(ring, position, &frame));
 }
 
 /* Returns true if the frame at `position` covers others, or may have done so before it was overwritten. */

@@ -127,6 +127,33 @@ CASE(a_whole_warps_records_keep_their_order_with_a_lone_lanes)
     ledger.close_after(64);
 }
 
+/* The first round defines the site. */
+static __global__ void measure_frame(cuout_handle handle, long long *spare_cells)
+{
+    const volatile auto *control = (cuout_detail::cuout_device_control *)cuout_binding_v1.control;
+#pragma unroll 1
+    for (int round = 0; round < 2; round++) {
+        unsigned long long before = control->head;
+        __syncwarp();
+        cuout_write(handle, &round, sizeof round);
+        __syncwarp();
+#ifdef __CUDA_ARCH__
+        *spare_cells = control->head - before - (__CUDA_ARCH__ == 900 && control->wires & 2 ? 8 : 9);
+#endif
+    }
+}
+
+CASE(a_whole_warps_records_have_no_header_on_sm_90)
+{
+    Memory memory;
+    long long *spare_cells = mapped<long long>();
+    *spare_cells = -1;
+    OK(cuout_attach());
+    measure_frame<<<1, 32>>>(memory.handle(), spare_cells);
+    SAME(memory.take().size(), 2 * 32 * sizeof(int));
+    SAME(*spare_cells, 0);
+}
+
 static __global__ void write_local_values(cuout_handle handle, size_t size)
 {
     double number = threadIdx.x + 0.5;

@@ -93,6 +93,14 @@ CASE(a_frame_has_a_header_without_all_lanes_or_wire_2_or_where_origins_show)
     assert_int_equal(write_with(ALL_LANES, 1), CELLS + 1);
 }
 
+/* A replay repeats frames a lap late, and only a header has the position that tells those from new ones. */
+LINUX_CASE(a_frame_has_a_header_under_nsight_compute)
+{
+    setenv("NV_COMPUTE_PROFILER_PERFWORKS_DIR", "/", 1);
+    begin();
+    assert_int_equal(write_with(ALL_LANES, 1), CELLS + 1);
+}
+
 CASE(a_flush_finds_frames_behind_a_stalled_one)
 {
     struct warp stalled;
@@ -187,15 +195,17 @@ CASE(a_commit_byte_that_is_overwritten_with_a_digit_is_damage_and_costs_only_its
 
 CASE(a_stray_digit_on_the_commit_byte_of_a_frame_with_a_header_loses_nothing)
 {
-    OK(cuo_ring_create(&ring, MIB, true));
-    cuout_header header = {.cells = 2, .output = OUTPUT, .lanes = 1, .kind = CUOUT_FRAME_RECORD, .level = 16};
-    header.checksum = cuout_header_checksum(0, &header);
-    memcpy(ring.data, &header, sizeof header);
-    ring.commits[0] = CUOUT_ZERO_DIGIT;
-    put(header.cells, OUTPUT, 0xff);
-    assert_int_equal(frames_after_look_ahead(0), 2);
-    assert_int_equal(ring.damaged, 1);
-    cuo_ring_destroy(&ring);
+    for (uint32_t position = 0; position < 2; position++) { /* at the cursor, and behind a hole */
+        OK(cuo_ring_create(&ring, MIB, true));
+        cuout_header header = {.cells = 2, .output = OUTPUT, .lanes = 1, .kind = CUOUT_FRAME_RECORD, .level = 16};
+        header.checksum = cuout_header_checksum(position, &header);
+        memcpy(ring.data + (size_t)position * CUOUT_CELL_CHUNKS, &header, sizeof header);
+        ring.commits[position] = CUOUT_ZERO_DIGIT;
+        put(position + header.cells, OUTPUT, 0xff);
+        assert_int_equal(frames_after_look_ahead(0), 2);
+        assert_int_equal(ring.damaged, 1);
+        cuo_ring_destroy(&ring);
+    }
 }
 
 CASE(commit_bytes_that_are_filled_with_one_value_are_damage_and_no_frame)

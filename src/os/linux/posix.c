@@ -50,7 +50,6 @@ void cuo_native_lock(cuo_native_mutex *mutex)
     pthread_mutex_lock(mutex);
 }
 
-/* Polls, because glibc 2.28 can wait for a mutex only by the wall clock. */
 bool cuo_native_try_lock(cuo_native_mutex *mutex)
 {
     if (pthread_mutex_trylock(mutex))
@@ -59,6 +58,7 @@ bool cuo_native_try_lock(cuo_native_mutex *mutex)
     return true;
 }
 
+/* Polls, because glibc 2.28 can wait for a mutex only by the wall clock. */
 bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline)
 {
     cuo_defer_cancel();

@@ -19,12 +19,12 @@ void cuo_native_lock(cuo_native_mutex *mutex)
     AcquireSRWLockExclusive((SRWLOCK *)mutex);
 }
 
-/* Polls, because an SRWLOCK has no timed wait. */
 bool cuo_native_try_lock(cuo_native_mutex *mutex)
 {
     return TryAcquireSRWLockExclusive((SRWLOCK *)mutex);
 }
 
+/* Polls, because an SRWLOCK has no timed wait. */
 bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline)
 {
     while (!cuo_native_try_lock(mutex)) {
