@@ -115,7 +115,8 @@ static char *put_real(char *out, double value, bool is_float)
         if (suffice == CUO_YES || cuo_read_in_c_locale(out, is_float) == value)
             break;
     }
-    return strpbrk(out, ".e") ? end : (char *)memcpy(end, ".0", sizeof ".0") + 2;
+    bool lacks_point = fabs(value) < (double)cuo_powers_of_ten[c.precision] && value == (double)(int64_t)value;
+    return lacks_point ? (char *)memcpy(end, ".0", sizeof ".0") + 2 : end;
 }
 
 bool cuo_json_scalar(struct buffer *to, char type, const void *value)

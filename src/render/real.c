@@ -180,6 +180,8 @@ static char *put_significant(char *out, struct binary x, char letter, int precis
         return NULL;
     bool plain = general && power >= -4 && power < count;
     int before = plain && power > 0 ? power + 1 : 1;
+    for (; general && count - before >= 4 && digits % 10000 == 0; count -= 4)
+        digits /= 10000;
     for (; general && count > before && digits % 10 == 0; count--)
         digits /= 10;
     if (plain && power < 0) {
