@@ -97,8 +97,11 @@ static inline bool cuo_read_headerless(const struct ring *ring, uint64_t positio
     return true;
 }
 
-/* Reads any frame of wire 2. The digits come first, since a headerless frame's cells hold whatever a program likes. */
-CUO_ALWAYS_INLINE bool cuo_read_announced(const struct ring *ring, uint64_t position, struct frame *frame)
+/*
+ * Reads any frame of wire 2. The digits come first, since a headerless frame's cells hold whatever a program likes.
+ * While some digits are late, those cells are checked as a small frame, whose size can reach into later frames.
+ */
+CUO_MAY_RACE static inline bool cuo_read_announced(const struct ring *ring, uint64_t position, struct frame *frame)
 {
     return cuo_read_headerless(ring, position, frame) || cuo_read_small(ring, position, frame);
 }
