@@ -4,7 +4,7 @@
 #include "../complain.h"
 #include "os/huge_buffer.h"
 
-enum { MAX_STEP = 1 << 20, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20, MAX_ARENA_STEP = 16 * HUGE_PAGE_BYTES };
+enum { MAX_STEP = 1 << 20, HUGE_PAGE_BYTES = 2 << 20, MAX_ARENA_STEP = 16 * HUGE_PAGE_BYTES };
 enum { LARGE_BYTES = 512 << 10, AMPLE_BUDGET = 64 * HUGE_PAGE_BYTES };
 
 static uint64_t budget;
@@ -83,70 +83,16 @@ static size_t huge_from(void)
     return budget_left() >= AMPLE_BUDGET ? LARGE_BYTES : SIZE_MAX;
 }
 
-static size_t step_of(const struct arena *arena)
-{
-    return arena->total / 8 < MAX_ARENA_STEP ? arena->total / 8 : MAX_ARENA_STEP;
-}
-
-static size_t in_huge_pages(size_t size)
-{
-    return (size + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
-}
-
-static void *touch_pages(void *user)
-{
-    const struct spare *spare = user;
-    for (size_t at = 0; at < spare->size; at += PAGE_BYTES)
-        spare->memory[at] = 0;
-    return NULL;
-}
-
-/* In a virtual machine, the first touch of memory can take longer than all the rest of reading a file (measured). */
-static void prepare_spare(struct arena *arena)
-{
-    struct spare *spare = &arena->spare;
-    spare->size = in_huge_pages(step_of(arena));
-    spend(spare->size);
-    need_memory(spare->memory = cuo_map(spare->size, true));
-    if (cuo_thread_start(&spare->thread, "cuout-diff", touch_pages, spare)) {
-        cuo_unmap(spare->memory, spare->size);
-        refund(spare->size);
-        *spare = (struct spare){0};
-    }
-}
-
-static struct spare take_spare(struct arena *arena)
-{
-    if (arena->spare.memory)
-        cuo_thread_await(arena->spare.thread);
-    struct spare spare = arena->spare;
-    arena->spare = (struct spare){0};
-    return spare;
-}
-
-void trim_arena(struct arena *arena)
-{
-    struct spare spare = take_spare(arena);
-    if (spare.memory)
-        cuo_unmap(spare.memory, spare.size);
-    refund(spare.size);
-}
-
 void grow_arena(struct arena *arena, size_t bytes)
 {
-    if (arena->spare.size < ARENA_MARGIN + bytes)
-        trim_arena(arena);
-    struct spare step = take_spare(arena);
-    if (!step.memory) {
-        bool is_huge = step_of(arena) >= HUGE_PAGE_BYTES || arena->total >= huge_from();
-        step.size = ARENA_MARGIN + bytes + step_of(arena);
-        step.size = is_huge ? in_huge_pages(step.size) : step.size;
-        spend(step.size);
-        need_memory(step.memory = is_huge ? cuo_map(step.size, true) : calloc(1, step.size));
-    }
-    *arena = (struct arena){step.memory + ARENA_MARGIN, step.size - ARENA_MARGIN, .total = arena->total + step.size};
-    if (arena->total >= huge_from())
-        prepare_spare(arena);
+    size_t step = arena->total / 8 < MAX_ARENA_STEP ? arena->total / 8 : MAX_ARENA_STEP;
+    bool is_huge = step >= HUGE_PAGE_BYTES || arena->total >= huge_from();
+    size_t size = ARENA_MARGIN + bytes + step;
+    size = is_huge ? (size + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES : size;
+    spend(size);
+    char *memory = is_huge ? cuo_map(size, true) : calloc(1, size);
+    need_memory(memory);
+    *arena = (struct arena){memory + ARENA_MARGIN, size - ARENA_MARGIN, arena->total + size};
 }
 
 void grow_list(struct list *list, size_t more)

@@ -2,7 +2,6 @@
 #ifndef CLI_DIFF_BUDGET_H
 #define CLI_DIFF_BUDGET_H
 
-#include "os/os.h"
 #include "util/hash_table.h"
 
 #define DEFAULT_BUDGET (UINT64_C(4) << 30)
@@ -58,16 +57,9 @@ static inline void *extend(struct list *list, size_t bytes)
 struct arena {
     char *next;
     size_t left, total;
-    struct spare { /* the memory for the next step, or zeros. Another thread is touching its pages. */
-        char *memory;
-        size_t size;
-        cuo_thread thread;
-    } spare;
 };
 
 void grow_arena(struct arena *arena, size_t bytes);
-/* Gives back what the arena has prepared for later pieces. */
-void trim_arena(struct arena *arena);
 
 /* Returns `bytes`, which must be a multiple of 8. The ARENA_MARGIN bytes before them can be read too. */
 enum { ARENA_MARGIN = 64 };

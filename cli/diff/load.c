@@ -50,7 +50,6 @@ static void *load(void *user)
     for (const struct event *event; (event = next_event(&loader->inputs));)
         if (event->kind == EVENT_FRAME && !cuo_is_tensor_piece(event->group.site))
             record(loader->run, event, capture->header.process, loader->tensor);
-    trim_arena(&loader->run->memory);
     return NULL;
 }
 

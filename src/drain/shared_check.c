@@ -62,8 +62,8 @@ static unsigned count_settled_parts(const struct ring *ring)
 
 void cuo_check_flood(struct ring *ring, const struct frame *last)
 {
-    if (!last->is_bare || last->cells != 1 || last->run_length < CUO_RING_RUN_CELLS ||
-        last->position + last->run_length != ring->cursor || ring->cursor < ring->checked_end)
+    if (!last->is_bare || last->run_length < CUO_RING_RUN_CELLS || last->position + last->run_length != ring->cursor ||
+        ring->cursor < ring->checked_end)
         return;
     check.start = ring->cursor;
     check.count = count_settled_parts(ring);

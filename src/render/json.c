@@ -115,12 +115,10 @@ static char *put_real(char *out, double value, bool is_float)
         if (suffice == CUO_YES || cuo_read_in_c_locale(out, is_float) == value)
             break;
     }
-    /* The bits are compared, since under -ffast-math's mode a subnormal equals zero. */
-    double size = fabs(value), whole = size < (double)cuo_powers_of_ten[c.precision] ? (double)(int64_t)size : 0;
-    uint64_t size_bits, whole_bits;
-    memcpy(&size_bits, &size, sizeof size);
-    memcpy(&whole_bits, &whole, sizeof whole);
-    return size_bits == whole_bits ? (char *)memcpy(end, ".0", sizeof ".0") + 2 : end;
+    const char *after_whole = out + (*out == '-');
+    while (*after_whole >= '0' && *after_whole <= '9')
+        after_whole++;
+    return after_whole == end ? (char *)memcpy(end, ".0", sizeof ".0") + 2 : end;
 }
 
 bool cuo_json_scalar(struct buffer *to, char type, const void *value)

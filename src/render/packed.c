@@ -9,8 +9,6 @@ bool cuo_can_render_packed(const struct message_group *run, const struct rendere
 
 bool cuo_render_packed(const struct message_group *run, struct rendered_buffer *rendered)
 {
-    /* The buffer is prefetched, since another core had it last. Prefetching the ring does not help (measured). */
-    enum { AHEAD_BYTES = 4096, LINE_BYTES = 64 };
     size_t bytes = (size_t)run->count * CUO_PACKED_RECORD_BYTES, stride = run->frame_bytes;
     size_t frames = run->run_length, records = frames * run->count;
     if (!cuo_buffer_reserve(&rendered->text, frames * bytes) ||
@@ -29,11 +27,10 @@ bool cuo_render_packed(const struct message_group *run, struct rendered_buffer *
         rendered->text.size += frames * bytes;
         return true;
     }
+    /* The buffer is prefetched, since another core had it last. Prefetching the ring does not help (measured). */
     for (; frames; frames--, rows += stride, rendered->text.size += bytes) {
-        char *to = rendered->text.bytes + rendered->text.size;
-        for (size_t at = 0; at < bytes; at += LINE_BYTES)
-            __builtin_prefetch((const char *)((uintptr_t)to + AHEAD_BYTES + at), 1, 2);
-        memcpy(to, rows, bytes);
+        cuo_buffer_prefetch(&rendered->text, bytes);
+        memcpy(rendered->text.bytes + rendered->text.size, rows, bytes);
     }
     return true;
 }

@@ -22,12 +22,12 @@ static uint64_t after_last_set(const struct ring *shared_ring, uint64_t start, u
 }
 
 /* Returns the position after the frame at `position`, and after the holes that follow it and have their headers. */
-CUO_MAY_RACE static uint64_t after_known_holes(const struct ring *ring, uint64_t position)
+static uint64_t after_known_holes(const struct ring *ring, uint64_t position)
 {
     struct frame frame;
     for (uint64_t first = position; position < cuo_ring_window_end(ring); position += frame.cells)
         if ((position != first && cuo_load(cuo_ring_commit_at(ring, position))) ||
-            !(cuo_read_header(ring, position, &frame) || cuo_read_small(ring, position, &frame)))
+            !cuo_ring_peek(ring, position, &frame))
             break;
     return position;
 }

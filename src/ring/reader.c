@@ -3,12 +3,13 @@
 
 enum {
     PREFETCH_FRAMES = 128,
+    PREFETCH_COMMITS = 1024,
     MAX_TEXT_RUN = 64, /* frames: a run is rendered whole, so it must not have much more text than a warp can send */
     TEXT_FRAME_CELLS = 2,
     RUN_FRAMES_AT_ONCE = 2048
 };
 
-bool cuo_ring_peek(const struct ring *ring, uint64_t position, struct frame *frame)
+CUO_MAY_RACE bool cuo_ring_peek(const struct ring *ring, uint64_t position, struct frame *frame)
 {
     return cuo_read_announced(ring, position, frame) || cuo_read_header(ring, position, frame);
 }
@@ -85,13 +86,25 @@ static uint64_t pass_alike_small(struct candidates next, struct frame *run)
     return next.position;
 }
 
-/* The same for headerless frames, whose cells need not be read. */
+/* Reads a headerless frame's commit bytes with one load. */
+CUO_MAY_RACE static inline uint64_t load_eight(const unsigned char *commits)
+{
+    typedef uint64_t __attribute__((aligned(1), may_alias)) unaligned;
+    return *(const volatile unaligned *)commits;
+}
+
+/* The same for headerless frames, whose cells need not be read. One whose commit bytes wrap starts its own run. */
 static uint64_t pass_alike_headerless(const struct ring *ring, struct candidates next, const struct frame *run)
 {
-    uint64_t descriptor = cuout_descriptor_of(run->output, run->level);
-    while (next.position <= next.last && cuo_load(next.commit) == next.wanted &&
-           cuo_descriptor_at(ring, next.position) == descriptor)
-        pass_candidate(&next);
+    unsigned char commits[CUOUT_HEADERLESS_CELLS] = {next.wanted};
+    for (uint32_t i = 1; i < CUOUT_HEADERLESS_CELLS; i++)
+        commits[i] = (unsigned char)cuout_headerless_commit(cuout_descriptor_of(run->output, run->level), i);
+    uint64_t wanted = load_eight(commits), wrap = (run->position | (ring->cells - 1)) + 1;
+    for (; next.position <= next.last && next.position + CUOUT_HEADERLESS_CELLS <= wrap; pass_candidate(&next)) {
+        __builtin_prefetch((const char *)((uintptr_t)next.commit + PREFETCH_COMMITS));
+        if (cuo_load(next.commit) != next.wanted || load_eight(next.commit) != wanted) /* the first load acquires */
+            break;
+    }
     return next.position;
 }
 

@@ -5,7 +5,7 @@
 #include "table/sheets.h"
 #include "util/error.h"
 
-enum { MAX_TEXT_AT_ONCE = 4 << 20, MAX_RESERVED_BYTES = 64 << 20, CACHE_LINE_BYTES = 64, PREFETCH_BYTES = 4096 };
+enum { MAX_TEXT_AT_ONCE = 4 << 20, MAX_RESERVED_BYTES = 64 << 20 };
 
 struct cuout_detail_table {
     struct capture capture;
@@ -18,8 +18,7 @@ struct cuout_detail_table {
     char strings[]; /* the file's name, and the prefix */
 };
 
-/* A small buffer is copied each time that it grows, and a large one is remapped. Room that is not used costs nothing.
- */
+/* A small buffer is copied each time that it grows, and a large one is remapped. Unused room costs nothing. */
 static void reserve_for_records(cuout_detail_table *table)
 {
     uint64_t size;
@@ -66,8 +65,7 @@ static int add_records(cuout_detail_table *table, const struct message_group *gr
         return cuo_out_of_memory();
     struct row row = cuo_first_row(group, 1);
     char *to = records->bytes + records->size;
-    for (size_t at = 0; at < group->count * size; at += CACHE_LINE_BYTES)
-        __builtin_prefetch((const char *)((uintptr_t)to + PREFETCH_BYTES + at), 1, 2);
+    cuo_buffer_prefetch(records, group->count * size);
     if (size == CUO_PACKED_RECORD_BYTES)
         memcpy(to, row.first_chunk, group->count * size);
     else

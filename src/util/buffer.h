@@ -3,6 +3,7 @@
 #define CUO_UTIL_BUFFER_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,6 +32,14 @@ static inline bool cuo_buffer_reserve(struct buffer *buffer, size_t more)
     buffer->bytes = bytes;
     buffer->capacity = capacity;
     return true;
+}
+
+/* Prefetches the memory that lies a page after the next `size` bytes, for a caller that fills the buffer in pieces. */
+static inline void cuo_buffer_prefetch(const struct buffer *buffer, size_t size)
+{
+    enum { AHEAD_BYTES = 4096, CACHE_LINE_BYTES = 64 };
+    for (size_t at = 0; at < size; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)((uintptr_t)buffer->bytes + buffer->size + AHEAD_BYTES + at), 1, 2);
 }
 
 /* Appends `size` bytes. Returns false, with the buffer unchanged, if there is no memory. */

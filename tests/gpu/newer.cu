@@ -36,13 +36,7 @@ extern "C" __global__ void refuse(cuout_handle handle)
 
 static std::string compile(const char *define, const char *option = "-DNOTHING")
 {
-    nvrtcProgram program;
-    const char *options[] = {"-I" CUOUT_INCLUDE_DIR, "-arch=compute_75", define, option};
-    OK(nvrtcCreateProgram(&program, source, "later.cu", 0, nullptr, nullptr));
-    OK(nvrtcCompileProgram(program, 4, options));
-    std::string ptx = ptx_of(program);
-    OK(nvrtcDestroyProgram(&program));
-    return ptx;
+    return ptx_of(source, "later.cu", {define, option});
 }
 
 static CUmodule load(const std::string &ptx)

@@ -17,17 +17,7 @@ extern "C" __global__ void speak(cuout_handle handle, const char *format)
 
 static std::string compile(const char *text, const char *option = "-DNOTHING")
 {
-    nvrtcProgram program;
-    size_t size;
-    const char *options[] = {"-I" CUOUT_INCLUDE_DIR, "-arch=compute_75", option};
-    OK(nvrtcCreateProgram(&program, text, "speak.cu", 0, nullptr, nullptr));
-    nvrtcResult result = nvrtcCompileProgram(program, 3, options);
-    OK(nvrtcGetProgramLogSize(program, &size));
-    std::string log(size, 0);
-    OK(nvrtcGetProgramLog(program, &log[0]));
-    SAME(log.c_str(), "");
-    OK(result);
-    return ptx_of(program);
+    return ptx_of(text, "speak.cu", {option});
 }
 
 static CUmodule load(const std::string &ptx)

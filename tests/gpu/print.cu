@@ -29,11 +29,7 @@ CASE(every_form_prints_under_nvrtc)
     static const char source[] =
         "#include \"../tests/host/print_types.hpp\"\n"
         "extern \"C\" __global__ void speak(cuout_handle handle) { print_every_form(handle); }";
-    const char *options[] = {"-I" CUOUT_INCLUDE_DIR, "-arch=compute_75"};
-    nvrtcProgram program;
-    OK(nvrtcCreateProgram(&program, source, "speak.cu", 0, nullptr, nullptr));
-    OK(nvrtcCompileProgram(program, 2, options));
-    std::string ptx = ptx_of(program);
+    std::string ptx = ptx_of(source, "speak.cu");
     CUmodule module;
     CUfunction function;
     OK(cudaSetDevice(0));

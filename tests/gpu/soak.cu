@@ -12,7 +12,7 @@ enum { THREADS = 1 << 15 };
 struct Outputs {
     int lone_records = 0, warp_records = 0, lone_text = 0, warp_text = 0;
 };
-constexpr Outputs MIXED = {1, 1, 2, 4}, ALL_ALONE = {1, 0, 7, 0};
+constexpr Outputs MIXED = {1, 1, 2, 5}, ALL_ALONE = {1, 0, 7, 0};
 
 static Outputs lone_records(int count)
 {
@@ -87,7 +87,7 @@ CHILD(a_billion_messages)
 {
     soak(65536, 64, ALL_ALONE, Always);
     for (Covers covers : {Always, InFloods}) {
-        soak(65536, 256, lone_records(2), covers);
+        soak(65536, covers == Always ? 512 : 256, lone_records(2), covers);
         soak(65536, 512, warp_records(2), covers);
     }
     soak(65536, 32, MIXED, InFloods);

@@ -58,7 +58,7 @@ bool cuo_native_try_lock(cuo_native_mutex *mutex)
     return true;
 }
 
-/* Polls, because glibc 2.28 can wait for a mutex only by the wall clock. */
+/* Polls, because glibc 2.28 can wait for a mutex only by the wall clock. The sleeps must not be cancelled either. */
 bool cuo_native_lock_until(cuo_native_mutex *mutex, uint64_t deadline)
 {
     cuo_defer_cancel();
