@@ -190,8 +190,8 @@ CUOUT_DETAIL_INLINE void cuout_copy_words(cuout_chunk *to, const void *from, cuo
 }
 
 /*
- * Sends a record, and returns the call's status. A small local variable is sent from a copy. If its own address were
- * passed on, every thread would keep it in memory, even those that never reach the site.
+ * Sends a record, and returns the call's status. A local variable of up to four aligned words is sent from a copy. If
+ * its own address were passed on, every thread would keep it in memory, even those that never reach the site.
  */
 template <bool IsDefault>
 CUOUT_DETAIL_INLINE int cuout_device_write(cuout_u64 handle, cuout_detail_site *site, const void *bytes, cuout_u64 size)

@@ -101,6 +101,16 @@ bool cuo_put_hex(struct buffer *to, struct span bytes)
     return true;
 }
 
+/* Compares bits, since in a program that is linked with -ffast-math all subnormals are equal. */
+static bool reads_back(const char *number, double value, bool is_float)
+{
+    double read = cuo_read_in_c_locale(number, is_float);
+    uint64_t read_bits, bits;
+    memcpy(&read_bits, &read, sizeof read);
+    memcpy(&bits, &value, sizeof value);
+    return read_bits == bits;
+}
+
 /* Writes the fewest digits that read back as the same value, with a point so that they are not read as an integer. */
 static char *put_real(char *out, double value, bool is_float)
 {
@@ -112,7 +122,7 @@ static char *put_real(char *out, double value, bool is_float)
         if (suffice == CUO_NO)
             continue;
         *(end = cuo_put_real(out, &c, CUOUT_DETAIL_TYPE_F64, &value)) = 0;
-        if (suffice == CUO_YES || cuo_read_in_c_locale(out, is_float) == value)
+        if (suffice == CUO_YES || reads_back(out, value, is_float))
             break;
     }
     const char *after_whole = out + (*out == '-');
