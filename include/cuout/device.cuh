@@ -180,13 +180,16 @@ CUOUT_DETAIL_INLINE int cuout_device_print(cuout_u64 handle, cuout_detail_site *
                                                  is_failure ? cuout_own_kernel_tag(copy_number) : copy_number, traits);
 }
 
-/* Copies up to a chunk of whole, aligned words, whatever type they were stored as. */
+/*
+ * Copies up to a chunk of whole, aligned words, whatever type they were stored as. With __builtin_assume_aligned here,
+ * the compilers of CUDA 12.0 and 12.1 crash (measured).
+ */
 CUOUT_DETAIL_INLINE void cuout_copy_words(cuout_chunk *to, const void *from, cuout_u32 size)
 {
 #pragma unroll
     for (cuout_u32 i = 0; i < 4; i++)
         if (4 * i < size)
-            memcpy(&to->word[i], __builtin_assume_aligned((const char *)from + 4 * i, 4), 4);
+            memcpy(&to->word[i], (const cuout_u32 *)from + i, 4);
 }
 
 /*
