@@ -206,7 +206,9 @@ CUOUT_DETAIL_INLINE int cuout_device_write(cuout_u64 handle, cuout_detail_site *
             cuout_copy_words(&chunk, bytes, (cuout_u32)size);
             bytes = &chunk;
         }
+#ifndef __CUDA__ /* Clang keeps this branch for a shared or global address, and then crashes on the cast (measured) */
         bytes = cuout_lane_address_of((void *)bytes);
+#endif
     }
     asm volatile("" : "+l"(bytes)::"memory"); /* so that the record is in memory, whatever type it was stored as */
     cuout_u32 slow_copy_size =

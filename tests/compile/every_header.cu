@@ -46,5 +46,6 @@ __global__ void records(cuout_handle out, const char *text, unsigned size)
     cuout_write(out, letters, sizeof letters);
     cuout_write(out, tile, sizeof tile);
     cuout_write(out, text, size);
+    cuout_write(out, "raw", 3);
     cuout_write(out, nullptr, 0);
 }
