@@ -16,6 +16,14 @@ enum { CUO_COMMIT_STRIDE = 64 };
 /* For a function that reads bytes which another thread may be writing, when either value will do. */
 #define CUO_MAY_RACE __attribute__((no_sanitize("thread")))
 
+#ifdef __SANITIZE_THREAD__
+#define CUO_UNDER_TSAN
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define CUO_UNDER_TSAN
+#endif
+#endif
+
 static inline const cuout_chunk *cuo_ring_frame_at(const struct ring *ring, uint64_t position)
 {
     return ring->data + (position & (ring->cells - 1)) * CUOUT_CELL_CHUNKS;

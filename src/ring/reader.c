@@ -86,10 +86,19 @@ static uint64_t pass_alike_small(struct candidates next, struct frame *run)
     return next.position;
 }
 
-/* Reads a headerless frame's commit bytes with one load. */
-CUO_MAY_RACE static inline uint64_t load_eight(const unsigned char *commits)
+/*
+ * Reads a headerless frame's commit bytes with one load. A processor keeps a later store to those bytes after the
+ * stores that the load saw. TSan knows that only from an acquire of each byte.
+ */
+static inline uint64_t load_eight(const unsigned char *commits)
 {
     typedef uint64_t __attribute__((aligned(1), may_alias)) unaligned;
+#ifdef CUO_UNDER_TSAN
+    unsigned char acquired[sizeof(uint64_t)];
+    for (size_t i = 0; i < sizeof acquired; i++)
+        acquired[i] = cuo_load(&commits[i]);
+    commits = acquired;
+#endif
     return *(const volatile unaligned *)commits;
 }
 
