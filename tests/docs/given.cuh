@@ -13,6 +13,7 @@ extern const cuout_message *message;
 extern cudaStream_t stream;
 extern cudaGraph_t graph;
 extern struct CUmod_st *module;
+extern struct CUlib_st *library;
 extern unsigned blocks, threads;
 extern dim3 grid, block;
 extern int status, i, n;
